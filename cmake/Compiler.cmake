@@ -1,0 +1,25 @@
+# How all of Foothill's own code is compiled.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(FOOTHILL_CCACHE ccache)
+if(FOOTHILL_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${FOOTHILL_CCACHE}")
+endif()
+
+add_compile_options(
+  -Wall -Wextra -Wpedantic -Wshadow
+  $<$<BOOL:${FOOTHILL_WERROR}>:-Werror>
+  # Results must not depend on whether the instruction set can fuse a multiply and an add.
+  -ffp-contract=off
+  # Nothing reads errno or the exception flags, and without them square roots and selects vectorise.
+  -fno-math-errno -fno-trapping-math
+  # A tensor's bytes are moved as integers and computed as floats.
+  -fno-strict-aliasing
+  -fno-plt -fno-semantic-interposition)

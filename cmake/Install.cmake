@@ -1,0 +1,27 @@
+# The installed tree has the shape of the vendor's toolkit, and may be moved.
+
+include(CMakePackageConfigHelpers)
+
+install(TARGETS ascendcl nnopbase opapi EXPORT Foothill LIBRARY DESTINATION lib64)
+install(DIRECTORY include/ DESTINATION include)
+install(DIRECTORY DESTINATION bin)
+install(FILES cmake/set_env.sh DESTINATION .)
+
+# Newer toolkits split the operators by subject. A program linked with this name records libopapi.so.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
+file(CREATE_LINK libopapi.so "${PROJECT_BINARY_DIR}/lib64/libopapi_math.so" SYMBOLIC)
+install(FILES "${PROJECT_BINARY_DIR}/lib64/libopapi_math.so" DESTINATION lib64)
+
+# On Debian, CMake does not search lib64, so share/ has a file that leads there.
+install(EXPORT Foothill NAMESPACE Foothill:: FILE FoothillConfig.cmake
+        DESTINATION lib64/cmake/Foothill)
+install(FILES cmake/FoothillRedirect.cmake DESTINATION share/cmake/Foothill
+        RENAME FoothillConfig.cmake)
+write_basic_package_version_file(FoothillConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+foreach(folder lib64 share)
+  install(FILES "${PROJECT_BINARY_DIR}/FoothillConfigVersion.cmake"
+          DESTINATION ${folder}/cmake/Foothill)
+endforeach()
+
+configure_file(cmake/foothill.pc.in foothill.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/foothill.pc" DESTINATION lib64/pkgconfig)

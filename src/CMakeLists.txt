@@ -1,0 +1,23 @@
+foothill_layer(base FOLDER base SHARED_WHOLE SOURCES *.cpp USES fmt::fmt)
+target_include_directories(foothill_base PUBLIC "${PROJECT_SOURCE_DIR}/include")
+foothill_layer(math FOLDER math USES foothill_base)
+foothill_layer(plan FOLDER plan SHARED_WHOLE SOURCES *.cpp USES foothill_math)
+
+foothill_layer(cpu FOLDER backend/cpu SOURCES *.cpp primitives/*.cpp USES foothill_plan)
+foothill_simd_layers(simd_layers)
+
+foothill_layer(runtime FOLDER runtime SOURCES *.cpp api/*.cpp USES foothill_plan)
+target_link_libraries(foothill_runtime PRIVATE nlohmann_json::nlohmann_json)
+# Only the file that picks a back end can see one.
+set_source_files_properties(runtime/backend_choice.cpp PROPERTIES
+  INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/layers/cpu")
+
+foothill_layer(descriptors FOLDER descriptors SOURCES *.cpp api/*.cpp USES foothill_runtime)
+foothill_layer(ops FOLDER ops SOURCES */*.cpp USES foothill_descriptors)
+
+foothill_library(ascendcl LAYERS base plan runtime cpu ${simd_layers})
+foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
+foothill_library(opapi LAYERS ops NEEDS nnopbase ascendcl)
+
+# For tests of the internals.
+set(foothill_cpu_layers base plan cpu ${simd_layers} PARENT_SCOPE)

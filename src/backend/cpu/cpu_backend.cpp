@@ -1,0 +1,50 @@
+#include "backend/cpu/cpu_backend.h"
+
+#include <pthread.h>
+
+#include "backend/cpu/cpu_queue.h"
+#include "backend/cpu/execute.h"
+#include "backend/cpu/memory.h"
+#include "base/host.h"
+
+namespace foothill::cpu {
+namespace {
+
+// Every device is the same CPU and the same memory.
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(const Settings& settings)
+      : pool_(settings.threads), machine_{choose_kernels(settings.simd), pool_} {}
+
+  std::unique_ptr<Queue> make_queue(int /*device*/) override { return make_cpu_queue(machine_); }
+
+  int64_t capacity(int /*device*/) override { return capacity_; }
+  std::byte* allocate(int64_t size, int /*device*/) override { return allocate_memory(size); }
+  int64_t retire(const Allocation& allocation) override {
+    return discard_memory(allocation.data, allocation.size);
+  }
+  void release(const Allocation& allocation) override {
+    release_memory(allocation.data, allocation.size);
+  }
+
+  void copy(const Transfer& transfer) override { execute(machine_, transfer); }
+  void fill(const Fill& fill) override { execute(machine_, fill); }
+
+  ThreadPool& pool() { return pool_; }
+
+ private:
+  ThreadPool pool_;
+  Machine machine_;
+  int64_t capacity_ = usable_memory();
+};
+
+}  // namespace
+
+Backend& cpu_backend(const Settings& settings) {
+  static CpuBackend& backend = *new CpuBackend(settings);
+  [[maybe_unused]] static const int handler_installed =
+      pthread_atfork(nullptr, nullptr, [] { backend.pool().forget_helpers(); });
+  return backend;
+}
+
+}  // namespace foothill::cpu

@@ -1,0 +1,96 @@
+#include "backend/cpu/cpu_queue.h"
+
+#include <utility>
+
+#include "backend/cpu/execute.h"
+#include "backend/cpu/memory.h"
+#include "backend/cpu/timeline.h"
+
+namespace foothill::cpu {
+namespace {
+
+// Work up to these sizes takes about as long as waking a thread, so on an idle queue the caller
+// does it.
+constexpr int64_t kTinyElements = 128 * kKiB;
+constexpr int64_t kTinyBytes = 512 * kKiB;
+
+class CpuFence final : public Fence {
+ public:
+  explicit CpuFence(std::shared_ptr<Timeline> timeline) : timeline_(std::move(timeline)) {
+    const auto stamp = [time = time_] { *time = Clock::now(); };
+    if (!timeline_->run_if_idle(stamp)) ticket_ = timeline_->push({stamp});
+  }
+
+  bool reached() const override { return timeline_->has_finished(ticket_); }
+  bool wait(const Deadline& deadline) override { return timeline_->wait(ticket_, deadline); }
+  float milliseconds_since(const Fence& earlier) const override {
+    const Clock::duration elapsed = *time_ - *static_cast<const CpuFence&>(earlier).time_;
+    return std::chrono::duration<float, std::milli>(elapsed).count();
+  }
+
+ private:
+  std::shared_ptr<Timeline> timeline_;
+  std::shared_ptr<Clock::time_point> time_ = std::make_shared<Clock::time_point>(Clock::now());
+  Timeline::Ticket ticket_ = 0;
+};
+
+class CpuQueue final : public Queue {
+ public:
+  explicit CpuQueue(const Machine& machine) : machine_(machine) {}
+  ~CpuQueue() override { timeline_->close(); }
+
+  void launch(const Plan& plan, const Addresses& arguments) override {
+    submit(plan.cost() <= kTinyElements, plan, arguments);
+  }
+
+  void copy(const Transfer& transfer, bool transient) override {
+    const int64_t bytes = transfer.rows * transfer.width;
+    if (!transient) return submit(bytes <= kTinyBytes, transfer);
+    // The caller has to read the source either way, so it may as well finish the job.
+    if (timeline_->run_if_idle([&] { execute(machine_, transfer); })) return;
+    const auto staged = std::make_shared<Scratch>(bytes);
+    execute(machine_, Transfer{staged->data(), transfer.width, transfer.source,
+                               transfer.source_pitch, transfer.width, transfer.rows});
+    Transfer later = transfer;
+    later.source = staged->data();
+    later.source_pitch = transfer.width;
+    timeline_->push(
+        {[machine = machine_, later, staged] { execute(machine, later); }, false, bytes});
+  }
+
+  void fill(const Fill& fill) override { submit(fill.size <= kTinyBytes, fill); }
+
+  void call(std::function<void()> function) override {
+    timeline_->push({std::move(function), true});
+  }
+
+  std::shared_ptr<Fence> record() override { return std::make_shared<CpuFence>(timeline_); }
+
+  void wait_for(std::shared_ptr<Fence> fence) override {
+    if (!fence->reached()) call([fence = std::move(fence)] { fence->wait(kNoDeadline); });
+  }
+
+  bool idle() override { return timeline_->has_finished(timeline_->last_ticket()); }
+  bool drain(const Deadline& deadline) override {
+    return timeline_->wait(timeline_->last_ticket(), deadline);
+  }
+  std::optional<Error> take_fault() override { return timeline_->take_fault(); }
+
+ private:
+  template <class... Work>
+  void submit(bool tiny, const Work&... work) {
+    if (tiny && timeline_->run_if_idle([&] { execute(machine_, work...); })) return;
+    timeline_->push({[machine = machine_, work...] { execute(machine, work...); }});
+  }
+
+  Machine machine_;
+  std::shared_ptr<Timeline> timeline_ = Timeline::create();
+};
+
+}  // namespace
+
+std::unique_ptr<Queue> make_cpu_queue(const Machine& machine) {
+  return std::make_unique<CpuQueue>(machine);
+}
+
+}  // namespace foothill::cpu

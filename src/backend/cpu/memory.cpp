@@ -1,0 +1,136 @@
+#include "backend/cpu/memory.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <array>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "plan/backend.h"
+
+namespace foothill::cpu {
+namespace {
+
+constexpr int64_t kHugePage = 2 * kMiB;
+
+bool is_mapped(int64_t size) { return size >= kHugePage; }
+
+std::byte* map_huge_pages(int64_t size) {
+  // A huge page must be aligned, so map one more and trim both ends.
+  void* mapping =
+      mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  const auto lead = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(mapping) % kHugePage);
+  std::byte* data = static_cast<std::byte*>(mapping) + lead;
+  if (lead > 0) munmap(mapping, lead);
+  munmap(data + size, kHugePage - lead);
+  madvise(data, size, MADV_HUGEPAGE);
+  return data;
+}
+
+// The blocks that one thread's scratch has given back.
+class ScratchCache {
+ public:
+  struct Entry {
+    std::byte* data = nullptr;
+    int64_t size = 0;
+  };
+
+  // A key and not a thread_local object: kernels may run in an exit handler, after the main
+  // thread's objects have been destroyed.
+  static ScratchCache* of_this_thread() {
+    static const pthread_key_t key = [] {
+      pthread_key_t created{};
+      pthread_key_create(&created, [](void* cache) { delete static_cast<ScratchCache*>(cache); });
+      return created;
+    }();
+    auto* cache = static_cast<ScratchCache*>(pthread_getspecific(key));
+    if (cache == nullptr) {
+      cache = new (std::nothrow) ScratchCache;
+      pthread_setspecific(key, cache);
+    }
+    return cache;
+  }
+
+  ~ScratchCache() {
+    for (const Entry& entry : entries_) release_memory(entry.data, entry.size);
+  }
+
+  // The smallest block that is large enough, or an empty entry.
+  Entry take(int64_t size) {
+    Entry* best = nullptr;
+    for (Entry& entry : entries_) {
+      if (entry.size >= size && (best == nullptr || entry.size < best->size)) best = &entry;
+    }
+    return best != nullptr ? std::exchange(*best, {}) : Entry{};
+  }
+
+  // Returns the block that has to be released instead, if any.
+  Entry keep(Entry block) {
+    if (block.size > kLargestKept) return block;
+    Entry* smallest = entries_.data();
+    for (Entry& entry : entries_) {
+      if (entry.size < smallest->size) smallest = &entry;
+    }
+    return smallest->size < block.size ? std::exchange(*smallest, block) : block;
+  }
+
+ private:
+  static constexpr int64_t kLargestKept = 4 * kMiB;
+  std::array<Entry, 4> entries_;
+};
+
+}  // namespace
+
+std::byte* allocate_memory(int64_t size) {
+  if (is_mapped(size)) return map_huge_pages(round_up(size, kHugePage));
+  return static_cast<std::byte*>(
+      std::aligned_alloc(kAllocationAlignment, round_up(size, kAllocationAlignment)));
+}
+
+void release_memory(std::byte* data, int64_t size) {
+  if (is_mapped(size)) {
+    munmap(data, round_up(size, kHugePage));
+  } else {
+    std::free(data);
+  }
+}
+
+int64_t discard_memory(std::byte* data, int64_t size) {
+  if (!is_mapped(size)) return size;
+  // A fresh mapping, unlike MADV_DONTNEED, also ends the claim on the system's commit limit.
+  const void* mapping = mmap(data, round_up(size, kHugePage), PROT_NONE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+  return mapping == MAP_FAILED ? size : 0;
+}
+
+Scratch::Scratch(int64_t size) {
+  if (size == 0) return;
+  if (ScratchCache* cache = ScratchCache::of_this_thread()) {
+    const ScratchCache::Entry entry = cache->take(size);
+    data_ = entry.data;
+    size_ = entry.size;
+  }
+  if (data_ != nullptr) return;
+  data_ = allocate_memory(size);
+  size_ = size;
+  if (data_ == nullptr) {
+    fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
+         "{} bytes of scratch memory could not be had; free memory, or use smaller tensors or "
+         "ones that do not overlap",
+         size);
+  }
+}
+
+Scratch::~Scratch() {
+  if (data_ == nullptr) return;
+  ScratchCache::Entry unwanted{data_, size_};
+  if (ScratchCache* cache = ScratchCache::of_this_thread()) unwanted = cache->keep(unwanted);
+  release_memory(unwanted.data, unwanted.size);
+}
+
+}  // namespace foothill::cpu

@@ -1,0 +1,48 @@
+#include <array>
+
+#include "backend/cpu/primitives/primitives.h"
+#include "backend/cpu/staging.h"
+#include "backend/cpu/tiling.h"
+
+namespace foothill::cpu {
+namespace {
+
+// Only a row's own elements may be written in any order: with a stride other than 0 they differ.
+void copy_in_order(const Kernels& kernels, const Operand& out, const Operand& in) {
+  Axes rows = axes_of(out.shape(), {out.strides(), in.strides()});
+  const Axis columns = extract_axis(rows);
+  const int64_t first = columns.strides[0] == 0 ? columns.size - 1 : 0;
+  Odometer row(rows);
+  for (int64_t left = iteration_count(rows); left > 0; --left, row.advance()) {
+    const Block to{out.at(row.offset(0)), out.dtype, 0, columns.strides[0]};
+    const Block from{in.at(row.offset(1)), in.dtype, 0, columns.strides[1]};
+    copy_block(kernels, to.at(0, first), from.at(0, first), {1, columns.size - first});
+  }
+}
+
+}  // namespace
+
+void copy_operand(const Machine& machine, const Operand& out, const Operand& in) {
+  if (out.count() == 0 || (out.data == in.data && out.dtype == in.dtype)) return;
+  const std::array operands{out, in};
+  const Tiling tiling(operands, Tiling::Order::kAny, out.dtype != in.dtype);
+  machine.pool.parallel_for(tiling.tile_count(), grain_for(tiling.largest_tile().count()),
+                            [&](int64_t begin, int64_t end) {
+                              Tiling::Tile tile(tiling, begin);
+                              for (int64_t number = begin; number < end; ++number, tile.advance()) {
+                                copy_block(machine.kernels, tile.block(0), tile.block(1),
+                                           tile.shape());
+                              }
+                            });
+}
+
+Outcome run(const Machine& machine, const Copy& copy, Operands operands) {
+  if (copy.ordered) {
+    copy_in_order(machine.kernels, operands[0], operands[1]);
+  } else {
+    copy_operand(machine, operands[0], operands[1]);
+  }
+  return Outcome::kDone;
+}
+
+}  // namespace foothill::cpu

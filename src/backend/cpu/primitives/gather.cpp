@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include "backend/cpu/bits.h"
+#include "backend/cpu/prefetch.h"
+#include "backend/cpu/primitives/primitives.h"
+#include "backend/cpu/run_loop.h"
+#include "math/divider.h"
+
+namespace foothill::cpu {
+namespace {
+
+// Beyond this size the source leaves the cache, and reads are announced this far ahead.
+constexpr int64_t kCachedSourceBytes = 512 * kKiB;
+constexpr int64_t kPrefetchDistance = 48;
+
+// Finds the offset of a row-major position.
+class Locator {
+ public:
+  explicit Locator(const Layout& layout) {
+    Axes axes = axes_of(layout.shape, {&layout.strides});
+    merge_adjacent(axes);
+    if (axes.empty()) return;
+    outer_stride_ = extract_axis(axes, axes.size() - 1).strides[0];
+    for (const Axis& axis : axes) {
+      inner_.push_back({math::Divider(axis.size), axis.size, axis.strides[0]});
+    }
+  }
+
+  bool is_identity() const { return inner_.empty() && outer_stride_ == 1; }
+
+  int64_t offset_of(int64_t position) const {
+    int64_t offset = 0;
+    for (const Dimension& dimension : inner_) {
+      const int64_t above = dimension.divider.divide(position);
+      offset += (position - above * dimension.size) * dimension.stride;
+      position = above;
+    }
+    return offset + position * outer_stride_;
+  }
+
+ private:
+  struct Dimension {
+    math::Divider divider;
+    int64_t size;
+    int64_t stride;
+  };
+
+  SmallVector<Dimension, kUsualMaxRank> inner_;
+  int64_t outer_stride_ = 1;
+};
+
+struct Source {
+  const std::byte* data;
+  uint64_t count;
+  bool cached;
+  Locator locator;
+};
+
+// These return whether every index was in range. A bad one reads the first element.
+template <bool Prefetch, class T, class Index>
+bool gather_dense(T* __restrict out, const T* source, uint64_t limit, const Index* index,
+                  int64_t count) {
+  bool valid = true;
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i) {
+    if constexpr (Prefetch)
+      prefetch_element(source, index[std::min(i + kPrefetchDistance, count - 1)]);
+    const auto position = static_cast<uint64_t>(index[i]);
+    if (position < limit) [[likely]] {
+      out[i] = source[position];
+    } else {
+      out[i] = source[0];
+      valid = false;
+    }
+  }
+  return valid;
+}
+
+template <class T, class Index>
+bool gather_strided(T* __restrict out, const Source& source, const Index* index, int64_t count) {
+  const T* elements = reinterpret_cast<const T*>(source.data);
+  constexpr int64_t kBatch = 256;
+  std::array<int64_t, kBatch> offsets;
+  bool valid = true;
+  for (int64_t done = 0; done < count; done += kBatch) {
+    const int64_t length = std::min(kBatch, count - done);
+    for (int64_t i = 0; i < length; ++i) {
+      const bool in_range = static_cast<uint64_t>(index[done + i]) < source.count;
+      valid = valid && in_range;
+      offsets[i] = source.locator.offset_of(in_range ? index[done + i] : 0);
+      prefetch_element(elements, offsets[i]);
+    }
+    for (int64_t i = 0; i < length; ++i) out[done + i] = elements[offsets[i]];
+  }
+  return valid;
+}
+
+template <class T, class Index>
+bool gather(const Run& run, const Source& source) {
+  auto* out = static_cast<T*>(run.out);
+  const auto* index = static_cast<const Index*>(run.in[0]);
+  const auto* elements = reinterpret_cast<const T*>(source.data);
+  if (!source.locator.is_identity()) return gather_strided(out, source, index, run.count);
+  return source.cached ? gather_dense<false>(out, elements, source.count, index, run.count)
+                       : gather_dense<true>(out, elements, source.count, index, run.count);
+}
+
+using GatherKernel = bool (*)(const Run&, const Source&);
+
+template <class Index>
+constexpr std::array<GatherKernel, kSizeClassCount> kKernels{
+    gather<uint8_t, Index>, gather<uint16_t, Index>, gather<uint32_t, Index>,
+    gather<uint64_t, Index>, gather<Bits128, Index>};
+
+}  // namespace
+
+Outcome run(const Machine& machine, const Gather& /*gather*/, Operands operands) {
+  const Operand& out = operands[0];
+  const Operand& table = operands[1];
+  const Operand& index = operands[2];
+  if (out.count() == 0) return Outcome::kDone;
+  if (table.count() == 0) return Outcome::kBadIndex;
+
+  const int64_t size = size_of(out.dtype);
+  const Source source{table.data, static_cast<uint64_t>(table.count()),
+                      table.count() * size <= kCachedSourceBytes, Locator(*table.layout)};
+  const GatherKernel kernel =
+      (index.dtype == DType::kI32 ? kKernels<int32_t> : kKernels<int64_t>)[size_class(size)];
+  std::atomic<Outcome> outcome = Outcome::kDone;
+  for_each_run(machine, std::array{out, index}, std::array{out.dtype, index.dtype},
+               Tiling::Order::kAny, [&](const Run& run) {
+                 if (!kernel(run, source)) outcome = Outcome::kBadIndex;
+               });
+  return outcome;
+}
+
+}  // namespace foothill::cpu

@@ -1,0 +1,16 @@
+#include "backend/cpu/primitives/primitives.h"
+#include "backend/cpu/run_loop.h"
+
+namespace foothill::cpu {
+
+Outcome run(const Machine& machine, const Map& map, Operands operands) {
+  const MapKernel kernel =
+      machine.kernels.map[static_cast<size_t>(map.formula)][ordinal(map.dtype)];
+  std::array<DType, kMaxMapInputs + 1> dtypes;
+  dtypes.fill(map.dtype);
+  for_each_run(machine, operands, {dtypes.data(), operands.size()}, Tiling::Order::kAny,
+               [kernel](const Run& run) { kernel(run.out, run.in.data(), run.count); });
+  return Outcome::kDone;
+}
+
+}  // namespace foothill::cpu

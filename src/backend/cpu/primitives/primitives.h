@@ -1,0 +1,29 @@
+// The CPU's form of each primitive in plan/primitives.h.
+#pragma once
+
+#include <span>
+
+#include "backend/cpu/machine.h"
+#include "plan/primitives.h"
+
+namespace foothill::cpu {
+
+// The output, then the inputs. Each input is apart from the output or, if its access is aligned,
+// may coincide with it.
+using Operands = std::span<const Operand>;
+
+// A bad index is skipped. The caller finds out which it was.
+enum class Outcome : uint8_t { kDone, kBadIndex };
+
+Outcome run(const Machine& machine, const Map& map, Operands operands);
+Outcome run(const Machine& machine, const Copy& copy, Operands operands);
+Outcome run(const Machine& machine, const ScaleSlices& scale, Operands operands);
+Outcome run(const Machine& machine, const Gather& gather, Operands operands);
+Outcome run(const Machine& machine, const Scatter& scatter, Operands operands);
+Outcome run(const Machine& machine, const ScatterSlices& scatter, Operands operands);
+Outcome run(const Machine& machine, const Random& random, Operands operands);
+
+// out = in, unless they are the same elements already.
+void copy_operand(const Machine& machine, const Operand& out, const Operand& in);
+
+}  // namespace foothill::cpu

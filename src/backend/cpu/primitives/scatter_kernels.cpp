@@ -1,0 +1,172 @@
+#include "backend/cpu/primitives/scatter_kernels.h"
+
+#include <algorithm>
+#include <array>
+
+#include "backend/cpu/bits.h"
+#include "backend/cpu/prefetch.h"
+
+namespace foothill::cpu {
+namespace {
+
+using math::Combine;
+
+// How many updates ahead a target that is not in cache is announced.
+constexpr int64_t kPrefetchDistance = 32;
+
+template <class T>
+T* row_of(const Block& block, int64_t row) {
+  return reinterpret_cast<T*>(block.data) + row * block.row_stride;
+}
+
+template <Combine How, class T, class Index>
+struct Loops {
+  // Adjacent indices, and a target that is adjacent along the scattered dimension (a line) or
+  // across it (a panel).
+  template <bool Panel>
+  static bool dense(const ScatterBlock& block) {
+    const auto limit = static_cast<uint64_t>(block.limit);
+    const int64_t step = block.step;
+    const int64_t update_stride = block.updates.column_stride;
+    const int64_t columns = block.shape.columns;
+    bool valid = true;
+    for (int64_t r = 0; r < block.shape.rows; ++r) {
+      T* __restrict target = row_of<T>(block.target, r);
+      const Index* index = row_of<Index>(block.index, r);
+      const T* update = row_of<T>(block.updates, r);
+#pragma GCC unroll 4
+      for (int64_t c = 0; c < columns; ++c) {
+        const int64_t position = index[c];
+        if (static_cast<uint64_t>(position) < limit) [[likely]] {
+          T& element = target[Panel ? position * step + c : position];
+          element = math::combine<How>(element, update[c * update_stride]);
+        } else {
+          valid = false;
+        }
+      }
+    }
+    return valid;
+  }
+
+  // One index for each whole row, as when a column of indices is expanded.
+  static bool whole_rows(const ScatterBlock& block) {
+    bool valid = true;
+    for (int64_t r = 0; r < block.shape.rows; ++r) {
+      const int64_t position = *row_of<Index>(block.index, r);
+      valid = valid && position >= 0 && position < block.limit;
+      if (position < block.owned.begin || position >= block.owned.end) continue;
+      T* __restrict target =
+          row_of<T>(block.target, r) + (position - block.owned.begin) * block.step;
+      const T* __restrict update = row_of<T>(block.updates, r);
+      const int64_t columns = block.shape.columns;
+      for (int64_t c = 0; c < columns; ++c) target[c] = math::combine<How>(target[c], update[c]);
+    }
+    return valid;
+  }
+
+  // Lists the owned updates without branching, since ownership is a coin toss, and applies them
+  // once their targets are on the way.
+  static bool general(const ScatterBlock& block) {
+    constexpr int64_t kBatch = 512;
+    struct Update {
+      int64_t target;
+      int64_t source;
+    };
+    std::array<Update, kBatch> listed;
+    int64_t count = 0;
+    T* const target = row_of<T>(block.target, 0);
+    const T* const updates = row_of<T>(block.updates, 0);
+    const auto apply_listed = [&] {
+      for (int64_t i = 0; i < count; ++i) {
+        prefetch_element(target, listed[std::min(i + kPrefetchDistance, count - 1)].target);
+        T& element = target[listed[i].target];
+        element = math::combine<How>(element, updates[listed[i].source]);
+      }
+      count = 0;
+    };
+    const ScatterBlock b = block;  // A copy, which the stores cannot alias.
+    uint64_t largest = 0;
+    for (int64_t r = 0; r < b.shape.rows; ++r) {
+      const Index* index = row_of<Index>(b.index, r);
+      for (int64_t c = 0; c < b.shape.columns; ++c) {
+        const auto position = static_cast<uint64_t>(int64_t{index[c * b.index.column_stride]});
+        const uint64_t steps = position - b.owned.begin;
+        largest = std::max(largest, position);
+        listed[count] = {static_cast<int64_t>(steps * b.step + r * b.target.row_stride +
+                                              c * b.target.column_stride),
+                         r * b.updates.row_stride + c * b.updates.column_stride};
+        count += steps < static_cast<uint64_t>(b.owned.size()) ? 1 : 0;
+        if (count == kBatch) apply_listed();
+      }
+    }
+    apply_listed();
+    return largest < static_cast<uint64_t>(b.limit);
+  }
+
+  static bool run(const ScatterBlock& block) {
+    const bool panel = block.target.column_stride == 1;
+    const bool line = block.target.column_stride == 0 && block.step == 1;
+    if (panel && block.index.column_stride == 0 && block.updates.column_stride == 1) {
+      return whole_rows(block);
+    }
+    if (block.index.column_stride == 1 && block.owned.size() == block.limit) {
+      if (line) return dense<false>(block);
+      if (panel) return dense<true>(block);
+    }
+    return general(block);
+  }
+};
+
+template <Combine How, class T>
+ScatterKernel for_index(DType index) {
+  return index == DType::kI32 ? Loops<How, T, int32_t>::run : Loops<How, T, int64_t>::run;
+}
+
+template <class From, class To, class Index>
+void cast_each_indexed(const ScatterBlock& block, const Block& to, int64_t to_step) {
+  for (int64_t r = 0; r < block.shape.rows; ++r) {
+    for (int64_t c = 0; c < block.shape.columns; ++c) {
+      const int64_t position = row_of<Index>(block.index, r)[c * block.index.column_stride];
+      if (position < block.owned.begin || position >= block.owned.end) continue;
+      const int64_t steps = position - block.owned.begin;
+      row_of<To>(to, r)[c * to.column_stride + steps * to_step] = cast<To>(
+          row_of<From>(block.target, r)[c * block.target.column_stride + steps * block.step]);
+    }
+  }
+}
+
+template <class T, class Index>
+void cast_either_way(const ScatterBlock& block, const Block& to, int64_t to_step) {
+  to.dtype == DType::kF32 ? cast_each_indexed<T, float, Index>(block, to, to_step)
+                          : cast_each_indexed<float, T, Index>(block, to, to_step);
+}
+
+}  // namespace
+
+ScatterKernel scatter_kernel(Combine combine, DType dtype, DType index) {
+  ScatterKernel kernel = nullptr;
+  visit_element_type(dtype, [&]<class T>(std::type_identity<T>) {
+    if (combine == Combine::kReplace) {
+      kernel = for_index<Combine::kReplace, BitsOf<T>>(index);
+    } else if constexpr (!Float16<T>) {
+      // Signed and unsigned integers wrap to the same bits.
+      using Combined = std::conditional_t<std::is_integral_v<T>, BitsOf<T>, T>;
+      kernel = combine == Combine::kAdd ? for_index<Combine::kAdd, Combined>(index)
+                                        : for_index<Combine::kMultiply, Combined>(index);
+    }
+  });
+  return kernel;
+}
+
+void cast_indexed(const ScatterBlock& block, const Block& to, int64_t to_step) {
+  const bool half = block.target.dtype == DType::kF16 || to.dtype == DType::kF16;
+  if (block.index.dtype == DType::kI32) {
+    (half ? cast_either_way<Half, int32_t> : cast_either_way<BFloat16, int32_t>)(block, to,
+                                                                                 to_step);
+  } else {
+    (half ? cast_either_way<Half, int64_t> : cast_either_way<BFloat16, int64_t>)(block, to,
+                                                                                 to_step);
+  }
+}
+
+}  // namespace foothill::cpu

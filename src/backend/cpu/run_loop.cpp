@@ -1,0 +1,97 @@
+#include "backend/cpu/run_loop.h"
+
+#include "backend/cpu/memory.h"
+#include "backend/cpu/staging.h"
+
+namespace foothill::cpu {
+namespace {
+
+constexpr size_t kMaxOperands = kMaxMapInputs + 1;
+
+class RunLoop {
+ public:
+  RunLoop(const Kernels& kernels, std::span<const Operand> operands, std::span<const DType> dtypes,
+          Tiling::Order order)
+      : kernels_(kernels), dtypes_(dtypes), tiling_(operands, order, converts(operands, dtypes)) {
+    const BlockShape largest = tiling_.largest_tile();
+    for (size_t k = 0; k < operands.size(); ++k) {
+      if (operands[k].dtype == dtypes[k] && tiling_.is_dense(k)) continue;
+      const bool unpadded = tiling_.is_flat() || largest.rows == 1;
+      const int64_t pitch = unpadded ? largest.columns : padded_pitch(largest.columns, dtypes[k]);
+      stages_[k] = {scratch_bytes_, pitch};
+      scratch_bytes_ += round_up(largest.rows * pitch * size_of(dtypes[k]), kCacheLine);
+    }
+  }
+
+  const Tiling& tiling() const { return tiling_; }
+
+  void run(int64_t first_tile, int64_t end_tile, FunctionRef<void(const Run&)> kernel) const {
+    const Scratch scratch(scratch_bytes_);
+    // A broadcast input is staged once and serves many tiles.
+    std::array<const std::byte*, kMaxOperands> staged_from{};
+    BlockShape staged_shape{};
+    Tiling::Tile tile(tiling_, first_tile);
+    for (int64_t number = first_tile; number < end_tile; ++number, tile.advance()) {
+      const BlockShape shape = tile.shape();
+      std::array<Block, kMaxOperands> dense;
+      for (size_t k = 0; k < dtypes_.size(); ++k) {
+        const Block block = tile.block(k);
+        dense[k] = block;
+        if (!is_staged(k)) continue;
+        dense[k] = {scratch.data() + stages_[k].offset, dtypes_[k], stages_[k].pitch, 1};
+        if (k == 0 || (block.data == staged_from[k] && shape == staged_shape)) continue;
+        copy_block(kernels_, dense[k], block, shape);
+        staged_from[k] = block.data;
+      }
+      staged_shape = shape;
+      run_rows(tile, dense, tiling_.is_flat() ? BlockShape{1, shape.count()} : shape, kernel);
+      if (is_staged(0)) copy_block(kernels_, tile.block(0), dense[0], shape);
+    }
+  }
+
+ private:
+  // Where an operand's tile lies in the scratch.
+  struct Stage {
+    int64_t offset = 0;
+    int64_t pitch = 0;
+  };
+
+  static bool converts(std::span<const Operand> operands, std::span<const DType> dtypes) {
+    for (size_t k = 0; k < operands.size(); ++k) {
+      if (operands[k].dtype != dtypes[k]) return true;
+    }
+    return false;
+  }
+
+  bool is_staged(size_t operand) const { return stages_[operand].pitch != 0; }
+
+  void run_rows(const Tiling::Tile& tile, const std::array<Block, kMaxOperands>& dense,
+                BlockShape shape, FunctionRef<void(const Run&)> kernel) const {
+    for (int64_t row = 0; row < shape.rows; ++row) {
+      Run run{dense[0].at(row, 0).data, {}, shape.columns, tile.position(row)};
+      for (size_t k = 1; k < dtypes_.size(); ++k) run.in[k - 1] = dense[k].at(row, 0).data;
+      kernel(run);
+    }
+  }
+
+  const Kernels& kernels_;
+  std::span<const DType> dtypes_;
+  Tiling tiling_;
+  std::array<Stage, kMaxOperands> stages_;
+  int64_t scratch_bytes_ = 0;
+};
+
+}  // namespace
+
+void for_each_run(const Machine& machine, std::span<const Operand> operands,
+                  std::span<const DType> dtypes, Tiling::Order order,
+                  FunctionRef<void(const Run&)> kernel) {
+  if (operands[0].count() == 0) return;
+  const RunLoop loop(machine.kernels, operands, dtypes, order);
+  const int64_t tiles = loop.tiling().tile_count();
+  if (tiles == 1) return loop.run(0, 1, kernel);
+  machine.pool.parallel_for(tiles, grain_for(loop.tiling().largest_tile().count()),
+                            [&](int64_t begin, int64_t end) { loop.run(begin, end, kernel); });
+}
+
+}  // namespace foothill::cpu

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "backend/cpu/bits.h"
+#include "backend/cpu/simd/pack.h"
+#include "backend/cpu/simd/target.h"
+
+namespace foothill::cpu::FOOTHILL_TARGET {
+namespace {
+
+// Rows shorter than this are not worth a loop of their own.
+constexpr int64_t kShortRow = 8;
+
+template <class T>
+T* elements(const Block& block) {
+  return reinterpret_cast<T*>(block.data);
+}
+
+// A constant stride lets the compiler use vectors.
+template <int64_t Stride, class T>
+void gather_row(T* HWY_RESTRICT out, const T* HWY_RESTRICT in, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) out[i] = in[i * Stride];
+}
+
+template <class T>
+void copy_row(T* HWY_RESTRICT out, int64_t out_stride, const T* HWY_RESTRICT in, int64_t in_stride,
+              int64_t count) {
+  if (out_stride == -1) {
+    out -= count - 1;
+    in += (count - 1) * in_stride;
+    out_stride = 1;
+    in_stride = -in_stride;
+  }
+  if (out_stride == 1) {
+    switch (in_stride) {
+      case 1: std::memcpy(out, in, count * sizeof(T)); return;
+      case 0: std::fill_n(out, count, *in); return;
+      case -1: gather_row<-1>(out, in, count); return;
+      case 2: gather_row<2>(out, in, count); return;
+      default: break;
+    }
+  }
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i) out[i * out_stride] = in[i * in_stride];
+}
+
+template <class T>
+void copy_rows(const Block& out, const Block& in, BlockShape shape) {
+  for (int64_t row = 0; row < shape.rows; ++row) {
+    copy_row(elements<T>(out) + row * out.row_stride, out.column_stride,
+             elements<T>(in) + row * in.row_stride, in.column_stride, shape.columns);
+  }
+}
+
+template <class T>
+void copy_along_longer_side(const Block& out, const Block& in, BlockShape shape) {
+  if (shape.columns < kShortRow && shape.rows > shape.columns) {
+    copy_rows<T>(out.transposed(), in.transposed(), shape.transposed());
+  } else {
+    copy_rows<T>(out, in, shape);
+  }
+}
+
+template <class T>
+using SquareTag = hn::CappedTag<T, 16>;
+
+// Separating the even lanes from the odd ones log2(side) times transposes a square.
+template <class T>
+HWY_INLINE void transpose_square(T* out, int64_t out_pitch, const T* in, int64_t in_pitch) {
+  const SquareTag<T> lanes;
+  constexpr int64_t kSide = hn::MaxLanes(SquareTag<T>{});
+  std::array<hn::Vec<SquareTag<T>>, kSide> rows;
+#pragma GCC unroll 16
+  for (int64_t i = 0; i < kSide; ++i) rows[i] = hn::LoadU(lanes, in + i * in_pitch);
+#pragma GCC unroll 4
+  for (int64_t round = 1; round < kSide; round *= 2) {
+    decltype(rows) next;
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < kSide / 2; ++i) {
+      next[i] = hn::ConcatEven(lanes, rows[2 * i + 1], rows[2 * i]);
+      next[kSide / 2 + i] = hn::ConcatOdd(lanes, rows[2 * i + 1], rows[2 * i]);
+    }
+    rows = next;
+  }
+#pragma GCC unroll 16
+  for (int64_t i = 0; i < kSide; ++i) hn::StoreU(rows[i], lanes, out + i * out_pitch);
+}
+
+// `out` has adjacent columns and `in` has adjacent rows.
+template <class T>
+void transpose(const Block& out, const Block& in, BlockShape shape) {
+  constexpr int64_t kSide = hn::MaxLanes(SquareTag<T>{});
+  const int64_t rows = shape.rows - shape.rows % kSide;
+  const int64_t columns = shape.columns - shape.columns % kSide;
+  for (int64_t column = 0; column < columns; column += kSide) {
+    for (int64_t row = 0; row < rows; row += kSide) {
+      transpose_square(elements<T>(out) + row * out.row_stride + column, out.row_stride,
+                       elements<T>(in) + column * in.column_stride + row, in.column_stride);
+    }
+  }
+  if (columns < shape.columns) {
+    copy_along_longer_side<T>(out.at(0, columns), in.at(0, columns),
+                              {rows, shape.columns - columns});
+  }
+  if (rows < shape.rows) {
+    copy_along_longer_side<T>(out.at(rows, 0), in.at(rows, 0), {shape.rows - rows, shape.columns});
+  }
+}
+
+template <class T>
+void copy(const Block& out, const Block& in, BlockShape shape) {
+  if (shape.rows == 1) return copy_rows<T>(out, in, shape);
+  if (out.row_stride == out.column_stride * shape.columns &&
+      in.row_stride == in.column_stride * shape.columns) {
+    return copy_rows<T>(out, in, {1, shape.count()});
+  }
+  if constexpr (std::is_integral_v<T>) {
+    if (out.column_stride == 1 && in.row_stride == 1) return transpose<T>(out, in, shape);
+    if (out.row_stride == 1 && in.column_stride == 1) {
+      return transpose<T>(out.transposed(), in.transposed(), shape.transposed());
+    }
+  }
+  copy_along_longer_side<T>(out, in, shape);
+}
+
+}  // namespace
+
+void add_copy_kernels(Kernels& kernels) {
+  kernels.copy = {copy<uint8_t>, copy<uint16_t>, copy<uint32_t>, copy<uint64_t>, copy<Bits128>};
+}
+
+}  // namespace foothill::cpu::FOOTHILL_TARGET

@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <utility>
+
+#include "backend/cpu/simd/storage.h"
+#include "backend/cpu/simd/target.h"
+#include "math/formulas.h"
+
+namespace foothill::cpu::FOOTHILL_TARGET {
+namespace {
+
+template <class F, class T, size_t... I>
+HWY_NOINLINE void map_whole_packs(T* out, std::array<const T*, F::kArity> in, int64_t count) {
+  for (int64_t i = 0; i < count; i += Pack<Computed<T>>::kLanes) {
+    store(F::apply(load(in[I] + i)...), out + i);
+  }
+}
+
+template <class F, class T, size_t... I>
+void map(void* out_bytes, const void* const* in_bytes, int64_t count) {
+  T* out = static_cast<T*>(out_bytes);
+  const std::array in{static_cast<const T*>(in_bytes[I])...};
+  if constexpr (ComplexNumber<T>) {
+    for (int64_t i = 0; i < count; ++i) out[i] = F::apply(in[I][i]...);
+  } else {
+    constexpr int64_t kLanes = Pack<Computed<T>>::kLanes;
+    const int64_t whole = count - count % kLanes;
+    map_whole_packs<F, T, I...>(out, in, whole);
+    if (whole == count) return;
+    // The tail goes through the same code, padded with its own last element so that the padding
+    // never sends a formula down a slow path.
+    std::array<std::array<T, kLanes>, F::kArity> padded;
+    for (int64_t i = 0; i < kLanes; ++i) {
+      ((padded[I][i] = in[I][std::min(whole + i, count - 1)]), ...);
+    }
+    map_whole_packs<F, T, I...>(padded[0].data(), {padded[I].data()...}, kLanes);
+    std::copy_n(padded[0].data(), count - whole, out + whole);
+  }
+}
+
+template <class F, class T, size_t... I>
+constexpr MapKernel map_kernel(std::index_sequence<I...> /*inputs*/) {
+  static_assert(F::kArity <= kMaxMapInputs);
+  return map<F, T, I...>;
+}
+
+}  // namespace
+
+void add_map_kernels(Kernels& kernels) {
+  math::for_each_formula([&]<class F>(Formula formula, std::type_identity<F>) {
+    for_each_element_type([&]<class T>(std::type_identity<T>) {
+      if constexpr (F::kTypes.contains(kDTypeOf<T>)) {
+        kernels.map[static_cast<size_t>(formula)][ordinal(kDTypeOf<T>)] =
+            map_kernel<F, T>(std::make_index_sequence<F::kArity>{});
+      }
+    });
+  });
+}
+
+}  // namespace foothill::cpu::FOOTHILL_TARGET

@@ -1,0 +1,140 @@
+// The lane operations of math/lanes.h on Highway vectors, in what every Highway since 1.0.3 has.
+#pragma once
+
+#include <hwy/highway.h>
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+namespace foothill::cpu::FOOTHILL_TARGET {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+
+template <class T>
+struct Mask {
+  hn::Mask<Tag<T>> raw;
+
+  HWY_INLINE friend Mask operator&&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
+  HWY_INLINE friend Mask operator||(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
+  HWY_INLINE friend Mask operator!(Mask a) { return {hn::Not(a.raw)}; }
+  HWY_INLINE friend bool any(Mask a) { return !hn::AllFalse(Tag<T>{}, a.raw); }
+  HWY_INLINE friend bool all(Mask a) { return hn::AllTrue(Tag<T>{}, a.raw); }
+};
+
+template <class T>
+struct Pack {
+  using Lane = T;
+  using Raw = hn::Vec<Tag<T>>;
+  static constexpr int64_t kLanes = hn::MaxLanes(Tag<T>{});
+
+  Raw raw;
+
+  Pack() = default;
+  HWY_INLINE Pack(Raw vector) : raw(vector) {}  // NOLINT(google-explicit-constructor)
+  HWY_INLINE explicit Pack(T value) : raw(hn::Set(Tag<T>{}, value)) {}
+
+  HWY_INLINE friend Pack operator+(Pack a, Pack b) { return hn::Add(a.raw, b.raw); }
+  HWY_INLINE friend Pack operator-(Pack a, Pack b) { return hn::Sub(a.raw, b.raw); }
+  HWY_INLINE friend Pack operator*(Pack a, Pack b) { return hn::Mul(a.raw, b.raw); }
+  HWY_INLINE friend Pack operator/(Pack a, Pack b) { return hn::Div(a.raw, b.raw); }
+  HWY_INLINE friend Pack operator&(Pack a, Pack b) { return hn::And(a.raw, b.raw); }
+  HWY_INLINE friend Pack operator|(Pack a, Pack b) { return hn::Or(a.raw, b.raw); }
+  HWY_INLINE friend Pack operator^(Pack a, Pack b) { return hn::Xor(a.raw, b.raw); }
+  HWY_INLINE friend Mask<T> operator==(Pack a, Pack b) { return {hn::Eq(a.raw, b.raw)}; }
+  HWY_INLINE friend Mask<T> operator<(Pack a, Pack b) { return {hn::Lt(a.raw, b.raw)}; }
+  HWY_INLINE friend Mask<T> operator>(Pack a, Pack b) { return {hn::Gt(a.raw, b.raw)}; }
+  HWY_INLINE friend Mask<T> operator>=(Pack a, Pack b) { return {hn::Ge(a.raw, b.raw)}; }
+
+  HWY_INLINE friend Pack select(Mask<T> mask, Pack yes, Pack no) {
+    return hn::IfThenElse(mask.raw, yes.raw, no.raw);
+  }
+  HWY_INLINE friend Pack abs(Pack x) { return hn::Abs(x.raw); }
+  HWY_INLINE friend Pack floor(Pack x) { return hn::Floor(x.raw); }
+  HWY_INLINE friend Pack trunc(Pack x) { return hn::Trunc(x.raw); }
+  HWY_INLINE friend Pack flip_sign(Pack x, Pack sign) { return x ^ (sign & Pack(T{-0.0})); }
+  HWY_INLINE friend Pack wrapping_add(Pack a, Pack b) { return a + b; }
+};
+
+template <class To, class From>
+HWY_INLINE Pack<To> same_lanes(Pack<From> x) {
+  return hn::BitCast(Tag<To>{}, x.raw);
+}
+
+template <class Function, class T, class... Packs>
+HWY_INLINE Pack<T> each_lane(Function function, Pack<T> first, Packs... rest) {
+  using Lanes = std::array<T, Pack<T>::kLanes>;
+  const auto spill = [](Pack<T> pack) {
+    Lanes lanes;
+    hn::StoreU(pack.raw, Tag<T>{}, lanes.data());
+    return lanes;
+  };
+  const auto apply = [&](const auto&... operands) {
+    Lanes result;
+    for (size_t i = 0; i < result.size(); ++i) result[i] = function(operands[i]...);
+    return hn::LoadU(Tag<T>{}, result.data());
+  };
+  return apply(spill(first), spill(rest)...);
+}
+
+// Applies a formula of doubles to each half of 32-bit lanes.
+template <class Formula, class T, class... Packs>
+HWY_INLINE Pack<T> in_double_halves(Formula formula, Pack<T> first, Packs... rest) {
+  const hn::Half<Tag<T>> half;
+  const auto lower = [&](Pack<T> x) -> Pack<double> {
+    return hn::PromoteTo(Tag<double>{}, hn::LowerHalf(half, x.raw));
+  };
+  const auto upper = [&](Pack<T> x) -> Pack<double> {
+    return hn::PromoteTo(Tag<double>{}, hn::UpperHalf(half, x.raw));
+  };
+  return hn::Combine(Tag<T>{}, hn::DemoteTo(half, formula(upper(first), upper(rest)...).raw),
+                     hn::DemoteTo(half, formula(lower(first), lower(rest)...).raw));
+}
+
+template <class Formula>
+HWY_INLINE Pack<int32_t> through_doubles(Formula formula, Pack<int32_t> a, Pack<int32_t> b) {
+  return in_double_halves(formula, a, b);
+}
+
+template <class Formula>
+HWY_INLINE Pack<int64_t> through_doubles(Formula formula, Pack<int64_t> a, Pack<int64_t> b) {
+  // Around this number, consecutive doubles are consecutive integers. That converts in two
+  // instructions, also where the instruction set has no 64-bit conversion.
+  const Pack<double> origin(0x1.8p52);
+  const auto origin_bits = same_lanes<int64_t>(origin);
+  const Pack<double> result = formula(same_lanes<double>(a + origin_bits) - origin,
+                                      same_lanes<double>(b + origin_bits) - origin);
+  return same_lanes<int64_t>(result + origin) - origin_bits;
+}
+
+template <class T>
+HWY_INLINE Pack<T> minus_product(Pack<T> x, Pack<T> a, Pack<T> b) {
+#if defined(__FMA__) || defined(__aarch64__)
+  return hn::NegMulAdd(a.raw, b.raw, x.raw);
+#else
+  // Here Highway would round the product. A double holds the product of two floats.
+  if constexpr (std::is_same_v<T, float>) {
+    return in_double_halves([](auto z, auto c, auto d) { return z - c * d; }, x, a, b);
+  } else {
+    return each_lane([](T z, T c, T d) { return std::fma(-c, d, z); }, x, a, b);
+  }
+#endif
+}
+
+HWY_INLINE Pack<uint64_t> multiply_low_halves(Pack<uint64_t> a, Pack<uint64_t> b) {
+  return hn::MulEven(same_lanes<uint32_t>(a).raw, same_lanes<uint32_t>(b).raw);
+}
+
+HWY_INLINE Pack<uint64_t> high_half(Pack<uint64_t> x) { return hn::ShiftRight<32>(x.raw); }
+
+HWY_INLINE Pack<uint64_t> join_low_halves(Pack<uint64_t> low, Pack<uint64_t> high) {
+  const Tag<uint32_t> halves;
+  return hn::BitCast(Tag<uint64_t>{}, hn::OddEven(hn::Shuffle2301(hn::BitCast(halves, high.raw)),
+                                                  hn::BitCast(halves, low.raw)));
+}
+
+}  // namespace foothill::cpu::FOOTHILL_TARGET

@@ -1,0 +1,16 @@
+#include "backend/cpu/simd/target.h"
+
+namespace foothill::cpu::FOOTHILL_TARGET {
+
+Kernels make_kernels() {
+  Kernels kernels{};
+  kernels.target = FOOTHILL_TARGET_NAME;
+  add_map_kernels(kernels);
+  add_convert_kernels(kernels);
+  add_copy_kernels(kernels);
+  add_random_kernels(kernels);
+  add_slice_kernels(kernels);
+  return kernels;
+}
+
+}  // namespace foothill::cpu::FOOTHILL_TARGET

@@ -1,0 +1,192 @@
+#include "backend/cpu/thread_pool.h"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <new>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "backend/cpu/threads.h"
+#include "base/deadline.h"
+#include "base/float_mode.h"
+#include "base/spin_lock.h"
+
+namespace foothill::cpu {
+namespace {
+
+// Waking a thread takes tens of microseconds, so one that has just worked stays up this long.
+constexpr auto kSpinTime = std::chrono::microseconds(200);
+
+// A job of at most this many grains runs alone rather than wait for another stream's.
+constexpr int64_t kShortJob = 16;
+
+// Where one thread waits for a condition that others make true.
+class Waiter {
+ public:
+  template <class Predicate>
+  void wait(const Predicate& ready) {
+    const Clock::time_point sleep_at = Clock::now() + kSpinTime;
+    do {
+      for (int spins = 0; spins < 64; ++spins) {
+        if (ready()) return;
+        spin_pause();
+      }
+      std::this_thread::yield();  // The awaited thread may be queued on this very core.
+    } while (Clock::now() < sleep_at);
+    std::unique_lock lock(mutex_);
+    asleep_ = true;
+    woken_.wait(lock, ready);
+    asleep_ = false;
+  }
+
+  void wake() {
+    if (!asleep_) return;
+    { const std::lock_guard lock(mutex_); }
+    woken_.notify_one();
+  }
+
+ private:
+  std::atomic<bool> asleep_{false};
+  std::mutex mutex_;
+  std::condition_variable woken_;
+};
+
+}  // namespace
+
+// Each member has a share of the job, which keeps the same data in the same core's cache from call
+// to call. One that finishes early takes from the others, so nobody waits for a sleeping helper.
+class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
+ public:
+  explicit Crew(int threads) : members_(threads) {}
+
+  void run(int64_t count, int64_t grain, Body body) {
+    const int64_t grains = count / grain;
+    std::unique_lock turn(turn_, std::try_to_lock);
+    if (!turn.owns_lock()) {
+      if (grains <= kShortJob) return body(0, count);
+      turn.lock();
+    }
+    const int64_t size = hire(std::min(grains, std::ssize(members_)));
+    job_ = {&body, count, grain, grains, size};
+    for (int64_t m = 0; m < size; ++m) {
+      members_[m].next.store(grains * m / size, std::memory_order_relaxed);
+      members_[m].end = grains * (m + 1) / size;
+    }
+    attendance_.store(kOpen, std::memory_order_release);
+    for (int64_t m = 1; m < size; ++m) members_[m].call();
+    work(0);
+    attendance_ -= kOpen;
+    members_[0].waiter.wait([&] { return attendance_ == 0; });
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  }
+
+  void dismiss() {
+    dismissed_ = true;
+    for (Member& member : members_) member.call();
+  }
+
+ private:
+  static constexpr int kOpen = 1 << 30;
+
+  struct alignas(128) Member {
+    std::atomic<int64_t> next{0};  // In grains.
+    int64_t end = 0;
+    std::atomic<uint64_t> calls{0};
+    Waiter waiter;
+
+    void call() {
+      ++calls;
+      waiter.wake();
+    }
+  };
+
+  struct Job {
+    const Body* body;
+    int64_t count;
+    int64_t grain;
+    int64_t grains;
+    int64_t members;
+  };
+
+  // Returns how many members there are, up to `wanted`.
+  int64_t hire(int64_t wanted) {
+    try {
+      for (; hired_ < wanted; ++hired_) {
+        start_thread("foothill-pool", [crew = shared_from_this(), m = hired_] { crew->serve(m); });
+      }
+    } catch (const std::system_error&) {
+      return hired_;  // With fewer threads the work is slower, and still right.
+    }
+    return wanted;
+  }
+
+  void serve(int64_t m) {
+    const StandardFloatMode mode;
+    Member& self = members_[m];
+    for (uint64_t answered = 0; !dismissed_;) {
+      self.waiter.wait([&] { return self.calls != answered; });
+      answered = self.calls;
+      if (!enter()) continue;
+      if (m < job_.members) work(m);
+      if (--attendance_ == 0) members_[0].waiter.wake();
+    }
+  }
+
+  bool enter() {
+    int seen = attendance_.load();
+    while (seen >= kOpen && !attendance_.compare_exchange_weak(seen, seen + 1)) {
+    }
+    return seen >= kOpen;
+  }
+
+  void work(int64_t m) {
+    try {
+      for (int64_t step = 0; step < job_.members; ++step) {
+        work_off(members_[(m + step) % job_.members]);
+      }
+    } catch (...) {
+      const std::lock_guard lock(failure_mutex_);
+      failure_ = std::current_exception();
+    }
+  }
+
+  // Long pieces first, for the prefetchers, and short ones last, for balance.
+  void work_off(Member& share) const {
+    while (true) {
+      const int64_t left = share.end - share.next.load(std::memory_order_relaxed);
+      if (left <= 0) return;
+      const int64_t length = (left + 1) / 2;
+      const int64_t begin = share.next.fetch_add(length, std::memory_order_relaxed);
+      if (begin >= share.end) return;
+      const int64_t end = std::min(begin + length, share.end);
+      (*job_.body)(begin * job_.grain, end == job_.grains ? job_.count : end * job_.grain);
+    }
+  }
+
+  std::vector<Member> members_;  // The first is whoever calls.
+  std::mutex turn_;
+  int64_t hired_ = 1;
+  Job job_{};
+  std::atomic<int> attendance_{0};  // kOpen while helpers may join, plus those at work.
+  std::atomic<bool> dismissed_{false};
+  std::mutex failure_mutex_;
+  std::exception_ptr failure_;
+};
+
+ThreadPool::ThreadPool(int threads) : threads_(threads), crew_(std::make_shared<Crew>(threads)) {}
+
+ThreadPool::~ThreadPool() { crew_->dismiss(); }
+
+void ThreadPool::share(int64_t count, int64_t grain, Body body) { crew_->run(count, grain, body); }
+
+void ThreadPool::forget_helpers() {
+  // The old crew is leaked: its locks may be held by threads that no longer exist.
+  new (&crew_) std::shared_ptr<Crew>(std::make_shared<Crew>(threads_));
+}
+
+}  // namespace foothill::cpu

@@ -1,0 +1,199 @@
+#include "backend/cpu/timeline.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <new>
+#include <system_error>
+#include <unordered_set>
+#include <utility>
+
+#include "backend/cpu/threads.h"
+
+namespace foothill::cpu {
+namespace {
+
+// Every live timeline, for the fork handlers. Never destroyed, since threads outlive main.
+struct Registry {
+  std::mutex mutex;
+  std::unordered_set<Timeline*> timelines;
+};
+
+Registry& registry() {
+  static Registry& instance = *new Registry;
+  return instance;
+}
+
+thread_local const Timeline* served_by_this_thread = nullptr;
+
+std::optional<Error> attempt(FunctionRef<void()> work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error(ACL_ERROR_RT_MEMORY_ALLOCATION, "queued work ran out of memory");
+  } catch (const std::exception& error) {
+    return Error(ACL_ERROR_RT_INTERNAL_ERROR, "queued work threw " + quoted(error.what()));
+  } catch (...) {
+    return Error(ACL_ERROR_RT_INTERNAL_ERROR, "queued work threw an exception");
+  }
+}
+
+// Replaces an object that threads which no longer exist may have been using.
+template <class T>
+void abandon(T& object) {
+  new (&object) T;
+}
+
+}  // namespace
+
+std::shared_ptr<Timeline> Timeline::create() {
+  static std::once_flag handlers_installed;
+  std::call_once(handlers_installed, install_fork_handlers);
+  std::shared_ptr<Timeline> timeline(new Timeline);
+  const std::lock_guard lock(registry().mutex);
+  registry().timelines.insert(timeline.get());
+  return timeline;
+}
+
+Timeline::~Timeline() {
+  const std::lock_guard lock(registry().mutex);
+  registry().timelines.erase(this);
+}
+
+Timeline::Ticket Timeline::push(Task task) {
+  std::unique_lock lock(mutex_);
+  // A task of this timeline cannot wait for room, since it is what stands in the way.
+  while (served_by_this_thread != this &&
+         (pending_.size() >= kMaxPendingTasks || held_bytes_ >= kMaxHeldBytes)) {
+    first_awaited_ = std::min(first_awaited_, finished_ + 1 + pending_.size() / 16);
+    progressed_.wait(lock);
+  }
+  if (!has_thread_) {
+    try {
+      start_thread("foothill-stream", [self = shared_from_this()] { self->serve(); });
+    } catch (const std::system_error& error) {
+      fail(ACL_ERROR_RT_NO_STREAM_RESOURCE,
+           "no thread could be started for the stream ({}); use fewer streams, or raise the limit "
+           "on threads",
+           error.what());
+    }
+    has_thread_ = true;
+  }
+  held_bytes_ += pending_.emplace_back(std::move(task)).held_bytes;
+  const Ticket ticket = ++issued_;
+  const bool wakes = !running_;
+  lock.unlock();
+  if (wakes) runnable_.notify_one();
+  return ticket;
+}
+
+bool Timeline::run_if_idle(FunctionRef<void()> work) {
+  std::unique_lock lock(mutex_);
+  if (finished_ != issued_) return false;
+  ++issued_;
+  run(lock, work);
+  if (!pending_.empty()) runnable_.notify_one();
+  return true;
+}
+
+bool Timeline::has_finished(Ticket ticket) {
+  const std::lock_guard lock(mutex_);
+  return finished_ >= ticket;
+}
+
+bool Timeline::wait(Ticket ticket, const Deadline& deadline) {
+  std::unique_lock lock(mutex_);
+  while (!deadline && finished_ < ticket && !running_ && !pending_.front().own_thread_only) {
+    run_next(lock);
+  }
+  if (!running_ && !pending_.empty()) runnable_.notify_one();
+  return wait_until(progressed_, lock, deadline, [&] {
+    if (finished_ >= ticket) return true;
+    first_awaited_ = std::min(first_awaited_, ticket);
+    return false;
+  });
+}
+
+Timeline::Ticket Timeline::last_ticket() {
+  const std::lock_guard lock(mutex_);
+  return issued_;
+}
+
+std::optional<Error> Timeline::take_fault() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(fault_, std::nullopt);
+}
+
+void Timeline::close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  runnable_.notify_one();
+}
+
+void Timeline::serve() {
+  served_by_this_thread = this;
+  std::unique_lock lock(mutex_);
+  while (true) {
+    runnable_.wait(lock, [&] { return pending_.empty() ? closed_ : !running_; });
+    if (pending_.empty()) return;
+    run_next(lock);
+  }
+}
+
+void Timeline::run_next(std::unique_lock<std::mutex>& lock) {
+  Task task = std::move(pending_.front());
+  pending_.pop_front();
+  // What the task holds goes with it, outside the lock and before anyone sees it finish.
+  run(lock, [&] { std::exchange(task.work, nullptr)(); });
+  held_bytes_ -= task.held_bytes;
+  if (closed_ && pending_.empty()) runnable_.notify_one();
+}
+
+void Timeline::run(std::unique_lock<std::mutex>& lock, FunctionRef<void()> work) {
+  running_ = true;
+  lock.unlock();
+  std::optional<Error> fault = attempt(work);
+  lock.lock();
+  running_ = false;
+  if (fault && !fault_) fault_ = std::move(fault);
+  if (++finished_ < first_awaited_) return;
+  first_awaited_ = UINT64_MAX;
+  progressed_.notify_all();
+}
+
+void Timeline::install_fork_handlers() {
+  pthread_atfork(
+      [] {
+        registry().mutex.lock();
+        for (Timeline* timeline : registry().timelines) timeline->mutex_.lock();
+      },
+      [] {
+        for (Timeline* timeline : registry().timelines) timeline->mutex_.unlock();
+        registry().mutex.unlock();
+      },
+      [] {
+        for (Timeline* timeline : registry().timelines) timeline->restart_in_child();
+        registry().mutex.unlock();
+      });
+}
+
+void Timeline::restart_in_child() {
+  if (finished_ != issued_ && !fault_) {
+    fault_ = Error(ACL_ERROR_RT_DEVICE_TASK_ABORT,
+                   "work that was queued before fork does not run in the child; synchronise the "
+                   "stream before forking");
+  }
+  abandon(runnable_);
+  abandon(progressed_);
+  abandon(pending_);
+  finished_ = issued_;
+  held_bytes_ = 0;
+  running_ = false;
+  has_thread_ = false;
+  mutex_.unlock();
+}
+
+}  // namespace foothill::cpu

@@ -1,0 +1,49 @@
+// Failures travel as exceptions, up to the C boundary (boundary.h) and no further.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "acl/acl_base.h"
+
+namespace foothill {
+
+class Error : public std::runtime_error {
+ public:
+  Error(aclError status, const std::string& message)
+      : std::runtime_error(message), status_(status) {}
+
+  aclError status() const { return status_; }
+
+ private:
+  aclError status_;
+};
+
+[[noreturn]] void throw_error(aclError status, fmt::string_view format, fmt::format_args args);
+
+template <class... Args>
+[[noreturn, gnu::cold]] void fail(aclError status, fmt::format_string<const Args&...> format,
+                                  const Args&... args) {
+  throw_error(status, format, fmt::make_format_args(args...));
+}
+
+// Text from outside, made fit for a message: quoted, on one line and of bounded length.
+std::string quoted(std::string_view text);
+
+// Joins names as "a, b or c".
+template <class Range>
+std::string alternatives(const Range& names) {
+  std::string text;
+  size_t left = std::size(names);
+  for (const auto& name : names) {
+    text += name;
+    --left;
+    if (left > 0) text += left == 1 ? " or " : ", ";
+  }
+  return text;
+}
+
+}  // namespace foothill

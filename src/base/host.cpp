@@ -1,0 +1,77 @@
+#include "base/host.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <initializer_list>
+
+#include "base/arithmetic.h"
+#include "base/text.h"
+
+namespace foothill {
+namespace {
+
+// Field `position` of a one-line file. "max" and -1, which mean no limit, give nothing.
+std::optional<int64_t> read_limit(const std::string& path, size_t position = 0) {
+  std::string line;
+  std::ifstream file(path);
+  std::getline(file, line);
+  const auto fields = split(line, ' ');
+  const auto value = position < fields.size() ? parse_integer(fields[position]) : std::nullopt;
+  return value > 0 ? value : std::nullopt;
+}
+
+void tighten(std::optional<int64_t>& limit, std::optional<int64_t> other) {
+  if (other && (!limit || *other < *limit)) limit = other;
+}
+
+void apply_group(const std::string& directory, ContainerLimits& limits) {
+  const auto apply_quota = [&](std::optional<int64_t> quota, std::optional<int64_t> period) {
+    if (quota && period) tighten(limits.cpus, ceil_div(*quota, *period));
+  };
+  apply_quota(read_limit(directory + "/cpu.max"), read_limit(directory + "/cpu.max", 1));
+  apply_quota(read_limit(directory + "/cpu.cfs_quota_us"),
+              read_limit(directory + "/cpu.cfs_period_us"));
+  for (const char* file : {"/memory.max", "/memory.limit_in_bytes"}) {
+    tighten(limits.memory_bytes, read_limit(directory + file));
+  }
+}
+
+}  // namespace
+
+ContainerLimits container_limits(const std::string& root) {
+  ContainerLimits limits;
+  std::ifstream memberships(root + "/proc/self/cgroup");
+  // Each line is "id:controllers:path". Version 2 names no controllers.
+  for (std::string line; std::getline(memberships, line);) {
+    const auto fields = split(line, ':');
+    if (fields.size() < 3) continue;
+    const std::string mount = root + "/sys/fs/cgroup/" + std::string(fields[1]);
+    // A container sees its own group at the mount point, whatever the path says.
+    apply_group(mount, limits);
+    std::string group = line.substr(fields[0].size() + fields[1].size() + 2);
+    for (; group.size() > 1 && group[0] == '/'; group.resize(group.rfind('/'))) {
+      apply_group(mount + group, limits);
+    }
+  }
+  return limits;
+}
+
+int usable_cpus() {
+  std::array<cpu_set_t, 8> mask{};  // One cpu_set_t is too small for the largest machines.
+  const int64_t cpus = sched_getaffinity(0, sizeof mask, mask.data()) == 0
+                           ? CPU_COUNT_S(sizeof mask, mask.data())
+                           : sysconf(_SC_NPROCESSORS_ONLN);
+  return static_cast<int>(
+      std::max<int64_t>(std::min(cpus, container_limits().cpus.value_or(cpus)), 1));
+}
+
+int64_t usable_memory() {
+  const int64_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  return std::min(physical, container_limits().memory_bytes.value_or(physical));
+}
+
+}  // namespace foothill

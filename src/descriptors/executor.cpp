@@ -1,0 +1,28 @@
+#include "descriptors/executor.h"
+
+#include <cstring>
+#include <utility>
+
+#include "base/boundary.h"
+#include "descriptors/tables.h"
+#include "runtime/launch.h"
+
+namespace foothill {
+
+aclOpExecutor* publish_executor(Executor&& executor) {
+  return static_cast<aclOpExecutor*>(executors.emplace(std::move(executor)));
+}
+
+aclnnStatus launch_executor(const char* name, aclOpExecutor* executor, aclrtStream stream) {
+  return guarded(name, [&] {
+    const Executor& work = find(executors, "executor", executor);
+    if (std::strcmp(work.plan.name, name) != 0) {
+      fail(ACLNN_ERR_PARAM_INVALID, "executor was made by {0}GetWorkspaceSize; launch it with {0}",
+           work.plan.name);
+    }
+    launch(work.plan, work.arguments, stream);
+    if (!work.repeatable) executors.erase(executor);
+  });
+}
+
+}  // namespace foothill

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/dtype.h"
+#include "math/lanes.h"
+
+namespace foothill::math {
+
+struct Reciprocal {
+  static constexpr size_t kArity = 1;
+  static constexpr DTypeSet kTypes = kFloats | kComplexTypes;
+
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return V(1) / x;
+  }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
+    if (z.real == 0 && z.imag == 0) return {kInfinity<T>, kNaN<T>};
+    if (abs(z.real) == kInfinity<T> || abs(z.imag) == kInfinity<T>) {
+      return {flip_sign(T{0}, z.real), flip_sign(-T{0}, z.imag)};
+    }
+    // conj(z) / |z|^2, scaled by a power of two so that the square stays in range.
+    const double size = abs(static_cast<double>(z.real)) + abs(static_cast<double>(z.imag));
+    const double scale = select(size > 0x1p500, 0x1p-600, select(size < 0x1p-500, 0x1p600, 1.0));
+    const double real = z.real * scale;
+    const double imag = z.imag * scale;
+    const double square = real * real + imag * imag;
+    return {static_cast<T>(real / square * scale), static_cast<T>(-imag / square * scale)};
+  }
+};
+
+}  // namespace foothill::math

@@ -1,0 +1,99 @@
+// The remainder of floored division: exact, with the divisor's sign.
+#pragma once
+
+#include <limits>
+
+#include "base/dtype.h"
+#include "math/lanes.h"
+
+namespace foothill::math {
+
+struct Remainder {
+  static constexpr size_t kArity = 2;
+  static constexpr DTypeSet kTypes = kFloats | kIndexTypes;
+
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b) {
+    if constexpr (Real<Lane<V>>) {
+      // a mod -b = -(-a mod b), so only positive divisors need work.
+      return flip_sign(of_reals(flip_sign(a, b), abs(b)), b);
+    } else {
+      return of_integers(a, b);
+    }
+  }
+
+ private:
+  // Below this, every integer is a T, so a rounded quotient's floor is right or one too large.
+  template <class T>
+  static constexpr T kSmallQuotient = static_cast<T>(uint64_t{1} << std::numeric_limits<T>::digits);
+
+  template <class V>
+  static FOOTHILL_PORTABLE V from_small_quotient(V x, V divisor, V quotient) {
+    const V rest = minus_product(x, floor(quotient), divisor);
+    return select(rest < V(0), rest + divisor, rest);
+  }
+
+  template <class V>
+  static FOOTHILL_PORTABLE V of_reals(V x, V divisor) {
+    using T = Lane<V>;
+    const V quotient = x / divisor;
+    if (all(abs(quotient) < V(kSmallQuotient<T>) && divisor < V(kInfinity<T>))) [[likely]] {
+      return from_small_quotient(x, divisor, quotient);
+    }
+    const auto defined = abs(x) < V(kInfinity<T>) && divisor > V(0);
+    const auto finite = defined && divisor < V(kInfinity<T>);
+    const V of_finite = of_finite_reals(select(finite, x, V(0)), select(finite, divisor, V(1)));
+    const V by_infinity = select(x < V(0), divisor, abs(x));
+    return select(finite, of_finite, select(defined, by_infinity, V(kNaN<T>)));
+  }
+
+  // What a correctly rounded quotient leaves over is exact, so each step takes off a multiple of
+  // the divisor and a whole mantissa of the quotient.
+  template <class V>
+  static FOOTHILL_PORTABLE V of_finite_reals(V x, V divisor) {
+    using T = Lane<V>;
+    constexpr T kLeap = static_cast<T>(std::is_same_v<T, float> ? 0x1p100 : 0x1p960);
+    V quotient = x / divisor;
+    while (any(abs(quotient) >= V(kSmallQuotient<T>))) {
+      V multiple = divisor;
+      while (any(abs(quotient) == V(kInfinity<T>))) {
+        multiple = select(abs(quotient) == V(kInfinity<T>), multiple * V(kLeap), multiple);
+        quotient = x / multiple;
+      }
+      x = minus_product(x, trunc(quotient), multiple);
+      quotient = x / divisor;
+    }
+    return from_small_quotient(x, divisor, quotient);
+  }
+
+  // Exact for whole numbers below 2^51: their quotient cannot round up to an integer.
+  struct OfWholeDoubles {
+    template <class D>
+    FOOTHILL_PORTABLE D operator()(D x, D divisor) const {
+      return x - floor(x / divisor) * divisor;
+    }
+  };
+
+  struct OfWideIntegers {
+    FOOTHILL_PORTABLE int64_t operator()(int64_t a, int64_t b) const {
+      if (b == 0) return a;
+      const int64_t rest = b == -1 ? 0 : a % b;
+      return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;
+    }
+  };
+
+  template <class V>
+  static FOOTHILL_PORTABLE V of_integers(V a, V b) {
+    if constexpr (sizeof(Lane<V>) == sizeof(int64_t)) {
+      // Shifted by 2^50, numbers in [-2^50, 2^50) have no bit above the 51st.
+      const V shift(int64_t{1} << 50);
+      const V high_bits =
+          (wrapping_add(a, shift) | wrapping_add(b, shift)) & V(-(int64_t{1} << 51));
+      if (!all(high_bits == V(0))) return each_lane(OfWideIntegers{}, a, b);
+    }
+    const auto by_zero = b == V(0);
+    return select(by_zero, a, through_doubles(OfWholeDoubles{}, a, select(by_zero, V(1), b)));
+  }
+};
+
+}  // namespace foothill::math

@@ -1,0 +1,84 @@
+#include "ops/common/checks.h"
+
+#include <utility>
+
+namespace foothill::ops {
+
+void require_dtype(const Tensor& tensor, DTypeSet accepted) {
+  if (!accepted.contains(tensor.dtype)) {
+    refuse("{} has dtype {}; it must be {}", tensor.name, name(tensor.dtype), to_string(accepted));
+  }
+}
+
+void require_same_dtype(const Tensor& tensor, const Tensor& model) {
+  if (tensor.dtype != model.dtype) {
+    refuse("{} has dtype {}; it must have {}'s, {}", tensor.name, name(tensor.dtype), model.name,
+           name(model.dtype));
+  }
+}
+
+void require_shape(const Tensor& tensor, const Dims& shape, const char* origin) {
+  if (tensor.shape() != shape) {
+    refuse("{} has shape {}; it must have {}, {}", tensor.name, to_string(tensor.shape()), origin,
+           to_string(shape));
+  }
+}
+
+void require_same_shape(const Tensor& tensor, const Tensor& model) {
+  if (tensor.shape() != model.shape()) {
+    require_shape(tensor, model.shape(), (std::string(model.name) + "'s").c_str());
+  }
+}
+
+void require_castable(DType result, const Tensor& out) {
+  require_dtype(out, kElementTypes);
+  if (!can_cast(result, out.dtype)) {
+    refuse(
+        "{} has dtype {}, to which the {} result cannot be cast; it must be of the same or a "
+        "higher "
+        "category (bool < integer < float < complex)",
+        out.name, name(out.dtype), name(result));
+  }
+}
+
+DType promoted_dtype(const Tensor& a, const Tensor& b) {
+  require_dtype(a, kElementTypes);
+  require_dtype(b, kElementTypes);
+  if (a.is_scalar()) return promote_with_scalar(b.dtype, a.dtype);
+  if (b.is_scalar()) return promote_with_scalar(a.dtype, b.dtype);
+  const std::optional<DType> promoted = promote(a.dtype, b.dtype);
+  if (!promoted) {
+    refuse(
+        "{} ({}) and {} ({}) have no common dtype; uint16, uint32 and uint64 promote only with "
+        "floats",
+        a.name, name(a.dtype), b.name, name(b.dtype));
+  }
+  return *promoted;
+}
+
+Dims broadcast_shape(const Tensor& a, const Tensor& b) {
+  std::optional<Dims> shape = broadcast_shapes(a.shape(), b.shape());
+  if (!shape) {
+    refuse(
+        "{} has shape {} and {} has shape {}, which do not broadcast; counted from the end, sizes "
+        "must be equal or 1",
+        a.name, to_string(a.shape()), b.name, to_string(b.shape()));
+  }
+  return std::move(*shape);
+}
+
+size_t wrap_dim(int64_t dim, const Tensor& tensor) {
+  const auto rank = static_cast<int64_t>(tensor.rank());
+  if (dim < -rank || dim >= rank) {
+    refuse("dim is {}; for {} of rank {} it must be in [{}, {})", dim, tensor.name, rank, -rank,
+           rank);
+  }
+  return dim < 0 ? dim + rank : dim;
+}
+
+double real_value(const Tensor& scalar) {
+  require_dtype(scalar, kRealTypes);
+  return scalar.constant.as<double>();
+}
+
+}  // namespace foothill::ops

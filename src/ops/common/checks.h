@@ -1,0 +1,42 @@
+// The rules that operators share. Each refusal names the argument, what it is, and what would do.
+#pragma once
+
+#include "aclnn/acl_meta.h"
+#include "base/error.h"
+#include "plan/plan.h"
+
+namespace foothill::ops {
+
+// An argument with its name. A scalar arrives as a 0-dim constant.
+struct Tensor : View {
+  const char* name;
+
+  bool is_scalar() const { return storage == Storage::kConstant; }
+};
+
+template <class... Args>
+[[noreturn]] void refuse(fmt::format_string<const Args&...> format, const Args&... args) {
+  fail<Args...>(ACLNN_ERR_PARAM_INVALID, format, args...);
+}
+
+void require_dtype(const Tensor& tensor, DTypeSet accepted);
+void require_same_dtype(const Tensor& tensor, const Tensor& model);
+
+// `origin` says where the shape comes from: "self's shape".
+void require_shape(const Tensor& tensor, const Dims& shape, const char* origin);
+void require_same_shape(const Tensor& tensor, const Tensor& model);
+
+// That a result of this type may be stored in `out`.
+void require_castable(DType result, const Tensor& out);
+
+// The type that two operands are computed in. One may be a scalar.
+DType promoted_dtype(const Tensor& a, const Tensor& b);
+Dims broadcast_shape(const Tensor& a, const Tensor& b);
+
+// Counts a negative `dim` from the end.
+size_t wrap_dim(int64_t dim, const Tensor& tensor);
+
+// The value of a scalar of any real type.
+double real_value(const Tensor& scalar);
+
+}  // namespace foothill::ops

@@ -1,0 +1,89 @@
+#include "ops/common/operator.h"
+
+#include <array>
+#include <cstdio>
+#include <utility>
+
+#include "descriptors/tables.h"
+#include "ops/common/chips.h"
+
+namespace foothill::ops {
+namespace {
+
+bool is_plain_strided(const TensorDescriptor& tensor) {
+  switch (tensor.format) {
+    case ACL_FORMAT_ND:
+    case ACL_FORMAT_NC:
+    case ACL_FORMAT_NCL:
+    case ACL_FORMAT_NCHW:
+    case ACL_FORMAT_NHWC:
+    case ACL_FORMAT_HWCN:
+    case ACL_FORMAT_NCDHW:
+    case ACL_FORMAT_NDHWC: return true;
+    // This is how ggml labels weights that it believes to have been rearranged.
+    case ACL_FORMAT_FRACTAL_NZ: return tensor.storage_shape.size() == 1;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+Call::Call(const char* name, Results results) : results_(results) {
+  if (results.workspace_size == nullptr) refuse_null("workspaceSize");
+  if (results.executor == nullptr) refuse_null("executor");
+  executor_.plan.name = name;
+}
+
+Tensor Call::resolve_tensor(const char* name, const aclTensor* handle, size_t max_rank,
+                            bool is_input, bool is_output) {
+  const TensorDescriptor& descriptor = find(tensors, name, handle);
+  if (descriptor.layout.rank() > max_rank) {
+    refuse("{} has rank {} (shape {}); at most {} dimensions are accepted", name,
+           descriptor.layout.rank(), to_string(descriptor.layout.shape), max_rank);
+  }
+  if (!is_plain_strided(descriptor)) {
+    refuse(
+        "{} has format {}, which is blocked or unknown; describe it as strided data, with "
+        "ACL_FORMAT_ND",
+        name, descriptor.format);
+  }
+  const auto slot = static_cast<uint32_t>(executor_.arguments.size());
+  const Range bytes = descriptor.bytes();
+  executor_.arguments.push_back(
+      {name, is_input, is_output, descriptor.dtype, descriptor.data, bytes});
+  Tensor tensor{{View::Storage::kArgument,
+                 descriptor.dtype,
+                 slot,
+                 bytes.empty() ? 0 : descriptor.offset,
+                 descriptor.layout,
+                 {}},
+                name};
+  // A stride that is never taken may be any number at all.
+  for (size_t d = 0; d < tensor.rank(); ++d) {
+    if (bytes.empty() || tensor.shape()[d] == 1) tensor.layout.strides[d] = 0;
+  }
+  return tensor;
+}
+
+Tensor Call::resolve(const ScalarIn& parameter) {
+  return {View::of_constant(find(scalars, parameter.name, parameter.handle)), parameter.name};
+}
+
+void Call::check_chip() const { check_chip_support(executor_.plan.name, executor_.arguments); }
+
+void Call::finish() {
+  *results_.executor = publish_executor(std::move(executor_));
+  *results_.workspace_size = 0;
+}
+
+void refuse_null(const char* name) {
+  fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null; it is required", name);
+}
+
+aclnnStatus report_refusal(const char* name) {
+  std::array<char, 128> function;
+  std::snprintf(function.data(), function.size(), "%sGetWorkspaceSize", name);
+  return report_current_exception(function.data());
+}
+
+}  // namespace foothill::ops

@@ -1,0 +1,120 @@
+// What an operator's source needs: the two entry points' machinery, and the usual checks.
+//
+//   aclnnStatus aclnnFooGetWorkspaceSize(const aclTensor* self, int64_t dim, aclTensor* out,
+//                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+//     return prepare("aclnnFoo", plan_foo, {workspaceSize, executor}, In{"self", self}, dim,
+//                    Out{"out", out});
+//   }
+//   FOOTHILL_PHASE_TWO(aclnnFoo)
+//
+// prepare looks the handles up and calls plan_foo(Plan&, const Tensor& self, int64_t dim,
+// const Tensor& out), which checks its arguments and adds steps.
+#pragma once
+
+#include <tuple>
+
+#include "aclnn/aclnn_base.h"
+#include "base/boundary.h"
+#include "base/float_mode.h"
+#include "descriptors/executor.h"
+#include "ops/common/checks.h"
+
+namespace foothill::ops {
+
+template <bool IsInput, bool IsOutput>
+struct TensorParameter {
+  const char* name;
+  const aclTensor* handle;
+  size_t max_rank = kUsualMaxRank;
+};
+
+using In = TensorParameter<true, false>;
+using Out = TensorParameter<false, true>;
+using InOut = TensorParameter<true, true>;
+
+struct ScalarIn {
+  const char* name;
+  const aclScalar* handle;
+};
+
+struct Results {
+  uint64_t* workspace_size;
+  aclOpExecutor** executor;
+};
+
+// Gathers one call's arguments into an executor.
+class Call {
+ public:
+  Call(const char* name, Results results);
+
+  template <bool IsInput, bool IsOutput>
+  Tensor resolve(const TensorParameter<IsInput, IsOutput>& parameter) {
+    return resolve_tensor(parameter.name, parameter.handle, parameter.max_rank, IsInput, IsOutput);
+  }
+  static Tensor resolve(const ScalarIn& parameter);
+  template <class T>
+  requires std::is_arithmetic_v<T>
+  static T resolve(T value) { return value; }
+
+  Plan& plan() { return executor_.plan; }
+  void check_chip() const;
+  void finish();
+
+ private:
+  Tensor resolve_tensor(const char* name, const aclTensor* handle, size_t max_rank, bool is_input,
+                        bool is_output);
+
+  Results results_;
+  Executor executor_;
+};
+
+[[noreturn]] void refuse_null(const char* name);
+
+template <class Parameter>
+void require_present(const Parameter& parameter) {
+  if constexpr (!std::is_arithmetic_v<Parameter>) {
+    if (parameter.handle == nullptr) refuse_null(parameter.name);
+  }
+}
+
+// Call from a catch block.
+aclnnStatus report_refusal(const char* name);
+
+template <class Planner, class... Parameters>
+aclnnStatus prepare(const char* name, const Planner& planner, Results results,
+                    const Parameters&... parameters) {
+  try {
+    const StandardFloatMode mode;
+    // A null argument outranks every other fault.
+    (require_present(parameters), ...);
+    Call call(name, results);
+    const auto plan_with = [&](const auto&... arguments) {
+      call.check_chip();
+      planner(call.plan(), arguments...);
+    };
+    // Braces, so that the arguments take their slots in order.
+    std::apply(plan_with,
+               std::tuple<decltype(call.resolve(parameters))...>{call.resolve(parameters)...});
+    call.finish();
+    return ACLNN_SUCCESS;
+  } catch (...) {
+    return report_refusal(name);
+  }
+}
+
+// Makes a planner whose last argument is the output write to its first argument instead.
+template <class Planner>
+constexpr auto in_place(Planner planner) {
+  return [planner](Plan& plan, const Tensor& self, const auto&... rest) {
+    planner(plan, self, rest..., self);
+  };
+}
+
+}  // namespace foothill::ops
+
+// Scratch belongs to the stream, so the workspace is never used.
+#define FOOTHILL_PHASE_TWO(Name)                                                             \
+  aclnnStatus Name(void* /*workspace*/, uint64_t /*workspaceSize*/, aclOpExecutor* executor, \
+                   aclrtStream stream) {                                                     \
+    return foothill::launch_executor(#Name, executor, stream);                               \
+  }

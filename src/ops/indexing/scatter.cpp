@@ -1,0 +1,105 @@
+#include "aclnnop/aclnn_scatter.h"
+#include "ops/common/operator.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+namespace {
+
+math::Combine combine_of(int64_t reduce) {
+  switch (reduce) {
+    case 0: return math::Combine::kReplace;
+    case 1: return math::Combine::kAdd;
+    case 2: return math::Combine::kMultiply;
+    default: refuse("reduce is {}; it must be 0 (replace), 1 (add) or 2 (multiply)", reduce);
+  }
+}
+
+Tensor at_least_1d(Tensor tensor) {
+  if (tensor.rank() == 0) tensor.layout = {{1}, {0}};
+  return tensor;
+}
+
+// That index is no larger than `other` in any dimension but `free_dim`.
+void require_index_within(const Tensor& index, const Tensor& other, size_t free_dim) {
+  if (index.rank() != other.rank()) {
+    refuse("{} has rank {} and {} has rank {}; they must be equal", index.name, index.rank(),
+           other.name, other.rank());
+  }
+  for (size_t d = 0; d < index.rank(); ++d) {
+    if (d == free_dim || index.shape()[d] <= other.shape()[d]) continue;
+    refuse("{} has shape {}; in dimension {} it must be no larger than {}, of shape {}", index.name,
+           to_string(index.shape()), d, other.name, to_string(other.shape()));
+  }
+}
+
+View updates_from_tensor(const Tensor& src, const Tensor& self, const Tensor& index) {
+  require_same_dtype(src, self);
+  require_index_within(index, src, kMaxRank);
+  View used = src;
+  used.layout.shape = index.shape();
+  return used;
+}
+
+View updates_from_value(const Tensor& value, const Tensor& self, const Tensor& index,
+                        math::Combine combine) {
+  if (!value.constant.fits(self.dtype)) {
+    refuse("{} is {}; it must be within the range of {}'s dtype, {}", value.name,
+           to_string(value.constant), self.name, name(self.dtype));
+  }
+  const DType dtype = combine == math::Combine::kReplace ? self.dtype : computed(self.dtype);
+  return View::of_constant(value.constant.to(dtype), index.shape());
+}
+
+void scatter(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
+             int64_t reduce, const Tensor& out) {
+  require_dtype(self, kBoolType | kCommonIntegers | kFloats | kComplexTypes);
+  require_dtype(index, kIndexTypes);
+  require_same_dtype(out, self);
+  require_same_shape(out, self);
+  const Tensor base = at_least_1d(self);
+  const Tensor indices = at_least_1d(index);
+  const Scatter step{wrap_dim(dim, base), combine_of(reduce)};
+  require_index_within(indices, base, step.dim);
+  plan.add(step, at_least_1d(out), base, indices,
+           source.is_scalar() ? updates_from_value(source, base, indices, step.combine)
+                              : updates_from_tensor(at_least_1d(source), base, indices));
+}
+
+}  // namespace
+
+aclnnStatus aclnnScatterGetWorkspaceSize(const aclTensor* self, int64_t dim, const aclTensor* index,
+                                         const aclTensor* src, int64_t reduce, aclTensor* out,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnScatter", scatter, {workspaceSize, executor}, In{"self", self}, dim,
+                 In{"index", index}, In{"src", src}, reduce, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnScatter)
+
+aclnnStatus aclnnScatterValueGetWorkspaceSize(const aclTensor* self, int64_t dim,
+                                              const aclTensor* index, const aclScalar* value,
+                                              int64_t reduce, aclTensor* out,
+                                              uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnScatterValue", scatter, {workspaceSize, executor}, In{"self", self}, dim,
+                 In{"index", index}, ScalarIn{"value", value}, reduce, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnScatterValue)
+
+aclnnStatus aclnnInplaceScatterGetWorkspaceSize(aclTensor* selfRef, int64_t dim,
+                                                const aclTensor* index, const aclTensor* src,
+                                                int64_t reduce, uint64_t* workspaceSize,
+                                                aclOpExecutor** executor) {
+  return prepare("aclnnInplaceScatter", in_place(scatter), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, dim, In{"index", index}, In{"src", src}, reduce);
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceScatter)
+
+aclnnStatus aclnnInplaceScatterValueGetWorkspaceSize(aclTensor* selfRef, int64_t dim,
+                                                     const aclTensor* index, const aclScalar* value,
+                                                     int64_t reduce, uint64_t* workspaceSize,
+                                                     aclOpExecutor** executor) {
+  return prepare("aclnnInplaceScatterValue", in_place(scatter), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, dim, In{"index", index}, ScalarIn{"value", value},
+                 reduce);
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceScatterValue)

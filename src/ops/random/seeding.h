@@ -1,0 +1,26 @@
+// The two ways in which a random operator gets its seed and offset.
+#pragma once
+
+#include <initializer_list>
+
+#include "ops/common/operator.h"
+
+namespace foothill::ops {
+
+using Distribution = decltype(Random::distribution);
+
+inline void add_random(Plan& plan, const Tensor& out, const Distribution& distribution,
+                       uint64_t seed, uint64_t offset) {
+  plan.add(Random{{seed, offset}, distribution}, out);
+}
+
+inline void add_random(Plan& plan, const Tensor& out, const Distribution& distribution,
+                       const Tensor& seed, const Tensor& offset_tensor, uint64_t offset) {
+  for (const Tensor* word : {&seed, &offset_tensor}) {
+    require_dtype(*word, {DType::kI64});
+    if (word->rank() > 0) require_shape(*word, {1}, "one element");
+  }
+  plan.add(Random{{0, offset}, distribution}, out, seed, offset_tensor);
+}
+
+}  // namespace foothill::ops

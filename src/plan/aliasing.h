@@ -1,0 +1,15 @@
+// Makes a plan behave as if every input were read before anything is written, so that kernels
+// need handle only operands that are apart or that coincide.
+#pragma once
+
+#include <optional>
+
+#include "plan/plan.h"
+
+namespace foothill {
+
+// Nothing if the plan is safe at these addresses. Otherwise a plan that is: it works from copies
+// of endangered inputs, and stores an output that overlaps itself in row-major order.
+std::optional<Plan> without_aliasing(const Plan& plan, const Addresses& arguments);
+
+}  // namespace foothill

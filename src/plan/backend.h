@@ -1,0 +1,95 @@
+// What the runtime needs of a back end. The runtime checks every argument before it gets here.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "base/deadline.h"
+#include "base/error.h"
+#include "plan/plan.h"
+
+namespace foothill {
+
+// A copy of `rows` runs of `width` bytes.
+struct Transfer {
+  std::byte* target;
+  int64_t target_pitch;
+  const std::byte* source;
+  int64_t source_pitch;
+  int64_t width;
+  int64_t rows;
+};
+
+struct Fill {
+  std::byte* target;
+  int64_t size;
+  uint8_t value;
+};
+
+// A point in a queue's work.
+class Fence {
+ public:
+  virtual ~Fence() = default;
+
+  virtual bool reached() const = 0;
+  // Returns whether the point was reached in time.
+  virtual bool wait(const Deadline& deadline) = 0;
+  // Both fences must have been reached.
+  virtual float milliseconds_since(const Fence& earlier) const = 0;
+};
+
+// Runs work in order, apart from the caller. Work outlives the queue that it was given to.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  // The plan is free of aliasing at these addresses. It is copied if it has to wait.
+  virtual void launch(const Plan& plan, const Addresses& arguments) = 0;
+  // A `transient` source is read before this returns.
+  virtual void copy(const Transfer& transfer, bool transient) = 0;
+  virtual void fill(const Fill& fill) = 0;
+  // Never runs the function on the caller's thread.
+  virtual void call(std::function<void()> function) = 0;
+  virtual std::shared_ptr<Fence> record() = 0;
+  virtual void wait_for(std::shared_ptr<Fence> fence) = 0;
+
+  virtual bool idle() = 0;
+  // Returns whether all that was queued before the call finished in time.
+  virtual bool drain(const Deadline& deadline) = 0;
+  // The first fault since the last call.
+  virtual std::optional<Error> take_fault() = 0;
+};
+
+struct Allocation {
+  static constexpr int kHost = -1;
+
+  std::byte* data;
+  int64_t size;
+  int device;  // Or kHost, for pinned memory.
+};
+
+inline constexpr int64_t kAllocationAlignment = 512;
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual std::unique_ptr<Queue> make_queue(int device) = 0;
+
+  // The size of a device's memory, or of the host's.
+  virtual int64_t capacity(int device) = 0;
+  // Null if the request cannot be met.
+  virtual std::byte* allocate(int64_t size, int device) = 0;
+  // Gives up what it can of the memory but keeps the addresses. Returns the bytes still held.
+  virtual int64_t retire(const Allocation& allocation) = 0;
+  virtual void release(const Allocation& allocation) = 0;
+
+  // These two act at once.
+  virtual void copy(const Transfer& transfer) = 0;
+  virtual void fill(const Fill& fill) = 0;
+};
+
+}  // namespace foothill

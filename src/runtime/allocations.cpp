@@ -1,0 +1,192 @@
+#include "runtime/allocations.h"
+
+#include <array>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "base/arithmetic.h"
+#include "base/settings.h"
+#include "base/spin_lock.h"
+#include "runtime/backend_choice.h"
+#include "runtime/stream.h"
+
+namespace foothill {
+namespace {
+
+// The latest freed blocks keep their addresses for a while, so that a second free or a later use
+// is recognised instead of hitting somebody else's memory.
+constexpr size_t kRememberedBlocks = 256;
+constexpr int64_t kRememberedBytes = 16 * kMiB;
+
+// As on an NPU, so that a pointer just past one block is never taken for the next.
+constexpr int64_t kPadding = 32;
+
+struct Record {
+  Allocation allocation;  // With its padding.
+  int64_t size;
+  bool freed;
+};
+
+uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+class Ledger {
+ public:
+  void* allocate(size_t size, int device) {
+    const int64_t capacity = backend().capacity(device);
+    const auto refuse = [&] {
+      fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
+           "{} bytes could not be allocated, with {} of {} in use; ask for less, or free memory "
+           "first",
+           size, bytes_in_use(device), capacity);
+    };
+    if (size > static_cast<size_t>(capacity - bytes_in_use(device))) refuse();
+    const auto wanted = static_cast<int64_t>(size);
+    Allocation allocation{nullptr, round_up(wanted, kPadding) + kPadding, device};
+    allocation.data = backend().allocate(allocation.size, device);
+    if (allocation.data == nullptr) {
+      forget_freed(0, 0);
+      allocation.data = backend().allocate(allocation.size, device);
+      if (allocation.data == nullptr) refuse();
+    }
+    try {
+      const std::lock_guard guard(lock_);
+      records_.emplace(address_of(allocation.data), Record{allocation, wanted, false});
+      in_use_[device + 1] += wanted;
+    } catch (...) {
+      backend().release(allocation);
+      throw;
+    }
+    return allocation.data;
+  }
+
+  void free(const char* argument, void* pointer, bool on_host) {
+    std::vector<Allocation> unused = mark_freed(argument, pointer, on_host);
+    if (unused.empty()) return;
+    drain_all_devices();
+    for (const Allocation& allocation : unused) {
+      const int64_t held = backend().retire(allocation);
+      const std::lock_guard guard(lock_);
+      remembered_.push_back({allocation, held});
+      remembered_bytes_ += held;
+    }
+    forget_freed(kRememberedBlocks, kRememberedBytes);
+  }
+
+  int64_t bytes_in_use(int device) {
+    const std::lock_guard guard(lock_);
+    return in_use_[device + 1];
+  }
+
+  std::optional<Record> find(uintptr_t address) {
+    const std::lock_guard guard(lock_);
+    const Record* record = record_around(address);
+    return record != nullptr ? std::optional(*record) : std::nullopt;
+  }
+
+ private:
+  struct Remembered {
+    Allocation allocation;
+    int64_t held_bytes;
+  };
+
+  Record* record_around(uintptr_t address) {
+    auto after = records_.upper_bound(address);
+    if (after == records_.begin()) return nullptr;
+    auto& [start, record] = *--after;
+    return address - start < static_cast<uintptr_t>(record.allocation.size) ? &record : nullptr;
+  }
+
+  // Returns the blocks to give up once the streams have drained. A callback cannot wait for its
+  // stream, so it leaves its block to the next free.
+  std::vector<Allocation> mark_freed(const char* argument, void* pointer, bool on_host) {
+    const std::lock_guard guard(lock_);
+    Record* record = record_around(address_of(pointer));
+    if (record == nullptr) {
+      fail(ACL_ERROR_INVALID_PARAM,
+           "{} ({}) is not allocated; pass a pointer from {}, and only once", argument, pointer,
+           on_host ? "aclrtMallocHost" : "aclrtMalloc");
+    }
+    const Allocation& allocation = record->allocation;
+    if (record->freed) {
+      fail(ACL_ERROR_INVALID_PARAM, "{} ({}) was already freed; free it only once", argument,
+           pointer);
+    }
+    if (allocation.data != pointer) {
+      fail(ACL_ERROR_INVALID_PARAM, "{} ({}) is {} bytes into an allocation; pass its start",
+           argument, pointer, address_of(pointer) - address_of(allocation.data));
+    }
+    if ((allocation.device == Allocation::kHost) != on_host) {
+      fail(ACL_ERROR_INVALID_PARAM, "{} ({}) is {}", argument, pointer,
+           on_host ? "device memory; free it with aclrtFree"
+                   : "host memory; free it with aclrtFreeHost");
+    }
+    postponed_.push_back(allocation);
+    record->freed = true;
+    in_use_[allocation.device + 1] -= record->size;
+    return holds_a_stream() ? std::vector<Allocation>() : std::exchange(postponed_, {});
+  }
+
+  void forget_freed(size_t blocks_kept, int64_t bytes_kept) {
+    while (true) {
+      std::unique_lock guard(lock_);
+      if (remembered_.size() <= blocks_kept && remembered_bytes_ <= bytes_kept) return;
+      const Remembered oldest = remembered_.front();
+      remembered_.pop_front();
+      remembered_bytes_ -= oldest.held_bytes;
+      records_.erase(address_of(oldest.allocation.data));
+      guard.unlock();
+      backend().release(oldest.allocation);
+    }
+  }
+
+  SpinLock lock_;
+  std::map<uintptr_t, Record> records_;
+  std::array<int64_t, kMaxDevices + 1> in_use_{};  // The host comes first.
+  std::vector<Allocation> postponed_;
+  std::deque<Remembered> remembered_;
+  int64_t remembered_bytes_ = 0;
+};
+
+Ledger& ledger() {
+  static Ledger& instance = *new Ledger;
+  return instance;
+}
+
+}  // namespace
+
+void* allocate(size_t size, int device) {
+  if (size == 0) fail(ACL_ERROR_INVALID_PARAM, "size is 0; ask for at least 1 byte");
+  return ledger().allocate(size, device);
+}
+
+void free_device_memory(void* pointer) { ledger().free("devPtr", pointer, false); }
+
+void free_host_memory(void* pointer) { ledger().free("hostPtr", pointer, true); }
+
+int64_t bytes_in_use(int device) { return ledger().bytes_in_use(device); }
+
+bool check_access(const char* argument, const void* pointer, Range bytes, aclError status) {
+  std::optional<Record> record = ledger().find(address_of(pointer));
+  if (!record && bytes.begin != 0) record = ledger().find(address_of(pointer) + bytes.begin);
+  if (!record) return false;
+  if (record->freed) {
+    fail(status, "{} ({}) is in memory that was freed; free it only after its last use", argument,
+         pointer);
+  }
+  const auto offset =
+      static_cast<int64_t>(address_of(pointer) - address_of(record->allocation.data));
+  if (offset + bytes.begin < 0 || offset + bytes.end > record->size) {
+    fail(
+        status,
+        "{} spans bytes [{}, {}) of an allocation of {} bytes; allocate more, or correct the sizes "
+        "and offsets",
+        argument, offset + bytes.begin, offset + bytes.end, record->size);
+  }
+  return true;
+}
+
+}  // namespace foothill

@@ -1,0 +1,108 @@
+// Entry points for devices and contexts.
+#include "acl/acl.h"
+#include "base/boundary.h"
+#include "runtime/context.h"
+#include "runtime/device.h"
+#include "runtime/timeout.h"
+
+using namespace foothill;
+
+namespace {
+
+// Waits for every stream of the device, spends all of their faults, and returns the first.
+std::optional<Error> settle_device(int device, const Deadline& deadline) {
+  drain_device(device, deadline);
+  std::optional<Error> first_fault;
+  for (const auto& stream : all_streams()) {
+    if (stream->device() != device) continue;
+    const std::optional<Error> fault = stream->queue().take_fault();
+    if (!first_fault) first_fault = fault;
+  }
+  return first_fault;
+}
+
+// Clients go on using a device's streams and memory after a reset, so it releases nothing.
+void reset_device(int device) {
+  check_device("deviceId", device);
+  settle_device(device, kNoDeadline);
+}
+
+void synchronize_device(int32_t timeout) {
+  const auto fault = settle_device(current_context().device, deadline_after(timeout));
+  if (fault) throw Error(*fault);
+}
+
+}  // namespace
+
+aclError aclrtGetDeviceCount(uint32_t* count) {
+  return guarded(__func__, [&] { required("count", count) = device_count(); });
+}
+
+aclError aclrtSetDevice(int32_t deviceId) {
+  return guarded(__func__, [&] { use_default_context(deviceId); });
+}
+
+aclError aclrtGetDevice(int32_t* deviceId) {
+  return guarded(__func__, [&] {
+    int32_t& result = required("deviceId", deviceId);
+    result = current_context().device;
+  });
+}
+
+aclError aclrtResetDevice(int32_t deviceId) {
+  return guarded(__func__, [&] { reset_device(deviceId); });
+}
+
+aclError aclrtResetDeviceForce(int32_t deviceId) {
+  return guarded(__func__, [&] { reset_device(deviceId); });
+}
+
+aclError aclrtSynchronizeDevice() {
+  return guarded(__func__, [&] { synchronize_device(kWaitForEver); });
+}
+
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout) {
+  return guarded(__func__, [&] { synchronize_device(timeout); });
+}
+
+aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int32_t peerDeviceId) {
+  return guarded(__func__, [&] {
+    int32_t& result = required("canAccessPeer", canAccessPeer);
+    check_device("deviceId", deviceId);
+    check_device("peerDeviceId", peerDeviceId);
+    result = 1;
+  });
+}
+
+aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags) {
+  return guarded(__func__, [&] {
+    check_device("peerDeviceId", peerDeviceId);
+    if (flags != 0) fail(ACL_ERROR_INVALID_PARAM, "flags is {}; pass 0", flags);
+  });
+}
+
+aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId) {
+  return guarded(__func__, [&] { check_device("peerDeviceId", peerDeviceId); });
+}
+
+aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
+  return guarded(__func__, [&] {
+    aclrtContext& result = required("context", context);
+    result = create_context(deviceId);
+  });
+}
+
+aclError aclrtDestroyContext(aclrtContext context) {
+  return guarded(__func__, [&] { destroy_context(context); });
+}
+
+aclError aclrtSetCurrentContext(aclrtContext context) {
+  return guarded(__func__, [&] { make_current(context); });
+}
+
+aclError aclrtGetCurrentContext(aclrtContext* context) {
+  return guarded(__func__, [&] {
+    aclrtContext& result = required("context", context);
+    result = current_context_handle();
+  });
+}

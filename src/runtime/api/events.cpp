@@ -1,0 +1,123 @@
+// Entry points for events.
+#include "acl/acl.h"
+#include "base/boundary.h"
+#include "runtime/context.h"
+#include "runtime/event.h"
+#include "runtime/timeout.h"
+
+using namespace foothill;
+
+namespace {
+
+void create(aclrtEvent* event, uint32_t flag) {
+  aclrtEvent& result = required("event", event);
+  if ((flag & ~(ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE)) != 0) {
+    fail(ACL_ERROR_INVALID_PARAM,
+         "flag is {:#x}; combine only ACL_EVENT_SYNC, ACL_EVENT_CAPTURE_STREAM_PROGRESS and "
+         "ACL_EVENT_TIME_LINE",
+         flag);
+  }
+  current_context_handle();
+  result = create_event();
+}
+
+bool is_complete(aclrtEvent event) {
+  const std::shared_ptr<Fence> record = find_event("event", event)->latest_record();
+  return record != nullptr && record->reached();
+}
+
+void synchronize(aclrtEvent event, int32_t timeout) {
+  const std::shared_ptr<Fence> record = find_event("event", event)->latest_record();
+  const Deadline deadline = deadline_after(timeout);
+  if (record != nullptr && !record->wait(deadline)) {
+    fail(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
+         "the event was not reached in time; wait again or for longer");
+  }
+}
+
+std::shared_ptr<Fence> reached_record(const char* argument, Event& event) {
+  std::shared_ptr<Fence> record = event.latest_record();
+  if (record == nullptr) {
+    fail(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "{} has no record; call aclrtRecordEvent first",
+         argument);
+  }
+  if (!record->reached()) {
+    fail(ACL_ERROR_RT_EVENT_NOT_COMPLETE, "{} has not been reached; synchronise it first",
+         argument);
+  }
+  return record;
+}
+
+}  // namespace
+
+aclError aclrtCreateEvent(aclrtEvent* event) {
+  return guarded(__func__, [&] { create(event, 0); });
+}
+
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag) {
+  return guarded(__func__, [&] { create(event, flag); });
+}
+
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag) {
+  return guarded(__func__, [&] { create(event, flag); });
+}
+
+aclError aclrtDestroyEvent(aclrtEvent event) {
+  return guarded(__func__, [&] { destroy_event(event); });
+}
+
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+  return guarded(__func__, [&] { find_event("event", event)->record(*find_stream(stream)); });
+}
+
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
+  return guarded(__func__, [&] {
+    const std::shared_ptr<Event> target = find_event("event", event);
+    find_stream(stream);
+    target->reset();
+  });
+}
+
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+  return guarded(__func__, [&] { find_event("event", event)->hold(*find_stream(stream)); });
+}
+
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
+  return guarded(__func__, [&] {
+    required("status", status) = is_complete(event) ? ACL_EVENT_RECORDED_STATUS_COMPLETE
+                                                    : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+  });
+}
+
+aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus* status) {
+  return guarded(__func__, [&] {
+    required("status", status) =
+        is_complete(event) ? ACL_EVENT_STATUS_COMPLETE : ACL_EVENT_STATUS_NOT_READY;
+  });
+}
+
+aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus* status) {
+  return guarded(__func__, [&] {
+    required("status", status) = find_event("event", event)->holds_a_stream()
+                                     ? ACL_EVENT_WAIT_STATUS_NOT_READY
+                                     : ACL_EVENT_WAIT_STATUS_COMPLETE;
+  });
+}
+
+aclError aclrtSynchronizeEvent(aclrtEvent event) {
+  return guarded(__func__, [&] { synchronize(event, kWaitForEver); });
+}
+
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout) {
+  return guarded(__func__, [&] { synchronize(event, timeout); });
+}
+
+aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent) {
+  return guarded(__func__, [&] {
+    float& result = required("ms", ms);
+    const std::shared_ptr<Event> start = find_event("startEvent", startEvent);
+    const std::shared_ptr<Event> end = find_event("endEvent", endEvent);
+    const std::shared_ptr<Fence> earlier = reached_record("startEvent", *start);
+    result = reached_record("endEvent", *end)->milliseconds_since(*earlier);
+  });
+}

@@ -1,0 +1,83 @@
+// Entry points for streams and their callbacks.
+#include "acl/acl.h"
+#include "base/boundary.h"
+#include "runtime/callbacks.h"
+#include "runtime/context.h"
+#include "runtime/timeout.h"
+
+using namespace foothill;
+
+aclError aclrtCreateStream(aclrtStream* stream) {
+  return guarded(__func__, [&] {
+    aclrtStream& result = required("stream", stream);
+    result = create_stream();
+  });
+}
+
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flag) {
+  return guarded(__func__, [&] {
+    aclrtStream& result = required("stream", stream);
+    if (priority > 7) fail(ACL_ERROR_INVALID_PARAM, "priority is {}; pass 0 to 7", priority);
+    if ((flag & ~(ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC)) != 0) {
+      fail(ACL_ERROR_INVALID_PARAM,
+           "flag is {:#x}; combine only ACL_STREAM_FAST_LAUNCH and ACL_STREAM_FAST_SYNC", flag);
+    }
+    result = create_stream();
+  });
+}
+
+aclError aclrtDestroyStream(aclrtStream stream) {
+  return guarded(__func__, [&] { destroy_stream(stream, true); });
+}
+
+aclError aclrtDestroyStreamForce(aclrtStream stream) {
+  return guarded(__func__, [&] { destroy_stream(stream, false); });
+}
+
+aclError aclrtSynchronizeStream(aclrtStream stream) {
+  return guarded(__func__, [&] { find_stream(stream)->synchronize(kNoDeadline); });
+}
+
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) {
+  return guarded(__func__, [&] { find_stream(stream)->synchronize(deadline_after(timeout)); });
+}
+
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
+  return guarded(__func__, [&] {
+    const bool idle = find_stream(stream)->queue().idle();
+    required("status", status) = idle ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
+  });
+}
+
+aclError aclrtSubscribeReport(uint64_t threadId, aclrtStream stream) {
+  return guarded(__func__, [&] { subscribe(threadId, *find_stream(stream)); });
+}
+
+aclError aclrtUnSubscribeReport(uint64_t threadId, aclrtStream stream) {
+  return guarded(__func__, [&] { unsubscribe(threadId, *find_stream(stream)); });
+}
+
+aclError aclrtLaunchCallback(aclrtCallback fn, void* userData, aclrtCallbackBlockType blockType,
+                             aclrtStream stream) {
+  return guarded(__func__, [&] {
+    required("fn", fn);
+    const int type = enum_value(blockType);
+    if (type != ACL_CALLBACK_BLOCK && type != ACL_CALLBACK_NO_BLOCK) {
+      fail(ACL_ERROR_INVALID_PARAM,
+           "blockType is {}; pass ACL_CALLBACK_BLOCK or ACL_CALLBACK_NO_BLOCK", type);
+    }
+    queue_callback(*find_stream(stream), fn, userData, type == ACL_CALLBACK_BLOCK);
+  });
+}
+
+aclError aclrtProcessReport(int32_t timeout) {
+  return guarded(__func__, [&] { process_callback(deadline_after(timeout)); });
+}
+
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc func, void* args) {
+  return guarded(__func__, [&] {
+    required("func", func);
+    const std::shared_ptr<Stream> target = find_stream(stream);
+    target->queue().call([held = target.get(), func, args] { run_callback(held, func, args); });
+  });
+}

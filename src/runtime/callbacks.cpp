@@ -1,0 +1,164 @@
+#include "runtime/callbacks.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <optional>
+
+namespace foothill {
+namespace {
+
+struct Callback {
+  const Stream* stream;
+  aclrtCallback function;
+  void* data;
+  bool blocks;
+
+  void run() const { run_callback(blocks ? stream : nullptr, function, data); }
+};
+
+class Switchboard {
+ public:
+  void subscribe(uint64_t thread, const Stream& stream) {
+    const std::lock_guard lock(mutex_);
+    if (!subscribers_.emplace(&stream, thread).second) {
+      fail(ACL_ERROR_RT_STREAM_SUBSCRIBE,
+           "thread {} is already subscribed to the stream; call aclrtUnSubscribeReport first",
+           subscribers_[&stream]);
+    }
+  }
+
+  std::optional<uint64_t> subscriber(const Stream& stream) {
+    const std::lock_guard lock(mutex_);
+    const auto found = subscribers_.find(&stream);
+    return found != subscribers_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  void end_subscription(const Stream& stream) {
+    std::unique_lock lock(mutex_);
+    if (subscribers_.erase(&stream) == 0) return;
+    changed_.notify_all();
+    // A blocking callback goes back to its stream, which is waiting. Nobody waits for the others.
+    while (run_first(lock,
+                     [&](const Callback& due) { return due.stream == &stream && !due.blocks; })) {
+    }
+  }
+
+  // Runs in stream order.
+  void deliver(const Callback& callback) {
+    std::unique_lock lock(mutex_);
+    const auto is_subscribed = [&] { return subscribers_.contains(callback.stream); };
+    if (is_subscribed()) {
+      const auto state = std::make_shared<State>(State::kDue);
+      const auto entry = due_.insert(due_.end(), {callback, state});
+      changed_.notify_all();
+      if (!callback.blocks) return;
+      changed_.wait(lock, [&] {
+        return *state == State::kDone || (*state == State::kDue && !is_subscribed());
+      });
+      if (*state == State::kDone) return;
+      due_.erase(entry);
+    }
+    lock.unlock();
+    callback.run();
+  }
+
+  void process(uint64_t thread, const Deadline& deadline) {
+    std::unique_lock lock(mutex_);
+    const auto is_mine = [&](const Callback& due) {
+      const auto found = subscribers_.find(due.stream);
+      return found != subscribers_.end() && found->second == thread;
+    };
+    const auto is_subscribed = [&] {
+      return std::any_of(subscribers_.begin(), subscribers_.end(),
+                         [&](const auto& entry) { return entry.second == thread; });
+    };
+    wait_until(changed_, lock, deadline,
+               [&] { return find(is_mine) != due_.end() || !is_subscribed(); });
+    if (run_first(lock, is_mine)) return;
+    if (!is_subscribed()) {
+      fail(ACL_ERROR_RT_THREAD_SUBSCRIBE,
+           "this thread is subscribed to no stream; pass its pthread_t to aclrtSubscribeReport");
+    }
+    fail(ACL_ERROR_RT_REPORT_TIMEOUT, "no callback came due in time; call again");
+  }
+
+ private:
+  enum class State : uint8_t { kDue, kRunning, kDone };
+
+  struct Entry {
+    Callback callback;
+    std::shared_ptr<State> state;
+  };
+
+  template <class Predicate>
+  std::list<Entry>::iterator find(const Predicate& wanted) {
+    return std::find_if(due_.begin(), due_.end(),
+                        [&](const Entry& entry) { return wanted(entry.callback); });
+  }
+
+  // Returns whether there was such a callback.
+  template <class Predicate>
+  bool run_first(std::unique_lock<std::mutex>& lock, const Predicate& wanted) {
+    const auto found = find(wanted);
+    if (found == due_.end()) return false;
+    const Entry entry = *found;
+    due_.erase(found);
+    *entry.state = State::kRunning;
+    const auto finish = [&] {
+      lock.lock();
+      *entry.state = State::kDone;
+      changed_.notify_all();
+    };
+    lock.unlock();
+    try {
+      entry.callback.run();
+    } catch (...) {
+      finish();
+      throw;
+    }
+    finish();
+    return true;
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::map<const Stream*, uint64_t> subscribers_;
+  std::list<Entry> due_;
+};
+
+Switchboard& switchboard() {
+  static Switchboard& instance = *new Switchboard;
+  return instance;
+}
+
+}  // namespace
+
+void subscribe(uint64_t thread, const Stream& stream) { switchboard().subscribe(thread, stream); }
+
+void unsubscribe(uint64_t thread, const Stream& stream) {
+  if (switchboard().subscriber(stream) != thread) {
+    fail(ACL_ERROR_RT_STREAM_SUBSCRIBE,
+         "thread {} is not subscribed to the stream; pass what aclrtSubscribeReport was given",
+         thread);
+  }
+  end_any_subscription(stream);
+}
+
+void end_any_subscription(const Stream& stream) { switchboard().end_subscription(stream); }
+
+void queue_callback(const Stream& stream, aclrtCallback function, void* data, bool blocks) {
+  if (!switchboard().subscriber(stream)) {
+    fail(ACL_ERROR_RT_STREAM_NO_CB_REG,
+         "no thread is subscribed to the stream; call aclrtSubscribeReport first, or use "
+         "aclrtLaunchHostFunc");
+  }
+  stream.queue().call(
+      [callback = Callback{&stream, function, data, blocks}] { switchboard().deliver(callback); });
+}
+
+void process_callback(const Deadline& deadline) { switchboard().process(pthread_self(), deadline); }
+
+}  // namespace foothill

@@ -1,0 +1,21 @@
+// Callbacks that a stream hands to the thread which has subscribed to it.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/stream.h"
+
+namespace foothill {
+
+void subscribe(uint64_t thread, const Stream& stream);
+
+// No callback is lost: once a subscription has ended, the stream runs its callbacks itself.
+void unsubscribe(uint64_t thread, const Stream& stream);
+void end_any_subscription(const Stream& stream);
+
+void queue_callback(const Stream& stream, aclrtCallback function, void* data, bool blocks);
+
+// Runs one callback that is due to the calling thread.
+void process_callback(const Deadline& deadline);
+
+}  // namespace foothill

@@ -1,0 +1,130 @@
+#include "runtime/context.h"
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "base/handle_table.h"
+#include "base/settings.h"
+#include "runtime/callbacks.h"
+#include "runtime/device.h"
+
+namespace foothill {
+namespace {
+
+constexpr int kNoDevice = -1;
+
+constinit HandleTable<Context, HandleKind::kContext> contexts;
+constinit HandleTable<std::shared_ptr<Stream>, HandleKind::kStream> streams;
+
+constinit std::mutex default_contexts_mutex;
+constinit std::array<aclrtContext, kMaxDevices> default_contexts{};
+constinit std::atomic<int> fallback_device{kNoDevice};
+
+thread_local aclrtContext current = nullptr;
+
+void close_stream(const std::shared_ptr<Stream>& stream) {
+  retire_stream(stream);
+  end_any_subscription(*stream);
+}
+
+// Opens a stream for `make_handle`, and leaves nothing behind if that throws.
+template <class MakeHandle>
+void* with_new_stream(int device, const MakeHandle& make_handle) {
+  const std::shared_ptr<Stream> stream = open_stream(device);
+  try {
+    return make_handle(stream);
+  } catch (...) {
+    retire_stream(stream);
+    throw;
+  }
+}
+
+aclrtContext make_context(int device, bool is_default) {
+  return with_new_stream(device, [&](const std::shared_ptr<Stream>& stream) {
+    return contexts.emplace(Context{device, stream, is_default});
+  });
+}
+
+}  // namespace
+
+aclrtContext create_context(int device) {
+  check_device("deviceId", device);
+  return current = make_context(device, false);
+}
+
+void use_default_context(int device) {
+  check_device("deviceId", device);
+  const std::lock_guard lock(default_contexts_mutex);
+  aclrtContext& context = default_contexts[device];
+  if (context == nullptr) context = make_context(device, true);
+  current = context;
+}
+
+void destroy_context(aclrtContext context) {
+  const aclError status = context == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_CONTEXT_NULL;
+  const Context doomed = contexts.copy(context, "context", status);
+  if (doomed.is_default) {
+    fail(ACL_ERROR_RT_PARAM_INVALID,
+         "context is the default context of device {}; destroy only contexts from "
+         "aclrtCreateContext",
+         doomed.device);
+  }
+  doomed.default_stream->drain(kNoDeadline);
+  contexts.erase(context, "context", status);
+  close_stream(doomed.default_stream);
+  if (current != context) return;
+  // Programs go on to free memory and reset the device that they had set.
+  const std::lock_guard lock(default_contexts_mutex);
+  current = default_contexts[doomed.device];
+}
+
+void make_current(aclrtContext context) {
+  contexts.copy(context, "context",
+                context == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_CONTEXT_NULL);
+  current = context;
+}
+
+void set_fallback_device(std::optional<int> device) {
+  fallback_device = device.value_or(kNoDevice);
+}
+
+aclrtContext current_context_handle() {
+  if (current == nullptr) {
+    device_count();  // A bad setting is the likelier cause.
+    const int device = fallback_device;
+    if (device == kNoDevice) {
+      fail(ACL_ERROR_RT_CONTEXT_NULL,
+           "this thread has no context; call aclrtSetDevice or aclrtSetCurrentContext on it first");
+    }
+    use_default_context(device);
+  }
+  contexts.at(current, "this thread's context", ACL_ERROR_RT_CONTEXT_NULL);
+  return current;
+}
+
+Context current_context() {
+  return contexts.copy(current_context_handle(), "this thread's context",
+                       ACL_ERROR_RT_CONTEXT_NULL);
+}
+
+aclrtStream create_stream() {
+  return with_new_stream(current_context().device, [](const std::shared_ptr<Stream>& stream) {
+    return streams.emplace(stream);
+  });
+}
+
+void destroy_stream(aclrtStream stream, bool waits) {
+  const aclError status = stream == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_STREAM_CONTEXT;
+  const std::shared_ptr<Stream> doomed = streams.copy(stream, "stream", status);
+  if (waits) doomed->drain(kNoDeadline);
+  streams.erase(stream, "stream", status);
+  close_stream(doomed);
+}
+
+std::shared_ptr<Stream> find_stream(aclrtStream stream) {
+  if (stream == nullptr) return current_context().default_stream;
+  return streams.copy(stream, "stream", ACL_ERROR_RT_STREAM_CONTEXT);
+}
+
+}  // namespace foothill

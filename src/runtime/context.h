@@ -1,0 +1,38 @@
+// Contexts, the one that is current on each thread, and the handles of streams.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "runtime/stream.h"
+
+namespace foothill {
+
+struct Context {
+  int device;
+  std::shared_ptr<Stream> default_stream;
+  bool is_default;
+};
+
+// Both make the context current.
+aclrtContext create_context(int device);
+void use_default_context(int device);
+
+void destroy_context(aclrtContext context);
+void make_current(aclrtContext context);
+
+// The device whose default context serves threads that have chosen none.
+void set_fallback_device(std::optional<int> device);
+
+// These throw if the thread has no context.
+aclrtContext current_context_handle();
+Context current_context();
+
+// On the current context's device.
+aclrtStream create_stream();
+void destroy_stream(aclrtStream stream, bool waits);
+
+// Null means the current context's default stream.
+std::shared_ptr<Stream> find_stream(aclrtStream stream);
+
+}  // namespace foothill

@@ -1,0 +1,62 @@
+#include "runtime/event.h"
+
+#include <utility>
+
+#include "base/handle_table.h"
+
+namespace foothill {
+namespace {
+
+constinit HandleTable<std::shared_ptr<Event>, HandleKind::kEvent> events;
+
+aclError status_for(aclrtEvent event) {
+  return event == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_INVALID_HANDLE;
+}
+
+}  // namespace
+
+void Event::record(const Stream& stream) {
+  std::shared_ptr<Fence> fence = stream.queue().record();
+  const std::lock_guard lock(mutex_);
+  record_ = std::move(fence);
+}
+
+void Event::reset() {
+  const std::lock_guard lock(mutex_);
+  record_ = nullptr;
+}
+
+std::shared_ptr<Fence> Event::latest_record() {
+  const std::lock_guard lock(mutex_);
+  return record_;
+}
+
+void Event::hold(const Stream& stream) {
+  const std::shared_ptr<Fence> fence = latest_record();
+  if (fence == nullptr) return;
+  stream.queue().wait_for(fence);
+  const std::lock_guard lock(mutex_);
+  // Only when the list would have to grow, so that a backlog is not searched for every wait.
+  if (awaited_.size() == awaited_.capacity()) forget_reached();
+  awaited_.push_back(fence);
+}
+
+bool Event::holds_a_stream() {
+  const std::lock_guard lock(mutex_);
+  forget_reached();
+  return !awaited_.empty();
+}
+
+void Event::forget_reached() {
+  std::erase_if(awaited_, [](const auto& fence) { return fence->reached(); });
+}
+
+aclrtEvent create_event() { return events.emplace(std::make_shared<Event>()); }
+
+void destroy_event(aclrtEvent event) { events.erase(event, "event", status_for(event)); }
+
+std::shared_ptr<Event> find_event(const char* argument, aclrtEvent event) {
+  return events.copy(event, argument, status_for(event));
+}
+
+}  // namespace foothill

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/stream.h"
+
+namespace foothill {
+
+// Stands for its latest record. Whoever has used an earlier one keeps that.
+class Event {
+ public:
+  void record(const Stream& stream);
+  void reset();
+
+  // Null if there is none.
+  std::shared_ptr<Fence> latest_record();
+
+  void hold(const Stream& stream);
+  bool holds_a_stream();
+
+ private:
+  void forget_reached();
+
+  std::mutex mutex_;
+  std::shared_ptr<Fence> record_;
+  std::vector<std::shared_ptr<Fence>> awaited_;
+};
+
+aclrtEvent create_event();
+void destroy_event(aclrtEvent event);
+std::shared_ptr<Event> find_event(const char* argument, aclrtEvent event);
+
+}  // namespace foothill
