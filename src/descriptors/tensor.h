@@ -5,6 +5,7 @@
 
 #include "base/dtype.h"
 #include "base/layout.h"
+#include "base/shared.h"
 
 namespace foothill {
 
@@ -17,7 +18,7 @@ struct TensorDescriptor {
   std::byte* data;
 
   // What the view spans, relative to `data`; empty if it has no elements.
-  Range bytes() const;
+  FOOTHILL_SHARED Range bytes() const;
 };
 
 // The arguments of aclCreateTensor.
