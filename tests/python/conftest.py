@@ -1,0 +1,76 @@
+import os
+import shlex
+from random import Random
+
+import hypothesis
+import pytest
+
+import pyacl
+
+pytest.register_assert_rewrite("harness.expectations")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--effort", type=int, default=1, help="multiplies the generated cases")
+    parser.addoption("--case-seed", type=int, default=0, help="picks other generated cases")
+
+
+def pytest_configure():
+    try:
+        pyacl.installed_tree()
+    except FileNotFoundError as error:
+        raise pytest.UsageError(error) from None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.failed:
+        option = item.config.getoption
+        settings = [
+            f"{name}={shlex.quote(value)}"
+            for name, value in os.environ.items()
+            if name.startswith("FOOTHILL_") or name == "ASCEND_HOME_PATH"
+        ]
+        words = ["pytest", item.nodeid, f"--effort={option('effort')}"]
+        words += [f"--case-seed={option('case_seed')}", "-m", option("markexpr")]
+        report.sections.append(("Rerun with", " ".join([*settings, shlex.join(words)])))
+    return report
+
+
+@pytest.fixture(scope="session")
+def device():
+    with pyacl.Device(pyacl.Library()) as opened:
+        yield opened
+
+
+@pytest.fixture
+def explore(request):
+    """Calls `check(random)` many times, with choices that depend only on the test and the seed.
+
+    Hypothesis shrinks a failing case, but its examples stay near each other and cost milliseconds.
+    Plain seeds spread further in the same time, and suit cases that are meant to stay big.
+    """
+    seed = f"{request.node.name} {request.config.getoption('case_seed')}"
+    effort = request.config.getoption("effort")
+
+    def run(check, *, plain, shrinking=0):
+        if shrinking:
+
+            @hypothesis.seed(seed)
+            @hypothesis.settings(
+                max_examples=shrinking * effort,
+                database=None,
+                deadline=None,
+                report_multiple_bugs=False,
+                suppress_health_check=list(hypothesis.HealthCheck),
+            )
+            @hypothesis.given(hypothesis.strategies.randoms(use_true_random=False))
+            def holds(random):
+                check(random)
+
+            holds()
+        for example in range(plain * effort):
+            check(Random(f"{seed} {example}"))
+
+    return run

@@ -1,0 +1,1 @@
+"""What the tests share. Nothing here imports PyTorch, so child processes start quickly."""

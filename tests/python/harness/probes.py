@@ -1,0 +1,66 @@
+"""What tests run in child processes."""
+
+import ctypes
+import hashlib
+import pickle
+import platform
+import sys
+
+from harness.execution import attempt, execute
+from harness.expectations import assert_memory_unchanged, canonical_bits
+from pyacl import Device, Library
+
+# The word of glibc's fenv_t that controls vector arithmetic, and its bits for rounding upwards and
+# for flushing subnormals.
+_FLOAT_CONTROL = {"x86_64": (7, 0x4000 | 0x8040), "aarch64": (0, 0x400000 | 0x1000000)}
+
+
+def start_up():
+    """The errors, or Nones, of the first calls that a program might make."""
+    library = Library()
+    calls = [("aclInit", None), ("aclrtSetDevice", 0), ("aclnnInit", None)]
+    return [attempt(library.call, *call) for call in calls]
+
+
+def device_count():
+    library, count = Library(), ctypes.c_uint32()
+    library.call("aclrtGetDeviceCount", ctypes.byref(count))
+    return count.value, [attempt(library.call, "aclrtSetDevice", n) for n in range(count.value + 1)]
+
+
+def chip_and_outcomes(cases):
+    with Device(Library()) as device:
+        return device.chip, [execute(device, case) for case in cases]
+
+
+def fingerprint(case, outcome):
+    """Stands for an outcome, whichever NaNs it holds."""
+    assert_memory_unchanged(case, outcome.storages, but_for=case.output)
+    if outcome.error:
+        return str(outcome.error)
+    return hashlib.sha256(
+        canonical_bits(case.output.read(outcome.storages)).data.tobytes()
+    ).digest()
+
+
+def _round_up_and_flush_to_zero():
+    word, bits = _FLOAT_CONTROL[platform.machine()]
+    libm, environment = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
+    libm.fegetenv(environment)
+    environment[word] |= bits
+    libm.fesetenv(environment)
+    assert sys.float_info.min / 2 == 0
+    assert 1 + sys.float_info.min > 1
+
+
+def fingerprints(path, odd_float_mode):
+    """Runs the cases pickled one after another in a file."""
+    library = Library()
+    if odd_float_mode:
+        _round_up_and_flush_to_zero()
+    results = []
+    with Device(library) as device, path.open("rb") as file:
+        while file.peek():
+            case = pickle.load(file)
+            results.append(fingerprint(case, execute(device, case)))
+    return results

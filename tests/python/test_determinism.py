@@ -1,0 +1,56 @@
+"""Results are the same bits whatever the threads, instruction set and floating-point mode."""
+
+import pickle
+from random import Random
+
+import pytest
+
+from harness import probes, shapes
+from harness.child import in_child
+from harness.execution import execute
+from harness.machine import INSTRUCTION_SETS
+from operators import OPERATORS
+
+
+def cases_of(operator, effort, seed):
+    random = Random(f"{operator} {seed}")
+    for shape_source, count in ((shapes.small, 40), (shapes.threaded, 3)):
+        for _ in range(count * effort):
+            yield operator.draw_case(random, shape_source, overlapping=random.random() < 0.1)
+    yield from operator.hard_cases()
+
+
+@pytest.fixture(scope="module")
+def baseline(device, pytestconfig, tmp_path_factory):
+    """A file of cases, and each one's description and fingerprint in this process."""
+    path, results = tmp_path_factory.mktemp("determinism") / "cases.pickle", []
+    options = [pytestconfig.getoption(name) for name in ("effort", "case_seed")]
+    with path.open("wb") as file:
+        for operator in OPERATORS.values():
+            for case in cases_of(operator, *options):
+                pickle.dump(case, file)
+                results.append((repr(case), probes.fingerprint(case, execute(device, case))))
+    yield path, results
+    path.unlink()
+
+
+def assert_same_results(baseline, settings, odd_float_mode=False):
+    path, results = baseline
+    fingerprints = in_child(settings, probes.fingerprints, path, odd_float_mode)
+    pairs = zip(results, fingerprints, strict=True)
+    differing = [case for (case, expected), actual in pairs if actual != expected]
+    assert not differing, f"{len(differing)} cases differ, among them {differing[0]}"
+
+
+@pytest.mark.parametrize("threads", ["1", "2", "3", "7"])
+def test_thread_counts(baseline, threads):
+    assert_same_results(baseline, {"FOOTHILL_THREADS": threads})
+
+
+@pytest.mark.parametrize("name", [name for name, present in INSTRUCTION_SETS.items() if present])
+def test_instruction_sets(baseline, name):
+    assert_same_results(baseline, {"FOOTHILL_SIMD": name})
+
+
+def test_a_program_that_rounds_upwards_and_flushes_subnormals(baseline):
+    assert_same_results(baseline, {"FOOTHILL_THREADS": "2"}, odd_float_mode=True)

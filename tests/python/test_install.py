@@ -1,0 +1,127 @@
+"""The installed tree, moved elsewhere, as a client's build meets it."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness.case import headers
+from pyacl import installed_tree
+from pyacl.library import LIBRARY_NAMES
+
+CONSUMER = Path(__file__).parent / "consumer"
+INCLUDE = installed_tree() / "include"
+HEADERS = sorted(str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*.h"))
+SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|pthread|stdc\+\+|gcc_s)\.so|ld-linux")
+OWN_SYMBOL = re.compile(r"_Z(T[VISHW])?NK?8foothill")
+
+
+def run(*command, stdin=None, **variables):
+    """The output of a command that knows nothing of the original tree."""
+    finished = subprocess.run(
+        [str(word) for word in command],
+        input=stdin,
+        env={"PATH": os.environ["PATH"], "LC_ALL": "C", **variables},
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
+    assert finished.returncode == 0, f"{command}\n{finished.stdout}{finished.stderr}"
+    return finished.stdout
+
+
+def run_with_set_env(tree, *command):
+    return run("bash", "-euc", '. "$0/set_env.sh" && "$@"', tree, *command)
+
+
+def dynamic_entries(path, tag):
+    return re.findall(rf"\({tag}\).*\[(.*)\]", run("readelf", "--dynamic", path))
+
+
+def assert_works(program, output):
+    assert output == "1 0.5 0.25 0.125\n"
+    recorded = {
+        name for name in dynamic_entries(program, "NEEDED") if not SYSTEM_LIBRARY.match(name)
+    }
+    assert recorded == set(LIBRARY_NAMES)
+
+
+def copy_tree(target):
+    return shutil.copytree(installed_tree(), target, symlinks=True)
+
+
+@pytest.fixture(scope="module")
+def tree(tmp_path_factory):
+    return copy_tree(tmp_path_factory.mktemp("install") / "moved here")
+
+
+@pytest.mark.parametrize("operator_library", ["opapi", "opapi_math"])
+def test_plain_compiler_command(tree, tmp_path, operator_library):
+    app, libraries = tmp_path / "app", ["-lascendcl", "-lnnopbase", f"-l{operator_library}"]
+    paths = [f"-I{tree}/include", f"-L{tree}/lib64"]
+    run_with_set_env(tree, "g++", CONSUMER / "app.cpp", *paths, *libraries, "-o", app)
+    assert_works(app, run_with_set_env(tree, app))
+    loaded = run_with_set_env(tree, "ldd", app)
+    assert all(f"{name} => {tree}/lib64/{name}" in loaded for name in LIBRARY_NAMES), loaded
+
+
+def test_set_env_names_the_tree_where_it_now_is(tree):
+    assert run_with_set_env(tree, "printenv", "ASCEND_HOME_PATH") == f"{tree}\n"
+
+
+def test_cmake_package(tree, tmp_path):
+    run("cmake", "-S", CONSUMER, "-B", tmp_path, f"-DFoothill_DIR={tree}/lib64/cmake/Foothill")
+    run("cmake", "--build", tmp_path)
+    assert_works(tmp_path / "app", run(tmp_path / "app"))
+
+
+def test_pkg_config(tmp_path):
+    # pkg-config's versions differ in how they quote a space.
+    tree, app = copy_tree(tmp_path / "moved"), tmp_path / "app"
+    search = f"{tree}/lib64/pkgconfig"
+    flags = shlex.split(run("pkg-config", "--cflags", "--libs", "foothill", PKG_CONFIG_PATH=search))
+    assert all(flag[2:].startswith(str(tree)) for flag in flags if flag[:2] in ("-I", "-L")), flags
+    run("g++", CONSUMER / "app.cpp", *flags, "-o", app)
+    assert_works(app, run_with_set_env(tree, app))
+
+
+@pytest.mark.parametrize("name", LIBRARY_NAMES)
+def test_a_library_has_the_vendors_soname_and_finds_its_neighbours(tree, name):
+    path = tree / "lib64" / name
+    assert dynamic_entries(path, "SONAME") == [name]
+    loaded = run("ldd", path)
+    assert "not found" not in loaded
+    for neighbour in set(dynamic_entries(path, "NEEDED")) & set(LIBRARY_NAMES):
+        assert f"{neighbour} => {tree}/" in loaded
+
+
+def test_the_declared_functions_are_exported_once_and_nothing_foreign(tree):
+    listings = [run("nm", "-DP", "--defined-only", tree / "lib64" / name) for name in LIBRARY_NAMES]
+    symbols = [line.split()[0] for listing in listings for line in listing.splitlines()]
+    assert sorted(s for s in symbols if not OWN_SYMBOL.match(s)) == sorted(headers().functions)
+
+
+@pytest.mark.parametrize("header", HEADERS)
+@pytest.mark.parametrize(("language", "standard"), [("c", "c99"), ("c++", "c++11")])
+def test_a_header_compiles_alone(tree, header, language, standard):
+    source = f"#include <{header}>\n#include <{header}>\nint main(void) {{ return 0; }}\n"
+    flags = [f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{tree}/include"]
+    assert run("gcc", "-x", language, *flags, "-fsyntax-only", "-", stdin=source) == ""
+
+
+@pytest.fixture(scope="module")
+def abandon(tree):
+    program = tree.parent / "abandon"
+    run("g++", "-std=c++17", CONSUMER / "abandon.cpp", f"-I{tree}/include", "-ldl", "-o", program)
+    return program
+
+
+@pytest.mark.parametrize("way", ["exit", "dlclose"])
+def test_a_program_can_leave_with_work_queued(tree, abandon, way):
+    for _ in range(3):
+        assert run_with_set_env(tree, abandon, way) == "left\n"
