@@ -1,0 +1,1 @@
+"""Times Foothill beside PyTorch and NumPy. docs/performance.md describes the method."""
