@@ -117,6 +117,8 @@ def _hard_real_ranges():
         ranges = [(0.0, 1.0), (-1.0, 0.0), (0.1, 0.1), (1.0, 1 + step), (1 - step, 1.0)]
         ranges += [(1 + step / 4, 1 + step / 2), (0.0, 9 * tiny), (-5 * tiny, 3 * tiny)]
         ranges += [finite_range(dtype), (0.0, form.largest), (-form.largest, form.largest / 4)]
+        # `from` rounds to -0, and no value lies in the range.
+        ranges += [(-tiny / 4, -tiny / 8), (-tiny / 4, 0.0)]
         for low, high in ranges:
             yield fill_call(dtype, (5003,), low, high, seed=3)
 
