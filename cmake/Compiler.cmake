@@ -16,6 +16,8 @@ endif()
 add_compile_options(
   -Wall -Wextra -Wpedantic -Wshadow
   $<$<BOOL:${FOOTHILL_WERROR}>:-Werror>
+  # Outside the kernels, loops run over a few dimensions, and unrolling them only costs time.
+  $<$<CONFIG:Release>:-O2>
   # Results must not depend on whether the instruction set can fuse a multiply and an add.
   -ffp-contract=off
   # Nothing reads errno or the exception flags, and without them square roots and selects vectorise.

@@ -33,7 +33,8 @@ function(foothill_simd_layers variable)
       continue()
     endif()
     foothill_layer(${target} FOLDER backend/cpu SOURCES simd/*.cpp USES foothill_plan)
-    target_compile_options(foothill_${target} PRIVATE ${foothill_flags_${target}})
+    target_compile_options(foothill_${target} PRIVATE
+      ${foothill_flags_${target}} $<$<NOT:$<CONFIG:Debug>>:-O3>)
     target_compile_definitions(foothill_${target} PRIVATE
       FOOTHILL_TARGET=${target} FOOTHILL_TARGET_NAME="${target}"
       HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES)

@@ -19,8 +19,8 @@ Axes axes_of(const Dims& shape, std::span<const Dims* const> strides, size_t ski
   Axes axes;
   for (size_t d = shape.size(); d-- > 0;) {
     if (shape[d] == 1 || d == skipped) continue;
-    axes.push_back({shape[d], {}});
-    for (size_t k = 0; k < strides.size(); ++k) axes.back().strides[k] = (*strides[k])[d];
+    Axis& axis = axes.emplace_back(shape[d], Offsets{});
+    for (size_t k = 0; k < strides.size(); ++k) axis.strides[k] = (*strides[k])[d];
   }
   return axes;
 }
@@ -32,8 +32,9 @@ void sort_by_stride(Axes& axes, size_t operand) {
     return first != 0 && (second == 0 || first < second);
   };
   // An insertion sort: stable, and without std::stable_sort's allocation.
-  for (Axis* next = axes.begin(); next != axes.end(); ++next) {
-    std::rotate(std::upper_bound(axes.begin(), next, *next, inner), next, next + 1);
+  for (size_t next = 1; next < axes.size(); ++next) {
+    for (size_t a = next; a > 0 && inner(axes[a], axes[a - 1]); --a)
+      std::swap(axes[a], axes[a - 1]);
   }
 }
 

@@ -1,6 +1,7 @@
 // Element types at run time: sizes, sets, promotion and dispatch.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -56,9 +57,14 @@ inline constexpr DType kDTypeOf = [] {
 // Calls visitor(std::type_identity<T>{}) for the element type T of `dtype`.
 template <class Visitor>
 void visit_element_type(DType dtype, const Visitor& visitor) {
-  for_each_element_type([&]<class T>(std::type_identity<T> type) {
-    if (dtype == kDTypeOf<T>) visitor(type);
-  });
+  [&]<size_t... I>(std::index_sequence<I...>) {
+    // The first match ends the chain, which lets the compiler make a jump table of it.
+    static_cast<void>(
+        ((ordinal(dtype) == I &&
+          (visitor(std::type_identity<std::tuple_element_t<I, ElementTypes>>{}), true)) ||
+         ...));
+  }
+  (std::make_index_sequence<kElementTypeCount>{});
 }
 
 class DTypeSet {
@@ -102,26 +108,18 @@ constexpr Category category(DType dtype) {
 // Whether a result of type `from` may be stored in an output of type `to`.
 constexpr bool can_cast(DType from, DType to) { return category(from) <= category(to); }
 
+inline constexpr auto kDTypeSizes = [] {
+  std::array<uint8_t, ordinal(DType::kF4E1M2) + 1> sizes{};
+  sizes.fill(1);
+  for_each_element_type(
+      [&]<class T>(std::type_identity<T>) { sizes[ordinal(kDTypeOf<T>)] = sizeof(T); });
+  sizes[ordinal(DType::kC32)] = 2 * sizeof(Half);
+  sizes[ordinal(DType::kString)] = 0;
+  return sizes;
+}();
+
 // Bytes per element, rounded up for types narrower than a byte.
-constexpr int64_t size_of(DType dtype) {
-  switch (dtype) {
-    case DType::kU16:
-    case DType::kI16:
-    case DType::kF16:
-    case DType::kBF16: return 2;
-    case DType::kU32:
-    case DType::kI32:
-    case DType::kF32:
-    case DType::kC32: return 4;
-    case DType::kU64:
-    case DType::kI64:
-    case DType::kF64:
-    case DType::kC64: return 8;
-    case DType::kC128: return 16;
-    case DType::kString: return 0;
-    default: return 1;
-  }
-}
+constexpr int64_t size_of(DType dtype) { return kDTypeSizes[ordinal(dtype)]; }
 
 constexpr int64_t alignment_of(DType dtype) {
   return kComplexTypes.contains(dtype) ? size_of(dtype) / 2 : size_of(dtype);

@@ -46,6 +46,7 @@ class HandleTable {
     try {
       slot.value.emplace(std::forward<Args>(args)...);
     } catch (...) {
+      const std::lock_guard guard(lock_);
       recycle_slot(index);
       throw;
     }
@@ -74,15 +75,12 @@ class HandleTable {
     return at(handle, argument, status);
   }
 
-  // Returns whether the handle was live.
+  // Returns whether the handle was live. T's destructor must not use this table.
   bool erase(const void* handle) {
-    Slot* slot = nullptr;
-    {
-      const std::lock_guard guard(lock_);
-      slot = live_slot(handle);
-      if (slot == nullptr) return false;
-      slot->token.store(0, std::memory_order_relaxed);
-    }
+    const std::lock_guard guard(lock_);
+    Slot* slot = live_slot(handle);
+    if (slot == nullptr) return false;
+    slot->token.store(0, std::memory_order_relaxed);
     slot->value.reset();
     recycle_slot(reinterpret_cast<uintptr_t>(handle) & kIndexMask);
     return true;
@@ -131,8 +129,8 @@ class HandleTable {
     return used_++;
   }
 
+  // Under the lock.
   void recycle_slot(uint32_t index) {
-    const std::lock_guard guard(lock_);
     slot_at(index)->next_free = std::exchange(first_free_, index);
     ++free_count_;
   }

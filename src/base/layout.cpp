@@ -60,13 +60,12 @@ Layout Layout::dimensions(size_t begin, size_t end) const {
 
 void Layout::broadcast_to(const Dims& target) {
   if (shape == target) return;
-  Dims repeated(target.size(), 0);
   const size_t lead = target.size() - rank();
-  for (size_t d = 0; d < rank(); ++d) {
-    if (shape[d] != 1) repeated[lead + d] = strides[d];
+  strides.resize(target.size());
+  for (size_t d = target.size(); d-- > 0;) {
+    strides[d] = d >= lead && shape[d - lead] != 1 ? strides[d - lead] : 0;
   }
   shape = target;
-  strides = repeated;
 }
 
 }  // namespace foothill

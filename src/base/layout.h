@@ -55,6 +55,15 @@ struct Layout {
   // The offsets between which all elements lie, relative to the first; empty if there is none.
   Range reach() const;
 
+  // Whether the elements lie side by side in row-major order.
+  bool is_row_major() const {
+    int64_t expected = 1;
+    for (size_t d = rank(); d-- > 0; expected *= shape[d]) {
+      if (strides[d] != expected && shape[d] != 1) return false;
+    }
+    return true;
+  }
+
   // Dimensions [begin, end) alone.
   Layout dimensions(size_t begin, size_t end) const;
 

@@ -10,24 +10,32 @@ namespace {
 
 struct FloatFormat {
   int digits;
-  int min_exponent;  // Of the smallest normal number.
+  double smallest_normal;
   double largest;
 };
 
 FloatFormat format_of(DType dtype) {
   switch (dtype) {
-    case DType::kF16: return {11, -14, 65504.0};
-    case DType::kBF16: return {8, -126, 0x1.FEp127};
+    case DType::kF16: return {11, 0x1p-14, 65504.0};
+    case DType::kBF16: return {8, 0x1p-126, 0x1.FEp127};
     case DType::kF32:
-    case DType::kC64: return {24, -126, std::numeric_limits<float>::max()};
-    default: return {53, -1022, std::numeric_limits<double>::max()};
+    case DType::kC64: return {24, 0x1p-126, std::numeric_limits<float>::max()};
+    default: return {53, 0x1p-1022, std::numeric_limits<double>::max()};
   }
 }
 
 double round_down(double value, const FloatFormat& format) {
-  if (value == 0 || std::isinf(value)) return value;
-  const int unit = std::max(std::ilogb(value), format.min_exponent) - (format.digits - 1);
-  return std::ldexp(std::floor(std::ldexp(value, -unit)), unit);
+  constexpr int kDoubleDigits = std::numeric_limits<double>::digits;
+  if (format.digits == kDoubleDigits) return value;
+  // Subnormals are evenly spaced, and the smallest normal number is a whole number of them.
+  if (std::abs(value) < format.smallest_normal) {
+    const double unit =
+        format.smallest_normal / static_cast<double>(int64_t{1} << (format.digits - 1));
+    return std::floor(value / unit) * unit;
+  }
+  // A double's bits grow with its magnitude, so a carry moves on into the exponent as it should.
+  const uint64_t lost = (uint64_t{1} << (kDoubleDigits - format.digits)) - 1;
+  return same_bits<double>((same_bits<uint64_t>(value) + (value < 0 ? lost : 0)) & ~lost);
 }
 
 __extension__ using Int128 = __int128;

@@ -7,7 +7,7 @@ namespace {
 
 // The bytes that a view spans if its strides that are multiples of `period` count for nothing.
 // With a period of 0, all that it spans.
-Range bytes_within_period(const Footprint& view, int64_t period) {
+inline Range bytes_within_period(const Footprint& view, int64_t period) {
   const auto address = static_cast<int64_t>(view.address);
   Range bytes{address, address + view.element_size};
   for (size_t d = 0; d < view.layout.rank(); ++d) {
@@ -35,7 +35,7 @@ bool interleaved_by_a_stride_of(const Footprint& a, const Footprint& b) {
 }  // namespace
 
 bool may_overlap_itself(const Layout& layout) {
-  if (layout.count() == 0) return false;
+  if (layout.is_row_major() || layout.count() == 0) return false;
   // There is no overlap if each stride steps over all that the smaller ones span.
   for (size_t d = 0; d < layout.rank(); ++d) {
     if (layout.shape[d] == 1) continue;
@@ -52,10 +52,10 @@ bool may_overlap_itself(const Layout& layout) {
 }
 
 bool may_overlap(const Footprint& a, const Footprint& b) {
-  if (a.layout.count() == 0 || b.layout.count() == 0) return false;
   const Range first = bytes_within_period(a, 0);
   const Range second = bytes_within_period(b, 0);
   if (first.end <= second.begin || second.end <= first.begin) return false;
+  if (a.layout.count() == 0 || b.layout.count() == 0) return false;
   return !interleaved_by_a_stride_of(a, b) && !interleaved_by_a_stride_of(b, a);
 }
 

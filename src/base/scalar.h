@@ -28,7 +28,7 @@ class Scalar {
   template <class T>
   T as() const {
     T value;
-    std::memcpy(&value, to(kDTypeOf<T>).data(), sizeof value);
+    std::memcpy(&value, (dtype_ == kDTypeOf<T> ? *this : to(kDTypeOf<T>)).data(), sizeof value);
     return value;
   }
 

@@ -18,16 +18,20 @@ inline void spin_pause() {
 class SpinLock {
  public:
   void lock() {
-    while (held_.exchange(true, std::memory_order_acquire)) {
-      for (int spins = 0; held_.load(std::memory_order_relaxed); ++spins) {
-        spins < kSpinsBeforeYield ? spin_pause() : std::this_thread::yield();
+    while (held_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
+        wait_for_release();
       }
-    }
   }
   void unlock() { held_.store(false, std::memory_order_release); }
 
  private:
-  static constexpr int kSpinsBeforeYield = 64;
+  [[gnu::noinline]] void wait_for_release() const {
+    constexpr int kSpinsBeforeYield = 64;
+    for (int spins = 0; held_.load(std::memory_order_relaxed); ++spins) {
+      spins < kSpinsBeforeYield ? spin_pause() : std::this_thread::yield();
+    }
+  }
+
   std::atomic<bool> held_{false};
 };
 

@@ -1,7 +1,6 @@
 #include "descriptors/executor.h"
 
 #include <cstring>
-#include <utility>
 
 #include "base/boundary.h"
 #include "descriptors/tables.h"
@@ -9,14 +8,10 @@
 
 namespace foothill {
 
-aclOpExecutor* publish_executor(Executor&& executor) {
-  return static_cast<aclOpExecutor*>(executors.emplace(std::move(executor)));
-}
-
 aclnnStatus launch_executor(const char* name, aclOpExecutor* executor, aclrtStream stream) {
   return guarded(name, [&] {
     const Executor& work = find(executors, "executor", executor);
-    if (std::strcmp(work.plan.name, name) != 0) {
+    if (work.plan.name != name && std::strcmp(work.plan.name, name) != 0) {
       fail(ACLNN_ERR_PARAM_INVALID, "executor was made by {0}GetWorkspaceSize; launch it with {0}",
            work.plan.name);
     }

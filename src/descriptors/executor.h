@@ -9,12 +9,12 @@ namespace foothill {
 
 // What phase 1 leaves for phase 2. It refers to no descriptor.
 struct Executor {
+  explicit Executor(const char* name) { plan.name = name; }
+
   Plan plan;
   Arguments arguments;
   bool repeatable = false;
 };
-
-FOOTHILL_SHARED aclOpExecutor* publish_executor(Executor&& executor);
 
 // Phase 2 of the operator `name`, as an entry point.
 FOOTHILL_SHARED aclnnStatus launch_executor(const char* name, aclOpExecutor* executor,

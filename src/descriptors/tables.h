@@ -19,7 +19,7 @@ extern constinit HandleTable<std::vector<float>, HandleKind::kFloatArray> float_
 extern constinit HandleTable<std::vector<Bool>, HandleKind::kBoolArray> bool_arrays;
 extern constinit HandleTable<std::vector<const aclTensor*>, HandleKind::kTensorList> tensor_lists;
 extern constinit HandleTable<std::vector<const aclScalar*>, HandleKind::kScalarList> scalar_lists;
-extern constinit HandleTable<Executor, HandleKind::kExecutor> executors;
+FOOTHILL_SHARED extern constinit HandleTable<Executor, HandleKind::kExecutor> executors;
 
 // Looks up an argument of an aclnn function.
 template <class T, HandleKind Kind>

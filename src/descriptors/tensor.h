@@ -5,21 +5,8 @@
 
 #include "base/dtype.h"
 #include "base/layout.h"
-#include "base/shared.h"
 
 namespace foothill {
-
-struct TensorDescriptor {
-  DType dtype;
-  int format;  // An aclFormat.
-  Layout layout;
-  int64_t offset;
-  Dims storage_shape;
-  std::byte* data;
-
-  // What the view spans, relative to `data`; empty if it has no elements.
-  FOOTHILL_SHARED Range bytes() const;
-};
 
 // The arguments of aclCreateTensor.
 struct TensorDescription {
@@ -34,7 +21,17 @@ struct TensorDescription {
   void* data;
 };
 
-// Throws unless the description is of a tensor whose sizes and addresses cannot overflow.
-TensorDescriptor describe_tensor(const TensorDescription& description);
+struct TensorDescriptor {
+  // Throws unless the description is of a tensor whose sizes and addresses cannot overflow.
+  explicit TensorDescriptor(const TensorDescription& description);
+
+  DType dtype;
+  int format;  // An aclFormat.
+  Layout layout;
+  int64_t offset;
+  Dims storage_shape;
+  std::byte* data;
+  Range bytes;  // What the view spans, relative to `data`; empty if it has no elements.
+};
 
 }  // namespace foothill

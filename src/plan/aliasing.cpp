@@ -59,12 +59,9 @@ View snapshot(Plan& plan, const View& view) {
   return copy;
 }
 
-}  // namespace
-
-std::optional<Plan> without_aliasing(const Plan& plan, const Addresses& arguments) {
-  if (is_safe(plan, arguments)) return std::nullopt;
+[[gnu::noinline]] Plan rewrite(const Plan& plan, const Addresses& arguments) {
   Plan safe{plan.name, {}, plan.temporary_bytes};
-  std::vector<Step> steps = plan.steps;
+  auto steps = plan.steps;
   for (size_t s = 0; s < steps.size(); ++s) {
     for (size_t input = 0; input < steps[s].inputs.size(); ++input) {
       View& view = steps[s].inputs[input];
@@ -79,6 +76,13 @@ std::optional<Plan> without_aliasing(const Plan& plan, const Addresses& argument
     safe.add(Copy{.ordered = true}, step.output, result);
   }
   return safe;
+}
+
+}  // namespace
+
+std::optional<Plan> without_aliasing(const Plan& plan, const Addresses& arguments) {
+  if (is_safe(plan, arguments)) return std::nullopt;
+  return rewrite(plan, arguments);
 }
 
 }  // namespace foothill

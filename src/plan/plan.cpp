@@ -4,17 +4,6 @@
 
 namespace foothill {
 
-Access Step::access(size_t input) const {
-  if (std::holds_alternative<Random>(primitive)) return Access::kWhole;
-  if (std::holds_alternative<Gather>(primitive)) {
-    // The index is read a second time to report a fault, so the output must not replace it.
-    return input == 0 ? Access::kIndexed : Access::kWhole;
-  }
-  const bool scatters = std::holds_alternative<Scatter>(primitive) ||
-                        std::holds_alternative<ScatterSlices>(primitive);
-  return scatters && input > 0 ? Access::kWhole : Access::kAligned;
-}
-
 View Plan::temporary(DType dtype, const Dims& shape) {
   const auto slot = static_cast<uint32_t>(temporary_bytes.size());
   temporary_bytes.push_back(element_count(shape) * size_of(dtype));

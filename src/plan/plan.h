@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
-#include <vector>
 
 #include "plan/primitives.h"
 #include "plan/view.h"
@@ -17,25 +15,36 @@ enum class Access : uint8_t {
 };
 
 struct Step {
+  Step(const Primitive& work, const View& target) : primitive(work), output(target) {}
+
   Primitive primitive;
   View output;
-  std::vector<View> inputs;
+  SmallVector<View, 3> inputs;
 
-  Access access(size_t input) const;
+  Access access(size_t input) const {
+    if (std::holds_alternative<Random>(primitive)) return Access::kWhole;
+    if (std::holds_alternative<Gather>(primitive)) {
+      // The index is read a second time to report a fault, so the output must not replace it.
+      return input == 0 ? Access::kIndexed : Access::kWhole;
+    }
+    const bool scatters = std::holds_alternative<Scatter>(primitive) ||
+                          std::holds_alternative<ScatterSlices>(primitive);
+    return scatters && input > 0 ? Access::kWhole : Access::kAligned;
+  }
 };
 
 // An operator's work, as a value that holds no address. It reads arguments as they were before its
 // first step; what it reads back must go through a temporary.
 struct Plan {
   const char* name = "";  // Of the operator; a literal.
-  std::vector<Step> steps;
-  std::vector<int64_t> temporary_bytes;
+  SmallVector<Step, 1> steps;
+  SmallVector<int64_t, 2> temporary_bytes;
 
   template <class... Views>
-  void add(const Primitive& primitive, const View& output, const Views&... inputs) {
-    Step& step = steps.emplace_back(Step{primitive, output, {}});
-    step.inputs.reserve(sizeof...(inputs));
+  Step& add(const Primitive& primitive, const View& output, const Views&... inputs) {
+    Step& step = steps.emplace_back(primitive, output);
     (step.inputs.push_back(inputs), ...);
+    return step;
   }
 
   // A new row-major temporary.

@@ -1,5 +1,7 @@
 #include "backend/cpu/run_loop.h"
 
+#include <algorithm>
+
 #include "backend/cpu/memory.h"
 #include "backend/cpu/staging.h"
 
@@ -81,12 +83,58 @@ class RunLoop {
   int64_t scratch_bytes_ = 0;
 };
 
+// Operands that need no loop nest: each is one run of its wanted dtype, or an input of one value.
+class DenseLoop {
+ public:
+  DenseLoop(const Kernels& kernels, std::span<const Operand> operands)
+      : kernels_(kernels), operands_(operands) {}
+
+  bool accepts(std::span<const DType> dtypes) {
+    for (size_t k = 0; k < operands_.size(); ++k) {
+      const Layout& layout = *operands_[k].layout;
+      if (operands_[k].dtype != dtypes[k]) return false;
+      if (layout.is_row_major()) continue;
+      if (k == 0 || repeated_ != 0 || layout.reach().size() != 1) return false;
+      repeated_ = k;
+    }
+    return true;
+  }
+
+  void run(int64_t begin, int64_t end, FunctionRef<void(const Run&)> kernel) const {
+    alignas(kCacheLine) std::array<std::byte, 8 * kKiB> repeats;
+    int64_t length = end - begin;
+    if (repeated_ != 0) {
+      const Operand& value = operands_[repeated_];
+      length = std::min(length, std::ssize(repeats) >> size_class(size_of(value.dtype)));
+      copy_block(kernels_, {repeats.data(), value.dtype, 0, 1}, {value.data, value.dtype, 0, 0},
+                 {1, length});
+    }
+    for (; begin < end; begin += length) {
+      Run run{operands_[0].at(begin), {}, std::min(length, end - begin), begin};
+      for (size_t k = 1; k < operands_.size(); ++k) {
+        run.in[k - 1] = k == repeated_ ? repeats.data() : operands_[k].at(begin);
+      }
+      kernel(run);
+    }
+  }
+
+ private:
+  const Kernels& kernels_;
+  std::span<const Operand> operands_;
+  size_t repeated_ = 0;  // The input that is one value, if any.
+};
+
 }  // namespace
 
 void for_each_run(const Machine& machine, std::span<const Operand> operands,
                   std::span<const DType> dtypes, Tiling::Order order,
                   FunctionRef<void(const Run&)> kernel) {
-  if (operands[0].count() == 0) return;
+  const int64_t count = operands[0].count();
+  if (count == 0) return;
+  if (DenseLoop dense(machine.kernels, operands); dense.accepts(dtypes)) {
+    return machine.pool.parallel_for(
+        count, kParallelGrain, [&](int64_t begin, int64_t end) { dense.run(begin, end, kernel); });
+  }
   const RunLoop loop(machine.kernels, operands, dtypes, order);
   const int64_t tiles = loop.tiling().tile_count();
   if (tiles == 1) return loop.run(0, 1, kernel);

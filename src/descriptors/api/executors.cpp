@@ -34,7 +34,7 @@ aclnnStatus set_address(const char* function, Role role, aclOpExecutor* executor
     Executor& work = find(executors, "executor", executor);
     TensorDescriptor& descriptor = find(tensors, "tensor", tensor);
     Argument& argument = nth_argument(work, role, index);
-    if (descriptor.dtype != argument.dtype || descriptor.bytes() != argument.bytes) {
+    if (descriptor.dtype != argument.dtype || descriptor.bytes != argument.bytes) {
       fail(ACLNN_ERR_PARAM_INVALID,
            "tensor does not describe {}, which index {} names; pass the descriptor that "
            "{}GetWorkspaceSize was given",

@@ -26,9 +26,9 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
                            const int64_t* stride, int64_t offset, aclFormat format,
                            const int64_t* storageDims, uint64_t storageDimsNum, void* tensorData) {
   return guarded_create<aclTensor>(__func__, [&] {
-    return tensors.emplace(
-        describe_tensor({viewDims, viewDimsNum, enum_value(dataType), stride, offset,
-                         enum_value(format), storageDims, storageDimsNum, tensorData}));
+    return tensors.emplace(TensorDescription{viewDims, viewDimsNum, enum_value(dataType), stride,
+                                             offset, enum_value(format), storageDims,
+                                             storageDimsNum, tensorData});
   });
 }
 
@@ -38,8 +38,8 @@ aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t v
                           void* tensorDataAddr) {
   return guarded(__func__, [&] {
     TensorDescriptor& target = find(tensors, "tensor", tensor);
-    target = describe_tensor({viewDims, viewDimsNum, enum_value(dataType), stride, offset,
-                              enum_value(format), storageDims, storageDimsNum, tensorDataAddr});
+    target = TensorDescriptor({viewDims, viewDimsNum, enum_value(dataType), stride, offset,
+                               enum_value(format), storageDims, storageDimsNum, tensorDataAddr});
   });
 }
 

@@ -1,6 +1,6 @@
 #include "ops/common/checks.h"
 
-#include <utility>
+#include <string>
 
 namespace foothill::ops {
 
@@ -56,15 +56,16 @@ DType promoted_dtype(const Tensor& a, const Tensor& b) {
   return *promoted;
 }
 
-Dims broadcast_shape(const Tensor& a, const Tensor& b) {
-  std::optional<Dims> shape = broadcast_shapes(a.shape(), b.shape());
+void require_broadcast_shape(const Tensor& out, const Tensor& a, const Tensor& b) {
+  if (out.shape() == a.shape() && (b.rank() == 0 || b.shape() == a.shape())) return;
+  const std::optional<Dims> shape = broadcast_shapes(a.shape(), b.shape());
   if (!shape) {
     refuse(
         "{} has shape {} and {} has shape {}, which do not broadcast; counted from the end, sizes "
         "must be equal or 1",
         a.name, to_string(a.shape()), b.name, to_string(b.shape()));
   }
-  return std::move(*shape);
+  require_shape(out, *shape, "the operands' broadcast shape");
 }
 
 size_t wrap_dim(int64_t dim, const Tensor& tensor) {

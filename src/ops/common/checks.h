@@ -9,6 +9,11 @@ namespace foothill::ops {
 
 // An argument with its name. A scalar arrives as a 0-dim constant.
 struct Tensor : View {
+  Tensor(const char* argument, DType type, uint32_t position, int64_t start, const Layout& elements)
+      : View{Storage::kArgument, type, position, start, elements, {}}, name(argument) {}
+  Tensor(const char* argument, const Scalar& value)
+      : View{Storage::kConstant, value.dtype(), 0, 0, {}, value}, name(argument) {}
+
   const char* name;
 
   bool is_scalar() const { return storage == Storage::kConstant; }
@@ -25,13 +30,13 @@ void require_same_dtype(const Tensor& tensor, const Tensor& model);
 // `origin` says where the shape comes from: "self's shape".
 void require_shape(const Tensor& tensor, const Dims& shape, const char* origin);
 void require_same_shape(const Tensor& tensor, const Tensor& model);
+void require_broadcast_shape(const Tensor& out, const Tensor& a, const Tensor& b);
 
 // That a result of this type may be stored in `out`.
 void require_castable(DType result, const Tensor& out);
 
 // The type that two operands are computed in. One may be a scalar.
 DType promoted_dtype(const Tensor& a, const Tensor& b);
-Dims broadcast_shape(const Tensor& a, const Tensor& b);
 
 // Counts a negative `dim` from the end.
 size_t wrap_dim(int64_t dim, const Tensor& tensor);

@@ -31,7 +31,12 @@ bool is_plain_strided(const TensorDescriptor& tensor) {
 Call::Call(const char* name, Results results) : results_(results) {
   if (results.workspace_size == nullptr) refuse_null("workspaceSize");
   if (results.executor == nullptr) refuse_null("executor");
-  executor_.plan.name = name;
+  handle_ = static_cast<aclOpExecutor*>(executors.emplace(name));
+  executor_ = executors.find(handle_);
+}
+
+Call::~Call() {
+  if (handle_ != nullptr) executors.erase(handle_);
 }
 
 Tensor Call::resolve_tensor(const char* name, const aclTensor* handle, size_t max_rank,
@@ -47,17 +52,12 @@ Tensor Call::resolve_tensor(const char* name, const aclTensor* handle, size_t ma
         "ACL_FORMAT_ND",
         name, descriptor.format);
   }
-  const auto slot = static_cast<uint32_t>(executor_.arguments.size());
-  const Range bytes = descriptor.bytes();
-  executor_.arguments.push_back(
-      {name, is_input, is_output, descriptor.dtype, descriptor.data, bytes});
-  Tensor tensor{{View::Storage::kArgument,
-                 descriptor.dtype,
-                 slot,
-                 bytes.empty() ? 0 : descriptor.offset,
-                 descriptor.layout,
-                 {}},
-                name};
+  const auto slot = static_cast<uint32_t>(executor_->arguments.size());
+  const Range bytes = descriptor.bytes;
+  executor_->arguments.emplace_back(name, is_input, is_output, descriptor.dtype, descriptor.data,
+                                    bytes);
+  Tensor tensor(name, descriptor.dtype, slot, bytes.empty() ? 0 : descriptor.offset,
+                descriptor.layout);
   // A stride that is never taken may be any number at all.
   for (size_t d = 0; d < tensor.rank(); ++d) {
     if (bytes.empty() || tensor.shape()[d] == 1) tensor.layout.strides[d] = 0;
@@ -66,13 +66,13 @@ Tensor Call::resolve_tensor(const char* name, const aclTensor* handle, size_t ma
 }
 
 Tensor Call::resolve(const ScalarIn& parameter) {
-  return {View::of_constant(find(scalars, parameter.name, parameter.handle)), parameter.name};
+  return {parameter.name, find(scalars, parameter.name, parameter.handle)};
 }
 
-void Call::check_chip() const { check_chip_support(executor_.plan.name, executor_.arguments); }
+void Call::check_chip() const { check_chip_support(executor_->plan.name, executor_->arguments); }
 
 void Call::finish() {
-  *results_.executor = publish_executor(std::move(executor_));
+  *results_.executor = std::exchange(handle_, nullptr);
   *results_.workspace_size = 0;
 }
 

@@ -11,7 +11,7 @@
 // const Tensor& out), which checks its arguments and adds steps.
 #pragma once
 
-#include <tuple>
+#include <type_traits>
 
 #include "aclnn/aclnn_base.h"
 #include "base/boundary.h"
@@ -42,10 +42,13 @@ struct Results {
   aclOpExecutor** executor;
 };
 
-// Gathers one call's arguments into an executor.
+// Gathers one call's arguments into a new executor, which it destroys again unless it is finished.
 class Call {
  public:
   Call(const char* name, Results results);
+  ~Call();
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
 
   template <bool IsInput, bool IsOutput>
   Tensor resolve(const TensorParameter<IsInput, IsOutput>& parameter) {
@@ -56,7 +59,7 @@ class Call {
   requires std::is_arithmetic_v<T>
   static T resolve(T value) { return value; }
 
-  Plan& plan() { return executor_.plan; }
+  Plan& plan() { return executor_->plan; }
   void check_chip() const;
   void finish();
 
@@ -65,7 +68,17 @@ class Call {
                         bool is_output);
 
   Results results_;
-  Executor executor_;
+  aclOpExecutor* handle_ = nullptr;
+  Executor* executor_ = nullptr;
+};
+
+// A constructor, because braces evaluate arguments in order, and that order gives them their slots.
+struct Planning {
+  template <class Planner, class... Resolved>
+  Planning(Call& call, const Planner& planner, const Resolved&... arguments) {
+    call.check_chip();
+    planner(call.plan(), arguments...);
+  }
 };
 
 [[noreturn]] void refuse_null(const char* name);
@@ -88,13 +101,7 @@ aclnnStatus prepare(const char* name, const Planner& planner, Results results,
     // A null argument outranks every other fault.
     (require_present(parameters), ...);
     Call call(name, results);
-    const auto plan_with = [&](const auto&... arguments) {
-      call.check_chip();
-      planner(call.plan(), arguments...);
-    };
-    // Braces, so that the arguments take their slots in order.
-    std::apply(plan_with,
-               std::tuple<decltype(call.resolve(parameters))...>{call.resolve(parameters)...});
+    Planning{call, planner, call.resolve(parameters)...};
     call.finish();
     return ACLNN_SUCCESS;
   } catch (...) {

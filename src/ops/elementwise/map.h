@@ -5,11 +5,11 @@
 namespace foothill::ops {
 
 // Makes `input` an operand of a Map of this dtype and shape. A scalar is rounded to the dtype.
-inline View map_operand(const Tensor& input, DType dtype, const Dims& shape) {
-  if (input.is_scalar()) return View::of_constant(input.constant.to(dtype), shape);
-  View view = input;
-  view.layout.broadcast_to(shape);
-  return view;
+inline void fit_operand(View& input, DType dtype, const Dims& shape) {
+  input.layout.broadcast_to(shape);
+  if (input.storage != View::Storage::kConstant) return;
+  input.constant = input.constant.to(dtype);
+  input.dtype = dtype;
 }
 
 // Checks that `out` can take the result, and adds the step.
@@ -21,9 +21,8 @@ inline void add_unary(Plan& plan, Map map, const Tensor& self, const Tensor& out
 
 inline void add_binary(Plan& plan, Map map, const Tensor& a, const Tensor& b, const Tensor& out) {
   require_castable(map.dtype, out);
-  const Dims shape = broadcast_shape(a, b);
-  require_shape(out, shape, "the operands' broadcast shape");
-  plan.add(map, out, map_operand(a, map.dtype, shape), map_operand(b, map.dtype, shape));
+  require_broadcast_shape(out, a, b);
+  for (View& input : plan.add(map, out, a, b).inputs) fit_operand(input, map.dtype, out.shape());
 }
 
 // The type that a function of real numbers is computed in, so that its result is rounded only once.

@@ -15,8 +15,10 @@ math::Combine combine_of(int64_t reduce) {
   }
 }
 
+bool is_0_dim(const Tensor& tensor) { return tensor.rank() == 0 && !tensor.is_scalar(); }
+
 Tensor at_least_1d(Tensor tensor) {
-  if (tensor.rank() == 0) tensor.layout = {{1}, {0}};
+  if (is_0_dim(tensor)) tensor.layout = {{1}, {0}};
   return tensor;
 }
 
@@ -31,14 +33,6 @@ void require_index_within(const Tensor& index, const Tensor& other, size_t free_
     refuse("{} has shape {}; in dimension {} it must be no larger than {}, of shape {}", index.name,
            to_string(index.shape()), d, other.name, to_string(other.shape()));
   }
-}
-
-View updates_from_tensor(const Tensor& src, const Tensor& self, const Tensor& index) {
-  require_same_dtype(src, self);
-  require_index_within(index, src, kMaxRank);
-  View used = src;
-  used.layout.shape = index.shape();
-  return used;
 }
 
 View updates_from_value(const Tensor& value, const Tensor& self, const Tensor& index,
@@ -57,13 +51,20 @@ void scatter(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, c
   require_dtype(index, kIndexTypes);
   require_same_dtype(out, self);
   require_same_shape(out, self);
-  const Tensor base = at_least_1d(self);
-  const Tensor indices = at_least_1d(index);
-  const Scatter step{wrap_dim(dim, base), combine_of(reduce)};
-  require_index_within(indices, base, step.dim);
-  plan.add(step, at_least_1d(out), base, indices,
-           source.is_scalar() ? updates_from_value(source, base, indices, step.combine)
-                              : updates_from_tensor(at_least_1d(source), base, indices));
+  if (is_0_dim(self) || is_0_dim(index) || is_0_dim(source)) {
+    return scatter(plan, at_least_1d(self), dim, at_least_1d(index), at_least_1d(source), reduce,
+                   at_least_1d(out));
+  }
+  const Scatter step{wrap_dim(dim, self), combine_of(reduce)};
+  require_index_within(index, self, step.dim);
+  if (source.is_scalar()) {
+    plan.add(step, out, self, index, updates_from_value(source, self, index, step.combine));
+    return;
+  }
+  require_same_dtype(source, self);
+  require_index_within(index, source, kMaxRank);
+  // Only as much of src is used as there are indices.
+  plan.add(step, out, self, index, source).inputs.back().layout.shape = index.shape();
 }
 
 }  // namespace

@@ -15,10 +15,10 @@ math::UniformReals reals_between(const Tensor& self, double from, double to) {
            self.name, name(self.dtype), range.lowest, range.highest);
   }
   if (from > to) refuse("from is {} and to is {}; from must not be greater than to", from, to);
-  Interval<double> limits = representable_within(self.dtype, from, to);
+  const Interval<double> limits = representable_within(self.dtype, from, to);
   if (limits.lowest > limits.highest) {
     const auto nearest = Scalar::of(from).to(self.dtype).as<double>();
-    limits = {nearest, nearest};
+    return {nearest, -0.0, 1, {nearest, nearest}};  // Adding -0 keeps the sign of a zero.
   }
   const double scale = to - from > largest_finite(computed(self.dtype)) ? 2 : 1;
   return {from / scale, to / scale - from / scale, scale, limits};

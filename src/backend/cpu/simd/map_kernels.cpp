@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <utility>
 
 #include "backend/cpu/simd/storage.h"
@@ -26,14 +25,11 @@ void map(void* out_bytes, const void* const* in_bytes, int64_t count) {
     const int64_t whole = count - count % kLanes;
     map_whole_packs<F, T, I...>(out, in, whole);
     if (whole == count) return;
-    // The tail goes through the same code, padded with its own last element so that the padding
-    // never sends a formula down a slow path.
+    // The tail goes through the same code.
     std::array<std::array<T, kLanes>, F::kArity> padded;
-    for (int64_t i = 0; i < kLanes; ++i) {
-      ((padded[I][i] = in[I][std::min(whole + i, count - 1)]), ...);
-    }
+    (pad_tail(padded[I], in[I] + whole, count - whole), ...);
     map_whole_packs<F, T, I...>(padded[0].data(), {padded[I].data()...}, kLanes);
-    std::copy_n(padded[0].data(), count - whole, out + whole);
+    store_tail(out + whole, padded[0], count - whole);
   }
 }
 

@@ -4,6 +4,10 @@
 // infinities and misround, and before 1.2 it truncates to bfloat16.
 #pragma once
 
+#include <algorithm>
+#include <array>
+
+#include "backend/cpu/bits.h"
 #include "backend/cpu/simd/pack.h"
 #include "base/float16.h"
 
@@ -74,6 +78,32 @@ HWY_INLINE Pack<Computed<T>> load(const T* from) {
 template <class T>
 HWY_INLINE void store(Pack<Computed<T>> values, T* to) {
   store_lanes(values.raw, Tag<Computed<T>>{}, to);
+}
+
+// Fills a buffer with fewer elements than it holds, and pads it with the first, which sends no
+// formula down a slow path that it would not take anyway. Nothing beyond them is read.
+template <class T, size_t N>
+HWY_INLINE void pad_tail(std::array<T, N>& padded, const T* from, int64_t count) {
+#ifdef __AVX512BW__
+  const hn::FixedTag<BitsOf<T>, N> lanes;
+  const auto* bits = reinterpret_cast<const BitsOf<T>*>(from);
+  const auto present = hn::FirstN(lanes, count);
+  hn::StoreU(hn::IfThenElse(present, hn::MaskedLoad(present, lanes, bits), hn::Set(lanes, *bits)),
+             lanes, reinterpret_cast<BitsOf<T>*>(padded.data()));
+#else
+  for (size_t i = 0; i < N; ++i) padded[i] = from[static_cast<int64_t>(i) < count ? i : 0];
+#endif
+}
+
+template <class T, size_t N>
+HWY_INLINE void store_tail(T* to, const std::array<T, N>& padded, int64_t count) {
+#ifdef __AVX512BW__
+  const hn::FixedTag<BitsOf<T>, N> lanes;
+  hn::BlendedStore(hn::LoadU(lanes, reinterpret_cast<const BitsOf<T>*>(padded.data())),
+                   hn::FirstN(lanes, count), lanes, reinterpret_cast<BitsOf<T>*>(to));
+#else
+  std::copy_n(padded.data(), count, to);
+#endif
 }
 
 // For floats of up to 32 bits.
