@@ -24,4 +24,6 @@ add_compile_options(
   -fno-math-errno -fno-trapping-math
   # A tensor's bytes are moved as integers and computed as floats.
   -fno-strict-aliasing
+  # Lets a loop ask to be vectorised. It brings in no OpenMP runtime.
+  -fopenmp-simd
   -fno-plt -fno-semantic-interposition)

@@ -11,6 +11,7 @@ inline constexpr int64_t kMiB = 1024 * kKiB;
 // than 64, which small calls notice.
 constexpr int64_t floor_div(int64_t count, int64_t step) {
   if (count < step) return 0;
+  if (step == 1) return count;
   return count <= UINT32_MAX ? static_cast<uint32_t>(count) / static_cast<uint32_t>(step)
                              : count / step;
 }

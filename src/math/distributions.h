@@ -9,10 +9,10 @@
 
 namespace foothill::math {
 
-template <class T>
-FOOTHILL_PORTABLE T clamp(T value, T lowest, T highest) {
-  value = value < lowest ? lowest : value;
-  return value > highest ? highest : value;
+template <class V>
+FOOTHILL_PORTABLE V clamp(V value, V lowest, V highest) {
+  value = select(lowest > value, lowest, value);
+  return select(highest < value, highest, value);
 }
 
 struct UniformIntegers {
@@ -26,21 +26,31 @@ struct UniformIntegers {
     return range <= uint64_t{1} << 48U ? 64 : 128;
   }
 
-  // The high part of bits x range, from 16-bit pieces so that 32-bit lanes can hold it.
-  FOOTHILL_PORTABLE uint32_t step(uint32_t bits) const {
+  // The steps above `from`: the high part of bits x range.
+  // This one works in 16-bit pieces, so that 32-bit lanes can hold it.
+  FOOTHILL_PORTABLE uint32_t steps_from_32(uint32_t bits) const {
     const auto narrow_range = static_cast<uint32_t>(range);
     return ((bits >> 16U) * narrow_range + (((bits & 0xFFFFU) * narrow_range) >> 16U)) >> 16U;
   }
-  FOOTHILL_PORTABLE uint64_t step(uint64_t bits) const { return multiply_high(bits, range); }
-  FOOTHILL_PORTABLE uint64_t step(uint64_t low, uint64_t high) const {
-    return static_cast<uint64_t>((Uint128{high} * range + multiply_high(low, range)) >> 64U);
+  template <class V>
+  FOOTHILL_PORTABLE V steps_from_64(V bits) const {
+    return multiply_high(bits, V(range));
+  }
+  template <class V>
+  FOOTHILL_PORTABLE V steps_from_128(V low, V high) const {
+    const V steps = multiply_high(high, V(range));
+    const V room = multiply_low(high, V(range)) ^ V(UINT64_MAX);
+    // The low half adds less than the range, which seldom is enough to carry.
+    if (!any(room < V(range))) return steps;
+    return select(room < multiply_high(low, V(range)), steps + V(1), steps);
   }
 
-  // T must hold the whole range.
-  template <class T>
-  FOOTHILL_PORTABLE T value(uint64_t step) const {
-    return clamp(static_cast<T>(static_cast<uint64_t>(from) + step), static_cast<T>(limits.lowest),
-                 static_cast<T>(limits.highest));
+  // V is signed, and holds the whole range.
+  template <class V>
+  FOOTHILL_PORTABLE V value(V steps) const {
+    using T = Lane<V>;
+    return clamp(wrapping_add(V(static_cast<T>(from)), steps), V(static_cast<T>(limits.lowest)),
+                 V(static_cast<T>(limits.highest)));
   }
 };
 

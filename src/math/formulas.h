@@ -13,6 +13,17 @@
 
 namespace foothill::math {
 
+// Applies F to lanes whose result will be stored as T. Where that has 16 bits, F may offer a
+// cheaper apply_for_16_bits, if that rounds to the same result.
+template <class F, class T, class... V>
+FOOTHILL_PORTABLE auto apply_stored(V... operands) {
+  if constexpr (Float16<T> && requires { F::apply_for_16_bits(operands...); }) {
+    return F::apply_for_16_bits(operands...);
+  } else {
+    return F::apply(operands...);
+  }
+}
+
 // Calls visitor(Formula::kName, std::type_identity<Name>{}) for every formula.
 template <class Visitor>
 constexpr void for_each_formula(const Visitor& visitor) {

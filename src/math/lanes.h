@@ -75,8 +75,13 @@ FOOTHILL_PORTABLE T minus_product(T x, T a, T b) {
   return std::fma(-a, b, x);
 }
 
-FOOTHILL_PORTABLE int64_t wrapping_add(int64_t a, int64_t b) {
-  return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+// 1 / x, off by less than 2^-23 of itself.
+FOOTHILL_PORTABLE float near_reciprocal(float x) { return 1 / x; }
+
+template <Number T>
+FOOTHILL_PORTABLE T wrapping_add(T a, T b) {
+  using Unsigned = std::make_unsigned_t<T>;
+  return static_cast<T>(static_cast<Unsigned>(a) + static_cast<Unsigned>(b));
 }
 
 // The 64-bit product of the low 32 bits of each.
@@ -93,9 +98,9 @@ FOOTHILL_PORTABLE uint64_t join_low_halves(uint64_t low, uint64_t high) {
 }
 
 // Applies a formula of doubles to integers. Operands and result must be whole and below 2^51.
-template <class Formula, Number T>
-FOOTHILL_PORTABLE T through_doubles(Formula formula, T a, T b) {
-  return static_cast<T>(formula(static_cast<double>(a), static_cast<double>(b)));
+template <class Formula, Number T, Number... Rest>
+FOOTHILL_PORTABLE T through_doubles(Formula formula, T first, Rest... rest) {
+  return static_cast<T>(formula(static_cast<double>(first), static_cast<double>(rest)...));
 }
 
 // Applies a function of plain numbers one lane at a time, for what has no vector form.

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "base/float16.h"
 #include "math/lanes.h"
 
 namespace foothill::math {
@@ -24,17 +25,31 @@ FOOTHILL_PORTABLE V norm_term(V x) {
   }
 }
 
+// To within a unit or two in the last place, and the same on every back end, which std::cbrt is
+// not. For sums of norm terms, which are far from the ends of the range of a double.
+FOOTHILL_PORTABLE double cube_root(double x) {
+  // A third of the exponent, by way of the bits, is within 4%. Each of Halley's steps cubes that.
+  const auto high_bits = static_cast<uint32_t>(same_bits<uint64_t>(x) >> 32U);
+  auto root = same_bits<double>(uint64_t{high_bits / 3 + 0x2A9F7893U} << 32U);
+  for (int step = 0; step < 3; ++step) {
+    const double cube = root * root * root;
+    root += root * (x - cube) / (cube + cube + x);
+  }
+  return x > 0 && x < kInfinity<double> ? root : x;
+}
+
 struct NormLimit {
   int p;
   double max_norm;
-
-  // What to multiply a slice by, given the sum of its terms.
-  FOOTHILL_PORTABLE double factor(double sum) const {
-    double norm = sum;
-    if (p == 2) norm = std::sqrt(sum);
-    if (p == 3) norm = std::cbrt(sum);
-    return norm > max_norm ? max_norm / norm : 1.0;
-  }
 };
+
+// What to multiply a slice by, given the sum of its terms. NaN says that it has a NaN.
+template <int P>
+FOOTHILL_PORTABLE double norm_factor(double sum, double max_norm) {
+  double norm = sum;
+  if constexpr (P == 2) norm = std::sqrt(sum);
+  if constexpr (P == 3) norm = cube_root(sum);
+  return norm <= max_norm ? 1.0 : max_norm / norm;
+}
 
 }  // namespace foothill::math

@@ -16,6 +16,11 @@ struct RandomKey {
 inline constexpr int64_t kBlocksPerGroup = 16;
 inline constexpr int64_t kWordsPerGroup = 2 * kBlocksPerGroup;
 
+// Where a block's first half lies among the words.
+FOOTHILL_PORTABLE int64_t first_word_of(int64_t block) {
+  return block + (block & -kBlocksPerGroup);
+}
+
 // One block in each 64-bit lane of V. The four 32-bit words lie in the low halves of x0 to x3, and
 // the high halves are left as they fall, which saves masking in every round.
 template <class V>
@@ -27,11 +32,11 @@ class PhiloxBlock {
   FOOTHILL_PORTABLE PhiloxBlock(V number, uint64_t offset)
       : x0_(number), x1_(high_half(number)), x2_(offset), x3_(offset >> 32U) {}
 
-  static FOOTHILL_PORTABLE V first_key(uint64_t seed, uint32_t round) {
-    return V(seed + round * uint64_t{0x9E3779B9});
+  static FOOTHILL_PORTABLE uint64_t first_key(uint64_t seed, uint32_t round) {
+    return seed + round * uint64_t{0x9E3779B9};
   }
-  static FOOTHILL_PORTABLE V second_key(uint64_t seed, uint32_t round) {
-    return V((seed >> 32U) + round * uint64_t{0xBB67AE85});
+  static FOOTHILL_PORTABLE uint64_t second_key(uint64_t seed, uint32_t round) {
+    return (seed >> 32U) + round * uint64_t{0xBB67AE85};
   }
 
   FOOTHILL_PORTABLE void mix(V first_key, V second_key) {

@@ -14,6 +14,12 @@ struct Reciprocal {
     return V(1) / x;
   }
 
+  // The reciprocal of 11 bits is never within 2^-23 of a tie, so this rounds as the exact one does.
+  template <class V>
+  static FOOTHILL_PORTABLE V apply_for_16_bits(V x) {
+    return near_reciprocal(x);
+  }
+
   template <class T>
   static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
     if (z.real == 0 && z.imag == 0) return {kInfinity<T>, kNaN<T>};

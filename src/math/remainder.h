@@ -74,25 +74,45 @@ struct Remainder {
     }
   };
 
-  struct OfWideIntegers {
-    FOOTHILL_PORTABLE int64_t operator()(int64_t a, int64_t b) const {
-      if (b == 0) return a;
-      const int64_t rest = b == -1 ? 0 : a % b;
-      return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;
+  // For a dividend of high * 2^32 + low. One exact step first makes the upper part small.
+  struct OfSplitDividend {
+    template <class D>
+    FOOTHILL_PORTABLE D operator()(D high, D low, D divisor) const {
+      const D upper = high * D(0x1p32);
+      return OfWholeDoubles{}(minus_product(upper, trunc(upper / divisor), divisor) + low, divisor);
     }
   };
 
+  struct OfWideIntegers {
+    FOOTHILL_PORTABLE int64_t operator()(int64_t a, int64_t b) const {
+      if (b == -1) return 0;
+      const int64_t rest = a % b;
+      // Masks and no branch, since the signs are a coin toss.
+      return rest + (b & ((rest ^ b) >> 63) & -static_cast<int64_t>(rest != 0));
+    }
+  };
+
+  // Shifted by 2^50, numbers in [-2^50, 2^50) have no bit above the 51st.
+  template <class V>
+  static FOOTHILL_PORTABLE V high_bits(V x) {
+    return wrapping_add(x, V(int64_t{1} << 50)) & V(-(int64_t{1} << 51));
+  }
+
+  template <class V>
+  static FOOTHILL_PORTABLE V by_non_zero(V a, V b) {
+    if constexpr (sizeof(Lane<V>) == sizeof(int64_t)) {
+      if (!all((high_bits(a) | high_bits(b)) == V(0))) [[unlikely]] {
+        if (!all(high_bits(b) == V(0))) return each_lane(OfWideIntegers{}, a, b);
+        return through_doubles(OfSplitDividend{}, a >> 32, a & V(UINT32_MAX), b);
+      }
+    }
+    return through_doubles(OfWholeDoubles{}, a, b);
+  }
+
   template <class V>
   static FOOTHILL_PORTABLE V of_integers(V a, V b) {
-    if constexpr (sizeof(Lane<V>) == sizeof(int64_t)) {
-      // Shifted by 2^50, numbers in [-2^50, 2^50) have no bit above the 51st.
-      const V shift(int64_t{1} << 50);
-      const V high_bits =
-          (wrapping_add(a, shift) | wrapping_add(b, shift)) & V(-(int64_t{1} << 51));
-      if (!all(high_bits == V(0))) return each_lane(OfWideIntegers{}, a, b);
-    }
     const auto by_zero = b == V(0);
-    return select(by_zero, a, through_doubles(OfWholeDoubles{}, a, select(by_zero, V(1), b)));
+    return select(by_zero, a, by_non_zero(a, select(by_zero, V(1), b)));
   }
 };
 

@@ -13,4 +13,6 @@ FOOTHILL_PORTABLE uint64_t multiply_high(uint64_t a, uint64_t b) {
   return static_cast<uint64_t>((Uint128{a} * b) >> 64U);
 }
 
+FOOTHILL_PORTABLE uint64_t multiply_low(uint64_t a, uint64_t b) { return a * b; }
+
 }  // namespace foothill::math

@@ -1,0 +1,30 @@
+find_package(GTest 1.11 REQUIRED)
+include(GoogleTest)
+
+# Assertions take far longer to optimise than to run.
+add_compile_options(-O1)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(foothill_test_support OBJECT ${support_sources})
+target_include_directories(foothill_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(foothill_test_support PUBLIC GTest::gtest Threads::Threads)
+
+# Builds <folder>_tests from the folder's sources.
+function(foothill_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE foothill_test_support)
+  # A deadlock shows as a timeout.
+  gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 120)
+endfunction()
+
+foothill_tests(api)
+target_link_libraries(api_tests PRIVATE Foothill::opapi)
+
+foothill_tests(internal)
+# As libraries, these come after the tests' own objects and keep their order: see SimdTargets.cmake.
+foothill_objects(layer_objects ${foothill_cpu_layers})
+target_link_libraries(internal_tests PRIVATE ${layer_objects} fmt::fmt GTest::gtest_main)
+target_include_directories(internal_tests PRIVATE
+  "$<TARGET_PROPERTY:foothill_cpu,INTERFACE_INCLUDE_DIRECTORIES>")

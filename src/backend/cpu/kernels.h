@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include "backend/cpu/prefetch.h"
 #include "base/dtype.h"
 #include "math/distributions.h"
 #include "math/formula_list.h"
@@ -16,7 +17,6 @@
 
 namespace foothill::cpu {
 
-inline constexpr int64_t kCacheLine = 64;
 inline constexpr size_t kMaxMapInputs = 3;
 
 // A matrix of elements. Strides count elements.
@@ -62,8 +62,9 @@ using DrawKernel = void (*)(void* out, const uint64_t* words, int64_t first, int
 // The blocks' columns are adjacent. Slices are either the rows or the columns.
 struct SliceKernels {
   using Sum = void (*)(double* sums, const Block& in, BlockShape shape);  // Adds to `sums`.
-  using Scale = void (*)(const Block& out, const Block& in, BlockShape shape,
-                         const double* factors);
+  // Meanwhile it prefetches the input `ahead` elements further on.
+  using Scale = void (*)(const Block& out, const Block& in, BlockShape shape, const double* factors,
+                         int64_t ahead);
 
   std::array<Sum, math::kMaxNormOrder + 1> sum;
   Scale scale;
@@ -84,14 +85,17 @@ struct Kernels {
   std::array<ByDType<MapKernel>, kFormulaCount> map;
   ByDType<ByDType<ConvertKernel>> convert;  // [from][to], where can_cast allows.
   std::array<CopyKernel, kSizeClassCount> copy;
+  void (*copy_bytes)(void* out, const void* in, int64_t count);
   bool (*has_nan)(const float* values, int64_t count);
 
   PhiloxKernel philox;
-  DrawKernel<math::UniformIntegers> draw_i32;  // For ranges within int32.
+  DrawKernel<math::UniformIntegers> draw_i32;  // For 32-bit draws of ranges within int32.
   DrawKernel<math::UniformIntegers> draw_i64;
   DrawKernel<math::UniformReals> draw_f32;
   DrawKernel<math::UniformReals> draw_f64;
 
+  std::array<void (*)(double* sums, int64_t count, double max_norm), math::kMaxNormOrder + 1>
+      sums_to_factors;
   ByDType<SliceKernels> row_slices;
   ByDType<SliceKernels> column_slices;
 };

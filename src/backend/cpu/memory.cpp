@@ -116,8 +116,9 @@ Scratch::Scratch(int64_t size) {
     size_ = entry.size;
   }
   if (data_ != nullptr) return;
-  data_ = allocate_memory(size);
-  size_ = size;
+  // On small pages, a block that should fill the second-level cache collides with itself there.
+  size_ = size >= kHugePage / 8 ? round_up(size, kHugePage) : size;
+  data_ = allocate_memory(size_);
   if (data_ == nullptr) {
     fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
          "{} bytes of scratch memory could not be had; free memory, or use smaller tensors or "

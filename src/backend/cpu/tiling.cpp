@@ -15,7 +15,7 @@ constexpr int64_t kDirectTile = kParallelGrain;
 constexpr int64_t kShortRow = 48;
 
 // The side of a tile that one operand crosses, in bytes: long enough for the prefetchers.
-constexpr int64_t kCrossedSide = 512;
+constexpr int64_t kCrossedSide = 1024;
 
 }  // namespace
 

@@ -13,7 +13,7 @@ namespace {
 
 // Beyond this size the source leaves the cache, and reads are announced this far ahead.
 constexpr int64_t kCachedSourceBytes = 512 * kKiB;
-constexpr int64_t kPrefetchDistance = 48;
+constexpr int64_t kPrefetchDistance = 64;
 
 // Finds the offset of a row-major position.
 class Locator {
@@ -59,14 +59,11 @@ struct Source {
 };
 
 // These return whether every index was in range. A bad one reads the first element.
-template <bool Prefetch, class T, class Index>
+template <bool Cached, class T, class Index>
 bool gather_dense(T* __restrict out, const T* source, uint64_t limit, const Index* index,
                   int64_t count) {
   bool valid = true;
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < count; ++i) {
-    if constexpr (Prefetch)
-      prefetch_element(source, index[std::min(i + kPrefetchDistance, count - 1)]);
+  const auto fetch = [&](int64_t i) {
     const auto position = static_cast<uint64_t>(index[i]);
     if (position < limit) [[likely]] {
       out[i] = source[position];
@@ -74,7 +71,20 @@ bool gather_dense(T* __restrict out, const T* source, uint64_t limit, const Inde
       out[i] = source[0];
       valid = false;
     }
+  };
+  constexpr int64_t kAtOnce = 16;
+  int64_t i = 0;
+  for (; i + kAtOnce + (Cached ? 0 : kPrefetchDistance) <= count; i += kAtOnce) {
+    prefetch_stream(index + i, kAtOnce);
+    prefetch_stream(out + i, kAtOnce);
+#pragma GCC unroll 16
+    for (int64_t k = 0; k < kAtOnce; ++k) {
+      if constexpr (!Cached)
+        prefetch_element<Cache::kSecondLevel>(source, index[i + k + kPrefetchDistance]);
+      fetch(i + k);
+    }
   }
+  for (; i < count; ++i) fetch(i);
   return valid;
 }
 
@@ -90,7 +100,7 @@ bool gather_strided(T* __restrict out, const Source& source, const Index* index,
       const bool in_range = static_cast<uint64_t>(index[done + i]) < source.count;
       valid = valid && in_range;
       offsets[i] = source.locator.offset_of(in_range ? index[done + i] : 0);
-      prefetch_element(elements, offsets[i]);
+      prefetch_element<Cache::kSecondLevel>(elements, offsets[i]);
     }
     for (int64_t i = 0; i < length; ++i) out[done + i] = elements[offsets[i]];
   }
@@ -103,8 +113,8 @@ bool gather(const Run& run, const Source& source) {
   const auto* index = static_cast<const Index*>(run.in[0]);
   const auto* elements = reinterpret_cast<const T*>(source.data);
   if (!source.locator.is_identity()) return gather_strided(out, source, index, run.count);
-  return source.cached ? gather_dense<false>(out, elements, source.count, index, run.count)
-                       : gather_dense<true>(out, elements, source.count, index, run.count);
+  return source.cached ? gather_dense<true>(out, elements, source.count, index, run.count)
+                       : gather_dense<false>(out, elements, source.count, index, run.count);
 }
 
 using GatherKernel = bool (*)(const Run&, const Source&);

@@ -10,7 +10,7 @@ namespace foothill::cpu {
 namespace {
 
 // Bits are made and spent in batches that stay in the first-level cache.
-constexpr int64_t kGroupsPerBatch = 8;
+constexpr int64_t kGroupsPerBatch = 16;
 constexpr int64_t kWordsPerBatch = kGroupsPerBatch * math::kWordsPerGroup;
 constexpr int64_t kBitsPerGroup = math::kWordsPerGroup * 64;
 
@@ -25,8 +25,8 @@ Drawing<math::UniformIntegers> drawing_for(const Kernels& kernels,
                                            const math::UniformIntegers& integers, DType out) {
   const Interval<int64_t> int32_range{INT32_MIN, INT32_MAX};
   const auto last = static_cast<int64_t>(static_cast<uint64_t>(integers.from) + integers.range - 1);
-  if (out != DType::kI64 && int32_range.contains(integers.from) && int32_range.contains(last) &&
-      int32_range.contains(integers.limits.lowest) &&
+  if (out != DType::kI64 && integers.bits_per_draw() == 32 && int32_range.contains(integers.from) &&
+      int32_range.contains(last) && int32_range.contains(integers.limits.lowest) &&
       int32_range.contains(integers.limits.highest)) {
     return {kernels.draw_i32, DType::kI32, integers.bits_per_draw()};
   }

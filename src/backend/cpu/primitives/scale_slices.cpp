@@ -38,7 +38,8 @@ class SliceScaler {
     const bool tiny_blocks = !axes.empty() && axes[0].size < kShortRun &&
                              axes[0].size * slices_.size < kShortRun * kFewSlices;
     run_ = extract_axis(axes, tiny_blocks ? longest_axis(axes) : 0);
-    choose_block_shape(run_.size * iteration_count(axes));
+    slice_elements_ = run_.size * iteration_count(axes);
+    choose_block_shape();
     blocks_.push_back(run_.in_blocks(run_length_));
     blocks_.append({axes.data(), axes.size()});
     // A long run that was picked over short inner axes must not make several passes over memory.
@@ -48,10 +49,10 @@ class SliceScaler {
 
   void run() const {
     const int64_t groups = ceil_div(slices_.size, group_size_);
-    const int64_t group_elements = operands_[kIn]->count() / slices_.size * group_size_;
+    const int64_t group_elements = slice_elements_ * group_size_;
     const bool fills_threads = groups >= kEnoughTasks || (groups >= kEnoughTasks / 8 &&
                                                           group_elements <= kCachedGroupElements);
-    const int64_t parts = fills_threads
+    const int64_t parts = fills_threads || group_elements <= kBlockElements
                               ? 1
                               : std::min({ceil_div(kEnoughTasks, groups), iteration_count(blocks_),
                                           ceil_div(group_elements, 2 * kBlockElements)});
@@ -64,18 +65,18 @@ class SliceScaler {
   }
 
  private:
-  void choose_block_shape(int64_t slice_elements) {
+  void choose_block_shape() {
     const bool interleaved = std::abs(slices_.strides[kIn]) < std::abs(run_.strides[kIn]);
-    slices_are_rows_ = run_.size >= kShortRun && (!interleaved || slices_.size < kFewSlices);
+    slices_are_rows_ = slices_.size < kFewSlices || (run_.size >= kShortRun && !interleaved);
     if (!slices_are_rows_) {
-      group_size_ = interleaved ? kMostSlicesInGroup
-                                : std::max(kBlockElements / slice_elements, kFewSlices * 4);
+      group_size_ = interleaved
+                        ? kMostSlicesInGroup
+                        : std::max(floor_div(kBlockElements / 2, slice_elements_), kFewSlices * 4);
     } else {
-      group_size_ =
-          interleaved ? kFewSlices : std::max<int64_t>(kBlockElements / 2 / slice_elements, 1);
+      group_size_ = interleaved ? kFewSlices : ceil_div(kBlockElements / 4, slice_elements_);
     }
     group_size_ = std::min({group_size_, kMostSlicesInGroup, slices_.size});
-    run_length_ = std::min(run_.size, kBlockElements / group_size_);
+    run_length_ = std::min(run_.size, floor_div(kBlockElements, group_size_));
     kernels_ = &(slices_are_rows_ ? machine_.kernels.row_slices
                                   : machine_.kernels.column_slices)[ordinal(operands_[kIn]->dtype)];
   }
@@ -123,21 +124,31 @@ class SliceScaler {
     }
   }
 
-  // A factor of NaN means that the slice keeps its very bits. Among columns, a factor of 1 is
-  // cheaper to apply than to step around.
   void turn_sums_into_factors(double* sums, int64_t count) const {
-    for (int64_t i = 0; i < count; ++i) {
-      const double factor = limit_.factor(sums[i]);
-      const bool untouched = std::isnan(sums[i]) || (slices_are_rows_ && factor == 1);
-      sums[i] = untouched ? math::kNaN<double> : factor;
-    }
+    machine_.kernels.sums_to_factors[limit_.p](sums, count, limit_.max_norm);
+  }
+
+  // A slice with a NaN has to keep its very bits. A short one's factor of 1 is cheaper to apply
+  // than to step around.
+  bool is_untouched(double factor) const {
+    return std::isnan(factor) || (slices_are_rows_ && factor == 1);
+  }
+
+  // From a block to the one that is read from memory next: the next group's if this one is in
+  // cache.
+  int64_t distance_to_next_read(bool cached) const {
+    return cached             ? group_size_ * slices_.strides[kIn]
+           : slices_are_rows_ ? kStreamAhead
+                              : run_.strides[kIn];
   }
 
   void scale(Range slices, Range blocks, const double* factors, std::byte* tile) const {
     const bool in_place = operands_[kOut]->data == operands_[kIn]->data;
+    const int64_t ahead =
+        distance_to_next_read(slice_elements_ * group_size_ <= kCachedGroupElements);
     for (int64_t first = 0, end = 0; first < slices.size(); first = end) {
-      const bool untouched = std::isnan(factors[first]);
-      while (end < slices.size() && std::isnan(factors[end]) == untouched) ++end;
+      const bool untouched = is_untouched(factors[first]);
+      while (end < slices.size() && is_untouched(factors[end]) == untouched) ++end;
       if (untouched && in_place) continue;
       Odometer block(blocks_, blocks.begin);
       for (int64_t left = blocks.size(); left > 0; --left, block.advance()) {
@@ -149,23 +160,28 @@ class SliceScaler {
           continue;
         }
         const Block result = dense_place(out, shape, tile);
-        kernels_->scale(result, dense_copy(in, shape, tile), shape, factors + first);
+        kernels_->scale(result, dense_copy(in, shape, tile), shape, factors + first, ahead);
         if (result.data == tile) copy_block(machine_.kernels, out, result, shape);
       }
     }
   }
 
-  int64_t tile_bytes() const { return group_size_ * run_length_ * size_of(operands_[kIn]->dtype); }
+  // None is needed if the blocks of both operands have adjacent columns.
+  int64_t tile_bytes() const {
+    const Offsets& strides = (slices_are_rows_ ? run_ : slices_).strides;
+    if (strides[kOut] == 1 && strides[kIn] == 1) return 0;
+    return group_size_ * run_length_ * size_of(operands_[kIn]->dtype);
+  }
 
   void run_whole_groups(int64_t first_group, int64_t end_group) const {
     const Scratch tile(tile_bytes());
-    const Scratch factors(group_size_ * int64_t{sizeof(double)});
+    alignas(kCacheLine) std::array<double, kMostSlicesInGroup> factors;
     const Range blocks{0, iteration_count(blocks_)};
     for (int64_t group = first_group; group < end_group; ++group) {
       const Range slices = slices_of(group);
-      sum(slices, blocks, factors.as<double>(), tile.data());
-      turn_sums_into_factors(factors.as<double>(), slices.size());
-      scale(slices, blocks, factors.as<double>(), tile.data());
+      sum(slices, blocks, factors.data(), tile.data());
+      turn_sums_into_factors(factors.data(), slices.size());
+      scale(slices, blocks, factors.data(), tile.data());
     }
   }
 
@@ -205,6 +221,7 @@ class SliceScaler {
   Axis run_{};   // The axis within a slice that blocks extend along.
   Axes blocks_;  // Steps through the blocks of a group.
   size_t run_counter_ = 0;
+  int64_t slice_elements_ = 0;
   bool slices_are_rows_ = true;
   int64_t group_size_ = 1;
   int64_t run_length_ = 1;

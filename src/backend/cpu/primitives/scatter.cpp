@@ -19,7 +19,9 @@ constexpr size_t kOut = 0;
 constexpr size_t kIndex = 1;
 constexpr size_t kUpdates = 2;
 
-// A packed panel should fit the second-level cache, and is of no use beyond the larger size.
+// A packed panel should fit the first-level cache, or else the second. Beyond the largest size it
+// is of no use.
+constexpr int64_t kSmallPanelBytes = 32 * kKiB;
 constexpr int64_t kPanelBytes = 512 * kKiB;
 constexpr int64_t kLargestPanelBytes = 4 * kMiB;
 // With fewer updates than one for this many elements, packing costs more than it saves.
@@ -54,12 +56,13 @@ class Scatterer {
                               limit_ * lines_ * size_of(dtype_) > 2 * kPanelBytes &&
                               along_.size * lines_ >= 2 * kParallelGrain;
     const int64_t owners = shares_lines ? std::min(limit_, machine_.pool.threads() / tasks) : 1;
+    const int64_t share = shares_lines ? ceil_div(limit_, owners) : limit_;
     std::atomic<Outcome> outcome = Outcome::kDone;
     machine_.pool.parallel_for(
         tasks * owners, grain_for(along_.size * lines_), [&](int64_t begin, int64_t end) {
-          Odometer task(tasks_, begin / owners);
-          for (int64_t item = begin, owner = begin % owners; item < end; ++item) {
-            const int64_t share = ceil_div(limit_, owners);
+          const int64_t first_task = floor_div(begin, owners);
+          Odometer task(tasks_, first_task);
+          for (int64_t item = begin, owner = begin - first_task * owners; item < end; ++item) {
             const Range owned{std::min(owner * share, limit_),
                               std::min((owner + 1) * share, limit_)};
             if (!run_task(task, owned)) outcome = Outcome::kBadIndex;
@@ -75,28 +78,33 @@ class Scatterer {
   bool accumulates_wider() const { return dtype_ != operands_[kOut]->dtype; }
   bool is_sparse() const { return along_.size * kSparse < limit_; }
 
+  // How many lines, in the type that they are combined in, fit in `bytes`.
+  int64_t lines_within(int64_t bytes) const { return floor_div(bytes, limit_ * size_of(dtype_)); }
+
   void choose_tasks(int64_t outer_count) {
-    const int64_t size = size_of(dtype_);
-    const int64_t fitting = std::max<int64_t>(kPanelBytes / size / limit_, 1);
-    lines_are_columns_ = across_.size > 1 && (std::abs(across_.strides[kOut]) < std::abs(step_) ||
-                                              along_.size < std::min<int64_t>(across_.size, 4));
-    if (!lines_are_columns_) {
-      lines_ = std::min({across_.size, fitting, grain_for(along_.size)});
-      packs_ = step_ != 1 && !is_sparse() && limit_ * size <= kLargestPanelBytes;
-      return;
-    }
+    lines_are_columns_ = across_.size > 1 && std::abs(across_.strides[kOut]) < std::abs(step_);
+    if (lines_are_columns_) return choose_panels(outer_count);
+    packs_ = std::abs(step_) > 1 && !is_sparse() && lines_within(kLargestPanelBytes) > 0;
+    if (across_.size == 1) return;
+    const bool copies = packs_ || accumulates_wider();
+    lines_ =
+        std::min(across_.size, copies ? std::max<int64_t>(lines_within(kSmallPanelBytes / 2), 1)
+                                      : grain_for(along_.size));
+  }
+
+  void choose_panels(int64_t outer_count) {
     // Whole cache lines, and narrow enough to give every thread a panel.
     const int64_t unit = kCacheLine / size_of(operands_[kOut]->dtype);
     const int64_t panels_wanted = ceil_div(machine_.pool.threads(), outer_count);
     const bool expanded_index = across_.strides[kIndex] == 0;
     const bool any_width = (expanded_index || is_sparse()) && !accumulates_wider();
-    const int64_t widest = any_width ? kParallelGrain : std::max(fitting / unit * unit, unit);
+    const int64_t small = lines_within(kSmallPanelBytes);
+    const int64_t fitting = small >= 2 * unit ? small : lines_within(kPanelBytes);
+    const int64_t widest = any_width ? kParallelGrain : std::max(fitting - fitting % unit, unit);
     lines_ =
         std::min({across_.size, widest, round_up(ceil_div(across_.size, panels_wanted), unit)});
-    const bool spread_out =
-        across_.strides[kOut] != 1 || std::abs(step_) * limit_ * size > kPanelBytes;
-    packs_ =
-        !any_width && spread_out && step_ != lines_ && limit_ * lines_ * size <= kLargestPanelBytes;
+    const bool dense_already = across_.strides[kOut] == 1 && step_ == lines_;
+    packs_ = !any_width && !dense_already && lines_within(kLargestPanelBytes) >= lines_;
   }
 
   // Blocks are described with a line in each row, and turned if lines are the columns.
@@ -119,7 +127,8 @@ class Scatterer {
                        block_of(kUpdates, task),
                        oriented(BlockShape{lines, along_.size}),
                        limit_,
-                       owned};
+                       owned,
+                       is_sparse() ? 0 : across_.strides[kOut]};
     if (owned.empty()) return true;
     block.target.data += owned.begin * step_ * size_of(block.target.dtype);
     return packs_ || accumulates_wider() ? run_packed(block, lines) : kernel_(block);
@@ -136,6 +145,7 @@ class Scatterer {
     ScatterBlock packed = block;
     packed.target = oriented(Block{dense.data, dtype_, oriented(dense).row_stride, 0});
     packed.step = oriented(dense).column_stride;
+    packed.next_line = 0;
 
     // Widening quietens NaNs, which must not happen to elements that no index names.
     bool whole = !is_sparse();

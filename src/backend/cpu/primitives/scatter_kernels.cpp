@@ -13,6 +13,8 @@ using math::Combine;
 
 // How many updates ahead a target that is not in cache is announced.
 constexpr int64_t kPrefetchDistance = 32;
+constexpr int64_t kRowsAhead = 4;
+constexpr int64_t kAtOnce = 8;
 
 template <class T>
 T* row_of(const Block& block, int64_t row) {
@@ -21,29 +23,42 @@ T* row_of(const Block& block, int64_t row) {
 
 template <Combine How, class T, class Index>
 struct Loops {
-  // Adjacent indices, and a target that is adjacent along the scattered dimension (a line) or
-  // across it (a panel).
-  template <bool Panel>
+  // Adjacent indices and updates (or one update for all), and a target that is adjacent along the
+  // scattered dimension (a line) or across it (a panel).
+  template <bool Panel, bool OneUpdate>
   static bool dense(const ScatterBlock& block) {
-    const auto limit = static_cast<uint64_t>(block.limit);
-    const int64_t step = block.step;
-    const int64_t update_stride = block.updates.column_stride;
-    const int64_t columns = block.shape.columns;
+    const ScatterBlock b = block;  // A copy, which the stores cannot alias.
+    const auto limit = static_cast<uint64_t>(b.limit);
+    // A narrow panel's next elements are some rows down, and otherwise straight ahead.
+    const bool narrow = Panel && b.index.row_stride != b.shape.columns;
+    const int64_t index_ahead =
+        narrow ? kRowsAhead * b.index.row_stride : kStreamAhead / int64_t{sizeof(Index)};
+    const int64_t update_ahead =
+        narrow ? kRowsAhead * b.updates.row_stride : kStreamAhead / int64_t{sizeof(T)};
     bool valid = true;
-    for (int64_t r = 0; r < block.shape.rows; ++r) {
-      T* __restrict target = row_of<T>(block.target, r);
-      const Index* index = row_of<Index>(block.index, r);
-      const T* update = row_of<T>(block.updates, r);
-#pragma GCC unroll 4
-      for (int64_t c = 0; c < columns; ++c) {
+    for (int64_t r = 0; r < b.shape.rows; ++r) {
+      T* __restrict target = row_of<T>(b.target, r);
+      const Index* index = row_of<Index>(b.index, r);
+      const T* update = row_of<T>(b.updates, r);
+      const auto apply = [&](int64_t c) {
         const int64_t position = index[c];
         if (static_cast<uint64_t>(position) < limit) [[likely]] {
-          T& element = target[Panel ? position * step + c : position];
-          element = math::combine<How>(element, update[c * update_stride]);
+          T& element = target[Panel ? position * b.step + c : position];
+          element = math::combine<How>(element, update[OneUpdate ? 0 : c]);
         } else {
           valid = false;
         }
+      };
+      int64_t c = 0;
+      for (; c + kAtOnce <= b.shape.columns; c += kAtOnce) {
+        prefetch_run(index + c, index_ahead, kAtOnce);
+        prefetch_run(update, update_ahead + c, kAtOnce);
+        // A line is hit at random, so the next one has to be there whole before it starts.
+        if constexpr (!Panel) prefetch_run<Cache::kSecondLevel>(target, b.next_line + c, kAtOnce);
+#pragma GCC unroll 8
+        for (int64_t k = 0; k < kAtOnce; ++k) apply(c + k);
       }
+      for (; c < b.shape.columns; ++c) apply(c);
     }
     return valid;
   }
@@ -59,6 +74,7 @@ struct Loops {
           row_of<T>(block.target, r) + (position - block.owned.begin) * block.step;
       const T* __restrict update = row_of<T>(block.updates, r);
       const int64_t columns = block.shape.columns;
+#pragma omp simd
       for (int64_t c = 0; c < columns; ++c) target[c] = math::combine<How>(target[c], update[c]);
     }
     return valid;
@@ -67,7 +83,7 @@ struct Loops {
   // Lists the owned updates without branching, since ownership is a coin toss, and applies them
   // once their targets are on the way.
   static bool general(const ScatterBlock& block) {
-    constexpr int64_t kBatch = 512;
+    constexpr int64_t kBatch = 1024;
     struct Update {
       int64_t target;
       int64_t source;
@@ -78,7 +94,8 @@ struct Loops {
     const T* const updates = row_of<T>(block.updates, 0);
     const auto apply_listed = [&] {
       for (int64_t i = 0; i < count; ++i) {
-        prefetch_element(target, listed[std::min(i + kPrefetchDistance, count - 1)].target);
+        prefetch_element<Cache::kSecondLevel>(
+            target, listed[std::min(i + kPrefetchDistance, count - 1)].target);
         T& element = target[listed[i].target];
         element = math::combine<How>(element, updates[listed[i].source]);
       }
@@ -109,9 +126,11 @@ struct Loops {
     if (panel && block.index.column_stride == 0 && block.updates.column_stride == 1) {
       return whole_rows(block);
     }
-    if (block.index.column_stride == 1 && block.owned.size() == block.limit) {
-      if (line) return dense<false>(block);
-      if (panel) return dense<true>(block);
+    if (block.index.column_stride == 1 && block.owned.size() == block.limit && (line || panel)) {
+      if (block.updates.column_stride == 1)
+        return (line ? dense<false, false> : dense<true, false>)(block);
+      if (block.updates.column_stride == 0)
+        return (line ? dense<false, true> : dense<true, true>)(block);
     }
     return general(block);
   }

@@ -14,8 +14,9 @@ struct ScatterBlock {
   Block index;
   Block updates;
   BlockShape shape;
-  int64_t limit;  // Valid indices are below it.
-  Range owned;    // Valid indices outside it are left to other threads.
+  int64_t limit;      // Valid indices are below it.
+  Range owned;        // Valid indices outside it are left to other threads.
+  int64_t next_line;  // From one line of the target to the next that is worth prefetching.
 };
 
 // Returns whether every index was valid.

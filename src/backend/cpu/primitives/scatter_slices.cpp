@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstring>
 
 #include "backend/cpu/bits.h"
 #include "backend/cpu/memory.h"
@@ -14,7 +13,7 @@
 namespace foothill::cpu {
 namespace {
 
-constexpr int64_t kBatch = 512;
+constexpr int64_t kBatch = 1024;
 constexpr int64_t kPrefetchDistance = 32;
 // From this size on, a table of each slot's last update is under 1% of the output.
 constexpr int64_t kLongSliceBytes = kKiB;
@@ -31,7 +30,8 @@ void store_elements(std::byte* out, const std::byte* updates, std::span<const Up
   const auto* from = reinterpret_cast<const T*>(updates);
   const auto count = std::ssize(listed);
   for (int64_t i = 0; i < count; ++i) {
-    prefetch_element(to, listed[std::min(i + kPrefetchDistance, count - 1)].target);
+    prefetch_element<Cache::kSecondLevel>(
+        to, listed[std::min(i + kPrefetchDistance, count - 1)].target);
     to[listed[i].target] = from[listed[i].source];
   }
 }
@@ -55,6 +55,7 @@ class SliceScatterer {
         update_slice_(updates_.layout->dimensions(index_.rank() - 1, updates_.rank())) {
     const Layout tuples = index_.layout->dimensions(0, index_.rank() - 1);
     tuple_count_ = tuples.count();
+    slice_length_ = out_slice_.count();
     tuple_rows_ = axes_of(tuples.shape, {index_.strides(), updates_.strides()});
     merge_adjacent(tuple_rows_);
     tuple_columns_ = extract_axis(tuple_rows_);
@@ -68,11 +69,10 @@ class SliceScatterer {
   }
 
   Outcome run() const {
-    const bool long_slices = out_slice_.count() * size_of(out_.dtype) >= kLongSliceBytes;
+    const bool long_slices = slice_length_ * size_of(out_.dtype) >= kLongSliceBytes;
     if (long_slices && slots_.count() > 0 && (!in_place() || slots_.count() <= 16 * tuple_count_)) {
       return write_each_slot_once();
     }
-    copy_operand(machine_, out_, base_);
     return apply_in_order();
   }
 
@@ -88,32 +88,49 @@ class SliceScatterer {
 
   // Passes on, in order and in batches, the updates whose slots are `owned`. Returns whether every
   // index was valid. It does not branch on ownership, which is a coin toss.
-  template <class Index>
+  template <class Index, size_t FixedDepth>
   bool list_updates(Range owned, Visitor visit) const {
+    // Local copies, which the stores cannot alias.
+    const size_t depth = FixedDepth != 0 ? FixedDepth : depth_;
+    std::array<uint64_t, kUsualMaxRank> sizes{};
+    std::array<uint64_t, kUsualMaxRank> strides{};
+    for (size_t d = 0; d < depth; ++d) {
+      sizes[d] = slots_.shape[d];
+      strides[d] = slots_.strides[d];
+    }
+    const Axis columns = tuple_columns_;
+    const int64_t component_stride = index_.layout->strides.back();
+
     std::array<Update, kBatch> listed;
     int64_t count = 0;
     bool valid = true;
-    const int64_t component_stride = index_.layout->strides.back();
     Odometer row(tuple_rows_);
     for (int64_t left = iteration_count(tuple_rows_); left > 0; --left, row.advance()) {
-      for (int64_t c = 0; c < tuple_columns_.size; ++c) {
-        const int64_t first = row.offset(0) + c * tuple_columns_.strides[0];
+      const Index* tuples = reinterpret_cast<const Index*>(index_.data) + row.offset(0);
+      const int64_t first_source = row.offset(1);
+      for (int64_t c = 0; c < columns.size; ++c) {
+        const Index* tuple = tuples + c * columns.strides[0];
         uint64_t slot = 0;
         uint64_t target = 0;
-        bool in_range = true;
-        for (size_t d = 0; d < depth_; ++d) {
-          const auto position = static_cast<uint64_t>(int64_t{reinterpret_cast<const Index*>(
-              index_.data)[first + static_cast<int64_t>(d) * component_stride]});
-          in_range &= position < static_cast<uint64_t>(slots_.shape[d]);
-          slot = slot * slots_.shape[d] + position;
-          target += position * slots_.strides[d];
+        size_t d = 0;
+#pragma GCC unroll 2
+        for (; d < depth; ++d) {
+          const auto position =
+              static_cast<uint64_t>(tuple[static_cast<int64_t>(d) * component_stride]);
+          if (position >= sizes[d]) [[unlikely]]
+            break;
+          slot = slot * sizes[d] + position;
+          target += position * strides[d];
+        }
+        if (d < depth) [[unlikely]] {
+          valid = false;
+          continue;
         }
         listed[count] = {static_cast<int64_t>(slot), static_cast<int64_t>(target),
-                         row.offset(1) + c * tuple_columns_.strides[1]};
-        valid &= in_range;
-        count += static_cast<int>(in_range) &
-                 static_cast<int>(slot - owned.begin < static_cast<uint64_t>(owned.size()));
-        if (count < kBatch) continue;
+                         first_source + c * columns.strides[1]};
+        count += slot - owned.begin < static_cast<uint64_t>(owned.size()) ? 1 : 0;
+        if (count < kBatch) [[likely]]
+          continue;
         visit(listed);
         count = 0;
       }
@@ -122,15 +139,31 @@ class SliceScatterer {
     return valid;
   }
 
+  template <class Index>
+  bool list_updates_of(Range owned, Visitor visit) const {
+    switch (depth_) {
+      case 1: return list_updates<Index, 1>(owned, visit);
+      case 2: return list_updates<Index, 2>(owned, visit);
+      default: return list_updates<Index, 0>(owned, visit);
+    }
+  }
+
   bool list_updates(Range owned, Visitor visit) const {
     if (tuple_count_ == 0) return true;
-    return index_.dtype == DType::kI32 ? list_updates<int32_t>(owned, visit)
-                                       : list_updates<int64_t>(owned, visit);
+    return index_.dtype == DType::kI32 ? list_updates_of<int32_t>(owned, visit)
+                                       : list_updates_of<int64_t>(owned, visit);
+  }
+
+  bool slices_are_dense(size_t source) const {
+    return slice_columns_.size == slice_length_ && slice_columns_.strides[kOut] == 1 &&
+           slice_columns_.strides[source] == 1;
   }
 
   void copy_slice(std::byte* to, std::byte* from, size_t source) const {
-    Odometer block(slice_blocks_);
     const int64_t size = size_of(out_.dtype);
+    if (slices_are_dense(source))
+      return machine_.kernels.copy_bytes(to, from, slice_length_ * size);
+    Odometer block(slice_blocks_);
     for (int64_t left = iteration_count(slice_blocks_); left > 0; --left, block.advance()) {
       const auto block_of = [&](std::byte* data, size_t k) {
         return Block{data + block.offset(k) * size, out_.dtype, slice_rows_.strides[k],
@@ -143,35 +176,35 @@ class SliceScatterer {
 
   void store(std::span<const Update> listed) const {
     const int64_t size = size_of(out_.dtype);
-    const int64_t length = out_slice_.count();
-    if (length == 1) return kStoreElements[size_class(size)](out_.data, updates_.data, listed);
-    const bool dense = slice_columns_.size == length && slice_columns_.strides[kOut] == 1 &&
-                       slice_columns_.strides[kUpdate] == 1;
-    for (size_t i = 0; i < listed.size() && length > 0; ++i) {
+    if (slice_length_ == 1)
+      return kStoreElements[size_class(size)](out_.data, updates_.data, listed);
+    for (size_t i = 0; i < listed.size() && slice_length_ > 0; ++i) {
       prefetch_element(
-          out_.data, listed[std::min(i + kPrefetchDistance / 4, listed.size() - 1)].target * size);
-      std::byte* to = out_.at(listed[i].target);
-      std::byte* from = updates_.at(listed[i].source);
-      if (dense) {
-        std::memcpy(to, from, length * size);
-      } else {
-        copy_slice(to, from, kUpdate);
-      }
+          out_.data, listed[std::min(i + kPrefetchDistance / 2, listed.size() - 1)].target * size);
+      copy_slice(out_.at(listed[i].target), updates_.at(listed[i].source), kUpdate);
     }
   }
 
-  // Every thread reads all the tuples and applies those in its own range of slots.
+  // Every thread reads all the tuples and applies those in its own range of slots. Where that range
+  // is one run of memory the same thread copies it first, and so finds it in its own cache.
   Outcome apply_in_order() const {
     const int64_t slots = slots_.count();
-    const int64_t grains = tuple_count_ * out_slice_.count() / (4 * kParallelGrain);
-    const int64_t owners =
-        std::max<int64_t>(std::min<int64_t>({machine_.pool.threads(), slots, grains}), 1);
+    const bool owners_copy =
+        !in_place() && out_.layout->is_row_major() && base_.layout->is_row_major();
+    if (!owners_copy) copy_operand(machine_, out_, base_);
+    const int64_t work = tuple_count_ * slice_length_ + (owners_copy ? out_.count() : 0);
+    const int64_t owners = std::max<int64_t>(
+        std::min<int64_t>({machine_.pool.threads(), slots, work / (2 * kParallelGrain)}), 1);
     const int64_t share = ceil_div(slots, owners);
     std::atomic<Outcome> outcome = Outcome::kDone;
     machine_.pool.parallel_for(owners, 1, [&](int64_t begin, int64_t end) {
-      if (!list_updates({begin * share, end * share}, [&](auto listed) { store(listed); })) {
-        outcome = Outcome::kBadIndex;
+      const Range owned{std::min(begin * share, slots), std::min(end * share, slots)};
+      if (owners_copy && out_.count() > 0) {
+        machine_.kernels.copy_bytes(out_.at(owned.begin * slice_length_),
+                                    base_.at(owned.begin * slice_length_),
+                                    owned.size() * slice_length_ * size_of(out_.dtype));
       }
+      if (!list_updates(owned, [&](auto listed) { store(listed); })) outcome = Outcome::kBadIndex;
     });
     return outcome;
   }
@@ -208,7 +241,7 @@ class SliceScatterer {
     if (few_slots) {
       write_slots(0, slots);
     } else {
-      machine_.pool.parallel_for(slots, grain_for(out_slice_.count()), write_slots);
+      machine_.pool.parallel_for(slots, grain_for(slice_length_), write_slots);
     }
     return valid ? Outcome::kDone : Outcome::kBadIndex;
   }
@@ -224,6 +257,7 @@ class SliceScatterer {
   Layout base_slice_;
   Layout update_slice_;
   int64_t tuple_count_;
+  int64_t slice_length_;
   Axis tuple_columns_{};  // These two step through the index and the updates.
   Axes tuple_rows_;
   Axis slice_columns_{};

@@ -17,6 +17,25 @@ T* elements(const Block& block) {
   return reinterpret_cast<T*>(block.data);
 }
 
+// The C library picks its method by size alone, and for the pieces of a large copy picks slow ones.
+void copy_bytes(void* out_bytes, const void* in_bytes, int64_t count) {
+  if (count < 4 * kCacheLine) {
+    std::memcpy(out_bytes, in_bytes, count);
+    return;
+  }
+  auto* out = static_cast<std::byte*>(out_bytes);
+  const auto* in = static_cast<const std::byte*>(in_bytes);
+  // The first and the last line overlap their neighbours, so that the others can be aligned.
+  std::memcpy(out, in, kCacheLine);
+  auto i = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(out) % kCacheLine);
+  for (; i + kCacheLine < count; i += kCacheLine) {
+    prefetch_stream(in + i);
+    prefetch_stream(out + i);
+    std::memcpy(out + i, in + i, kCacheLine);
+  }
+  std::memcpy(out + count - kCacheLine, in + count - kCacheLine, kCacheLine);
+}
+
 // A constant stride lets the compiler use vectors.
 template <int64_t Stride, class T>
 void gather_row(T* HWY_RESTRICT out, const T* HWY_RESTRICT in, int64_t count) {
@@ -34,7 +53,7 @@ void copy_row(T* HWY_RESTRICT out, int64_t out_stride, const T* HWY_RESTRICT in,
   }
   if (out_stride == 1) {
     switch (in_stride) {
-      case 1: std::memcpy(out, in, count * sizeof(T)); return;
+      case 1: copy_bytes(out, in, count * int64_t{sizeof(T)}); return;
       case 0: std::fill_n(out, count, *in); return;
       case -1: gather_row<-1>(out, in, count); return;
       case 2: gather_row<2>(out, in, count); return;
@@ -95,6 +114,10 @@ void transpose(const Block& out, const Block& in, BlockShape shape) {
   const int64_t columns = shape.columns - shape.columns % kSide;
   for (int64_t column = 0; column < columns; column += kSide) {
     for (int64_t row = 0; row < rows; row += kSide) {
+      // No hardware prefetcher follows this many streams.
+      for (int64_t next = column + kSide; next < column + 2 * kSide; ++next) {
+        prefetch_element<Cache::kSecondLevel>(elements<T>(in), next * in.column_stride + row);
+      }
       transpose_square(elements<T>(out) + row * out.row_stride + column, out.row_stride,
                        elements<T>(in) + column * in.column_stride + row, in.column_stride);
     }
@@ -127,6 +150,7 @@ void copy(const Block& out, const Block& in, BlockShape shape) {
 }  // namespace
 
 void add_copy_kernels(Kernels& kernels) {
+  kernels.copy_bytes = copy_bytes;
   kernels.copy = {copy<uint8_t>, copy<uint16_t>, copy<uint32_t>, copy<uint64_t>, copy<Bits128>};
 }
 

@@ -10,7 +10,9 @@ namespace {
 template <class F, class T, size_t... I>
 HWY_NOINLINE void map_whole_packs(T* out, std::array<const T*, F::kArity> in, int64_t count) {
   for (int64_t i = 0; i < count; i += Pack<Computed<T>>::kLanes) {
-    store(F::apply(load(in[I] + i)...), out + i);
+    (prefetch_stream(in[I] + i), ...);
+    prefetch_stream(out + i);
+    store(math::apply_stored<F, T>(load(in[I] + i)...), out + i);
   }
 }
 

@@ -45,6 +45,7 @@ struct Pack {
   HWY_INLINE friend Pack operator&(Pack a, Pack b) { return hn::And(a.raw, b.raw); }
   HWY_INLINE friend Pack operator|(Pack a, Pack b) { return hn::Or(a.raw, b.raw); }
   HWY_INLINE friend Pack operator^(Pack a, Pack b) { return hn::Xor(a.raw, b.raw); }
+  HWY_INLINE friend Pack operator>>(Pack a, int bits) { return hn::ShiftRightSame(a.raw, bits); }
   HWY_INLINE friend Mask<T> operator==(Pack a, Pack b) { return {hn::Eq(a.raw, b.raw)}; }
   HWY_INLINE friend Mask<T> operator<(Pack a, Pack b) { return {hn::Lt(a.raw, b.raw)}; }
   HWY_INLINE friend Mask<T> operator>(Pack a, Pack b) { return {hn::Gt(a.raw, b.raw)}; }
@@ -81,33 +82,42 @@ HWY_INLINE Pack<T> each_lane(Function function, Pack<T> first, Packs... rest) {
   return apply(spill(first), spill(rest)...);
 }
 
-// Applies a formula of doubles to each half of 32-bit lanes.
+// These four are for 32-bit lanes.
+template <class T>
+HWY_INLINE Pack<double> lower_as_doubles(Pack<T> x) {
+  return hn::PromoteTo(Tag<double>{}, hn::LowerHalf(hn::Half<Tag<T>>{}, x.raw));
+}
+
+template <class T>
+HWY_INLINE Pack<double> upper_as_doubles(Pack<T> x) {
+  return hn::PromoteTo(Tag<double>{}, hn::UpperHalf(hn::Half<Tag<T>>{}, x.raw));
+}
+
+template <class T>
+HWY_INLINE Pack<T> from_doubles(Pack<double> lower, Pack<double> upper) {
+  const hn::Half<Tag<T>> half;
+  return hn::Combine(Tag<T>{}, hn::DemoteTo(half, upper.raw), hn::DemoteTo(half, lower.raw));
+}
+
 template <class Formula, class T, class... Packs>
 HWY_INLINE Pack<T> in_double_halves(Formula formula, Pack<T> first, Packs... rest) {
-  const hn::Half<Tag<T>> half;
-  const auto lower = [&](Pack<T> x) -> Pack<double> {
-    return hn::PromoteTo(Tag<double>{}, hn::LowerHalf(half, x.raw));
-  };
-  const auto upper = [&](Pack<T> x) -> Pack<double> {
-    return hn::PromoteTo(Tag<double>{}, hn::UpperHalf(half, x.raw));
-  };
-  return hn::Combine(Tag<T>{}, hn::DemoteTo(half, formula(upper(first), upper(rest)...).raw),
-                     hn::DemoteTo(half, formula(lower(first), lower(rest)...).raw));
+  return from_doubles<T>(formula(lower_as_doubles(first), lower_as_doubles(rest)...),
+                         formula(upper_as_doubles(first), upper_as_doubles(rest)...));
 }
 
-template <class Formula>
-HWY_INLINE Pack<int32_t> through_doubles(Formula formula, Pack<int32_t> a, Pack<int32_t> b) {
-  return in_double_halves(formula, a, b);
+template <class Formula, class... Packs>
+HWY_INLINE Pack<int32_t> through_doubles(Formula formula, Pack<int32_t> first, Packs... rest) {
+  return in_double_halves(formula, first, rest...);
 }
 
-template <class Formula>
-HWY_INLINE Pack<int64_t> through_doubles(Formula formula, Pack<int64_t> a, Pack<int64_t> b) {
+template <class Formula, class... Packs>
+HWY_INLINE Pack<int64_t> through_doubles(Formula formula, Pack<int64_t> first, Packs... rest) {
   // Around this number, consecutive doubles are consecutive integers. That converts in two
   // instructions, also where the instruction set has no 64-bit conversion.
   const Pack<double> origin(0x1.8p52);
   const auto origin_bits = same_lanes<int64_t>(origin);
-  const Pack<double> result = formula(same_lanes<double>(a + origin_bits) - origin,
-                                      same_lanes<double>(b + origin_bits) - origin);
+  const Pack<double> result = formula(same_lanes<double>(first + origin_bits) - origin,
+                                      same_lanes<double>(rest + origin_bits) - origin...);
   return same_lanes<int64_t>(result + origin) - origin_bits;
 }
 
@@ -125,11 +135,36 @@ HWY_INLINE Pack<T> minus_product(Pack<T> x, Pack<T> a, Pack<T> b) {
 #endif
 }
 
+HWY_INLINE Pack<float> near_reciprocal(Pack<float> x) {
+#ifdef __AVX512F__
+  // One Newton step from 14 bits, except from 0, an infinity or a NaN. The narrower instruction
+  // sets' estimates are too rough for that, and their division is faster.
+  const Pack<float> estimate = hn::ApproximateReciprocal(x.raw);
+  const Pack<float> error = minus_product(Pack<float>(1), x, estimate);
+  const Pack<float> refined = hn::MulAdd(error.raw, estimate.raw, estimate.raw);
+  return select(error > Pack<float>(-1), refined, estimate);
+#else
+  return Pack<float>(1) / x;
+#endif
+}
+
 HWY_INLINE Pack<uint64_t> multiply_low_halves(Pack<uint64_t> a, Pack<uint64_t> b) {
   return hn::MulEven(same_lanes<uint32_t>(a).raw, same_lanes<uint32_t>(b).raw);
 }
 
 HWY_INLINE Pack<uint64_t> high_half(Pack<uint64_t> x) { return hn::ShiftRight<32>(x.raw); }
+
+// What math/wide_multiply.h gives for plain numbers, from 32-bit pieces.
+HWY_INLINE Pack<uint64_t> multiply_high(Pack<uint64_t> a, Pack<uint64_t> b) {
+  const auto middle = multiply_low_halves(a >> 32, b) + (multiply_low_halves(a, b) >> 32);
+  const auto other = multiply_low_halves(a, b >> 32) + (middle & Pack<uint64_t>(UINT32_MAX));
+  return multiply_low_halves(a >> 32, b >> 32) + (middle >> 32) + (other >> 32);
+}
+
+HWY_INLINE Pack<uint64_t> multiply_low(Pack<uint64_t> a, Pack<uint64_t> b) {
+  const auto crossed = multiply_low_halves(a >> 32, b) + multiply_low_halves(a, b >> 32);
+  return multiply_low_halves(a, b) + Pack<uint64_t>(hn::ShiftLeft<32>(crossed.raw));
+}
 
 HWY_INLINE Pack<uint64_t> join_low_halves(Pack<uint64_t> low, Pack<uint64_t> high) {
   const Tag<uint32_t> halves;

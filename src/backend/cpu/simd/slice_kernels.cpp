@@ -18,9 +18,17 @@ T* row_of(const Block& block, int64_t row) {
   return reinterpret_cast<T*>(block.data) + row * block.row_stride;
 }
 
+// An f32 holds any power of an f16 that is needed, and far more digits than its result keeps. So a
+// few terms may be added, and the factor applied, in lanes that are twice as many.
+template <class T>
+constexpr bool kFloatsSuffice = std::is_same_v<T, Half>;
+
+template <class T>
+using Product = std::conditional_t<kFloatsSuffice<T>, float, double>;
+
 template <class T>
 T scaled(T value, double factor) {
-  return cast<T>(static_cast<float>(cast<double>(value) * factor));
+  return cast<T>(static_cast<float>(cast<Product<T>>(value) * static_cast<Product<T>>(factor)));
 }
 
 // Adds the upper half of the numbers to the lower half, until one is left.
@@ -46,10 +54,28 @@ HWY_INLINE double sum_row(const T* row, int64_t count) {
     }
   };
   int64_t i = 0;
-  for (; i + kPartialSums <= count; i += kPartialSums) add(row + i);
+  if constexpr (kFloatsSuffice<T>) {
+    constexpr int64_t kTerms = 4;
+    for (; i + kTerms * kPartialSums <= count; i += kTerms * kPartialSums) {
+      prefetch_stream(row + i, kTerms * kPartialSums);
+#pragma GCC unroll 8
+      for (int64_t k = 0; k < kPacks; k += 2) {
+        const auto term = [&](int64_t t) {
+          return math::norm_term<P>(load(row + i + t * kPartialSums + k * kLanes));
+        };
+        const Pack<float> terms = (term(0) + term(1)) + (term(2) + term(3));
+        sums[k] = sums[k] + lower_as_doubles(terms);
+        sums[k + 1] = sums[k + 1] + upper_as_doubles(terms);
+      }
+    }
+  }
+  for (; i + kPartialSums <= count; i += kPartialSums) {
+    prefetch_stream(row + i, kPartialSums);
+    add(row + i);
+  }
   if (i < count) {
-    std::array<T, kPartialSums> padded{};
-    std::copy(row + i, row + count, padded.begin());
+    std::array<T, kPartialSums> padded;
+    pad_with_zeros(padded, row + i, count - i);
     add(padded.data());
   }
 #pragma GCC unroll 4
@@ -71,6 +97,7 @@ HWY_INLINE void add_rows_to_columns(double* sums, const T* in, int64_t pitch, in
   for (; c + kLanes <= columns; c += kLanes) {
     Doubles sum = load(sums + c);
     for (int64_t r = 0; r < Rows; ++r) {
+      prefetch_element(in, (r + Rows) * pitch + c);
       sum = sum + math::norm_term<P>(load_as_doubles(in + r * pitch + c));
     }
     store(sum, sums + c);
@@ -93,16 +120,35 @@ void sum_columns(double* sums, const Block& in, BlockShape shape) {
   }
 }
 
+template <int P>
+void sums_to_factors(double* sums, int64_t count, double max_norm) {
+  for (int64_t i = 0; i < count; ++i) sums[i] = math::norm_factor<P>(sums[i], max_norm);
+}
+
+// Scales as many elements as a pack has floats.
+template <bool OneFactor, class T>
+HWY_INLINE void scale_pack(T* to, const T* from, double factor, const double* factors) {
+  const Doubles lower = OneFactor ? Doubles(factor) : load(factors);
+  const Doubles upper = OneFactor ? Doubles(factor) : load(factors + kLanes);
+  if constexpr (kFloatsSuffice<T>) {
+    store(load(from) * from_doubles<float>(lower, upper), to);
+  } else {
+    store_doubles(load_as_doubles(from) * lower, to);
+    store_doubles(load_as_doubles(from + kLanes) * upper, to + kLanes);
+  }
+}
+
 template <bool FactorPerRow, class T>
-void scale(const Block& out, const Block& in, BlockShape shape, const double* factors) {
+void scale(const Block& out, const Block& in, BlockShape shape, const double* factors,
+           int64_t ahead) {
   for (int64_t r = 0; r < shape.rows; ++r) {
     T* to = row_of<T>(out, r);
     const T* from = row_of<T>(in, r);
     const double row_factor = FactorPerRow ? factors[r] : 0;
     int64_t c = 0;
-    for (; c + kLanes <= shape.columns; c += kLanes) {
-      const Doubles factor = FactorPerRow ? Doubles(row_factor) : load(factors + c);
-      store_doubles(load_as_doubles(from + c) * factor, to + c);
+    for (; c + 2 * kLanes <= shape.columns; c += 2 * kLanes) {
+      prefetch_element<Cache::kSecondLevel>(from + c, ahead);
+      scale_pack<FactorPerRow>(to + c, from + c, row_factor, FactorPerRow ? nullptr : factors + c);
     }
     for (; c < shape.columns; ++c) to[c] = scaled(from[c], FactorPerRow ? row_factor : factors[c]);
   }
@@ -120,6 +166,8 @@ void add_for_type(Kernels& kernels) {
 }  // namespace
 
 void add_slice_kernels(Kernels& kernels) {
+  kernels.sums_to_factors = {sums_to_factors<0>, sums_to_factors<1>, sums_to_factors<2>,
+                             sums_to_factors<3>};
   add_for_type<Half>(kernels);
   add_for_type<BFloat16>(kernels);
   add_for_type<float>(kernels);

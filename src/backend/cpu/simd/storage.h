@@ -96,6 +96,22 @@ HWY_INLINE void pad_tail(std::array<T, N>& padded, const T* from, int64_t count)
 }
 
 template <class T, size_t N>
+HWY_INLINE void pad_with_zeros(std::array<T, N>& padded, const T* from, int64_t count) {
+#ifdef __AVX512BW__
+  const hn::CappedTag<BitsOf<T>, N> lanes;
+  for (int64_t i = 0; i < static_cast<int64_t>(N); i += hn::MaxLanes(lanes)) {
+    const auto present = hn::FirstN(lanes, std::max<int64_t>(count - i, 0));
+    hn::StoreU(hn::MaskedLoad(present, lanes,
+                              reinterpret_cast<const BitsOf<T>*>(from) + std::min(i, count)),
+               lanes, reinterpret_cast<BitsOf<T>*>(&padded[i]));
+  }
+#else
+  padded = {};
+  std::copy_n(from, count, padded.data());
+#endif
+}
+
+template <class T, size_t N>
 HWY_INLINE void store_tail(T* to, const std::array<T, N>& padded, int64_t count) {
 #ifdef __AVX512BW__
   const hn::FixedTag<BitsOf<T>, N> lanes;
