@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/spin_lock.h"
 
 namespace foothill {
@@ -135,7 +136,7 @@ class HandleTable {
     ++free_count_;
   }
 
-  SpinLock lock_;
+  ForkSafe<SpinLock> lock_;
   uint32_t used_ = 0;
   uint32_t free_count_ = 0;
   uint32_t first_free_ = 0;

@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "base/arithmetic.h"
+#include "base/fork.h"
 #include "base/settings.h"
 #include "base/spin_lock.h"
+#include "plan/held_queue.h"
 #include "runtime/backend_choice.h"
 #include "runtime/stream.h"
 
@@ -25,10 +27,13 @@ constexpr int64_t kRememberedBytes = 16 * kMiB;
 // As on an NPU, so that a pointer just past one block is never taken for the next.
 constexpr int64_t kPadding = 32;
 
+// Work that was queued before a free may use the memory until the free has waited for it.
+enum class State : uint8_t { kLive, kFreeing, kFreed };
+
 struct Record {
   Allocation allocation;  // With its padding.
   int64_t size;
-  bool freed;
+  State state;
 };
 
 uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
@@ -54,7 +59,7 @@ class Ledger {
     }
     try {
       const std::lock_guard guard(lock_);
-      records_.emplace(address_of(allocation.data), Record{allocation, wanted, false});
+      records_.emplace(address_of(allocation.data), Record{allocation, wanted, State::kLive});
       in_use_[device + 1] += wanted;
     } catch (...) {
       backend().release(allocation);
@@ -70,6 +75,7 @@ class Ledger {
     for (const Allocation& allocation : unused) {
       const int64_t held = backend().retire(allocation);
       const std::lock_guard guard(lock_);
+      record_around(address_of(allocation.data))->state = State::kFreed;
       remembered_.push_back({allocation, held});
       remembered_bytes_ += held;
     }
@@ -111,7 +117,7 @@ class Ledger {
            on_host ? "aclrtMallocHost" : "aclrtMalloc");
     }
     const Allocation& allocation = record->allocation;
-    if (record->freed) {
+    if (record->state != State::kLive) {
       fail(ACL_ERROR_INVALID_PARAM, "{} ({}) was already freed; free it only once", argument,
            pointer);
     }
@@ -125,9 +131,10 @@ class Ledger {
                    : "host memory; free it with aclrtFreeHost");
     }
     postponed_.push_back(allocation);
-    record->freed = true;
+    record->state = State::kFreeing;
     in_use_[allocation.device + 1] -= record->size;
-    return holds_a_stream() ? std::vector<Allocation>() : std::exchange(postponed_, {});
+    return HeldQueue::of_this_thread() != nullptr ? std::vector<Allocation>()
+                                                  : std::exchange(postponed_, {});
   }
 
   void forget_freed(size_t blocks_kept, int64_t bytes_kept) {
@@ -143,7 +150,7 @@ class Ledger {
     }
   }
 
-  SpinLock lock_;
+  ForkSafe<SpinLock> lock_;
   std::map<uintptr_t, Record> records_;
   std::array<int64_t, kMaxDevices + 1> in_use_{};  // The host comes first.
   std::vector<Allocation> postponed_;
@@ -173,7 +180,7 @@ bool check_access(const char* argument, const void* pointer, Range bytes, aclErr
   std::optional<Record> record = ledger().find(address_of(pointer));
   if (!record && bytes.begin != 0) record = ledger().find(address_of(pointer) + bytes.begin);
   if (!record) return false;
-  if (record->freed) {
+  if (record->state == State::kFreed) {
     fail(status, "{} ({}) is in memory that was freed; free it only after its last use", argument,
          pointer);
   }

@@ -7,6 +7,9 @@
 #include <map>
 #include <optional>
 
+#include "base/fork.h"
+#include "plan/held_queue.h"
+
 namespace foothill {
 namespace {
 
@@ -16,11 +19,23 @@ struct Callback {
   void* data;
   bool blocks;
 
-  void run() const { run_callback(blocks ? stream : nullptr, function, data); }
+  void run() const {
+    const HeldQueue held(blocks ? &stream->queue() : HeldQueue::of_this_thread());
+    function(data);
+  }
 };
 
 class Switchboard {
  public:
+  Switchboard() { enrol_for_fork(*this); }
+
+  bool try_lock() { return mutex_.try_lock(); }
+  void unlock() { mutex_.unlock(); }
+  void restart_in_child() {
+    abandon(changed_);
+    due_.clear();
+  }
+
   void subscribe(uint64_t thread, const Stream& stream) {
     const std::lock_guard lock(mutex_);
     if (!subscribers_.emplace(&stream, thread).second) {
@@ -148,6 +163,10 @@ void unsubscribe(uint64_t thread, const Stream& stream) {
 }
 
 void end_any_subscription(const Stream& stream) { switchboard().end_subscription(stream); }
+
+void end_own_subscription(const Stream& stream) {
+  if (switchboard().subscriber(stream) == pthread_self()) end_any_subscription(stream);
+}
 
 void queue_callback(const Stream& stream, aclrtCallback function, void* data, bool blocks) {
   if (!switchboard().subscriber(stream)) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "acl/acl_rt.h"
 #include "runtime/stream.h"
 
 namespace foothill {
@@ -12,6 +13,7 @@ void subscribe(uint64_t thread, const Stream& stream);
 // No callback is lost: once a subscription has ended, the stream runs its callbacks itself.
 void unsubscribe(uint64_t thread, const Stream& stream);
 void end_any_subscription(const Stream& stream);
+void end_own_subscription(const Stream& stream);
 
 void queue_callback(const Stream& stream, aclrtCallback function, void* data, bool blocks);
 

@@ -17,11 +17,18 @@ constexpr int kNoDevice = -1;
 constinit HandleTable<Context, HandleKind::kContext> contexts;
 constinit HandleTable<std::shared_ptr<Stream>, HandleKind::kStream> streams;
 
-constinit std::mutex default_contexts_mutex;
+constinit ForkSafe<std::mutex> default_contexts_mutex;
 constinit std::array<aclrtContext, kMaxDevices> default_contexts{};
 constinit std::atomic<int> fallback_device{kNoDevice};
 
 thread_local aclrtContext current = nullptr;
+
+// A subscriber that waited here could never run the callbacks that it is waiting for.
+void finish_work(const Stream& stream) {
+  require_not_held(&stream.queue());
+  end_own_subscription(stream);
+  stream.drain(kNoDeadline);
+}
 
 void close_stream(const std::shared_ptr<Stream>& stream) {
   retire_stream(stream);
@@ -70,7 +77,7 @@ void destroy_context(aclrtContext context) {
          "aclrtCreateContext",
          doomed.device);
   }
-  doomed.default_stream->drain(kNoDeadline);
+  finish_work(*doomed.default_stream);
   contexts.erase(context, "context", status);
   close_stream(doomed.default_stream);
   if (current != context) return;
@@ -117,7 +124,7 @@ aclrtStream create_stream() {
 void destroy_stream(aclrtStream stream, bool waits) {
   const aclError status = stream == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_STREAM_CONTEXT;
   const std::shared_ptr<Stream> doomed = streams.copy(stream, "stream", status);
-  if (waits) doomed->drain(kNoDeadline);
+  if (waits) finish_work(*doomed);
   streams.erase(stream, "stream", status);
   close_stream(doomed);
 }

@@ -1,5 +1,6 @@
 #include "runtime/event.h"
 
+#include <mutex>
 #include <utility>
 
 #include "base/handle_table.h"
@@ -9,6 +10,9 @@ namespace {
 
 constinit HandleTable<std::shared_ptr<Event>, HandleKind::kEvent> events;
 
+// One for all events, since none holds it for long.
+constinit ForkSafe<std::mutex> events_mutex;
+
 aclError status_for(aclrtEvent event) {
   return event == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_INVALID_HANDLE;
 }
@@ -17,32 +21,46 @@ aclError status_for(aclrtEvent event) {
 
 void Event::record(const Stream& stream) {
   std::shared_ptr<Fence> fence = stream.queue().record();
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(events_mutex);
   record_ = std::move(fence);
+  recorder_ = &stream.queue();
 }
 
 void Event::reset() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(events_mutex);
   record_ = nullptr;
 }
 
 std::shared_ptr<Fence> Event::latest_record() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(events_mutex);
   return record_;
+}
+
+void Event::synchronize(const Deadline& deadline) {
+  std::unique_lock lock(events_mutex);
+  const std::shared_ptr<Fence> fence = record_;
+  const Queue* recorder = recorder_;
+  lock.unlock();
+  if (fence == nullptr || fence->reached()) return;
+  require_not_held(recorder);
+  if (!fence->wait(deadline)) {
+    fail(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
+         "the event was not reached in time; wait again or for longer");
+  }
 }
 
 void Event::hold(const Stream& stream) {
   const std::shared_ptr<Fence> fence = latest_record();
   if (fence == nullptr) return;
   stream.queue().wait_for(fence);
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(events_mutex);
   // Only when the list would have to grow, so that a backlog is not searched for every wait.
   if (awaited_.size() == awaited_.capacity()) forget_reached();
   awaited_.push_back(fence);
 }
 
 bool Event::holds_a_stream() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(events_mutex);
   forget_reached();
   return !awaited_.empty();
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "runtime/stream.h"
@@ -17,13 +16,16 @@ class Event {
   // Null if there is none.
   std::shared_ptr<Fence> latest_record();
 
+  // Throws on a timeout, and if the caller is what the record is waiting for.
+  void synchronize(const Deadline& deadline);
+
   void hold(const Stream& stream);
   bool holds_a_stream();
 
  private:
   void forget_reached();
 
-  std::mutex mutex_;
+  const Queue* recorder_ = nullptr;
   std::shared_ptr<Fence> record_;
   std::vector<std::shared_ptr<Fence>> awaited_;
 };

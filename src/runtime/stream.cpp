@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/fork.h"
+#include "plan/held_queue.h"
 #include "runtime/backend_choice.h"
 
 namespace foothill {
 namespace {
 
 struct Registry {
-  std::mutex mutex;
+  ForkSafe<std::mutex> mutex;
   std::vector<std::shared_ptr<Stream>> open;
   std::vector<std::shared_ptr<Stream>> retired;  // Their work may still use memory.
 
@@ -23,18 +25,12 @@ Registry& registry() {
   return instance;
 }
 
-thread_local const Stream* held_stream = nullptr;
-
 }  // namespace
 
 Stream::Stream(int device) : device_(device), queue_(backend().make_queue(device)) {}
 
 void Stream::drain(const Deadline& deadline) const {
-  if (held_stream == this) {
-    fail(ACL_ERROR_RT_PARAM_INVALID,
-         "a callback cannot wait for its own stream, which is waiting for the callback; make this "
-         "call outside it");
-  }
+  require_not_held(queue_.get());
   if (!queue_->drain(deadline)) {
     fail(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT,
          "the stream's work did not finish in time; it goes on, so wait again or for longer");
@@ -78,16 +74,11 @@ void drain_all_devices() {
   for (const auto& stream : all_streams()) stream->drain(kNoDeadline);
 }
 
-void run_callback(const Stream* held, aclrtCallback function, void* data) {
-  struct Restore {
-    const Stream* outer;
-    ~Restore() { held_stream = outer; }
-  };
-  const Restore restore{held_stream};
-  if (held != nullptr) held_stream = held;
-  function(data);
+void require_not_held(const Queue* queue) {
+  if (HeldQueue::of_this_thread() != queue) return;
+  fail(ACL_ERROR_RT_PARAM_INVALID,
+       "a callback cannot wait for its own stream, which is waiting for the callback; make this "
+       "call outside it");
 }
-
-bool holds_a_stream() { return held_stream != nullptr; }
 
 }  // namespace foothill

@@ -3,7 +3,6 @@
 #include <memory>
 #include <vector>
 
-#include "acl/acl_rt.h"
 #include "plan/backend.h"
 
 namespace foothill {
@@ -36,10 +35,7 @@ std::vector<std::shared_ptr<Stream>> all_streams();
 void drain_device(int device, const Deadline& deadline);
 void drain_all_devices();
 
-// Runs one of the program's callbacks. `held` is the stream that waits for it, if any.
-void run_callback(const Stream* held, aclrtCallback function, void* data);
-
-// Whether this thread is in a callback that a stream waits for.
-bool holds_a_stream();
+// Throws if this thread is in a callback that the queue waits for.
+void require_not_held(const Queue* queue);
 
 }  // namespace foothill

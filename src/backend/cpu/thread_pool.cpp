@@ -5,7 +5,6 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
-#include <new>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -14,6 +13,7 @@
 #include "backend/cpu/threads.h"
 #include "base/deadline.h"
 #include "base/float_mode.h"
+#include "base/fork.h"
 #include "base/spin_lock.h"
 
 namespace foothill::cpu {
@@ -186,7 +186,8 @@ void ThreadPool::share(int64_t count, int64_t grain, Body body) { crew_->run(cou
 
 void ThreadPool::forget_helpers() {
   // The old crew is leaked: its locks may be held by threads that no longer exist.
-  new (&crew_) std::shared_ptr<Crew>(std::make_shared<Crew>(threads_));
+  abandon(crew_);
+  crew_ = std::make_shared<Crew>(threads_);
 }
 
 }  // namespace foothill::cpu

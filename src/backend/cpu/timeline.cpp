@@ -1,30 +1,16 @@
 #include "backend/cpu/timeline.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <new>
 #include <system_error>
-#include <unordered_set>
 #include <utility>
 
 #include "backend/cpu/threads.h"
+#include "base/fork.h"
+#include "plan/held_queue.h"
 
 namespace foothill::cpu {
 namespace {
-
-// Every live timeline, for the fork handlers. Never destroyed, since threads outlive main.
-struct Registry {
-  std::mutex mutex;
-  std::unordered_set<Timeline*> timelines;
-};
-
-Registry& registry() {
-  static Registry& instance = *new Registry;
-  return instance;
-}
-
-thread_local const Timeline* served_by_this_thread = nullptr;
 
 std::optional<Error> attempt(FunctionRef<void()> work) {
   try {
@@ -41,33 +27,20 @@ std::optional<Error> attempt(FunctionRef<void()> work) {
   }
 }
 
-// Replaces an object that threads which no longer exist may have been using.
-template <class T>
-void abandon(T& object) {
-  new (&object) T;
-}
-
 }  // namespace
 
 std::shared_ptr<Timeline> Timeline::create() {
-  static std::once_flag handlers_installed;
-  std::call_once(handlers_installed, install_fork_handlers);
   std::shared_ptr<Timeline> timeline(new Timeline);
-  const std::lock_guard lock(registry().mutex);
-  registry().timelines.insert(timeline.get());
+  enrol_for_fork(*timeline);
   return timeline;
 }
 
-Timeline::~Timeline() {
-  const std::lock_guard lock(registry().mutex);
-  registry().timelines.erase(this);
-}
+Timeline::~Timeline() { withdraw_from_fork(this); }
 
 Timeline::Ticket Timeline::push(Task task) {
   std::unique_lock lock(mutex_);
-  // A task of this timeline cannot wait for room, since it is what stands in the way.
-  while (served_by_this_thread != this &&
-         (pending_.size() >= kMaxPendingTasks || held_bytes_ >= kMaxHeldBytes)) {
+  while ((pending_.size() >= kMaxPendingTasks || held_bytes_ >= kMaxHeldBytes) &&
+         HeldQueue::of_this_thread() == nullptr) {
     first_awaited_ = std::min(first_awaited_, finished_ + 1 + pending_.size() / 16);
     progressed_.wait(lock);
   }
@@ -134,7 +107,6 @@ void Timeline::close() {
 }
 
 void Timeline::serve() {
-  served_by_this_thread = this;
   std::unique_lock lock(mutex_);
   while (true) {
     runnable_.wait(lock, [&] { return pending_.empty() ? closed_ : !running_; });
@@ -164,22 +136,6 @@ void Timeline::run(std::unique_lock<std::mutex>& lock, FunctionRef<void()> work)
   progressed_.notify_all();
 }
 
-void Timeline::install_fork_handlers() {
-  pthread_atfork(
-      [] {
-        registry().mutex.lock();
-        for (Timeline* timeline : registry().timelines) timeline->mutex_.lock();
-      },
-      [] {
-        for (Timeline* timeline : registry().timelines) timeline->mutex_.unlock();
-        registry().mutex.unlock();
-      },
-      [] {
-        for (Timeline* timeline : registry().timelines) timeline->restart_in_child();
-        registry().mutex.unlock();
-      });
-}
-
 void Timeline::restart_in_child() {
   if (finished_ != issued_ && !fault_) {
     fault_ = Error(ACL_ERROR_RT_DEVICE_TASK_ABORT,
@@ -193,7 +149,6 @@ void Timeline::restart_in_child() {
   held_bytes_ = 0;
   running_ = false;
   has_thread_ = false;
-  mutex_.unlock();
 }
 
 }  // namespace foothill::cpu

@@ -50,15 +50,17 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   // Lets the thread end once every task is done.
   void close();
 
+  // For base/fork.h.
+  bool try_lock() { return mutex_.try_lock(); }
+  void unlock() { mutex_.unlock(); }
+  void restart_in_child();
+
  private:
   Timeline() = default;
 
   void serve();
   void run_next(std::unique_lock<std::mutex>& lock);
   void run(std::unique_lock<std::mutex>& lock, FunctionRef<void()> work);
-
-  static void install_fork_handlers();
-  void restart_in_child();
 
   std::mutex mutex_;
   std::condition_variable runnable_;

@@ -26,15 +26,6 @@ bool is_complete(aclrtEvent event) {
   return record != nullptr && record->reached();
 }
 
-void synchronize(aclrtEvent event, int32_t timeout) {
-  const std::shared_ptr<Fence> record = find_event("event", event)->latest_record();
-  const Deadline deadline = deadline_after(timeout);
-  if (record != nullptr && !record->wait(deadline)) {
-    fail(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
-         "the event was not reached in time; wait again or for longer");
-  }
-}
-
 std::shared_ptr<Fence> reached_record(const char* argument, Event& event) {
   std::shared_ptr<Fence> record = event.latest_record();
   if (record == nullptr) {
@@ -105,11 +96,12 @@ aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus* statu
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
-  return guarded(__func__, [&] { synchronize(event, kWaitForEver); });
+  return guarded(__func__, [&] { find_event("event", event)->synchronize(kNoDeadline); });
 }
 
 aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout) {
-  return guarded(__func__, [&] { synchronize(event, timeout); });
+  return guarded(__func__,
+                 [&] { find_event("event", event)->synchronize(deadline_after(timeout)); });
 }
 
 aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent) {

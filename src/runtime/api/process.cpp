@@ -5,6 +5,7 @@
 #include "base/boundary.h"
 #include "base/dtype.h"
 #include "base/float_mode.h"
+#include "base/fork.h"
 #include "base/settings.h"
 #include "runtime/configuration.h"
 #include "runtime/context.h"
@@ -17,7 +18,7 @@ namespace {
 
 enum class Phase : uint8_t { kNew, kInitialised, kFinalised };
 
-constinit std::mutex phase_mutex;
+constinit ForkSafe<std::mutex> phase_mutex;
 constinit Phase phase = Phase::kNew;
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Entry points for streams and their callbacks.
 #include "acl/acl.h"
 #include "base/boundary.h"
+#include "plan/held_queue.h"
 #include "runtime/callbacks.h"
 #include "runtime/context.h"
 #include "runtime/timeout.h"
@@ -78,6 +79,9 @@ aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc func, void* args)
   return guarded(__func__, [&] {
     required("func", func);
     const std::shared_ptr<Stream> target = find_stream(stream);
-    target->queue().call([held = target.get(), func, args] { run_callback(held, func, args); });
+    target->queue().call([queue = &target->queue(), func, args] {
+      const HeldQueue held(queue);
+      func(args);
+    });
   });
 }
