@@ -14,8 +14,10 @@ constexpr int64_t kDirectTile = kParallelGrain;
 // Rows shorter than this are joined, since a kernel call for each would cost more than packing.
 constexpr int64_t kShortRow = 48;
 
-// The side of a tile that one operand crosses, in bytes: long enough for the prefetchers.
-constexpr int64_t kCrossedSide = 1024;
+// The sides of a tile that one operand crosses: a few cache lines of that operand by a run of the
+// others that is long enough for the prefetchers. It fits the second-level cache.
+constexpr int64_t kCrossedRowBytes = 256;
+constexpr int64_t kCrossedColumns = kKiB;
 
 }  // namespace
 
@@ -62,9 +64,9 @@ Tiling::Tiling(std::span<const Operand> operands, Order order, bool staged) : op
   for (size_t k = 0; k < operands.size(); ++k) staged = staged || !is_dense(k);
   const int64_t elements = staged ? kStagedTile : kDirectTile;
   if (crossed) {
-    const int64_t side = kCrossedSide / std::max<int64_t>(size_of(operands[0].dtype), 4);
+    const int64_t side = kCrossedRowBytes / std::max<int64_t>(size_of(operands[0].dtype), 4);
     largest_.rows = std::min(rows_.size, side);
-    largest_.columns = std::min(columns_.size, std::max(side, elements / largest_.rows));
+    largest_.columns = std::min(columns_.size, std::max(kCrossedColumns, elements / largest_.rows));
   } else {
     largest_.columns = std::min(columns_.size, elements);
     largest_.rows = rows_.size == 1 ? 1 : std::min(rows_.size, elements / largest_.columns);

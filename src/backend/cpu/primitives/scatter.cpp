@@ -22,7 +22,7 @@ constexpr size_t kUpdates = 2;
 // A packed panel should fit the first-level cache, or else the second. Beyond the largest size it
 // is of no use.
 constexpr int64_t kSmallPanelBytes = 32 * kKiB;
-constexpr int64_t kPanelBytes = 512 * kKiB;
+constexpr int64_t kPanelBytes = kMiB;
 constexpr int64_t kLargestPanelBytes = 4 * kMiB;
 // With fewer updates than one for this many elements, packing costs more than it saves.
 constexpr int64_t kSparse = 8;
@@ -53,7 +53,7 @@ class Scatterer {
   Outcome run() const {
     const int64_t tasks = iteration_count(tasks_);
     const bool shares_lines = tasks < machine_.pool.threads() &&
-                              limit_ * lines_ * size_of(dtype_) > 2 * kPanelBytes &&
+                              limit_ * lines_ * size_of(dtype_) > kPanelBytes &&
                               along_.size * lines_ >= 2 * kParallelGrain;
     const int64_t owners = shares_lines ? std::min(limit_, machine_.pool.threads() / tasks) : 1;
     const int64_t share = shares_lines ? ceil_div(limit_, owners) : limit_;

@@ -5,20 +5,53 @@
 
 #include "backend/cpu/bits.h"
 #include "backend/cpu/prefetch.h"
+#include "backend/cpu/primitives/owned_updates.h"
 
 namespace foothill::cpu {
 namespace {
 
 using math::Combine;
 
-// How many updates ahead a target that is not in cache is announced.
-constexpr int64_t kPrefetchDistance = 32;
 constexpr int64_t kRowsAhead = 4;
+
+// This many indices are read before any of their stores. A load that follows a store to an address
+// not yet known may have to wait for it, and always does where speculative store bypass is off, as
+// in many virtual machines.
 constexpr int64_t kAtOnce = 8;
 
 template <class T>
 T* row_of(const Block& block, int64_t row) {
   return reinterpret_cast<T*>(block.data) + row * block.row_stride;
+}
+
+// Keeps the compiler from moving the value's load down to its use.
+[[gnu::always_inline]] inline int64_t pinned(int64_t value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+// For any strides and any owned range.
+template <class Index>
+[[gnu::noinline]] bool scatter_listed(const ScatterBlock& block,
+                                      void (*apply)(const ScatterBlock&, std::span<const Update>)) {
+  const ScatterBlock b = block;  // A copy, which the stores cannot alias.
+  const auto apply_batch = [&](std::span<const Update> listed) { apply(block, listed); };
+  OwnedUpdates owned(apply_batch);
+  uint64_t largest = 0;
+  for (int64_t r = 0; r < b.shape.rows; ++r) {
+    const Index* index = row_of<Index>(b.index, r);
+    owned.add(b.shape.columns, r * b.updates.row_stride, b.updates.column_stride,
+              [&](int64_t c, int64_t& target) {
+                const auto position = static_cast<uint64_t>(index[c * b.index.column_stride]);
+                const uint64_t steps = position - b.owned.begin;
+                largest = std::max(largest, position);
+                target = static_cast<int64_t>(steps * b.step + r * b.target.row_stride +
+                                              c * b.target.column_stride);
+                return steps < static_cast<uint64_t>(b.owned.size());
+              });
+  }
+  owned.flush();
+  return largest < static_cast<uint64_t>(b.limit);
 }
 
 template <Combine How, class T, class Index>
@@ -40,8 +73,7 @@ struct Loops {
       T* __restrict target = row_of<T>(b.target, r);
       const Index* index = row_of<Index>(b.index, r);
       const T* update = row_of<T>(b.updates, r);
-      const auto apply = [&](int64_t c) {
-        const int64_t position = index[c];
+      const auto apply = [&](int64_t c, int64_t position) {
         if (static_cast<uint64_t>(position) < limit) [[likely]] {
           T& element = target[Panel ? position * b.step + c : position];
           element = math::combine<How>(element, update[OneUpdate ? 0 : c]);
@@ -51,14 +83,17 @@ struct Loops {
       };
       int64_t c = 0;
       for (; c + kAtOnce <= b.shape.columns; c += kAtOnce) {
-        prefetch_run(index + c, index_ahead, kAtOnce);
-        prefetch_run(update, update_ahead + c, kAtOnce);
+        prefetch_element(index + c, index_ahead);
+        prefetch_element(update, update_ahead + c);
         // A line is hit at random, so the next one has to be there whole before it starts.
-        if constexpr (!Panel) prefetch_run<Cache::kSecondLevel>(target, b.next_line + c, kAtOnce);
+        if constexpr (!Panel) prefetch_element<Cache::kSecondLevel>(target, b.next_line + c);
+        std::array<int64_t, kAtOnce> positions;
 #pragma GCC unroll 8
-        for (int64_t k = 0; k < kAtOnce; ++k) apply(c + k);
+        for (int64_t k = 0; k < kAtOnce; ++k) positions[k] = pinned(int64_t{index[c + k]});
+#pragma GCC unroll 8
+        for (int64_t k = 0; k < kAtOnce; ++k) apply(c + k, positions[k]);
       }
-      for (; c < b.shape.columns; ++c) apply(c);
+      for (; c < b.shape.columns; ++c) apply(c, index[c]);
     }
     return valid;
   }
@@ -80,44 +115,12 @@ struct Loops {
     return valid;
   }
 
-  // Lists the owned updates without branching, since ownership is a coin toss, and applies them
-  // once their targets are on the way.
-  static bool general(const ScatterBlock& block) {
-    constexpr int64_t kBatch = 1024;
-    struct Update {
-      int64_t target;
-      int64_t source;
-    };
-    std::array<Update, kBatch> listed;
-    int64_t count = 0;
-    T* const target = row_of<T>(block.target, 0);
-    const T* const updates = row_of<T>(block.updates, 0);
-    const auto apply_listed = [&] {
-      for (int64_t i = 0; i < count; ++i) {
-        prefetch_element<Cache::kSecondLevel>(
-            target, listed[std::min(i + kPrefetchDistance, count - 1)].target);
-        T& element = target[listed[i].target];
-        element = math::combine<How>(element, updates[listed[i].source]);
-      }
-      count = 0;
-    };
-    const ScatterBlock b = block;  // A copy, which the stores cannot alias.
-    uint64_t largest = 0;
-    for (int64_t r = 0; r < b.shape.rows; ++r) {
-      const Index* index = row_of<Index>(b.index, r);
-      for (int64_t c = 0; c < b.shape.columns; ++c) {
-        const auto position = static_cast<uint64_t>(int64_t{index[c * b.index.column_stride]});
-        const uint64_t steps = position - b.owned.begin;
-        largest = std::max(largest, position);
-        listed[count] = {static_cast<int64_t>(steps * b.step + r * b.target.row_stride +
-                                              c * b.target.column_stride),
-                         r * b.updates.row_stride + c * b.updates.column_stride};
-        count += steps < static_cast<uint64_t>(b.owned.size()) ? 1 : 0;
-        if (count == kBatch) apply_listed();
-      }
-    }
-    apply_listed();
-    return largest < static_cast<uint64_t>(b.limit);
+  static void apply_listed(const ScatterBlock& block, std::span<const Update> listed) {
+    T* target = row_of<T>(block.target, 0);
+    const T* updates = row_of<T>(block.updates, 0);
+    apply_prefetching(target, listed, [&](Update update) {
+      target[update.target] = math::combine<How>(target[update.target], updates[update.source]);
+    });
   }
 
   static bool run(const ScatterBlock& block) {
@@ -132,7 +135,7 @@ struct Loops {
       if (block.updates.column_stride == 0)
         return (line ? dense<false, true> : dense<true, true>)(block);
     }
-    return general(block);
+    return scatter_listed<Index>(block, apply_listed);
   }
 };
 

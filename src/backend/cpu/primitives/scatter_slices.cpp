@@ -5,7 +5,7 @@
 
 #include "backend/cpu/bits.h"
 #include "backend/cpu/memory.h"
-#include "backend/cpu/prefetch.h"
+#include "backend/cpu/primitives/owned_updates.h"
 #include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/staging.h"
 #include "base/axes.h"
@@ -13,27 +13,14 @@
 namespace foothill::cpu {
 namespace {
 
-constexpr int64_t kBatch = 1024;
-constexpr int64_t kPrefetchDistance = 32;
 // From this size on, a table of each slot's last update is under 1% of the output.
 constexpr int64_t kLongSliceBytes = kKiB;
-
-struct Update {
-  int64_t slot;
-  int64_t target;  // Offsets into the output and the updates.
-  int64_t source;
-};
 
 template <class T>
 void store_elements(std::byte* out, const std::byte* updates, std::span<const Update> listed) {
   auto* to = reinterpret_cast<T*>(out);
   const auto* from = reinterpret_cast<const T*>(updates);
-  const auto count = std::ssize(listed);
-  for (int64_t i = 0; i < count; ++i) {
-    prefetch_element<Cache::kSecondLevel>(
-        to, listed[std::min(i + kPrefetchDistance, count - 1)].target);
-    to[listed[i].target] = from[listed[i].source];
-  }
+  apply_prefetching(to, listed, [&](Update update) { to[update.target] = from[update.source]; });
 }
 
 constexpr std::array kStoreElements{store_elements<uint8_t>, store_elements<uint16_t>,
@@ -86,72 +73,63 @@ class SliceScatterer {
 
   bool in_place() const { return out_.data == base_.data; }
 
-  // Passes on, in order and in batches, the updates whose slots are `owned`. Returns whether every
-  // index was valid. It does not branch on ownership, which is a coin toss.
+  // Passes on, in order and in batches, the updates whose slots are `owned`. Their targets are
+  // offsets by `slot_strides`. Returns whether every index was valid.
   template <class Index, size_t FixedDepth>
-  bool list_updates(Range owned, Visitor visit) const {
+  bool list_updates(Range owned, const Dims& slot_strides, Visitor visit) const {
     // Local copies, which the stores cannot alias.
     const size_t depth = FixedDepth != 0 ? FixedDepth : depth_;
-    std::array<uint64_t, kUsualMaxRank> sizes{};
-    std::array<uint64_t, kUsualMaxRank> strides{};
+    std::array<uint64_t, FixedDepth != 0 ? FixedDepth : kUsualMaxRank> sizes{};
+    decltype(sizes) strides{};
+#pragma GCC unroll 2
     for (size_t d = 0; d < depth; ++d) {
       sizes[d] = slots_.shape[d];
-      strides[d] = slots_.strides[d];
+      strides[d] = slot_strides[d];
     }
     const Axis columns = tuple_columns_;
     const int64_t component_stride = index_.layout->strides.back();
 
-    std::array<Update, kBatch> listed;
-    int64_t count = 0;
+    OwnedUpdates listed(visit);
     bool valid = true;
     Odometer row(tuple_rows_);
     for (int64_t left = iteration_count(tuple_rows_); left > 0; --left, row.advance()) {
       const Index* tuples = reinterpret_cast<const Index*>(index_.data) + row.offset(0);
-      const int64_t first_source = row.offset(1);
-      for (int64_t c = 0; c < columns.size; ++c) {
+      listed.add(columns.size, row.offset(1), columns.strides[1], [&](int64_t c, int64_t& target) {
         const Index* tuple = tuples + c * columns.strides[0];
+        prefetch_stream(tuple);
         uint64_t slot = 0;
-        uint64_t target = 0;
-        size_t d = 0;
+        uint64_t offset = 0;
 #pragma GCC unroll 2
-        for (; d < depth; ++d) {
+        for (size_t d = 0; d < depth; ++d) {
           const auto position =
               static_cast<uint64_t>(tuple[static_cast<int64_t>(d) * component_stride]);
-          if (position >= sizes[d]) [[unlikely]]
-            break;
+          if (position >= sizes[d]) [[unlikely]] {
+            return valid = false;
+          }
           slot = slot * sizes[d] + position;
-          target += position * strides[d];
+          offset += position * strides[d];
         }
-        if (d < depth) [[unlikely]] {
-          valid = false;
-          continue;
-        }
-        listed[count] = {static_cast<int64_t>(slot), static_cast<int64_t>(target),
-                         first_source + c * columns.strides[1]};
-        count += slot - owned.begin < static_cast<uint64_t>(owned.size()) ? 1 : 0;
-        if (count < kBatch) [[likely]]
-          continue;
-        visit(listed);
-        count = 0;
-      }
+        target = static_cast<int64_t>(offset);
+        return slot - owned.begin < static_cast<uint64_t>(owned.size());
+      });
     }
-    visit({listed.data(), static_cast<size_t>(count)});
+    listed.flush();
     return valid;
   }
 
   template <class Index>
-  bool list_updates_of(Range owned, Visitor visit) const {
+  bool list_updates_of(Range owned, const Dims& strides, Visitor visit) const {
     switch (depth_) {
-      case 1: return list_updates<Index, 1>(owned, visit);
-      case 2: return list_updates<Index, 2>(owned, visit);
-      default: return list_updates<Index, 0>(owned, visit);
+      case 1: return list_updates<Index, 1>(owned, strides, visit);
+      case 2: return list_updates<Index, 2>(owned, strides, visit);
+      default: return list_updates<Index, 0>(owned, strides, visit);
     }
   }
 
-  bool list_updates(Range owned, Visitor visit) const {
+  bool list_updates(Range owned, const Dims& strides, Visitor visit) const {
     if (tuple_count_ == 0) return true;
-    return index_.dtype == DType::kI32 ? list_updates_of<int32_t>(owned, visit)
-                                       : list_updates_of<int64_t>(owned, visit);
+    return index_.dtype == DType::kI32 ? list_updates_of<int32_t>(owned, strides, visit)
+                                       : list_updates_of<int64_t>(owned, strides, visit);
   }
 
   bool slices_are_dense(size_t source) const {
@@ -178,11 +156,11 @@ class SliceScatterer {
     const int64_t size = size_of(out_.dtype);
     if (slice_length_ == 1)
       return kStoreElements[size_class(size)](out_.data, updates_.data, listed);
-    for (size_t i = 0; i < listed.size() && slice_length_ > 0; ++i) {
-      prefetch_element(
-          out_.data, listed[std::min(i + kPrefetchDistance / 2, listed.size() - 1)].target * size);
-      copy_slice(out_.at(listed[i].target), updates_.at(listed[i].source), kUpdate);
-    }
+    if (slice_length_ == 0) return;
+    for (const Update& update : listed)
+      prefetch_element<Cache::kSecondLevel>(out_.at(update.target), 0);
+    for (const Update& update : listed)
+      copy_slice(out_.at(update.target), updates_.at(update.source), kUpdate);
   }
 
   // Every thread reads all the tuples and applies those in its own range of slots. Where that range
@@ -204,7 +182,8 @@ class SliceScatterer {
                                     base_.at(owned.begin * slice_length_),
                                     owned.size() * slice_length_ * size_of(out_.dtype));
       }
-      if (!list_updates(owned, [&](auto listed) { store(listed); })) outcome = Outcome::kBadIndex;
+      if (!list_updates(owned, slots_.strides, [&](auto listed) { store(listed); }))
+        outcome = Outcome::kBadIndex;
     });
     return outcome;
   }
@@ -216,9 +195,11 @@ class SliceScatterer {
     const Scratch table(slots * int64_t{sizeof(int64_t)});
     auto* last_update = table.as<int64_t>();
     std::fill_n(last_update, slots, kNone);
-    const bool valid = list_updates({0, slots}, [&](std::span<const Update> listed) {
-      for (const Update& update : listed) last_update[update.slot] = update.source;
-    });
+    const bool valid = list_updates({0, slots}, Layout::row_major(slots_.shape).strides,
+                                    [&](std::span<const Update> listed) {
+                                      for (const Update& update : listed)
+                                        last_update[update.target] = update.source;
+                                    });
 
     // With few slots the threads share each slice, and otherwise the slots.
     const bool few_slots = slots < int64_t{4} * machine_.pool.threads();

@@ -19,18 +19,21 @@ T* elements(const Block& block) {
 
 // The C library picks its method by size alone, and for the pieces of a large copy picks slow ones.
 void copy_bytes(void* out_bytes, const void* in_bytes, int64_t count) {
-  if (count < 4 * kCacheLine) {
+  if (count < kCacheLine) {
     std::memcpy(out_bytes, in_bytes, count);
     return;
   }
   auto* out = static_cast<std::byte*>(out_bytes);
   const auto* in = static_cast<const std::byte*>(in_bytes);
+  const bool streams = count > kStreamAhead / 4;
   // The first and the last line overlap their neighbours, so that the others can be aligned.
   std::memcpy(out, in, kCacheLine);
   auto i = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(out) % kCacheLine);
   for (; i + kCacheLine < count; i += kCacheLine) {
-    prefetch_stream(in + i);
-    prefetch_stream(out + i);
+    if (streams) {
+      prefetch_stream(in + i);
+      prefetch_stream(out + i);
+    }
     std::memcpy(out + i, in + i, kCacheLine);
   }
   std::memcpy(out + count - kCacheLine, in + count - kCacheLine, kCacheLine);
@@ -66,7 +69,17 @@ void copy_row(T* HWY_RESTRICT out, int64_t out_stride, const T* HWY_RESTRICT in,
 
 template <class T>
 void copy_rows(const Block& out, const Block& in, BlockShape shape) {
+  // Short rows that lie far apart give the hardware's prefetcher nothing to follow.
+  const auto prefetch_later_row = [&](const Block& block, int64_t row) {
+    constexpr int64_t kRowsAhead = 8;
+    if (block.column_stride == 1 && shape.columns * int64_t{sizeof(T)} <= kStreamAhead / 2) {
+      prefetch_run<Cache::kSecondLevel>(elements<T>(block), (row + kRowsAhead) * block.row_stride,
+                                        shape.columns);
+    }
+  };
   for (int64_t row = 0; row < shape.rows; ++row) {
+    prefetch_later_row(out, row);
+    prefetch_later_row(in, row);
     copy_row(elements<T>(out) + row * out.row_stride, out.column_stride,
              elements<T>(in) + row * in.row_stride, in.column_stride, shape.columns);
   }
