@@ -4,6 +4,8 @@ import ctypes
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -56,18 +58,30 @@ class FoothillRun:
 
     def _bind(self, stream: int | None, arguments: list[object]) -> Callable[[], None]:
         name = f"aclnn{self._case.operator}"
-        plan = self._library.function(f"{name}GetWorkspaceSize")
-        launch = self._library.function(name)
-        synchronize = self._library.function("aclrtSynchronizeStream")
         size, executor = ctypes.c_uint64(), ctypes.c_void_p()
-        arguments += [ctypes.byref(size), ctypes.byref(executor)]
+        results = [ctypes.addressof(size), ctypes.addressof(executor)]
+        plan = self._prepared(f"{name}GetWorkspaceSize", *arguments, *results)
+        launch = self._prepared(name, None, size, executor, stream)
+        synchronize = self._prepared("aclrtSynchronizeStream", stream)
 
         def run() -> None:
-            status = plan(*arguments) or launch(None, size, executor, stream) or synchronize(stream)
+            status = plan() or launch() or synchronize()
             if status:
                 raise AclError(name, status, self._library.take_message())
 
+        self._results = size, executor  # The calls hold only their addresses.
         return run
+
+    def _prepared(self, name: str, *arguments: object) -> Callable[[], int]:
+        """Converts the arguments once. ctypes would spend microseconds on that in every call."""
+        typed: Any = self._library.function(name)
+        converted = [
+            value if isinstance(value, kind) else kind(value)
+            for kind, value in zip(typed.argtypes, arguments, strict=True)
+        ]
+        untyped = ctypes.cast(typed, ctypes.PYFUNCTYPE(ctypes.c_int))
+        untyped.argtypes = None  # type: ignore[assignment]
+        return partial(untyped, *converted)
 
 
 def _torch_storage(array: Array) -> torch.Tensor:

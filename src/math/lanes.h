@@ -75,6 +75,12 @@ FOOTHILL_PORTABLE T minus_product(T x, T a, T b) {
   return std::fma(-a, b, x);
 }
 
+// Correctly rounded.
+template <Real T>
+FOOTHILL_PORTABLE T reciprocal(T x) {
+  return 1 / x;
+}
+
 // 1 / x, off by less than 2^-23 of itself.
 FOOTHILL_PORTABLE float near_reciprocal(float x) { return 1 / x; }
 

@@ -11,7 +11,7 @@ struct Reciprocal {
 
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
-    return V(1) / x;
+    return reciprocal(x);
   }
 
   // The reciprocal of 11 bits is never within 2^-23 of a tie, so this rounds as the exact one does.

@@ -86,42 +86,48 @@ class RunLoop {
 // Operands that need no loop nest: each is one run of its wanted dtype, or an input of one value.
 class DenseLoop {
  public:
-  DenseLoop(const Kernels& kernels, std::span<const Operand> operands)
-      : kernels_(kernels), operands_(operands) {}
+  DenseLoop(const Kernels& kernels, FunctionRef<void(const Run&)> kernel)
+      : kernels_(kernels), kernel_(kernel) {}
 
-  bool accepts(std::span<const DType> dtypes) {
-    for (size_t k = 0; k < operands_.size(); ++k) {
-      const Layout& layout = *operands_[k].layout;
-      if (operands_[k].dtype != dtypes[k]) return false;
+  bool accepts(std::span<const Operand> operands, std::span<const DType> dtypes) {
+    for (size_t k = 0; k < operands.size(); ++k) {
+      const Layout& layout = *operands[k].layout;
+      if (operands[k].dtype != dtypes[k]) return false;
+      data_[k] = operands[k].data;
+      dtypes_[k] = dtypes[k];
       if (layout.is_row_major()) continue;
       if (k == 0 || repeated_ != 0 || layout.reach().size() != 1) return false;
-      repeated_ = k;
+      repeated_ = static_cast<uint8_t>(k);
     }
+    count_ = static_cast<uint8_t>(operands.size());
     return true;
   }
 
-  void run(int64_t begin, int64_t end, FunctionRef<void(const Run&)> kernel) const {
+  void operator()(int64_t begin, int64_t end) const {
     alignas(kCacheLine) std::array<std::byte, 8 * kKiB> repeats;
     int64_t length = end - begin;
     if (repeated_ != 0) {
-      const Operand& value = operands_[repeated_];
-      length = std::min(length, std::ssize(repeats) >> size_class(size_of(value.dtype)));
-      copy_block(kernels_, {repeats.data(), value.dtype, 0, 1}, {value.data, value.dtype, 0, 0},
+      const DType dtype = dtypes_[repeated_];
+      length = std::min(length, std::ssize(repeats) >> size_class(size_of(dtype)));
+      copy_block(kernels_, {repeats.data(), dtype, 0, 1}, {data_[repeated_], dtype, 0, 0},
                  {1, length});
     }
     for (; begin < end; begin += length) {
-      Run run{operands_[0].at(begin), {}, std::min(length, end - begin), begin};
-      for (size_t k = 1; k < operands_.size(); ++k) {
-        run.in[k - 1] = k == repeated_ ? repeats.data() : operands_[k].at(begin);
-      }
-      kernel(run);
+      const auto at = [&](size_t k) { return data_[k] + begin * size_of(dtypes_[k]); };
+      Run run{at(0), {}, std::min(length, end - begin), begin};
+      for (size_t k = 1; k < count_; ++k) run.in[k - 1] = k == repeated_ ? repeats.data() : at(k);
+      kernel_(run);
     }
   }
 
  private:
+  // One cache line, which is all that a helper thread has to fetch before it can start.
+  alignas(kCacheLine) std::array<std::byte*, kMaxOperands> data_{};
+  std::array<DType, kMaxOperands> dtypes_{};
+  uint8_t count_ = 0;
+  uint8_t repeated_ = 0;  // The input that is one value, if any.
   const Kernels& kernels_;
-  std::span<const Operand> operands_;
-  size_t repeated_ = 0;  // The input that is one value, if any.
+  FunctionRef<void(const Run&)> kernel_;
 };
 
 }  // namespace
@@ -131,9 +137,8 @@ void for_each_run(const Machine& machine, std::span<const Operand> operands,
                   FunctionRef<void(const Run&)> kernel) {
   const int64_t count = operands[0].count();
   if (count == 0) return;
-  if (DenseLoop dense(machine.kernels, operands); dense.accepts(dtypes)) {
-    return machine.pool.parallel_for(
-        count, kParallelGrain, [&](int64_t begin, int64_t end) { dense.run(begin, end, kernel); });
+  if (DenseLoop dense(machine.kernels, kernel); dense.accepts(operands, dtypes)) {
+    return machine.pool.parallel_for(count, kParallelGrain, dense);
   }
   const RunLoop loop(machine.kernels, operands, dtypes, order);
   const int64_t tiles = loop.tiling().tile_count();

@@ -5,12 +5,14 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "backend/cpu/threads.h"
+#include "base/arithmetic.h"
 #include "base/deadline.h"
 #include "base/float_mode.h"
 #include "base/fork.h"
@@ -22,17 +24,24 @@ namespace {
 // Waking a thread takes tens of microseconds, so one that has just worked stays up this long.
 constexpr auto kSpinTime = std::chrono::microseconds(200);
 
+// Some tens of microseconds. A call that comes during a yield is answered late.
+constexpr int kSpinsBetweenYields = 512;
+
 // A job of at most this many grains runs alone rather than wait for another stream's.
 constexpr int64_t kShortJob = 16;
+
+// Cache lines are fetched in pairs.
+constexpr size_t kFalseSharingRange = 128;
 
 // Where one thread waits for a condition that others make true.
 class Waiter {
  public:
   template <class Predicate>
   void wait(const Predicate& ready) {
+    if (ready()) return;
     const Clock::time_point sleep_at = Clock::now() + kSpinTime;
     do {
-      for (int spins = 0; spins < 64; ++spins) {
+      for (int spins = 0; spins < kSpinsBetweenYields; ++spins) {
         if (ready()) return;
         spin_pause();
       }
@@ -65,17 +74,17 @@ class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
   explicit Crew(int threads) : members_(threads) {}
 
   void run(int64_t count, int64_t grain, Body body) {
-    const int64_t grains = count / grain;
+    const int64_t grains = floor_div(count, grain);
     std::unique_lock turn(turn_, std::try_to_lock);
     if (!turn.owns_lock()) {
       if (grains <= kShortJob) return body(0, count);
       turn.lock();
     }
     const int64_t size = hire(std::min(grains, std::ssize(members_)));
-    job_ = {&body, count, grain, grains, size};
-    for (int64_t m = 0; m < size; ++m) {
-      members_[m].next.store(grains * m / size, std::memory_order_relaxed);
-      members_[m].end = grains * (m + 1) / size;
+    job_ = {body, count, grain, grains, size};
+    for (int64_t m = 0, next = 0; m < size; next = members_[m++].end) {
+      members_[m].next.store(next, std::memory_order_relaxed);
+      members_[m].end = floor_div(grains * (m + 1), size);
     }
     attendance_.store(kOpen, std::memory_order_release);
     for (int64_t m = 1; m < size; ++m) members_[m].call();
@@ -93,11 +102,11 @@ class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
  private:
   static constexpr int kOpen = 1 << 30;
 
-  struct alignas(128) Member {
+  struct alignas(kFalseSharingRange) Member {
     std::atomic<int64_t> next{0};  // In grains.
     int64_t end = 0;
     std::atomic<uint64_t> calls{0};
-    Waiter waiter;
+    alignas(kFalseSharingRange) Waiter waiter;
 
     void call() {
       ++calls;
@@ -106,7 +115,7 @@ class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
   };
 
   struct Job {
-    const Body* body;
+    std::optional<Body> body;
     int64_t count;
     int64_t grain;
     int64_t grains;
@@ -138,7 +147,7 @@ class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
   }
 
   bool enter() {
-    int seen = attendance_.load();
+    int seen = kOpen;  // A guess, which spares fetching the line once to read and again to write.
     while (seen >= kOpen && !attendance_.compare_exchange_weak(seen, seen + 1)) {
     }
     return seen >= kOpen;
@@ -146,9 +155,9 @@ class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
 
   void work(int64_t m) {
     try {
-      for (int64_t step = 0; step < job_.members; ++step) {
-        work_off(members_[(m + step) % job_.members]);
-      }
+      const Job job = job_;
+      for (int64_t other = m; other < job.members; ++other) work_off(job, members_[other]);
+      for (int64_t other = 0; other < m; ++other) work_off(job, members_[other]);
     } catch (...) {
       const std::lock_guard lock(failure_mutex_);
       failure_ = std::current_exception();
@@ -156,7 +165,7 @@ class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
   }
 
   // Long pieces first, for the prefetchers, and short ones last, for balance.
-  void work_off(Member& share) const {
+  static void work_off(const Job& job, Member& share) {
     while (true) {
       const int64_t left = share.end - share.next.load(std::memory_order_relaxed);
       if (left <= 0) return;
@@ -164,18 +173,21 @@ class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
       const int64_t begin = share.next.fetch_add(length, std::memory_order_relaxed);
       if (begin >= share.end) return;
       const int64_t end = std::min(begin + length, share.end);
-      (*job_.body)(begin * job_.grain, end == job_.grains ? job_.count : end * job_.grain);
+      (*job.body)(begin * job.grain, end == job.grains ? job.count : end * job.grain);
     }
   }
 
+  // Grouped by who writes them, since every cache line that changes cores delays a short job.
   std::vector<Member> members_;  // The first is whoever calls.
-  std::mutex turn_;
-  int64_t hired_ = 1;
-  Job job_{};
-  std::atomic<int> attendance_{0};  // kOpen while helpers may join, plus those at work.
   std::atomic<bool> dismissed_{false};
   std::mutex failure_mutex_;
   std::exception_ptr failure_;
+
+  alignas(kFalseSharingRange) std::mutex turn_;
+  int64_t hired_ = 1;
+
+  alignas(kFalseSharingRange) Job job_{};
+  std::atomic<int> attendance_{0};  // kOpen while helpers may join, plus those at work.
 };
 
 ThreadPool::ThreadPool(int threads) : threads_(threads), crew_(std::make_shared<Crew>(threads)) {}

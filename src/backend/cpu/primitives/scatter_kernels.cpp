@@ -63,11 +63,11 @@ struct Loops {
     const ScatterBlock b = block;  // A copy, which the stores cannot alias.
     const auto limit = static_cast<uint64_t>(b.limit);
     // A narrow panel's next elements are some rows down, and otherwise straight ahead.
-    const bool narrow = Panel && b.index.row_stride != b.shape.columns;
+    const bool gapped = Panel && b.index.row_stride != b.shape.columns;
     const int64_t index_ahead =
-        narrow ? kRowsAhead * b.index.row_stride : kStreamAhead / int64_t{sizeof(Index)};
+        gapped ? kRowsAhead * b.index.row_stride : kStreamAhead / int64_t{sizeof(Index)};
     const int64_t update_ahead =
-        narrow ? kRowsAhead * b.updates.row_stride : kStreamAhead / int64_t{sizeof(T)};
+        gapped ? kRowsAhead * b.updates.row_stride : kStreamAhead / int64_t{sizeof(T)};
     bool valid = true;
     for (int64_t r = 0; r < b.shape.rows; ++r) {
       T* __restrict target = row_of<T>(b.target, r);
@@ -98,6 +98,32 @@ struct Loops {
     return valid;
   }
 
+  // Rows of a few adjacent indices and updates, whose loop the compiler can unroll whole.
+  template <int64_t Columns>
+  static bool narrow(const ScatterBlock& block) {
+    const ScatterBlock b = block;
+    bool valid = true;
+    for (int64_t r = 0; r < b.shape.rows; ++r) {
+      T* target = row_of<T>(b.target, r);
+      const Index* index = row_of<Index>(b.index, r);
+      const T* update = row_of<T>(b.updates, r);
+      prefetch_stream(index);
+      std::array<int64_t, Columns> positions;
+#pragma GCC unroll 4
+      for (int64_t c = 0; c < Columns; ++c) positions[c] = pinned(int64_t{index[c]});
+#pragma GCC unroll 4
+      for (int64_t c = 0; c < Columns; ++c) {
+        if (static_cast<uint64_t>(positions[c]) < static_cast<uint64_t>(b.limit)) [[likely]] {
+          T& element = target[positions[c] * b.step + c * b.target.column_stride];
+          element = math::combine<How>(element, update[c]);
+        } else {
+          valid = false;
+        }
+      }
+    }
+    return valid;
+  }
+
   // One index for each whole row, as when a column of indices is expanded.
   static bool whole_rows(const ScatterBlock& block) {
     bool valid = true;
@@ -109,7 +135,13 @@ struct Loops {
           row_of<T>(block.target, r) + (position - block.owned.begin) * block.step;
       const T* __restrict update = row_of<T>(block.updates, r);
       const int64_t columns = block.shape.columns;
-#pragma omp simd
+      // The next row's target is as good as random, so its start is asked for now.
+      const int64_t next = *row_of<Index>(block.index, std::min(r + 1, block.shape.rows - 1));
+      if (next >= block.owned.begin && next < block.owned.end) {
+        prefetch_run(target, (next - position) * block.step,
+                     std::min<int64_t>(columns, kStreamAhead / sizeof(T) / 2));
+      }
+#pragma omp simd simdlen(16)
       for (int64_t c = 0; c < columns; ++c) target[c] = math::combine<How>(target[c], update[c]);
     }
     return valid;
@@ -130,8 +162,14 @@ struct Loops {
       return whole_rows(block);
     }
     if (block.index.column_stride == 1 && block.owned.size() == block.limit && (line || panel)) {
-      if (block.updates.column_stride == 1)
-        return (line ? dense<false, false> : dense<true, false>)(block);
+      if (block.updates.column_stride == 1) {
+        switch (block.shape.columns) {
+          case 2: return narrow<2>(block);
+          case 3: return narrow<3>(block);
+          case 4: return narrow<4>(block);
+          default: return (line ? dense<false, false> : dense<true, false>)(block);
+        }
+      }
       if (block.updates.column_stride == 0)
         return (line ? dense<false, true> : dense<true, true>)(block);
     }

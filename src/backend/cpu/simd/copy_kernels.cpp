@@ -42,7 +42,35 @@ void copy_bytes(void* out_bytes, const void* in_bytes, int64_t count) {
 // A constant stride lets the compiler use vectors.
 template <int64_t Stride, class T>
 void gather_row(T* HWY_RESTRICT out, const T* HWY_RESTRICT in, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) out[i] = in[i * Stride];
+  constexpr int64_t kPiece = 4 * kCacheLine / sizeof(T);
+  int64_t done = 0;
+  for (; done + kPiece < count; done += kPiece) {
+    // Far enough to reach into the next tile, which then arrives while this one is worked on.
+    prefetch_run<Cache::kSecondLevel>(in, (done + 32 * kPiece) * Stride,
+                                      kPiece * (Stride < 0 ? -Stride : Stride));
+    for (int64_t i = done; i < done + kPiece; ++i) out[i] = in[i * Stride];
+  }
+  for (int64_t i = done; i < count; ++i) out[i] = in[i * Stride];
+}
+
+// Writes every other element, and not those between, which may be another thread's.
+template <class T>
+void spread_row(T* HWY_RESTRICT out, const T* HWY_RESTRICT in, int64_t count) {
+  int64_t i = 0;
+#ifdef __AVX512BW__
+  if constexpr (sizeof(T) <= sizeof(uint32_t)) {
+    using Wide = hwy::MakeWide<T>;
+    const Tag<T> lanes;
+    const auto even = hn::Eq(hn::BitCast(lanes, hn::Set(Tag<Wide>{}, 1)), hn::Set(lanes, 1));
+    for (; i + Pack<Wide>::kLanes <= count; i += Pack<Wide>::kLanes) {
+      const auto widened =
+          hn::PromoteTo(Tag<Wide>{}, hn::LoadU(hn::Rebind<T, Tag<Wide>>{}, in + i));
+      hn::BlendedStore(hn::BitCast(lanes, widened), even, lanes, out + 2 * i);
+    }
+  }
+#endif
+#pragma GCC unroll 4
+  for (; i < count; ++i) out[2 * i] = in[i];
 }
 
 template <class T>
@@ -63,6 +91,7 @@ void copy_row(T* HWY_RESTRICT out, int64_t out_stride, const T* HWY_RESTRICT in,
       default: break;
     }
   }
+  if (out_stride == 2 && in_stride == 1) return spread_row(out, in, count);
 #pragma GCC unroll 4
   for (int64_t i = 0; i < count; ++i) out[i * out_stride] = in[i * in_stride];
 }

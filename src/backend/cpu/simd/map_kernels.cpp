@@ -7,12 +7,26 @@
 namespace foothill::cpu::FOOTHILL_TARGET {
 namespace {
 
+template <class T>
+constexpr bool kInPairs = std::is_same_v<T, BFloat16>;
+
+// The elements of one turn of the loop.
+template <class T>
+constexpr int64_t kTurn = (kInPairs<T> ? 2 : 1) * Pack<Computed<T>>::kLanes;
+
 template <class F, class T, size_t... I>
-HWY_NOINLINE void map_whole_packs(T* out, std::array<const T*, F::kArity> in, int64_t count) {
-  for (int64_t i = 0; i < count; i += Pack<Computed<T>>::kLanes) {
+HWY_NOINLINE void map_whole_turns(T* out, std::array<const T*, F::kArity> in, int64_t count) {
+  for (int64_t i = 0; i < count; i += kTurn<T>) {
     (prefetch_stream(in[I] + i), ...);
     prefetch_stream(out + i);
-    store(math::apply_stored<F, T>(load(in[I] + i)...), out + i);
+    if constexpr (kInPairs<T>) {
+      const std::array pairs{BFloat16Pairs::load(in[I] + i)...};
+      BFloat16Pairs{math::apply_stored<F, T>(pairs[I].even...),
+                    math::apply_stored<F, T>(pairs[I].odd...)}
+          .store(out + i);
+    } else {
+      store(math::apply_stored<F, T>(load(in[I] + i)...), out + i);
+    }
   }
 }
 
@@ -23,14 +37,13 @@ void map(void* out_bytes, const void* const* in_bytes, int64_t count) {
   if constexpr (ComplexNumber<T>) {
     for (int64_t i = 0; i < count; ++i) out[i] = F::apply(in[I][i]...);
   } else {
-    constexpr int64_t kLanes = Pack<Computed<T>>::kLanes;
-    const int64_t whole = count - count % kLanes;
-    map_whole_packs<F, T, I...>(out, in, whole);
+    const int64_t whole = count - count % kTurn<T>;
+    map_whole_turns<F, T, I...>(out, in, whole);
     if (whole == count) return;
     // The tail goes through the same code.
-    std::array<std::array<T, kLanes>, F::kArity> padded;
+    std::array<std::array<T, kTurn<T>>, F::kArity> padded;
     (pad_tail(padded[I], in[I] + whole, count - whole), ...);
-    map_whole_packs<F, T, I...>(padded[0].data(), {padded[I].data()...}, kLanes);
+    map_whole_turns<F, T, I...>(padded[0].data(), {padded[I].data()...}, kTurn<T>);
     store_tail(out + whole, padded[0], count - whole);
   }
 }

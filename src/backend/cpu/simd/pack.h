@@ -47,6 +47,7 @@ struct Pack {
   HWY_INLINE friend Pack operator^(Pack a, Pack b) { return hn::Xor(a.raw, b.raw); }
   HWY_INLINE friend Pack operator>>(Pack a, int bits) { return hn::ShiftRightSame(a.raw, bits); }
   HWY_INLINE friend Mask<T> operator==(Pack a, Pack b) { return {hn::Eq(a.raw, b.raw)}; }
+  HWY_INLINE friend Mask<T> operator!=(Pack a, Pack b) { return {hn::Ne(a.raw, b.raw)}; }
   HWY_INLINE friend Mask<T> operator<(Pack a, Pack b) { return {hn::Lt(a.raw, b.raw)}; }
   HWY_INLINE friend Mask<T> operator>(Pack a, Pack b) { return {hn::Gt(a.raw, b.raw)}; }
   HWY_INLINE friend Mask<T> operator>=(Pack a, Pack b) { return {hn::Ge(a.raw, b.raw)}; }
@@ -135,18 +136,45 @@ HWY_INLINE Pack<T> minus_product(Pack<T> x, Pack<T> a, Pack<T> b) {
 #endif
 }
 
-HWY_INLINE Pack<float> near_reciprocal(Pack<float> x) {
-#ifdef __AVX512F__
-  // One Newton step from 14 bits, except from 0, an infinity or a NaN. The narrower instruction
-  // sets' estimates are too rough for that, and their division is faster.
-  const Pack<float> estimate = hn::ApproximateReciprocal(x.raw);
-  const Pack<float> error = minus_product(Pack<float>(1), x, estimate);
-  const Pack<float> refined = hn::MulAdd(error.raw, estimate.raw, estimate.raw);
-  return select(error > Pack<float>(-1), refined, estimate);
-#else
-  return Pack<float>(1) / x;
-#endif
+template <class T>
+HWY_INLINE Pack<T> reciprocal(Pack<T> x) {
+  return Pack<T>(1) / x;
 }
+
+#ifdef __AVX512F__
+// Dividing 16 lanes takes longer than refining a 14-bit estimate. The narrower instruction sets'
+// estimates are too rough for that, and their division is faster.
+struct NewtonStep {
+  Pack<float> error;
+  Pack<float> refined;
+
+  HWY_INLINE NewtonStep(Pack<float> x, Pack<float> estimate)
+      : error(minus_product(Pack<float>(1), x, estimate)),
+        refined(hn::MulAdd(error.raw, estimate.raw, estimate.raw)) {}
+};
+
+HWY_INLINE Pack<float> near_reciprocal(Pack<float> x) {
+  const Pack<float> estimate = hn::ApproximateReciprocal(x.raw);
+  const NewtonStep step(x, estimate);
+  // For 0, an infinity and a NaN, the estimate is exact and the step is not.
+  return select(step.error > Pack<float>(-1), step.refined, estimate);
+}
+
+// A step from within one unit rounds correctly (Markstein, 1990), unless it overflows, underflows,
+// or x's mantissa is all ones, which leaves an error of exactly 2^-24.
+HWY_INLINE Pack<float> reciprocal(Pack<float> x) {
+  using Floats = Pack<float>;
+  const NewtonStep step(x, NewtonStep(x, hn::ApproximateReciprocal(x.raw)).refined);
+  const Floats size = abs(x);
+  if (all(size > Floats(0x1p-125F) && size < Floats(0x1p125F) && step.error != Floats(0x1p-24F)))
+      [[likely]] {
+    return step.refined;
+  }
+  return Floats(1) / x;
+}
+#else
+HWY_INLINE Pack<float> near_reciprocal(Pack<float> x) { return reciprocal(x); }
+#endif
 
 HWY_INLINE Pack<uint64_t> multiply_low_halves(Pack<uint64_t> a, Pack<uint64_t> b) {
   return hn::MulEven(same_lanes<uint32_t>(a).raw, same_lanes<uint32_t>(b).raw);

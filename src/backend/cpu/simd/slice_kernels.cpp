@@ -31,6 +31,13 @@ T scaled(T value, double factor) {
   return cast<T>(static_cast<float>(cast<Product<T>>(value) * static_cast<Product<T>>(factor)));
 }
 
+template <int P>
+HWY_INLINE Doubles plus_term(Doubles sum, Doubles x) {
+  // The square of a float is exact as a double, so fusing changes no bit.
+  if constexpr (P == 2) return hn::MulAdd(x.raw, x.raw, sum.raw);
+  return sum + math::norm_term<P>(x);
+}
+
 // Adds the upper half of the numbers to the lower half, until one is left.
 template <class D>
 HWY_INLINE double fold_lanes(D /*lanes*/, hn::Vec<D> sums) {
@@ -50,7 +57,7 @@ HWY_INLINE double sum_row(const T* row, int64_t count) {
   const auto add = [&](const T* from) {
 #pragma GCC unroll 16
     for (int64_t k = 0; k < kPacks; ++k) {
-      sums[k] = sums[k] + math::norm_term<P>(load_as_doubles(from + k * kLanes));
+      sums[k] = plus_term<P>(sums[k], load_as_doubles(from + k * kLanes));
     }
   };
   int64_t i = 0;
@@ -98,7 +105,7 @@ HWY_INLINE void add_rows_to_columns(double* sums, const T* in, int64_t pitch, in
     Doubles sum = load(sums + c);
     for (int64_t r = 0; r < Rows; ++r) {
       prefetch_element(in, (r + Rows) * pitch + c);
-      sum = sum + math::norm_term<P>(load_as_doubles(in + r * pitch + c));
+      sum = plus_term<P>(sum, load_as_doubles(in + r * pitch + c));
     }
     store(sum, sums + c);
   }
@@ -141,16 +148,17 @@ HWY_INLINE void scale_pack(T* to, const T* from, double factor, const double* fa
 template <bool FactorPerRow, class T>
 void scale(const Block& out, const Block& in, BlockShape shape, const double* factors,
            int64_t ahead) {
+  const int64_t columns = shape.columns;
   for (int64_t r = 0; r < shape.rows; ++r) {
     T* to = row_of<T>(out, r);
     const T* from = row_of<T>(in, r);
     const double row_factor = FactorPerRow ? factors[r] : 0;
     int64_t c = 0;
-    for (; c + 2 * kLanes <= shape.columns; c += 2 * kLanes) {
+    for (; c + 2 * kLanes <= columns; c += 2 * kLanes) {
       prefetch_element<Cache::kSecondLevel>(from + c, ahead);
       scale_pack<FactorPerRow>(to + c, from + c, row_factor, FactorPerRow ? nullptr : factors + c);
     }
-    for (; c < shape.columns; ++c) to[c] = scaled(from[c], FactorPerRow ? row_factor : factors[c]);
+    for (; c < columns; ++c) to[c] = scaled(from[c], FactorPerRow ? row_factor : factors[c]);
   }
 }
 

@@ -33,13 +33,19 @@ HWY_INLINE hn::Vec<D> load_lanes(D floats, const BFloat16* from) {
   return hn::BitCast(floats, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>{}, bits)));
 }
 
+// Rounds the upper 16 bits of each word to nearest even. The lower 16 are then meaningless.
+template <class D>
+HWY_INLINE hn::Vec<D> round_upper_halves(D words, hn::Vec<D> bits) {
+  const auto odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(words, 1));
+  return hn::Add(hn::Add(bits, hn::Set(words, 0x7FFF)), odd);
+}
+
 template <class D>
 HWY_INLINE void store_lanes(hn::Vec<D> values, D /*floats*/, BFloat16* to) {
   const hn::RebindToUnsigned<D> words;
   const hn::Rebind<uint16_t, D> halves;
   const auto bits = hn::BitCast(words, values);
-  const auto odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(words, 1));
-  const auto rounded = hn::Add(hn::Add(bits, hn::Set(words, 0x7FFF)), odd);
+  const auto rounded = round_upper_halves(words, bits);
   const auto quiet_nan = hn::Or(bits, hn::Set(words, 0x400000));
   const auto chosen = hn::IfThenElse(hn::RebindMask(words, hn::IsNaN(values)), quiet_nan, rounded);
   hn::StoreU(hn::TruncateTo(halves, hn::ShiftRight<16>(chosen)), halves, &to->bits);
@@ -79,6 +85,29 @@ template <class T>
 HWY_INLINE void store(Pack<Computed<T>> values, T* to) {
   store_lanes(values.raw, Tag<Computed<T>>{}, to);
 }
+
+// Two packs of bfloat16, the even elements and the odd ones, which takes no shuffling.
+struct BFloat16Pairs {
+  Pack<float> even;
+  Pack<float> odd;
+
+  static HWY_INLINE BFloat16Pairs load(const BFloat16* from) {
+    const Pack<uint32_t> words =
+        hn::BitCast(Tag<uint32_t>{}, hn::LoadU(Tag<uint16_t>{}, &from->bits));
+    return {same_lanes<float, uint32_t>(hn::ShiftLeft<16>(words.raw)),
+            same_lanes<float>(words & Pack<uint32_t>(0xFFFF0000))};
+  }
+
+  // Only for values computed from bfloat16 alone: their NaNs have no low bits that could carry.
+  HWY_INLINE void store(BFloat16* to) const {
+    const auto rounded = [](Pack<float> x) {
+      return round_upper_halves(Tag<uint32_t>{}, same_lanes<uint32_t>(x).raw);
+    };
+    const auto words = hn::OrAnd(hn::ShiftRight<16>(rounded(even)), rounded(odd),
+                                 hn::Set(Tag<uint32_t>{}, 0xFFFF0000));
+    hn::StoreU(hn::BitCast(Tag<uint16_t>{}, words), Tag<uint16_t>{}, &to->bits);
+  }
+};
 
 // Fills a buffer with fewer elements than it holds, and pads it with the first, which sends no
 // formula down a slow path that it would not take anyway. Nothing beyond them is read.
