@@ -161,9 +161,10 @@ def take(table: Array, index: Array) -> Case:
     out = Array.blank(table.dtype, index.shape)
 
     def by_torch(table: torch.Tensor, index: torch.Tensor, out: torch.Tensor) -> object:
-        if index.dtype == torch.int64:
+        if not table.is_contiguous():
             return torch.take(table, index, out=out)
-        return torch.index_select(table.view(-1), 0, index.view(-1), out=out.view(-1))
+        # This is twice as fast as torch.take.
+        return torch.gather(table.view(-1).expand(len(index), -1), 1, index, out=out)
 
     return Case(
         "Take",
@@ -171,7 +172,7 @@ def take(table: Array, index: Array) -> Case:
         out,
         _equals(lambda: np.take(table.values(), index.values())),
         by_torch,
-        lambda table, index, out: np.take(table, index, out=out),
+        lambda table, index, _: np.take(table, index),  # With out=, NumPy copies once more.
         min(table.nbytes, out.nbytes) + index.nbytes + out.nbytes,
     )
 

@@ -93,10 +93,10 @@ def _scatter_1d(make: Inputs, bins: int, reduce: int) -> Case:
     return cases.scatter(make.signed(F32, (bins,)), 0, index, make.signed(F32, index.shape), reduce)
 
 
-def _scatter_rows(make: Inputs) -> Case:
+def _scatter_rows(make: Inputs, dtype: DType) -> Case:
     column = make.between(I64, 0, make.side, (make.side, 1))
     index = column.viewed(lambda storage: np.broadcast_to(storage, make.square))
-    return cases.scatter(make.signed(F32), 0, index, make.signed(F32), ADD)
+    return cases.scatter(make.signed(dtype), 0, index, make.signed(dtype), ADD)
 
 
 def _scatter_nd(
@@ -205,7 +205,9 @@ OTHER_KINDS = (
     Row("scatter add f16", lambda m: _scatter(m, 1, ADD, F16)),
     Row("scatter Nx3 dim 0", lambda m: _scatter(m, 0, ADD, shape=m.triples)),
     Row("scatter Nx3 dim 1", lambda m: _scatter(m, 1, ADD, shape=m.triples)),
-    Row("scatter expanded index", _scatter_rows),
+    Row("scatter Nx2x2 dim 1", lambda m: _scatter(m, 1, ADD, shape=(m.count // 4, 2, 2))),
+    Row("scatter expanded index", lambda m: _scatter_rows(m, F32)),
+    Row("scatter expanded index f16", lambda m: _scatter_rows(m, F16)),
     Row("scatter 1-D add to 16", lambda m: _scatter_1d(m, 16, ADD)),
     Row("scatter 1-D replace in 16", lambda m: _scatter_1d(m, 16, REPLACE)),
     Row("scatter 1-D add to all", lambda m: _scatter_1d(m, m.count, ADD)),

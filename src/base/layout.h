@@ -39,6 +39,7 @@ struct Range {
 
   int64_t size() const { return end - begin; }
   bool empty() const { return end <= begin; }
+  bool contains(int64_t value) const { return begin <= value && value < end; }
   friend bool operator==(const Range&, const Range&) = default;
 };
 

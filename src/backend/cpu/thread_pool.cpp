@@ -65,6 +65,32 @@ class Waiter {
   std::condition_variable woken_;
 };
 
+// A lock that is granted in the order of asking. With a plain mutex, a busy stream would take it
+// again before anybody else had woken up.
+class FairLock {
+ public:
+  bool try_lock() {
+    const std::lock_guard guard(mutex_);
+    if (serving_ != next_ticket_) return false;
+    ++next_ticket_;
+    return true;
+  }
+  void lock() {
+    std::unique_lock guard(mutex_);
+    served_.wait(guard, [&, ticket = next_ticket_++] { return serving_ == ticket; });
+  }
+  void unlock() {
+    const std::lock_guard guard(mutex_);
+    if (++serving_ != next_ticket_) served_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable served_;
+  uint64_t next_ticket_ = 0;
+  uint64_t serving_ = 0;
+};
+
 }  // namespace
 
 // Each member has a share of the job, which keeps the same data in the same core's cache from call
@@ -183,7 +209,7 @@ class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
   std::mutex failure_mutex_;
   std::exception_ptr failure_;
 
-  alignas(kFalseSharingRange) std::mutex turn_;
+  alignas(kFalseSharingRange) FairLock turn_;
   int64_t hired_ = 1;
 
   alignas(kFalseSharingRange) Job job_{};

@@ -175,6 +175,31 @@ TEST(Scatter, KeepsTheOrderWhenThreadsShareLargeOutputs) {
   }
 }
 
+TEST(Scatter, KeepsTheOrderWhenThreadsShareOneLongLine) {
+  // Long enough to be shared; sparse for the first, and dense enough to be widened whole for f16.
+  for (const auto& [dtype, count] : {std::pair{kC128, 40'000}, {kF16, 280'000}}) {
+    const int64_t length = 8'500'000 / size_of(computed(dtype));
+    const Tensor base = Tensor::dense(dtype, {length}).moderate();
+    const Tensor updates = Tensor::dense(dtype, {count}).moderate();
+    const Tensor index = indices(kI32, updates.layout(), {length});
+    ASSERT_TRUE(scatters({0, Combine::kAdd}, base, index, updates, base));
+  }
+}
+
+TEST(Scatter, HandlesBatchesOfTinyBlocks) {
+  for (const Geometry& shapes : {Geometry{{3000, 2, 2}, {3000, 2, 2}, 1},
+                                 {{3000, 3, 5}, {2999, 4, 5}, 1},
+                                 {{3000, 3}, {3000, 3}, 1},
+                                 {{3000, 100}, {3000, 1}, 1}}) {
+    for (const DType dtype : {kF32, kBF16}) {
+      const Tensor base = Tensor::dense(dtype, shapes.out).moderate();
+      const Tensor updates = Tensor::dense(dtype, shapes.index).moderate();
+      const Tensor index = shapes.indices_in(kI64, updates.layout());
+      ASSERT_TRUE(scatters({shapes.dim, Combine::kAdd}, base, index, updates, base));
+    }
+  }
+}
+
 TEST(Scatter, KeepsTheBitsOfNaNsThatNoIndexNames) {
   for (const DType dtype : members(kFloat16Types)) {
     const Tensor base = Tensor::every_value(dtype);

@@ -1,6 +1,7 @@
 // The Map primitive and its formulas.
 #include <cmath>
 
+#include "backend/cpu/execute.h"
 #include "internal/machines.h"
 
 namespace foothill::test {
@@ -87,6 +88,24 @@ TEST(Reciprocal, IsCorrectlyRounded) {
     EXPECT_TRUE(inverts(Tensor(dtype, edge_values(dtype))));
     EXPECT_TRUE(inverts(kFloat16Types.contains(dtype) ? Tensor::every_value(dtype)
                                                       : Tensor::dense(dtype, {100'000})));
+  }
+}
+
+// Some targets refine an estimate instead of dividing, and fall back a whole vector at a time.
+TEST(Reciprocal, IsCorrectlyRoundedForEveryMantissaOfAFloat) {
+  constexpr uint32_t kMantissas = 1U << 23U;
+  std::vector<float> values(kMantissas);
+  const auto value = [](uint32_t mantissa) { return same_bits<float>(0x3F800000U | mantissa); };
+  cpu::ThreadPool pool(1);
+  const View view{View::Storage::kArgument, kF32, 0, 0, Layout::row_major({kMantissas}), {}};
+  Plan plan;
+  plan.add(Map{Formula::kReciprocal, kF32}, view, view);
+  for (const cpu::Kernels& kernels : cpu::supported_kernels()) {
+    for (uint32_t i = 0; i < kMantissas; ++i) values[i] = value(i);
+    cpu::execute({kernels, pool}, plan, {reinterpret_cast<std::byte*>(values.data())});
+    uint32_t right = 0;
+    while (right < kMantissas && values[right] == 1 / value(right)) ++right;
+    EXPECT_EQ(right, kMantissas) << kernels.target;
   }
 }
 

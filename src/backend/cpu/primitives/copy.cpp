@@ -20,20 +20,28 @@ void copy_in_order(const Kernels& kernels, const Operand& out, const Operand& in
   }
 }
 
+void copy_tiles(const Kernels& kernels, const Tiling& tiling, int64_t begin, int64_t end) {
+  Tiling::Tile tile(tiling, begin);
+  for (int64_t number = begin; number < end; ++number, tile.advance()) {
+    copy_block(kernels, tile.block(0), tile.block(1), tile.shape());
+  }
+}
+
 }  // namespace
+
+void copy_serially(const Kernels& kernels, const Operand& out, const Operand& in) {
+  const std::array operands{out, in};
+  const Tiling tiling(operands, Tiling::Order::kAny, out.dtype != in.dtype);
+  copy_tiles(kernels, tiling, 0, tiling.tile_count());
+}
 
 void copy_operand(const Machine& machine, const Operand& out, const Operand& in) {
   if (out.count() == 0 || (out.data == in.data && out.dtype == in.dtype)) return;
   const std::array operands{out, in};
   const Tiling tiling(operands, Tiling::Order::kAny, out.dtype != in.dtype);
-  machine.pool.parallel_for(tiling.tile_count(), grain_for(tiling.largest_tile().count()),
-                            [&](int64_t begin, int64_t end) {
-                              Tiling::Tile tile(tiling, begin);
-                              for (int64_t number = begin; number < end; ++number, tile.advance()) {
-                                copy_block(machine.kernels, tile.block(0), tile.block(1),
-                                           tile.shape());
-                              }
-                            });
+  machine.pool.parallel_for(
+      tiling.tile_count(), grain_for(tiling.largest_tile().count()),
+      [&](int64_t begin, int64_t end) { copy_tiles(machine.kernels, tiling, begin, end); });
 }
 
 Outcome run(const Machine& machine, const Copy& copy, Operands operands) {

@@ -26,4 +26,7 @@ Outcome run(const Machine& machine, const Random& random, Operands operands);
 // out = in, unless they are the same elements already.
 void copy_operand(const Machine& machine, const Operand& out, const Operand& in);
 
+// The same on the calling thread alone, for operands that are apart.
+void copy_serially(const Kernels& kernels, const Operand& out, const Operand& in);
+
 }  // namespace foothill::cpu

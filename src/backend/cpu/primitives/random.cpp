@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "backend/cpu/memory.h"
 #include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/run_loop.h"
 
@@ -39,6 +40,31 @@ Drawing<math::UniformReals> drawing_for(const Kernels& kernels, const math::Unif
   return {kernels.draw_f32, DType::kF32, 32};
 }
 
+// For an output made of many small strided parts, in which runs would be far shorter than a group:
+// makes several parts at a time in row-major order, and copies them out. Returns whether it did.
+bool fill_by_parts(const Machine& machine, const Operand& out,
+                   FunctionRef<void(const Run&)> fill_run) {
+  constexpr int64_t kChunk = 4 * kKiB;
+  if (out.count() < kChunk || out.layout->is_row_major()) return false;
+  size_t outer = 0;
+  while (out.shape()[outer] == 1) ++outer;
+  const Layout whole = out.layout->dimensions(outer, out.rank());
+  const int64_t part = whole.count() / whole.shape[0];
+  if (part > kChunk / 16) return false;
+  const int64_t parts_at_once = kChunk / part;
+  machine.pool.parallel_for(whole.shape[0], grain_for(part), [&](int64_t begin, int64_t end) {
+    const Scratch chunk(kChunk * size_of(out.dtype));
+    for (Layout strided = whole; begin < end; begin += parts_at_once) {
+      strided.shape[0] = std::min(parts_at_once, end - begin);
+      const Layout dense = Layout::row_major(strided.shape);
+      fill_run({chunk.data(), {}, dense.count(), begin * part});
+      copy_serially(machine.kernels, {out.at(begin * whole.strides[0]), out.dtype, &strided},
+                    {chunk.data(), out.dtype, &dense});
+    }
+  });
+  return true;
+}
+
 template <class Distribution>
 void fill(const Machine& machine, const Operand& out, math::RandomKey key,
           const Distribution& distribution) {
@@ -67,6 +93,7 @@ void fill(const Machine& machine, const Operand& out, math::RandomKey key,
       if (convert != nullptr) convert(target, unconverted.data(), count);
     }
   };
+  if (fill_by_parts(machine, out, fill_run)) return;
   for_each_run(machine, {&out, 1}, {&out.dtype, 1}, Tiling::Order::kRowMajor, fill_run);
 }
 

@@ -128,7 +128,7 @@ class SliceScaler {
     machine_.kernels.sums_to_factors[limit_.p](sums, count, limit_.max_norm);
   }
 
-  // A slice with a NaN has to keep its very bits. A short one's factor of 1 is cheaper to apply
+  // A slice with a NaN has to keep its very bits. Among columns, a factor of 1 is cheaper to apply
   // than to step around.
   bool is_untouched(double factor) const {
     return std::isnan(factor) || (slices_are_rows_ && factor == 1);
@@ -228,12 +228,21 @@ class SliceScaler {
   const SliceKernels* kernels_ = nullptr;
 };
 
+bool are_crossed(const Operand& out, const Operand& in) {
+  Axes axes = axes_of(out.shape(), {out.strides(), in.strides()});
+  sort_by_stride(axes, kOut);
+  return !axes.empty() && axes[0].strides[kOut] == 1 && axes[0].strides[kIn] != 1;
+}
+
 }  // namespace
 
 Outcome run(const Machine& machine, const ScaleSlices& scale, Operands operands) {
-  if (operands[kOut].count() > 0) {
-    SliceScaler(machine, scale, operands[kOut], operands[kIn]).run();
-  }
+  const Operand& out = operands[kOut];
+  if (out.count() == 0) return Outcome::kDone;
+  // Where the two lie differently in memory, one transposition is cheaper than strided blocks.
+  const bool crossed = out.data != operands[kIn].data && are_crossed(out, operands[kIn]);
+  if (crossed) copy_operand(machine, out, operands[kIn]);
+  SliceScaler(machine, scale, out, crossed ? out : operands[kIn]).run();
   return Outcome::kDone;
 }
 

@@ -5,7 +5,6 @@
 
 #include "backend/cpu/bits.h"
 #include "backend/cpu/prefetch.h"
-#include "backend/cpu/primitives/owned_updates.h"
 
 namespace foothill::cpu {
 namespace {
@@ -13,45 +12,24 @@ namespace {
 using math::Combine;
 
 constexpr int64_t kRowsAhead = 4;
+constexpr int64_t kUpdatesAhead = 48;
 
 // This many indices are read before any of their stores. A load that follows a store to an address
 // not yet known may have to wait for it, and always does where speculative store bypass is off, as
 // in many virtual machines.
 constexpr int64_t kAtOnce = 8;
+constexpr int64_t kStridedAtOnce = 4;  // Strides take up the other registers.
 
 template <class T>
 T* row_of(const Block& block, int64_t row) {
   return reinterpret_cast<T*>(block.data) + row * block.row_stride;
 }
 
-// Keeps the compiler from moving the value's load down to its use.
-[[gnu::always_inline]] inline int64_t pinned(int64_t value) {
+// Makes the compiler compute the value here, and not later or under a branch.
+template <class T>
+[[gnu::always_inline]] inline T pinned(T value) {
   asm volatile("" : "+r"(value));
   return value;
-}
-
-// For any strides and any owned range.
-template <class Index>
-[[gnu::noinline]] bool scatter_listed(const ScatterBlock& block,
-                                      void (*apply)(const ScatterBlock&, std::span<const Update>)) {
-  const ScatterBlock b = block;  // A copy, which the stores cannot alias.
-  const auto apply_batch = [&](std::span<const Update> listed) { apply(block, listed); };
-  OwnedUpdates owned(apply_batch);
-  uint64_t largest = 0;
-  for (int64_t r = 0; r < b.shape.rows; ++r) {
-    const Index* index = row_of<Index>(b.index, r);
-    owned.add(b.shape.columns, r * b.updates.row_stride, b.updates.column_stride,
-              [&](int64_t c, int64_t& target) {
-                const auto position = static_cast<uint64_t>(index[c * b.index.column_stride]);
-                const uint64_t steps = position - b.owned.begin;
-                largest = std::max(largest, position);
-                target = static_cast<int64_t>(steps * b.step + r * b.target.row_stride +
-                                              c * b.target.column_stride);
-                return steps < static_cast<uint64_t>(b.owned.size());
-              });
-  }
-  owned.flush();
-  return largest < static_cast<uint64_t>(b.limit);
 }
 
 template <Combine How, class T, class Index>
@@ -130,14 +108,14 @@ struct Loops {
     for (int64_t r = 0; r < block.shape.rows; ++r) {
       const int64_t position = *row_of<Index>(block.index, r);
       valid = valid && position >= 0 && position < block.limit;
-      if (position < block.owned.begin || position >= block.owned.end) continue;
+      if (!block.owned.contains(position)) continue;
       T* __restrict target =
           row_of<T>(block.target, r) + (position - block.owned.begin) * block.step;
       const T* __restrict update = row_of<T>(block.updates, r);
       const int64_t columns = block.shape.columns;
       // The next row's target is as good as random, so its start is asked for now.
       const int64_t next = *row_of<Index>(block.index, std::min(r + 1, block.shape.rows - 1));
-      if (next >= block.owned.begin && next < block.owned.end) {
+      if (block.owned.contains(next)) {
         prefetch_run(target, (next - position) * block.step,
                      std::min<int64_t>(columns, kStreamAhead / sizeof(T) / 2));
       }
@@ -147,58 +125,128 @@ struct Loops {
     return valid;
   }
 
-  static void apply_listed(const ScatterBlock& block, std::span<const Update> listed) {
-    T* target = row_of<T>(block.target, 0);
-    const T* updates = row_of<T>(block.updates, 0);
-    apply_prefetching(target, listed, [&](Update update) {
-      target[update.target] = math::combine<How>(target[update.target], updates[update.source]);
-    });
+  // A line that is not in cache, and may be shared. Other threads' updates go to a dummy, because
+  // ownership is a coin toss and a branch on it would cost more than the update.
+  static bool distant_line(const ScatterBlock& block) {
+    const ScatterBlock b = block;
+    std::array<T, kStridedAtOnce> dummies{};
+    uint64_t largest = 0;
+    for (int64_t r = 0; r < b.shape.rows; ++r) {
+      T* target = row_of<T>(b.target, r);
+      const Index* index = row_of<Index>(b.index, r);
+      const T* update = row_of<T>(b.updates, r);
+      const auto locate = [&](int64_t position, T* dummy) {
+        const uint64_t steps = static_cast<uint64_t>(position) - b.owned.begin;
+        const auto address = pinned(reinterpret_cast<uintptr_t>(target) + steps * sizeof(T));
+        const bool owned = steps < static_cast<uint64_t>(b.owned.size());
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        return reinterpret_cast<T*>(pinned(__builtin_expect_with_probability(owned, 1, 0.5)
+                                               ? address
+                                               : reinterpret_cast<uintptr_t>(dummy)));
+      };
+      const auto apply = [&](T* element) {
+        *element = math::combine<How>(*element, *update);
+        update += b.updates.column_stride;
+      };
+      int64_t c = 0;
+      for (; c + kStridedAtOnce + kUpdatesAhead <= b.shape.columns; c += kStridedAtOnce) {
+        prefetch_stream(index + c);
+        prefetch_stream(update);
+        std::array<T*, kStridedAtOnce> elements;
+#pragma GCC unroll 4
+        for (int64_t k = 0; k < kStridedAtOnce; ++k) {
+          prefetch_element<Cache::kSecondLevel>(
+              locate(index[c + k + kUpdatesAhead], dummies.data()), 0);
+          largest = std::max(largest, static_cast<uint64_t>(index[c + k]));
+          elements[k] = locate(index[c + k], &dummies[k]);
+        }
+#pragma GCC unroll 4
+        for (T* element : elements) apply(element);
+      }
+      for (; c < b.shape.columns; ++c) {
+        largest = std::max(largest, static_cast<uint64_t>(index[c]));
+        apply(locate(index[c], dummies.data()));
+      }
+    }
+    return largest < static_cast<uint64_t>(b.limit);
+  }
+
+  // Any strides.
+  static bool strided(const ScatterBlock& block) {
+    const ScatterBlock b = block;
+    bool valid = true;
+    for (int64_t r = 0; r < b.shape.rows; ++r) {
+      T* target = row_of<T>(b.target, r);
+      const Index* index = row_of<Index>(b.index, r);
+      const T* update = row_of<T>(b.updates, r);
+      const auto apply = [&](int64_t position) {
+        if (static_cast<uint64_t>(position) < static_cast<uint64_t>(b.limit)) [[likely]] {
+          target[position * b.step] = math::combine<How>(target[position * b.step], *update);
+        } else {
+          valid = false;
+        }
+        target += b.target.column_stride;
+        update += b.updates.column_stride;
+      };
+      int64_t left = b.shape.columns;
+      for (; left >= kStridedAtOnce; left -= kStridedAtOnce) {
+        prefetch_stream(index);
+        prefetch_stream(update);
+        if (b.distant && left > kUpdatesAhead + kStridedAtOnce) {
+          for (int64_t k = kUpdatesAhead; k < kUpdatesAhead + kStridedAtOnce; ++k) {
+            const auto steps = static_cast<uint64_t>(index[k * b.index.column_stride]) * b.step;
+            prefetch_element<Cache::kSecondLevel>(
+                target, static_cast<int64_t>(steps + k * b.target.column_stride));
+          }
+        }
+        std::array<int64_t, kStridedAtOnce> positions;
+#pragma GCC unroll 4
+        for (int64_t& position : positions) {
+          position = pinned(int64_t{*index});
+          index += b.index.column_stride;
+        }
+#pragma GCC unroll 4
+        for (const int64_t position : positions) apply(position);
+      }
+      for (; left > 0; --left, index += b.index.column_stride) apply(*index);
+    }
+    return valid;
   }
 
   static bool run(const ScatterBlock& block) {
     const bool panel = block.target.column_stride == 1;
     const bool line = block.target.column_stride == 0 && block.step == 1;
-    if (panel && block.index.column_stride == 0 && block.updates.column_stride == 1) {
+    if (panel && block.index.column_stride == 0 && block.updates.column_stride == 1)
       return whole_rows(block);
-    }
-    if (block.index.column_stride == 1 && block.owned.size() == block.limit && (line || panel)) {
+    if (line && block.shareable) return distant_line(block);
+    if (block.index.column_stride == 1 && !block.distant && block.shape.columns > 1) {
       if (block.updates.column_stride == 1) {
-        switch (block.shape.columns) {
-          case 2: return narrow<2>(block);
-          case 3: return narrow<3>(block);
-          case 4: return narrow<4>(block);
-          default: return (line ? dense<false, false> : dense<true, false>)(block);
-        }
+        if (block.shape.columns == 2) return narrow<2>(block);
+        if (block.shape.columns == 3) return narrow<3>(block);
+        if (block.shape.columns == 4) return narrow<4>(block);
+        if (line || panel) return (line ? dense<false, false> : dense<true, false>)(block);
       }
-      if (block.updates.column_stride == 0)
+      if (block.updates.column_stride == 0 && (line || panel))
         return (line ? dense<false, true> : dense<true, true>)(block);
     }
-    return scatter_listed<Index>(block, apply_listed);
+    if (block.shape.columns >= kAtOnce || block.shape.rows <= block.shape.columns)
+      return strided(block);
+    // Short rows are taken a column at a time, in pieces that stay in cache meanwhile.
+    constexpr int64_t kPiece = 1024;
+    bool valid = true;
+    for (int64_t r = 0; r < block.shape.rows; r += kPiece) {
+      valid =
+          strided(block.part(r, 0, {std::min(kPiece, block.shape.rows - r), block.shape.columns})
+                      .transposed()) &&
+          valid;
+    }
+    return valid;
   }
 };
 
 template <Combine How, class T>
 ScatterKernel for_index(DType index) {
   return index == DType::kI32 ? Loops<How, T, int32_t>::run : Loops<How, T, int64_t>::run;
-}
-
-template <class From, class To, class Index>
-void cast_each_indexed(const ScatterBlock& block, const Block& to, int64_t to_step) {
-  for (int64_t r = 0; r < block.shape.rows; ++r) {
-    for (int64_t c = 0; c < block.shape.columns; ++c) {
-      const int64_t position = row_of<Index>(block.index, r)[c * block.index.column_stride];
-      if (position < block.owned.begin || position >= block.owned.end) continue;
-      const int64_t steps = position - block.owned.begin;
-      row_of<To>(to, r)[c * to.column_stride + steps * to_step] = cast<To>(
-          row_of<From>(block.target, r)[c * block.target.column_stride + steps * block.step]);
-    }
-  }
-}
-
-template <class T, class Index>
-void cast_either_way(const ScatterBlock& block, const Block& to, int64_t to_step) {
-  to.dtype == DType::kF32 ? cast_each_indexed<T, float, Index>(block, to, to_step)
-                          : cast_each_indexed<float, T, Index>(block, to, to_step);
 }
 
 }  // namespace
@@ -216,17 +264,6 @@ ScatterKernel scatter_kernel(Combine combine, DType dtype, DType index) {
     }
   });
   return kernel;
-}
-
-void cast_indexed(const ScatterBlock& block, const Block& to, int64_t to_step) {
-  const bool half = block.target.dtype == DType::kF16 || to.dtype == DType::kF16;
-  if (block.index.dtype == DType::kI32) {
-    (half ? cast_either_way<Half, int32_t> : cast_either_way<BFloat16, int32_t>)(block, to,
-                                                                                 to_step);
-  } else {
-    (half ? cast_either_way<Half, int64_t> : cast_either_way<BFloat16, int64_t>)(block, to,
-                                                                                 to_step);
-  }
 }
 
 }  // namespace foothill::cpu

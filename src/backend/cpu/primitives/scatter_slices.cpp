@@ -201,6 +201,10 @@ class SliceScatterer {
                                         last_update[update.target] = update.source;
                                     });
 
+    // Strided slices are better copied all together, in tiles.
+    const bool base_copied = in_place() || !slices_are_dense(kBase);
+    if (base_copied) copy_operand(machine_, out_, base_);
+
     // With few slots the threads share each slice, and otherwise the slots.
     const bool few_slots = slots < int64_t{4} * machine_.pool.threads();
     const Axes slot_axes = axes_of(slots_.shape, {out_.strides(), base_.strides()});
@@ -208,7 +212,7 @@ class SliceScatterer {
       Odometer slot(slot_axes, begin);
       for (int64_t number = begin; number < end; ++number, slot.advance()) {
         const bool updated = last_update[number] != kNone;
-        if (!updated && in_place()) continue;
+        if (!updated && base_copied) continue;
         std::byte* to = out_.at(slot.offset(0));
         std::byte* from = updated ? updates_.at(last_update[number]) : base_.at(slot.offset(1));
         if (few_slots) {
