@@ -84,7 +84,8 @@ def _measure_rows(device: Device, arguments: argparse.Namespace, results: Result
                 _progress(f"{count:>9} {row.name:<26} side {side:<5}", end="")
                 result = measure_row(device, row, side, copier, meter, arguments.seconds)
                 _progress(
-                    f"{result.seconds * 1e3:9.3f} ms {result.speedup:6.2f}x peer {result.over_floor:6.2f}x floor"
+                    f"{result.seconds * 1e3:9.3f} ms {result.speedup:6.2f}x peer "
+                    f"{result.over_floor:6.2f}x floor"
                 )
                 results.rows.append(result)
 

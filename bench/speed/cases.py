@@ -193,10 +193,11 @@ def random(out: Array, end: int) -> Case:
     generator = np.random.default_rng(SEED)
     integral = out.dtype not in dtypes.FLOATS
 
-    def by_numpy(out: Values) -> object:
+    def by_numpy(out: Values) -> None:
         # NumPy cannot draw integers into an existing array.
         drawn = generator.integers(0, end, out.shape, out.dtype if integral else np.int32)
-        return drawn if integral else np.copyto(out, drawn)
+        if not integral:
+            np.copyto(out, drawn)
 
     def check(values: Values) -> bool:
         whole = bool((values % 1 == 0).all())

@@ -38,7 +38,8 @@ def draw_chart(results: Results, path: Path) -> None:
         axes.spines[["top", "right", "left"]].set_visible(False)
     setup = results.setup
     figure.suptitle(
-        f"Foothill's speed over the faster of PyTorch {setup['PyTorch']} and NumPy {setup['NumPy']}\n"
+        f"Foothill's speed over the faster of PyTorch {setup['PyTorch']} "
+        f"and NumPy {setup['NumPy']}\n"
         f"{setup['CPU']}, {setup['Threads']} threads; the average is geometric",
         fontsize=10,
         parse_math=False,

@@ -38,7 +38,8 @@ def describe(library: Library) -> dict[str, str]:
     return {
         "CPU": _first_match(r"^model name\s*: (.*)", Path("/proc/cpuinfo")),
         "Threads": os.environ["FOOTHILL_THREADS"],
-        "SIMD": f"{os.environ['FOOTHILL_SIMD']} (PyTorch: {torch.backends.cpu.get_cpu_capability()})",
+        "SIMD": os.environ["FOOTHILL_SIMD"],
+        "PyTorch's SIMD": torch.backends.cpu.get_cpu_capability(),
         "Huge pages": _first_match(
             r"\[(\w+)\]", Path("/sys/kernel/mm/transparent_hugepage/enabled")
         ),

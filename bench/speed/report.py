@@ -75,13 +75,11 @@ def markdown(results: Results) -> str:
     if results.scaling:
         small, large = results.scaling[0].sides
         lines = ([each.name, f"{each.time_ratio:.1f}x"] for each in results.scaling)
-        parts.append(
-            f"### Ten times the elements\n\n{_table(['Row', f'Time, side {large} / {small}'], lines)}"
-        )
+        header = ["Row", f"Time, side {large} / {small}"]
+        parts.append(f"### Ten times the elements\n\n{_table(header, lines)}")
     if results.idle_cpu_fraction is not None:
-        parts.append(
-            f"### Idle\n\n32 idle streams and the pool use {results.idle_cpu_fraction:.2%} of a core."
-        )
+        share = f"{results.idle_cpu_fraction:.2%}"
+        parts.append(f"### Idle\n\n32 idle streams and the pool use {share} of a core.")
     return "\n\n".join(parts) + "\n"
 
 
