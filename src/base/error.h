@@ -27,7 +27,11 @@ class Error : public std::runtime_error {
 template <class... Args>
 [[noreturn, gnu::cold]] void fail(aclError status, fmt::format_string<const Args&...> format,
                                   const Args&... args) {
+#if FMT_VERSION >= 100000
+  throw_error(status, format.get(), fmt::make_format_args(args...));
+#else
   throw_error(status, format, fmt::make_format_args(args...));
+#endif
 }
 
 // Text from outside, made fit for a message: quoted, on one line and of bounded length.
