@@ -20,7 +20,11 @@ find_package(nlohmann_json 3.9 REQUIRED)
 # Only Highway's headers are used, since the build itself compiles one copy for each instruction set.
 find_path(FOOTHILL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
+# Depends on all that is installed.
+add_custom_target(foothill_product)
+
 add_subdirectory(src)
+add_subdirectory(src/cli)
 include(cmake/Install.cmake)
 
 if(FOOTHILL_BUILD_EXAMPLES)

@@ -24,8 +24,8 @@ configure:
 	@scripts/install-packages build
 	cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
 
-build: configure ## Build the libraries
-	cmake --build "$(BUILD)" -j $(JOBS) --target opapi
+build: configure ## Build all that is installed
+	cmake --build "$(BUILD)" -j $(JOBS) --target foothill_product
 
 stage: build
 	@cmake --install "$(BUILD)" --prefix "$(STAGE)" >/dev/null

@@ -41,12 +41,13 @@ function(foothill_library name)
   foothill_objects(objects ${arg_LAYERS})
   add_library(${name} SHARED ${objects})
   add_library(Foothill::${name} ALIAS ${name})
+  add_dependencies(foothill_product ${name})
   target_include_directories(${name} INTERFACE
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/aclnn>"
     "$<INSTALL_INTERFACE:include>"
     "$<INSTALL_INTERFACE:include/aclnn>")
-  target_link_libraries(${name} PUBLIC ${arg_NEEDS} PRIVATE fmt::fmt Threads::Threads)
+  target_link_libraries(${name} PUBLIC ${arg_NEEDS} PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
   set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
   # nodelete: threads may still be running the library's code when a client closes it.
   target_link_options(${name} PRIVATE

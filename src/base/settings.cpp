@@ -1,9 +1,8 @@
 #include "base/settings.h"
 
 #include <algorithm>
-#include <bitset>
 #include <cstdlib>
-#include <vector>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/host.h"
@@ -31,18 +30,21 @@ std::optional<int> parse_count(const Variable& variable, int most) {
   return static_cast<int>(*count);
 }
 
-// Devices are all alike, so only their number matters.
-int count_visible_devices(const Variable& variable, int machine_devices) {
-  if (variable.value.empty()) return machine_devices;
-  std::bitset<kMaxDevices> seen;
-  bool ended = false;
+DeviceKind parse_device_kind(const Variable& variable) {
+  if (variable.value.empty() || variable.value == "cpu") return DeviceKind::kCpu;
+  if (variable.value != "cuda") variable.refuse("cpu or cuda");
+  return DeviceKind::kCuda;
+}
+
+std::vector<int64_t> parse_device_numbers(const Variable& variable) {
+  std::vector<int64_t> numbers;
+  if (variable.value.empty()) return numbers;
   for (const std::string_view entry : split(variable.value, ',')) {
     const auto device = parse_integer(entry);
     if (!device) variable.refuse("device numbers with commas between, such as 0,1");
-    ended = ended || *device < 0 || *device >= machine_devices || seen[*device];
-    if (!ended) seen.set(*device);
+    numbers.push_back(*device);
   }
-  return static_cast<int>(seen.count());
+  return numbers;
 }
 
 std::optional<Chip> parse_chip(const Variable& variable) {
@@ -57,6 +59,20 @@ std::optional<Chip> parse_chip(const Variable& variable) {
 
 }  // namespace
 
+DeviceList Settings::devices(int found) const {
+  DeviceList list{device_count.value_or(std::min(found, kMaxDevices)), {}};
+  if (wanted_devices.empty()) {
+    list.visible.resize(list.installed);
+    std::iota(list.visible.begin(), list.visible.end(), 0);
+  }
+  for (const int64_t device : wanted_devices) {
+    const bool repeated = std::count(list.visible.begin(), list.visible.end(), device) > 0;
+    if (device < 0 || device >= list.installed || repeated) break;
+    list.visible.push_back(static_cast<int>(device));
+  }
+  return list;
+}
+
 Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
   const auto read = [&](const char* name) {
     const char* value = lookup(name);
@@ -65,9 +81,9 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
   Settings result;
   const auto threads = parse_count(read("FOOTHILL_THREADS"), kMaxThreads);
   result.threads = threads ? *threads : std::min(usable_cpus(), kMaxThreads);
-  result.machine_devices = parse_count(read("FOOTHILL_DEVICE_COUNT"), kMaxDevices).value_or(1);
-  result.visible_devices =
-      count_visible_devices(read("ASCEND_RT_VISIBLE_DEVICES"), result.machine_devices);
+  result.device_kind = parse_device_kind(read("FOOTHILL_DEVICE"));
+  result.device_count = parse_count(read("FOOTHILL_DEVICE_COUNT"), kMaxDevices);
+  result.wanted_devices = parse_device_numbers(read("ASCEND_RT_VISIBLE_DEVICES"));
   result.chip = parse_chip(read("FOOTHILL_SOC"));
   result.simd = read("FOOTHILL_SIMD").value;
   return result;

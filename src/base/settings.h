@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/chip.h"
 #include "base/function_ref.h"
@@ -12,12 +13,23 @@ namespace foothill {
 inline constexpr int kMaxThreads = 1024;
 inline constexpr int kMaxDevices = 64;
 
+enum class DeviceKind : uint8_t { kCpu, kCuda };
+
+struct DeviceList {
+  int installed;
+  std::vector<int> visible;  // For each device that the program sees, its number in the machine.
+};
+
 struct Settings {
+  DeviceKind device_kind = DeviceKind::kCpu;
   int threads = 1;
-  int machine_devices = 1;
-  int visible_devices = 1;
+  std::optional<int> device_count;
+  std::vector<int64_t> wanted_devices;  // Empty for all.
   std::optional<Chip> chip;
   std::string simd;  // Empty for the best. The CPU back end knows the names.
+
+  // For a back end that has `found` devices of its own.
+  DeviceList devices(int found) const;
 };
 
 // `lookup` is like getenv. Throws if a value makes no sense.

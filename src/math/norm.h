@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "base/float16.h"
+#include "base/element.h"
 #include "math/lanes.h"
 
 namespace foothill::math {
@@ -50,6 +50,17 @@ FOOTHILL_PORTABLE double norm_factor(double sum, double max_norm) {
   if constexpr (P == 2) norm = std::sqrt(sum);
   if constexpr (P == 3) norm = cube_root(sum);
   return norm <= max_norm ? 1.0 : max_norm / norm;
+}
+
+// An f32 holds any power of an f16 that is needed, and far more digits than its result keeps. So a
+// few terms may be added, and the factor applied, in lanes that are twice as many.
+template <class T>
+inline constexpr bool kFloatsSuffice = std::is_same_v<T, Half>;
+
+template <class T>
+FOOTHILL_PORTABLE T scaled(T value, double factor) {
+  using Product = std::conditional_t<kFloatsSuffice<T>, float, double>;
+  return cast<T>(static_cast<float>(cast<Product>(value) * static_cast<Product>(factor)));
 }
 
 }  // namespace foothill::math

@@ -6,9 +6,11 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "base/deadline.h"
 #include "base/error.h"
+#include "base/settings.h"
 #include "plan/plan.h"
 
 namespace foothill {
@@ -46,6 +48,8 @@ class Queue {
  public:
   virtual ~Queue() = default;
 
+  // Throws unless this queue's kernels can use the memory of the argument `name`.
+  virtual void require_reachable(const char* name, const std::byte* address) = 0;
   // The plan is free of aliasing at these addresses. It is copied if it has to wait.
   virtual void launch(const Plan& plan, const Addresses& arguments) = 0;
   // A `transient` source is read before this returns.
@@ -77,10 +81,20 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
+  // Everywhere else, a device is a position among the visible ones.
+  virtual const DeviceList& devices() = 0;
+  virtual bool can_access_peer(int device, int peer) = 0;
+  // For people: what does the device's work, such as "CPU (avx2)".
+  virtual std::string describe(int device) = 0;
+  // Whether the step runs on the device, and is not staged through the CPU.
+  virtual bool is_native(const Step& step) = 0;
+
   virtual std::unique_ptr<Queue> make_queue(int device) = 0;
 
   // The size of a device's memory, or of the host's.
   virtual int64_t capacity(int device) = 0;
+  // How much of a device's memory is free, as far as the back end knows.
+  virtual int64_t available(int device) = 0;
   // Null if the request cannot be met.
   virtual std::byte* allocate(int64_t size, int device) = 0;
   // Gives up what it can of the memory but keeps the addresses. Returns the bytes still held.
@@ -91,5 +105,10 @@ class Backend {
   virtual void copy(const Transfer& transfer) = 0;
   virtual void fill(const Fill& fill) = 0;
 };
+
+// What a plug-in exports under the name kOpenBackendSymbol. Its back end is never destroyed, and
+// may leave work to the host's. Throws if the machine cannot run it.
+using OpenBackend = Backend*(const Settings& settings, Backend& host);
+inline constexpr const char* kOpenBackendSymbol = "foothill_open_backend";
 
 }  // namespace foothill

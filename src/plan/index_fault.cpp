@@ -4,21 +4,12 @@
 
 namespace foothill {
 
-int64_t index_limit(const Step& step, int64_t position) {
-  if (const auto* scatter = std::get_if<Scatter>(&step.primitive)) {
-    return step.output.shape()[scatter->dim];
-  }
-  if (std::holds_alternative<ScatterSlices>(step.primitive)) {
-    return step.output.shape()[position % step.inputs[kIndexInput].shape().back()];
-  }
-  return step.inputs[0].count();
-}
-
-Error index_fault(const Step& step, BadIndex bad) {
-  const Dims coordinates = coordinates_of(bad.position, step.inputs[kIndexInput].shape());
+Error index_fault(const IndexRule& rule, BadIndex bad) {
+  const Dims coordinates =
+      coordinates_of(bad.position, Dims(std::span(rule.shape).first(rule.rank)));
   return {ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
           fmt::format("the index at position {} is {}, outside the valid range [0, {})",
-                      to_string(coordinates), bad.value, index_limit(step, bad.position))};
+                      to_string(coordinates), bad.value, rule.limit_at(bad.position))};
 }
 
 }  // namespace foothill

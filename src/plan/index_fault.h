@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/error.h"
-#include "plan/plan.h"
+#include "plan/index_rule.h"
 
 namespace foothill {
 
@@ -13,12 +13,6 @@ struct BadIndex {
   int64_t value;
 };
 
-// The step's input that holds indices.
-inline constexpr size_t kIndexInput = 1;
-
-// The index at a row-major position must lie in [0, limit).
-int64_t index_limit(const Step& step, int64_t position);
-
-Error index_fault(const Step& step, BadIndex bad);
+Error index_fault(const IndexRule& rule, BadIndex bad);
 
 }  // namespace foothill

@@ -1,13 +1,47 @@
 // The one place above the back ends that knows which there are.
 #include "runtime/backend_choice.h"
 
+#include <dlfcn.h>
+
+#include <filesystem>
+
 #include "backend/cpu/cpu_backend.h"
 #include "base/settings.h"
 
 namespace foothill {
+namespace {
+
+// Found while the library loads: the loader's path may be relative, and programs change directory.
+// Never destroyed, since exit handlers may be the first to use the runtime.
+const std::filesystem::path& own_folder = *new std::filesystem::path([] {
+  Dl_info self{};
+  dladdr(reinterpret_cast<const void*>(&backend), &self);
+  std::error_code ignored;
+  return std::filesystem::canonical(self.dli_fname, ignored).parent_path();
+}());
+
+Backend& open_cuda(Backend& host) {
+  const std::string path = own_folder / "libfoothill_cuda.so";
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library != nullptr ? dlsym(library, kOpenBackendSymbol) : nullptr;
+  if (entry == nullptr) {
+    fail(ACL_ERROR_RT_NO_DEVICE,
+         "FOOTHILL_DEVICE is cuda, but the CUDA plug-in cannot be loaded ({}); build Foothill "
+         "where nvcc 12 or later is on the PATH, or set FOOTHILL_DEVICE to cpu",
+         dlerror());
+  }
+  return *reinterpret_cast<OpenBackend*>(entry)(settings(), host);
+}
+
+Backend& choose_backend() {
+  Backend& host = cpu::cpu_backend(settings());
+  return settings().device_kind == DeviceKind::kCuda ? open_cuda(host) : host;
+}
+
+}  // namespace
 
 Backend& backend() {
-  static Backend& chosen = cpu::cpu_backend(settings());
+  static Backend& chosen = choose_backend();
   return chosen;
 }
 

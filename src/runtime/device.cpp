@@ -1,14 +1,10 @@
 #include "runtime/device.h"
 
-#include "base/settings.h"
 #include "runtime/backend_choice.h"
 
 namespace foothill {
 
-int device_count() {
-  backend();
-  return settings().visible_devices;
-}
+int device_count() { return static_cast<int>(backend().devices().visible.size()); }
 
 void check_device(const char* argument, int device) {
   const int count = device_count();
@@ -16,7 +12,7 @@ void check_device(const char* argument, int device) {
     fail(ACL_ERROR_RT_NO_DEVICE,
          "ASCEND_RT_VISIBLE_DEVICES leaves no device visible; start it with a number below {}, or "
          "raise FOOTHILL_DEVICE_COUNT",
-         settings().machine_devices);
+         backend().devices().installed);
   }
   if (device < 0 || device >= count) {
     fail(ACL_ERROR_RT_INVALID_DEVICEID,

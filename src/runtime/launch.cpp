@@ -9,7 +9,7 @@
 namespace foothill {
 namespace {
 
-void check_address(const Argument& argument) {
+void check_address(const Argument& argument, Queue& queue) {
   if (argument.bytes.empty()) return;
   const void* address = argument.address;
   if (address == nullptr) {
@@ -24,6 +24,7 @@ void check_address(const Argument& argument) {
          argument.name, address, name(argument.dtype), alignment);
   }
   check_access(argument.name, address, argument.bytes, ACLNN_ERR_PARAM_INVALID);
+  queue.require_reachable(argument.name, argument.address + argument.bytes.begin);
 }
 
 }  // namespace
@@ -32,7 +33,7 @@ void launch(const Plan& plan, const Arguments& arguments, aclrtStream stream) {
   const std::shared_ptr<Stream> target = find_stream(stream);
   Addresses addresses;
   for (const Argument& argument : arguments) {
-    check_address(argument);
+    check_address(argument, target->queue());
     addresses.push_back(argument.address);
   }
   const std::optional<Plan> rewritten = without_aliasing(plan, addresses);

@@ -14,11 +14,21 @@ namespace {
 class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(const Settings& settings)
-      : pool_(settings.threads), machine_{choose_kernels(settings.simd), pool_} {}
+      : pool_(settings.threads),
+        machine_{choose_kernels(settings.simd), pool_},
+        devices_(settings.devices(1)) {}
+
+  const DeviceList& devices() override { return devices_; }
+  bool can_access_peer(int /*device*/, int /*peer*/) override { return true; }
+  std::string describe(int /*device*/) override {
+    return std::string("CPU (") + machine_.kernels.target + ")";
+  }
+  bool is_native(const Step& /*step*/) override { return true; }
 
   std::unique_ptr<Queue> make_queue(int /*device*/) override { return make_cpu_queue(machine_); }
 
   int64_t capacity(int /*device*/) override { return capacity_; }
+  int64_t available(int /*device*/) override { return capacity_; }
   std::byte* allocate(int64_t size, int /*device*/) override { return allocate_memory(size); }
   int64_t retire(const Allocation& allocation) override {
     return discard_memory(allocation.data, allocation.size);
@@ -35,6 +45,7 @@ class CpuBackend final : public Backend {
  private:
   ThreadPool pool_;
   Machine machine_;
+  DeviceList devices_;
   int64_t capacity_ = usable_memory();
 };
 

@@ -4,7 +4,7 @@
 
 #include "backend/cpu/execute.h"
 #include "backend/cpu/memory.h"
-#include "backend/cpu/timeline.h"
+#include "plan/timeline.h"
 
 namespace foothill::cpu {
 namespace {
@@ -38,6 +38,8 @@ class CpuQueue final : public Queue {
  public:
   explicit CpuQueue(const Machine& machine) : machine_(machine) {}
   ~CpuQueue() override { timeline_->close(); }
+
+  void require_reachable(const char* /*name*/, const std::byte* /*address*/) override {}
 
   void launch(const Plan& plan, const Addresses& arguments) override {
     submit(plan.cost() <= kTinyElements, plan, arguments);

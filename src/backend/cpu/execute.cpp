@@ -15,25 +15,15 @@ namespace {
 
 constexpr int64_t kParallelBytes = 64 * kKiB;
 
-Operand bind(const View& view, const Addresses& arguments, const Addresses& temporaries) {
-  std::byte* data = nullptr;
-  switch (view.storage) {
-    case View::Storage::kArgument: data = arguments[view.slot]; break;
-    case View::Storage::kTemporary: data = temporaries[view.slot]; break;
-    case View::Storage::kConstant: data = const_cast<std::byte*>(view.constant.data()); break;
-  }
-  return {data + view.offset * size_of(view.dtype), view.dtype, &view.layout};
-}
-
 // Kernels only say that there is one, which keeps them fast and the report independent of threads.
-std::optional<BadIndex> first_bad_index(const Step& step, const Operand& index) {
+std::optional<BadIndex> first_bad_index(const IndexRule& rule, const Operand& index) {
   const Axes axes = axes_of(index.shape(), {index.strides()});
   Odometer element(axes);
   for (int64_t position = 0, count = index.count(); position < count; ++position) {
     const std::byte* at = index.at(element.offset(0));
     const int64_t value = index.dtype == DType::kI32 ? *reinterpret_cast<const int32_t*>(at)
                                                      : *reinterpret_cast<const int64_t*>(at);
-    if (value < 0 || value >= index_limit(step, position)) return BadIndex{position, value};
+    if (value < 0 || value >= rule.limit_at(position)) return BadIndex{position, value};
     element.advance();
   }
   return std::nullopt;
@@ -41,17 +31,16 @@ std::optional<BadIndex> first_bad_index(const Step& step, const Operand& index) 
 
 void execute_step(const Machine& machine, const Step& step, const Addresses& arguments,
                   const Addresses& temporaries) {
-  SmallVector<Operand, kMaxLoopOperands> operands;
-  operands.push_back(bind(step.output, arguments, temporaries));
-  for (const View& input : step.inputs) operands.push_back(bind(input, arguments, temporaries));
+  const auto operands = bind(step, arguments, temporaries);
   const Outcome outcome = std::visit(
       [&](const auto& primitive) {
         return run(machine, primitive, {operands.data(), operands.size()});
       },
       step.primitive);
   if (outcome == Outcome::kDone) return;
-  const auto bad = first_bad_index(step, operands[1 + kIndexInput]);
-  if (bad) throw index_fault(step, *bad);
+  const IndexRule rule = index_rule(step);
+  const auto bad = first_bad_index(rule, operands[1 + kIndexInput]);
+  if (bad) throw index_fault(rule, *bad);
   fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
        "an index was out of range, and then changed while the operator ran; order its writer "
        "before this stream");

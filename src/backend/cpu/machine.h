@@ -7,7 +7,7 @@
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/thread_pool.h"
 #include "base/arithmetic.h"
-#include "base/layout.h"
+#include "plan/operand.h"
 
 namespace foothill::cpu {
 
@@ -24,19 +24,5 @@ inline constexpr int64_t kParallelGrain = 8 * kKiB;
 inline int64_t grain_for(int64_t elements_per_item) {
   return ceil_div(kParallelGrain, std::max<int64_t>(elements_per_item, 1));
 }
-
-// A view whose address is known.
-struct Operand {
-  std::byte* data;
-  DType dtype;
-  const Layout* layout;
-
-  const Dims& shape() const { return layout->shape; }
-  size_t rank() const { return layout->rank(); }
-  int64_t count() const { return layout->count(); }
-  int64_t stride(size_t dim) const { return layout->strides[dim]; }
-  const Dims* strides() const { return &layout->strides; }
-  std::byte* at(int64_t offset) const { return data + offset * size_of(dtype); }
-};
 
 }  // namespace foothill::cpu

@@ -11,12 +11,12 @@
 #include <utility>
 #include <vector>
 
-#include "backend/cpu/threads.h"
 #include "base/arithmetic.h"
 #include "base/deadline.h"
 #include "base/float_mode.h"
 #include "base/fork.h"
 #include "base/spin_lock.h"
+#include "base/threads.h"
 
 namespace foothill::cpu {
 namespace {

@@ -1,6 +1,7 @@
 // Entry points for devices and contexts.
 #include "acl/acl.h"
 #include "base/boundary.h"
+#include "runtime/backend_choice.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
 #include "runtime/timeout.h"
@@ -70,7 +71,7 @@ aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int3
     int32_t& result = required("canAccessPeer", canAccessPeer);
     check_device("deviceId", deviceId);
     check_device("peerDeviceId", peerDeviceId);
-    result = 1;
+    result = backend().can_access_peer(deviceId, peerDeviceId) ? 1 : 0;
   });
 }
 

@@ -59,6 +59,7 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {
     const int device = current_context().device;
     const int64_t capacity = backend().capacity(device);
     total_bytes = capacity;
-    free_bytes = std::max<int64_t>(capacity - bytes_in_use(device), 0);
+    free_bytes =
+        std::clamp<int64_t>(capacity - bytes_in_use(device), 0, backend().available(device));
   });
 }

@@ -142,7 +142,7 @@ TEST(Divider, AgreesWithDivision) {
                     {power, power + 1, power - 1 + power, power + dice.below(power)});
   }
   for (const int64_t divisor : divisors) {
-    const math::Divider divider(divisor);
+    const math::Divider<> divider(divisor);
     for (int round = 0; round < 200; ++round) {
       const int64_t any = round == 0 ? INT64_MAX : dice.below(INT64_MAX) >> dice.below(63);
       const int64_t multiple = any - any % divisor;

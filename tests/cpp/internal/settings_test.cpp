@@ -33,7 +33,8 @@ TEST(Settings, HaveDefaultsForUnsetAndEmptyVariables) {
   for (const Settings& defaults :
        {parse({}), parse({{"FOOTHILL_THREADS", ""}, {"FOOTHILL_SOC", " "}})}) {
     EXPECT_EQ(defaults.threads, usable_cpus());
-    EXPECT_EQ(defaults.visible_devices, 1);
+    EXPECT_EQ(defaults.device_kind, DeviceKind::kCpu);
+    EXPECT_EQ(defaults.devices(3).visible, (std::vector{0, 1, 2}));
     EXPECT_FALSE(defaults.chip.has_value());
     EXPECT_EQ(defaults.simd, "");
   }
@@ -42,7 +43,7 @@ TEST(Settings, HaveDefaultsForUnsetAndEmptyVariables) {
 TEST(Settings, TakeCountsUpToTheirLimits) {
   EXPECT_EQ(parse({{"FOOTHILL_THREADS", "1"}}).threads, 1);
   EXPECT_EQ(parse({{"FOOTHILL_THREADS", " 1024\n"}}).threads, 1024);
-  EXPECT_EQ(parse({{"FOOTHILL_DEVICE_COUNT", "64"}}).visible_devices, 64);
+  EXPECT_EQ(parse({{"FOOTHILL_DEVICE_COUNT", "64"}}).devices(1).installed, 64);
 }
 
 TEST(Settings, RefuseNonsenseAndSayWhatIsAccepted) {
@@ -55,6 +56,7 @@ TEST(Settings, RefuseNonsenseAndSayWhatIsAccepted) {
            {"FOOTHILL_THREADS",
             "1 to 1024",
             {"0", "-1", "1025", "2.5", "4x", "0x4", "1 2", "4294967297", "99999999999999999999"}},
+           {"FOOTHILL_DEVICE", "cpu or cuda", {"gpu", "CUDA", "cuda:0", "0"}},
            {"FOOTHILL_DEVICE_COUNT", "1 to 64", {"0", "65", "two"}},
            {"ASCEND_RT_VISIBLE_DEVICES", "commas", {"a", "0,", ",0", "0;1", "0-3", "9,x"}},
            {"FOOTHILL_SOC",
@@ -82,7 +84,7 @@ TEST(Settings, VisibleDevicesEndAtTheFirstThatIsRepeatedOrAbsent) {
   for (const auto& [list, count] : cases) {
     const Settings parsed =
         parse({{"FOOTHILL_DEVICE_COUNT", "4"}, {"ASCEND_RT_VISIBLE_DEVICES", list}});
-    EXPECT_EQ(parsed.visible_devices, count) << list;
+    EXPECT_EQ(std::ssize(parsed.devices(1).visible), count) << list;
   }
 }
 

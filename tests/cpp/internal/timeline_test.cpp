@@ -1,4 +1,4 @@
-#include "backend/cpu/timeline.h"
+#include "plan/timeline.h"
 
 #include <gtest/gtest.h>
 
@@ -6,8 +6,6 @@
 
 namespace foothill::test {
 namespace {
-
-using cpu::Timeline;
 
 class Timelines : public testing::Test {
  protected:

@@ -24,7 +24,7 @@ class Locator {
     if (axes.empty()) return;
     outer_stride_ = extract_axis(axes, axes.size() - 1).strides[0];
     for (const Axis& axis : axes) {
-      inner_.push_back({math::Divider(axis.size), axis.size, axis.strides[0]});
+      inner_.push_back({math::Divider<>(axis.size), axis.size, axis.strides[0]});
     }
   }
 
@@ -42,7 +42,7 @@ class Locator {
 
  private:
   struct Dimension {
-    math::Divider divider;
+    math::Divider<> divider;
     int64_t size;
     int64_t stride;
   };

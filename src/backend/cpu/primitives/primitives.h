@@ -8,10 +8,6 @@
 
 namespace foothill::cpu {
 
-// The output, then the inputs. Each input is apart from the output or, if its access is aligned,
-// may coincide with it.
-using Operands = std::span<const Operand>;
-
 // A bad index is skipped. The caller finds out which it was.
 enum class Outcome : uint8_t { kDone, kBadIndex };
 

@@ -7,6 +7,7 @@
 namespace foothill::cpu::FOOTHILL_TARGET {
 namespace {
 
+using math::kFloatsSuffice;
 using Doubles = Pack<double>;
 constexpr int64_t kLanes = Doubles::kLanes;
 
@@ -16,19 +17,6 @@ constexpr int64_t kPartialSums = 32;
 template <class T>
 T* row_of(const Block& block, int64_t row) {
   return reinterpret_cast<T*>(block.data) + row * block.row_stride;
-}
-
-// An f32 holds any power of an f16 that is needed, and far more digits than its result keeps. So a
-// few terms may be added, and the factor applied, in lanes that are twice as many.
-template <class T>
-constexpr bool kFloatsSuffice = std::is_same_v<T, Half>;
-
-template <class T>
-using Product = std::conditional_t<kFloatsSuffice<T>, float, double>;
-
-template <class T>
-T scaled(T value, double factor) {
-  return cast<T>(static_cast<float>(cast<Product<T>>(value) * static_cast<Product<T>>(factor)));
 }
 
 template <int P>
@@ -158,7 +146,7 @@ void scale(const Block& out, const Block& in, BlockShape shape, const double* fa
       prefetch_element<Cache::kSecondLevel>(from + c, ahead);
       scale_pack<FactorPerRow>(to + c, from + c, row_factor, FactorPerRow ? nullptr : factors + c);
     }
-    for (; c < columns; ++c) to[c] = scaled(from[c], FactorPerRow ? row_factor : factors[c]);
+    for (; c < columns; ++c) to[c] = math::scaled(from[c], FactorPerRow ? row_factor : factors[c]);
   }
 }
 

@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/function_ref.h"
 
-namespace foothill::cpu {
+namespace foothill {
 
 // Tasks that run one at a time, in order. Its thread starts with the first task that has to wait,
 // so an unused or lightly used timeline costs none. A thread that waits for a task does the
@@ -76,4 +76,4 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   std::optional<Error> fault_;
 };
 
-}  // namespace foothill::cpu
+}  // namespace foothill

@@ -1,4 +1,4 @@
-#include "backend/cpu/threads.h"
+#include "base/threads.h"
 
 #include <pthread.h>
 
@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-namespace foothill::cpu {
+namespace foothill {
 namespace {
 
 // A new thread inherits the mask, and so never has a moment in which it could take a signal.
@@ -40,4 +40,4 @@ void start_thread(const char* name, std::function<void()> body) {
   }).detach();
 }
 
-}  // namespace foothill::cpu
+}  // namespace foothill

@@ -1,15 +1,15 @@
-#include "backend/cpu/timeline.h"
+#include "plan/timeline.h"
 
 #include <algorithm>
 #include <new>
 #include <system_error>
 #include <utility>
 
-#include "backend/cpu/threads.h"
 #include "base/fork.h"
+#include "base/threads.h"
 #include "plan/held_queue.h"
 
-namespace foothill::cpu {
+namespace foothill {
 namespace {
 
 std::optional<Error> attempt(FunctionRef<void()> work) {
@@ -151,4 +151,4 @@ void Timeline::restart_in_child() {
   has_thread_ = false;
 }
 
-}  // namespace foothill::cpu
+}  // namespace foothill
