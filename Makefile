@@ -18,7 +18,7 @@ CXX_FILES = $(shell find include src examples tests bench -name '*.h' -o -name '
         bench bench-check lint format clean
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 22
 
 configure:
 	@scripts/install-packages build
@@ -96,3 +96,5 @@ format: test-env ## Format all C++ and Python
 
 clean: ## Remove the preset's build, but not the Python environments
 	rm -rf "$(BUILD)"
+
+include $(wildcard make/*.mk)

@@ -86,8 +86,6 @@ class Backend {
   virtual bool can_access_peer(int device, int peer) = 0;
   // For people: what does the device's work, such as "CPU (avx2)".
   virtual std::string describe(int device) = 0;
-  // Whether the step runs on the device, and is not staged through the CPU.
-  virtual bool is_native(const Step& step) = 0;
 
   virtual std::unique_ptr<Queue> make_queue(int device) = 0;
 

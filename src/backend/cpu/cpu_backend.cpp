@@ -23,7 +23,6 @@ class CpuBackend final : public Backend {
   std::string describe(int /*device*/) override {
     return std::string("CPU (") + machine_.kernels.target + ")";
   }
-  bool is_native(const Step& /*step*/) override { return true; }
 
   std::unique_ptr<Queue> make_queue(int /*device*/) override { return make_cpu_queue(machine_); }
 
