@@ -16,6 +16,7 @@ thread_local Message taken_message;
 
 aclError record(const char* function, aclError status, const char* cause) {
   std::snprintf(recent_message.data(), recent_message.size(), "%s: %s", function, cause);
+  if (ApiCall* call = current_call()) call->status = status;
   return status;
 }
 
@@ -25,6 +26,7 @@ aclError report_current_exception(const char* function) {
   try {
     throw;
   } catch (const Error& error) {
+    if (const ApiCall* call = current_call()) notify(&CallObserver::call_failed, *call, error);
     return record(function, error.status(), error.what());
   } catch (const std::bad_alloc&) {
     return record(function, ACL_ERROR_BAD_ALLOC, "the host is out of memory");

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "base/calls.h"
 #include "base/error.h"
 
 namespace foothill {
@@ -16,6 +17,7 @@ const char* take_recent_message();
 // Runs the body of an entry point that returns a status.
 template <class Body>
 aclError guarded(const char* function, const Body& body) {
+  const CallScope scope(function);
   try {
     body();
     return ACL_SUCCESS;

@@ -4,8 +4,9 @@
 
 namespace foothill {
 
-void throw_error(aclError status, fmt::string_view format, fmt::format_args args) {
-  throw Error(status, fmt::vformat(format, args));
+void throw_error(const Misuse& misuse, aclError status, fmt::string_view format,
+                 fmt::format_args args) {
+  throw Error(status, fmt::vformat(format, args), misuse);
 }
 
 std::string quoted(std::string_view text) {

@@ -8,30 +8,40 @@
 #include <string_view>
 
 #include "acl/acl_base.h"
+#include "base/misuse.h"
 
 namespace foothill {
 
 class Error : public std::runtime_error {
  public:
-  Error(aclError status, const std::string& message)
-      : std::runtime_error(message), status_(status) {}
+  Error(aclError status, const std::string& message, const Misuse& misuse = {})
+      : std::runtime_error(message), status_(status), misuse_(misuse) {}
 
   aclError status() const { return status_; }
+  const Misuse& misuse() const { return misuse_; }
 
  private:
   aclError status_;
+  Misuse misuse_;
 };
 
-[[noreturn]] void throw_error(aclError status, fmt::string_view format, fmt::format_args args);
+[[noreturn]] void throw_error(const Misuse& misuse, aclError status, fmt::string_view format,
+                              fmt::format_args args);
+
+template <class... Args>
+[[noreturn, gnu::cold]] void fail(const Misuse& misuse, aclError status,
+                                  fmt::format_string<const Args&...> format, const Args&... args) {
+#if FMT_VERSION >= 100000
+  throw_error(misuse, status, format.get(), fmt::make_format_args(args...));
+#else
+  throw_error(misuse, status, format, fmt::make_format_args(args...));
+#endif
+}
 
 template <class... Args>
 [[noreturn, gnu::cold]] void fail(aclError status, fmt::format_string<const Args&...> format,
                                   const Args&... args) {
-#if FMT_VERSION >= 100000
-  throw_error(status, format.get(), fmt::make_format_args(args...));
-#else
-  throw_error(status, format, fmt::make_format_args(args...));
-#endif
+  fail<Args...>(Misuse{}, status, format, args...);
 }
 
 // Text from outside, made fit for a message: quoted, on one line and of bounded length.

@@ -32,16 +32,19 @@ const KindNames* names_of(uintptr_t top_byte) {
 
 }  // namespace
 
+const char* name(HandleKind kind) { return names_of(static_cast<uintptr_t>(kind))->type; }
+
 void fail_bad_handle(aclError status, const char* argument, const void* handle,
                      HandleKind expected) {
   const KindNames& wanted = *names_of(static_cast<uintptr_t>(expected));
-  const KindNames* given = names_of(reinterpret_cast<uintptr_t>(handle) >> 56U);
+  const KindNames* given = names_of(static_cast<uintptr_t>(kind_of(handle)));
   if (handle == nullptr) {
     fail(status, "{} is null; pass an {} from {}", argument, wanted.type, wanted.origin);
   }
   if (given == &wanted) {
-    fail(status, "{} ({}) is an {} that was {}; pass a live one from {}", argument, handle,
-         wanted.type, wanted.end, wanted.origin);
+    fail({Misuse::Kind::kStaleHandle, handle}, status,
+         "{} ({}) is an {} that was {}; pass a live one from {}", argument, handle, wanted.type,
+         wanted.end, wanted.origin);
   }
   fail(status, "{} ({}) is {}{}; pass an {} from {}", argument, handle,
        given != nullptr ? "an " : "no handle of this runtime", given != nullptr ? given->type : "",
@@ -50,7 +53,7 @@ void fail_bad_handle(aclError status, const char* argument, const void* handle,
 
 void fail_too_many_handles(HandleKind kind, size_t limit) {
   fail(ACL_ERROR_STORAGE_OVER_LIMIT, "{} handles of type {} are alive, the limit; destroy some",
-       limit, names_of(static_cast<uintptr_t>(kind))->type);
+       limit, name(kind));
 }
 
 }  // namespace foothill

@@ -10,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/calls.h"
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/spin_lock.h"
@@ -30,6 +31,14 @@ enum class HandleKind : uint8_t {
   kScalarList,
   kExecutor,
 };
+
+// For a handle that is or was live.
+inline HandleKind kind_of(const void* handle) {
+  return static_cast<HandleKind>(reinterpret_cast<uintptr_t>(handle) >> 56U);
+}
+
+// Such as "aclTensor".
+const char* name(HandleKind kind);
 
 // Says why `argument` is no live handle of the expected kind.
 [[noreturn]] void fail_bad_handle(aclError status, const char* argument, const void* handle,
@@ -55,7 +64,9 @@ class HandleTable {
     const uintptr_t token =
         (static_cast<uintptr_t>(Kind) << kKindShift) | (generation << kIndexBits) | index;
     slot.token.store(token, std::memory_order_release);
-    return reinterpret_cast<void*>(token);  // NOLINT(performance-no-int-to-ptr)
+    void* handle = reinterpret_cast<void*>(token);  // NOLINT(performance-no-int-to-ptr)
+    notify(&CallObserver::handle_created, handle);
+    return handle;
   }
 
   // Null unless the handle is live. For values that no other thread destroys meanwhile.
@@ -78,12 +89,14 @@ class HandleTable {
 
   // Returns whether the handle was live. T's destructor must not use this table.
   bool erase(const void* handle) {
-    const std::lock_guard guard(lock_);
+    std::unique_lock guard(lock_);
     Slot* slot = live_slot(handle);
     if (slot == nullptr) return false;
     slot->token.store(0, std::memory_order_relaxed);
     slot->value.reset();
     recycle_slot(reinterpret_cast<uintptr_t>(handle) & kIndexMask);
+    guard.unlock();
+    notify(&CallObserver::handle_destroyed, handle);
     return true;
   }
 

@@ -30,6 +30,12 @@ std::optional<int> parse_count(const Variable& variable, int most) {
   return static_cast<int>(*count);
 }
 
+bool parse_switch(const Variable& variable) {
+  if (variable.value.empty() || variable.value == "0") return false;
+  if (variable.value != "1") variable.refuse("1 or 0");
+  return true;
+}
+
 DeviceKind parse_device_kind(const Variable& variable) {
   if (variable.value.empty() || variable.value == "cpu") return DeviceKind::kCpu;
   if (variable.value != "cuda") variable.refuse("cpu or cuda");
@@ -78,6 +84,10 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
     const char* value = lookup(name);
     return Variable{name, trim(value != nullptr ? value : "")};
   };
+  // Spaces around a path are part of it.
+  const auto read_path = [&](const char* name) {
+    return read(name).value.empty() ? "" : lookup(name);
+  };
   Settings result;
   const auto threads = parse_count(read("FOOTHILL_THREADS"), kMaxThreads);
   result.threads = threads ? *threads : std::min(usable_cpus(), kMaxThreads);
@@ -86,6 +96,13 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
   result.wanted_devices = parse_device_numbers(read("ASCEND_RT_VISIBLE_DEVICES"));
   result.chip = parse_chip(read("FOOTHILL_SOC"));
   result.simd = read("FOOTHILL_SIMD").value;
+  result.check = {.enabled = parse_switch(read("FOOTHILL_CHECK")),
+                  .strict = parse_switch(read("FOOTHILL_CHECK_STRICT")),
+                  .workspace = parse_switch(read("FOOTHILL_CHECK_WORKSPACE")),
+                  .suppressions = read_path("FOOTHILL_CHECK_SUPPRESSIONS"),
+                  .json = read_path("FOOTHILL_CHECK_JSON"),
+                  .ledger = read_path("FOOTHILL_CHECK_LEDGER")};
+  result.trace = read_path("FOOTHILL_TRACE");
   return result;
 }
 

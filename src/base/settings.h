@@ -20,6 +20,16 @@ struct DeviceList {
   std::vector<int> visible;  // For each device that the program sees, its number in the machine.
 };
 
+// Paths are empty if unset.
+struct CheckSettings {
+  bool enabled = false;
+  bool strict = false;
+  bool workspace = false;
+  std::string suppressions;
+  std::string json;
+  std::string ledger;
+};
+
 struct Settings {
   DeviceKind device_kind = DeviceKind::kCpu;
   int threads = 1;
@@ -27,6 +37,8 @@ struct Settings {
   std::vector<int64_t> wanted_devices;  // Empty for all.
   std::optional<Chip> chip;
   std::string simd;  // Empty for the best. The CPU back end knows the names.
+  CheckSettings check;
+  std::string trace;  // A path, or empty.
 
   // For a back end that has `found` devices of its own.
   DeviceList devices(int found) const;

@@ -17,7 +17,8 @@ struct Executor {
 };
 
 // Phase 2 of the operator `name`, as an entry point.
-FOOTHILL_SHARED aclnnStatus launch_executor(const char* name, aclOpExecutor* executor,
+FOOTHILL_SHARED aclnnStatus launch_executor(const char* name, void* workspace,
+                                            uint64_t workspace_size, aclOpExecutor* executor,
                                             aclrtStream stream);
 
 }  // namespace foothill

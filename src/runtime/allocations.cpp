@@ -65,6 +65,7 @@ class Ledger {
       backend().release(allocation);
       throw;
     }
+    notify(&Observer::allocated, Allocation{allocation.data, wanted, device});
     return allocation.data;
   }
 
@@ -109,32 +110,38 @@ class Ledger {
   // Returns the blocks to give up once the streams have drained. A callback cannot wait for its
   // stream, so it leaves its block to the next free.
   std::vector<Allocation> mark_freed(const char* argument, void* pointer, bool on_host) {
-    const std::lock_guard guard(lock_);
+    const Misuse bad_free{Misuse::Kind::kBadFree, pointer};
+    std::unique_lock guard(lock_);
     Record* record = record_around(address_of(pointer));
     if (record == nullptr) {
-      fail(ACL_ERROR_INVALID_PARAM,
+      fail(bad_free, ACL_ERROR_INVALID_PARAM,
            "{} ({}) is not allocated; pass a pointer from {}, and only once", argument, pointer,
            on_host ? "aclrtMallocHost" : "aclrtMalloc");
     }
     const Allocation& allocation = record->allocation;
     if (record->state != State::kLive) {
-      fail(ACL_ERROR_INVALID_PARAM, "{} ({}) was already freed; free it only once", argument,
-           pointer);
+      fail({Misuse::Kind::kFreedMemory, pointer}, ACL_ERROR_INVALID_PARAM,
+           "{} ({}) was already freed; free it only once", argument, pointer);
     }
     if (allocation.data != pointer) {
-      fail(ACL_ERROR_INVALID_PARAM, "{} ({}) is {} bytes into an allocation; pass its start",
-           argument, pointer, address_of(pointer) - address_of(allocation.data));
+      fail(bad_free, ACL_ERROR_INVALID_PARAM,
+           "{} ({}) is {} bytes into an allocation; pass its start", argument, pointer,
+           address_of(pointer) - address_of(allocation.data));
     }
     if ((allocation.device == Allocation::kHost) != on_host) {
-      fail(ACL_ERROR_INVALID_PARAM, "{} ({}) is {}", argument, pointer,
+      fail(bad_free, ACL_ERROR_INVALID_PARAM, "{} ({}) is {}", argument, pointer,
            on_host ? "device memory; free it with aclrtFree"
                    : "host memory; free it with aclrtFreeHost");
     }
     postponed_.push_back(allocation);
     record->state = State::kFreeing;
     in_use_[allocation.device + 1] -= record->size;
-    return HeldQueue::of_this_thread() != nullptr ? std::vector<Allocation>()
-                                                  : std::exchange(postponed_, {});
+    std::vector<Allocation> unused;
+    if (HeldQueue::of_this_thread() == nullptr) unused.swap(postponed_);
+    const Allocation asked_for{allocation.data, record->size, allocation.device};
+    guard.unlock();
+    notify(&Observer::freed, asked_for);
+    return unused;
   }
 
   void forget_freed(size_t blocks_kept, int64_t bytes_kept) {
@@ -181,14 +188,14 @@ bool check_access(const char* argument, const void* pointer, Range bytes, aclErr
   if (!record && bytes.begin != 0) record = ledger().find(address_of(pointer) + bytes.begin);
   if (!record) return false;
   if (record->state == State::kFreed) {
-    fail(status, "{} ({}) is in memory that was freed; free it only after its last use", argument,
-         pointer);
+    fail({Misuse::Kind::kFreedMemory, pointer, bytes.begin, bytes.end}, status,
+         "{} ({}) is in memory that was freed; free it only after its last use", argument, pointer);
   }
   const auto offset =
       static_cast<int64_t>(address_of(pointer) - address_of(record->allocation.data));
   if (offset + bytes.begin < 0 || offset + bytes.end > record->size) {
     fail(
-        status,
+        {Misuse::Kind::kOutOfBounds, pointer, bytes.begin, bytes.end}, status,
         "{} spans bytes [{}, {}) of an allocation of {} bytes; allocate more, or correct the sizes "
         "and offsets",
         argument, offset + bytes.begin, offset + bytes.end, record->size);

@@ -1,4 +1,4 @@
-// The one place above the back ends that knows which there are.
+// The one place above the back ends that and the observers that knows which there are.
 #include "runtime/backend_choice.h"
 
 #include <dlfcn.h>
@@ -7,6 +7,7 @@
 
 #include "backend/cpu/cpu_backend.h"
 #include "base/settings.h"
+#include "plan/observer.h"
 
 namespace foothill {
 namespace {
@@ -35,7 +36,10 @@ Backend& open_cuda(Backend& host) {
 
 Backend& choose_backend() {
   Backend& host = cpu::cpu_backend(settings());
-  return settings().device_kind == DeviceKind::kCuda ? open_cuda(host) : host;
+  Backend* chosen = settings().device_kind == DeviceKind::kCuda ? &open_cuda(host) : &host;
+  std::vector<Observer*> observers;
+  install_observers(observers);
+  return *chosen;
 }
 
 }  // namespace

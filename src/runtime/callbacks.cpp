@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <atomic>
 #include <list>
 #include <map>
 #include <optional>
@@ -13,15 +14,32 @@
 namespace foothill {
 namespace {
 
-struct Callback {
+constinit std::atomic<uint64_t> callbacks_made{0};
+
+struct Callback : work::Callback {
+  Callback(const Stream& owner, aclrtCallback body, void* argument, bool is_blocking)
+      : work::Callback{callbacks_made++, is_blocking},
+        stream(&owner),
+        queue(&owner.queue()),
+        function(body),
+        data(argument) {}
+
+  // Either may be gone when the callback runs, so they are only compared.
   const Stream* stream;
+  const Queue* queue;
   aclrtCallback function;
   void* data;
-  bool blocks;
 
   void run() const {
-    const HeldQueue held(blocks ? &stream->queue() : HeldQueue::of_this_thread());
-    function(data);
+    const HeldQueue held(blocks ? queue : HeldQueue::of_this_thread());
+    notify(&Observer::callback_began, *this);
+    try {
+      function(data);
+    } catch (...) {
+      notify(&Observer::callback_ended, *this);
+      throw;
+    }
+    notify(&Observer::callback_ended, *this);
   }
 };
 
@@ -174,8 +192,14 @@ void queue_callback(const Stream& stream, aclrtCallback function, void* data, bo
          "no thread is subscribed to the stream; call aclrtSubscribeReport first, or use "
          "aclrtLaunchHostFunc");
   }
-  stream.queue().call(
-      [callback = Callback{&stream, function, data, blocks}] { switchboard().deliver(callback); });
+  const Callback callback(stream, function, data, blocks);
+  submit(stream.info(), callback,
+         [&] { stream.queue().call([callback] { switchboard().deliver(callback); }); });
+}
+
+void queue_host_function(const Stream& stream, aclrtHostFunc function, void* data) {
+  const Callback callback(stream, function, data, true);
+  submit(stream.info(), callback, [&] { stream.queue().call([callback] { callback.run(); }); });
 }
 
 void process_callback(const Deadline& deadline) { switchboard().process(pthread_self(), deadline); }

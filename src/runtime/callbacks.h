@@ -17,6 +17,9 @@ void end_own_subscription(const Stream& stream);
 
 void queue_callback(const Stream& stream, aclrtCallback function, void* data, bool blocks);
 
+// Needs no subscriber: the stream runs it.
+void queue_host_function(const Stream& stream, aclrtHostFunc function, void* data);
+
 // Runs one callback that is due to the calling thread.
 void process_callback(const Deadline& deadline);
 

@@ -27,7 +27,7 @@ thread_local aclrtContext current = nullptr;
 void finish_work(const Stream& stream) {
   require_not_held(&stream.queue());
   end_own_subscription(stream);
-  stream.drain(kNoDeadline);
+  stream.finish(kNoDeadline);
 }
 
 void close_stream(const std::shared_ptr<Stream>& stream) {
@@ -37,8 +37,8 @@ void close_stream(const std::shared_ptr<Stream>& stream) {
 
 // Opens a stream for `make_handle`, and leaves nothing behind if that throws.
 template <class MakeHandle>
-void* with_new_stream(int device, const MakeHandle& make_handle) {
-  const std::shared_ptr<Stream> stream = open_stream(device);
+void* with_new_stream(int device, bool is_default, const MakeHandle& make_handle) {
+  const std::shared_ptr<Stream> stream = open_stream(device, is_default);
   try {
     return make_handle(stream);
   } catch (...) {
@@ -48,7 +48,7 @@ void* with_new_stream(int device, const MakeHandle& make_handle) {
 }
 
 aclrtContext make_context(int device, bool is_default) {
-  return with_new_stream(device, [&](const std::shared_ptr<Stream>& stream) {
+  return with_new_stream(device, true, [&](const std::shared_ptr<Stream>& stream) {
     return contexts.emplace(Context{device, stream, is_default});
   });
 }
@@ -57,7 +57,9 @@ aclrtContext make_context(int device, bool is_default) {
 
 aclrtContext create_context(int device) {
   check_device("deviceId", device);
-  return current = make_context(device, false);
+  current = make_context(device, false);
+  notify(&Observer::device_set, device);
+  return current;
 }
 
 void use_default_context(int device) {
@@ -66,6 +68,7 @@ void use_default_context(int device) {
   aclrtContext& context = default_contexts[device];
   if (context == nullptr) context = make_context(device, true);
   current = context;
+  notify(&Observer::device_set, device);
 }
 
 void destroy_context(aclrtContext context) {
@@ -101,7 +104,7 @@ aclrtContext current_context_handle() {
     device_count();  // A bad setting is the likelier cause.
     const int device = fallback_device;
     if (device == kNoDevice) {
-      fail(ACL_ERROR_RT_CONTEXT_NULL,
+      fail({Misuse::Kind::kNoContext}, ACL_ERROR_RT_CONTEXT_NULL,
            "this thread has no context; call aclrtSetDevice or aclrtSetCurrentContext on it first");
     }
     use_default_context(device);
@@ -115,23 +118,38 @@ Context current_context() {
                        ACL_ERROR_RT_CONTEXT_NULL);
 }
 
+void announce_context_needed(const StreamInfo* stream) {
+  if (!is_observed()) return;
+  std::optional<int> device;
+  if (const Context* context = contexts.find(current)) {
+    device = context->device;
+  } else if (const int fallback = fallback_device; fallback != kNoDevice) {
+    device = fallback;
+  }
+  notify(&Observer::context_needed, device, stream);
+}
+
 aclrtStream create_stream() {
-  return with_new_stream(current_context().device, [](const std::shared_ptr<Stream>& stream) {
-    return streams.emplace(stream);
-  });
+  return with_new_stream(
+      current_context().device, false,
+      [](const std::shared_ptr<Stream>& stream) { return streams.emplace(stream); });
 }
 
 void destroy_stream(aclrtStream stream, bool waits) {
   const aclError status = stream == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_STREAM_CONTEXT;
   const std::shared_ptr<Stream> doomed = streams.copy(stream, "stream", status);
+  announce_context_needed(doomed->info());
   if (waits) finish_work(*doomed);
   streams.erase(stream, "stream", status);
   close_stream(doomed);
 }
 
 std::shared_ptr<Stream> find_stream(aclrtStream stream) {
-  if (stream == nullptr) return current_context().default_stream;
-  return streams.copy(stream, "stream", ACL_ERROR_RT_STREAM_CONTEXT);
+  std::shared_ptr<Stream> found = stream == nullptr
+                                      ? current_context().default_stream
+                                      : streams.copy(stream, "stream", ACL_ERROR_RT_STREAM_CONTEXT);
+  announce_context_needed(found->info());
+  return found;
 }
 
 }  // namespace foothill

@@ -28,6 +28,9 @@ void set_fallback_device(std::optional<int> device);
 aclrtContext current_context_handle();
 Context current_context();
 
+// Tells the observers that an NPU would need the thread's context here. `stream` may be null.
+void announce_context_needed(const StreamInfo* stream);
+
 // On the current context's device.
 aclrtStream create_stream();
 void destroy_stream(aclrtStream stream, bool waits);

@@ -20,7 +20,8 @@ aclError status_for(aclrtEvent event) {
 }  // namespace
 
 void Event::record(const Stream& stream) {
-  std::shared_ptr<Fence> fence = stream.queue().record();
+  std::shared_ptr<Fence> fence;
+  submit(stream.info(), work::EventRecord{handle_}, [&] { fence = stream.queue().record(); });
   const std::lock_guard lock(events_mutex);
   record_ = std::move(fence);
   recorder_ = &stream.queue();
@@ -36,14 +37,23 @@ std::shared_ptr<Fence> Event::latest_record() {
   return record_;
 }
 
+bool Event::is_complete() {
+  const std::shared_ptr<Fence> fence = latest_record();
+  return fence != nullptr && await(work::EventRecord{handle_}, [&] { return fence->reached(); });
+}
+
 void Event::synchronize(const Deadline& deadline) {
   std::unique_lock lock(events_mutex);
   const std::shared_ptr<Fence> fence = record_;
   const Queue* recorder = recorder_;
   lock.unlock();
-  if (fence == nullptr || fence->reached()) return;
-  require_not_held(recorder);
-  if (!fence->wait(deadline)) {
+  if (fence == nullptr) return;
+  const auto reach = [&] {
+    if (fence->reached()) return true;
+    require_not_held(recorder);
+    return fence->wait(deadline);
+  };
+  if (!await(work::EventRecord{handle_}, reach)) {
     fail(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
          "the event was not reached in time; wait again or for longer");
   }
@@ -52,7 +62,7 @@ void Event::synchronize(const Deadline& deadline) {
 void Event::hold(const Stream& stream) {
   const std::shared_ptr<Fence> fence = latest_record();
   if (fence == nullptr) return;
-  stream.queue().wait_for(fence);
+  submit(stream.info(), work::EventWait{handle_}, [&] { stream.queue().wait_for(fence); });
   const std::lock_guard lock(events_mutex);
   // Only when the list would have to grow, so that a backlog is not searched for every wait.
   if (awaited_.size() == awaited_.capacity()) forget_reached();
@@ -69,7 +79,10 @@ void Event::forget_reached() {
   std::erase_if(awaited_, [](const auto& fence) { return fence->reached(); });
 }
 
-aclrtEvent create_event() { return events.emplace(std::make_shared<Event>()); }
+aclrtEvent create_event() {
+  const auto event = std::make_shared<Event>();
+  return event->handle_ = events.emplace(event);
+}
 
 void destroy_event(aclrtEvent event) { events.erase(event, "event", status_for(event)); }
 

@@ -16,6 +16,9 @@ class Event {
   // Null if there is none.
   std::shared_ptr<Fence> latest_record();
 
+  // Whether there is a record, and it has been reached.
+  bool is_complete();
+
   // Throws on a timeout, and if the caller is what the record is waiting for.
   void synchronize(const Deadline& deadline);
 
@@ -23,8 +26,11 @@ class Event {
   bool holds_a_stream();
 
  private:
+  friend aclrtEvent create_event();
+
   void forget_reached();
 
+  aclrtEvent handle_ = nullptr;
   const Queue* recorder_ = nullptr;
   std::shared_ptr<Fence> record_;
   std::vector<std::shared_ptr<Fence>> awaited_;

@@ -29,7 +29,7 @@ void check_address(const Argument& argument, Queue& queue) {
 
 }  // namespace
 
-void launch(const Plan& plan, const Arguments& arguments, aclrtStream stream) {
+void launch(const Plan& plan, const Arguments& arguments, Workspace workspace, aclrtStream stream) {
   const std::shared_ptr<Stream> target = find_stream(stream);
   Addresses addresses;
   for (const Argument& argument : arguments) {
@@ -37,7 +37,9 @@ void launch(const Plan& plan, const Arguments& arguments, aclrtStream stream) {
     addresses.push_back(argument.address);
   }
   const std::optional<Plan> rewritten = without_aliasing(plan, addresses);
-  target->queue().launch(rewritten ? *rewritten : plan, addresses);
+  const Plan& queued = rewritten ? *rewritten : plan;
+  submit(target->info(), work::Launch{plan, queued, arguments, addresses, workspace},
+         [&] { target->queue().launch(queued, addresses); });
 }
 
 void check_settings() { backend(); }

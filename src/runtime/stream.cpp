@@ -1,6 +1,7 @@
 #include "runtime/stream.h"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "base/fork.h"
@@ -25,9 +26,13 @@ Registry& registry() {
   return instance;
 }
 
+constinit std::atomic<uint64_t> streams_made{0};
+
 }  // namespace
 
-Stream::Stream(int device) : device_(device), queue_(backend().make_queue(device)) {}
+Stream::Stream(int device, bool is_default)
+    : queue_(backend().make_queue(device)),
+      info_{streams_made++, device, is_default, queue_.get()} {}
 
 void Stream::drain(const Deadline& deadline) const {
   require_not_held(queue_.get());
@@ -37,19 +42,35 @@ void Stream::drain(const Deadline& deadline) const {
   }
 }
 
-void Stream::synchronize(const Deadline& deadline) const {
-  drain(deadline);
-  if (const std::optional<Error> fault = queue_->take_fault()) throw Error(*fault);
+void Stream::finish(const Deadline& deadline) const {
+  await(info(), [&] {
+    drain(deadline);
+    return true;
+  });
 }
 
-std::shared_ptr<Stream> open_stream(int device) {
-  auto stream = std::make_shared<Stream>(device);
-  const std::lock_guard lock(registry().mutex);
+std::optional<Error> Stream::take_fault() const {
+  std::optional<Error> fault = queue_->take_fault();
+  if (fault) notify(&Observer::fault_taken, info_, *fault);
+  return fault;
+}
+
+void Stream::synchronize(const Deadline& deadline) const {
+  finish(deadline);
+  if (const std::optional<Error> fault = take_fault()) throw Error(*fault);
+}
+
+std::shared_ptr<Stream> open_stream(int device, bool is_default) {
+  auto stream = std::make_shared<Stream>(device, is_default);
+  std::unique_lock lock(registry().mutex);
   registry().open.push_back(stream);
+  lock.unlock();
+  notify(&Observer::stream_created, *stream->info());
   return stream;
 }
 
 void retire_stream(const std::shared_ptr<Stream>& stream) {
+  notify(&Observer::stream_destroyed, *stream->info());
   const std::lock_guard lock(registry().mutex);
   registry().retired.push_back(stream);
   std::erase(registry().open, stream);
@@ -64,10 +85,13 @@ std::vector<std::shared_ptr<Stream>> all_streams() {
   return streams;
 }
 
-void drain_device(int device, const Deadline& deadline) {
-  for (const auto& stream : all_streams()) {
-    if (stream->device() == device) stream->drain(deadline);
-  }
+void finish_device(std::optional<int> device, const Deadline& deadline) {
+  await(Wait::ForDevice{device}, [&] {
+    for (const auto& stream : all_streams()) {
+      if (!device || stream->device() == device) stream->drain(deadline);
+    }
+    return true;
+  });
 }
 
 void drain_all_devices() {

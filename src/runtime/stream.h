@@ -3,36 +3,45 @@
 #include <memory>
 #include <vector>
 
-#include "plan/backend.h"
+#include "plan/observer.h"
 
 namespace foothill {
 
 class Stream {
  public:
-  explicit Stream(int device);
+  Stream(int device, bool is_default);
 
-  int device() const { return device_; }
+  int device() const { return info_.device; }
   Queue& queue() const { return *queue_; }
+  const StreamInfo* info() const { return &info_; }
 
   // Waits for the work queued so far. Throws on a timeout, and if the caller is what the stream
   // is waiting for.
   void drain(const Deadline& deadline) const;
 
-  // Drains, then throws the first fault since the last synchronisation.
+  // Drains because the program asks for it.
+  void finish(const Deadline& deadline) const;
+
+  std::optional<Error> take_fault() const;
+
+  // Finishes, then throws the first fault since the last synchronisation.
   void synchronize(const Deadline& deadline) const;
 
  private:
-  int device_;
   std::unique_ptr<Queue> queue_;
+  StreamInfo info_;
 };
 
 // Makes a stream and counts it among all_streams until it is retired and idle.
-std::shared_ptr<Stream> open_stream(int device);
+std::shared_ptr<Stream> open_stream(int device, bool is_default);
 void retire_stream(const std::shared_ptr<Stream>& stream);
 std::vector<std::shared_ptr<Stream>> all_streams();
 
-// Waits for every stream of a device, or of all devices. Faults stay with their streams.
-void drain_device(int device, const Deadline& deadline);
+// Waits for every stream of a device, or of all devices, because the program asks for it. Faults
+// stay with their streams.
+void finish_device(std::optional<int> device, const Deadline& deadline);
+
+// The same for the runtime's own ends, which gives the program no order to rely on.
 void drain_all_devices();
 
 // Throws if this thread is in a callback that the queue waits for.

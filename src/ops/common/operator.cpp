@@ -6,6 +6,7 @@
 
 #include "descriptors/tables.h"
 #include "ops/common/chips.h"
+#include "plan/observer.h"
 
 namespace foothill::ops {
 namespace {
@@ -72,8 +73,8 @@ Tensor Call::resolve(const ScalarIn& parameter) {
 void Call::check_chip() const { check_chip_support(executor_->plan.name, executor_->arguments); }
 
 void Call::finish() {
+  *results_.workspace_size = is_observed() ? workspace_wanted(plan()) : 0;
   *results_.executor = std::exchange(handle_, nullptr);
-  *results_.workspace_size = 0;
 }
 
 void refuse_null(const char* name) {

@@ -96,6 +96,7 @@ aclnnStatus report_refusal(const char* name);
 template <class Planner, class... Parameters>
 aclnnStatus prepare(const char* name, const Planner& planner, Results results,
                     const Parameters&... parameters) {
+  const CallScope scope(name, "GetWorkspaceSize");
   try {
     const StandardFloatMode mode;
     // A null argument outranks every other fault.
@@ -119,9 +120,9 @@ constexpr auto in_place(Planner planner) {
 
 }  // namespace foothill::ops
 
-// Scratch belongs to the stream, so the workspace is never used.
-#define FOOTHILL_PHASE_TWO(Name)                                                             \
-  aclnnStatus Name(void* /*workspace*/, uint64_t /*workspaceSize*/, aclOpExecutor* executor, \
-                   aclrtStream stream) {                                                     \
-    return foothill::launch_executor(#Name, executor, stream);                               \
+// Scratch belongs to the stream, so only observers look at the workspace.
+#define FOOTHILL_PHASE_TWO(Name)                                                         \
+  aclnnStatus Name(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,     \
+                   aclrtStream stream) {                                                 \
+    return foothill::launch_executor(#Name, workspace, workspaceSize, executor, stream); \
   }

@@ -17,11 +17,6 @@ struct Rows {
   size_t pitch;
 };
 
-struct CheckedTransfer {
-  Transfer transfer;
-  bool pageable_source;
-};
-
 // Returns whether the runtime allocated the memory.
 bool check_rows(const Rows& rows, size_t width, size_t height) {
   required(rows.name, static_cast<const std::byte*>(rows.data));
@@ -38,14 +33,15 @@ bool check_rows(const Rows& rows, size_t width, size_t height) {
 
 void check_room(const char* limit_name, size_t limit, const char* size_name, size_t size) {
   if (size > limit) {
-    fail(ACL_ERROR_INVALID_PARAM, "{} is {}, more than {} ({}); pass a {} of at most that",
-         size_name, size, limit_name, limit, size_name);
+    fail({Misuse::Kind::kOutOfBounds}, ACL_ERROR_INVALID_PARAM,
+         "{} is {}, more than {} ({}); pass a {} of at most that", size_name, size, limit_name,
+         limit, size_name);
   }
 }
 
 // Nothing if there are no bytes to copy. As on an NPU, the addresses decide the direction.
-std::optional<CheckedTransfer> check_transfer(const Rows& target, const Rows& source, size_t width,
-                                              size_t height, int kind) {
+std::optional<work::Copy> check_transfer(const Rows& target, const Rows& source, size_t width,
+                                         size_t height, int kind) {
   if (kind < ACL_MEMCPY_HOST_TO_HOST || kind > ACL_MEMCPY_INTER_DEVICE_TO_DEVICE) {
     fail(ACL_ERROR_INVALID_PARAM,
          "kind is {}; pass an aclrtMemcpyKind such as ACL_MEMCPY_HOST_TO_DEVICE", kind);
@@ -56,20 +52,21 @@ std::optional<CheckedTransfer> check_transfer(const Rows& target, const Rows& so
   const auto pitch = [&](const Rows& rows) {
     return static_cast<int64_t>(height > 1 ? rows.pitch : width);
   };
-  return CheckedTransfer{{static_cast<std::byte*>(const_cast<void*>(target.data)), pitch(target),
-                          static_cast<const std::byte*>(source.data), pitch(source),
-                          static_cast<int64_t>(width), static_cast<int64_t>(height)},
-                         pageable};
+  return work::Copy{{static_cast<std::byte*>(const_cast<void*>(target.data)), pitch(target),
+                     static_cast<const std::byte*>(source.data), pitch(source),
+                     static_cast<int64_t>(width), static_cast<int64_t>(height)},
+                    kind,
+                    pageable};
 }
 
-std::optional<CheckedTransfer> check_copy(void* dst, size_t room, const void* src, size_t count,
-                                          int kind) {
+std::optional<work::Copy> check_copy(void* dst, size_t room, const void* src, size_t count,
+                                     int kind) {
   check_room("destMax", room, "count", count);
   return check_transfer({"dst", dst, count}, {"src", src, count}, count, 1, kind);
 }
 
-std::optional<CheckedTransfer> check_copy_2d(const Rows& target, const Rows& source, size_t width,
-                                             size_t height, int kind) {
+std::optional<work::Copy> check_copy_2d(const Rows& target, const Rows& source, size_t width,
+                                        size_t height, int kind) {
   check_room("dpitch", target.pitch, "width", width);
   check_room("spitch", source.pitch, "width", width);
   return check_transfer(target, source, width, height, kind);
@@ -83,13 +80,22 @@ std::optional<Fill> check_fill(void* pointer, size_t room, int32_t value, size_t
               static_cast<uint8_t>(value)};
 }
 
-void copy_now(const std::optional<CheckedTransfer>& copy) {
-  if (copy) backend().copy(copy->transfer);
+template <class Item, class Act>
+void do_now(const Item& item, const Act& act) {
+  Backend& target = backend();
+  announce_context_needed(nullptr);
+  submit(nullptr, item, [&] { act(target); });
 }
 
-void copy_later(aclrtStream stream, const std::optional<CheckedTransfer>& copy) {
+void copy_now(const std::optional<work::Copy>& copy) {
+  if (copy) do_now(*copy, [&](Backend& target) { target.copy(copy->transfer); });
+}
+
+void copy_later(aclrtStream stream, const std::optional<work::Copy>& copy) {
   const std::shared_ptr<Stream> target = find_stream(stream);
-  if (copy) target->queue().copy(copy->transfer, copy->pageable_source);
+  if (!copy) return;
+  submit(target->info(), *copy,
+         [&] { target->queue().copy(copy->transfer, copy->pageable_source); });
 }
 
 }  // namespace
@@ -125,7 +131,8 @@ aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t sp
 
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
   return guarded(__func__, [&] {
-    if (const auto fill = check_fill(devPtr, maxCount, value, count)) backend().fill(*fill);
+    const auto fill = check_fill(devPtr, maxCount, value, count);
+    if (fill) do_now(*fill, [&](Backend& target) { target.fill(*fill); });
   });
 }
 
@@ -133,6 +140,7 @@ aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t c
                           aclrtStream stream) {
   return guarded(__func__, [&] {
     const std::shared_ptr<Stream> target = find_stream(stream);
-    if (const auto fill = check_fill(devPtr, maxCount, value, count)) target->queue().fill(*fill);
+    const auto fill = check_fill(devPtr, maxCount, value, count);
+    if (fill) submit(target->info(), *fill, [&] { target->queue().fill(*fill); });
   });
 }

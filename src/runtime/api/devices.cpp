@@ -12,20 +12,21 @@ namespace {
 
 // Waits for every stream of the device, spends all of their faults, and returns the first.
 std::optional<Error> settle_device(int device, const Deadline& deadline) {
-  drain_device(device, deadline);
+  finish_device(device, deadline);
   std::optional<Error> first_fault;
   for (const auto& stream : all_streams()) {
     if (stream->device() != device) continue;
-    const std::optional<Error> fault = stream->queue().take_fault();
+    const std::optional<Error> fault = stream->take_fault();
     if (!first_fault) first_fault = fault;
   }
   return first_fault;
 }
 
 // Clients go on using a device's streams and memory after a reset, so it releases nothing.
-void reset_device(int device) {
+void reset_device(int device, bool forced) {
   check_device("deviceId", device);
   settle_device(device, kNoDeadline);
+  notify(&Observer::device_reset, device, forced);
 }
 
 void synchronize_device(int32_t timeout) {
@@ -51,11 +52,11 @@ aclError aclrtGetDevice(int32_t* deviceId) {
 }
 
 aclError aclrtResetDevice(int32_t deviceId) {
-  return guarded(__func__, [&] { reset_device(deviceId); });
+  return guarded(__func__, [&] { reset_device(deviceId, false); });
 }
 
 aclError aclrtResetDeviceForce(int32_t deviceId) {
-  return guarded(__func__, [&] { reset_device(deviceId); });
+  return guarded(__func__, [&] { reset_device(deviceId, true); });
 }
 
 aclError aclrtSynchronizeDevice() {

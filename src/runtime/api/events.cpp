@@ -21,10 +21,7 @@ void create(aclrtEvent* event, uint32_t flag) {
   result = create_event();
 }
 
-bool is_complete(aclrtEvent event) {
-  const std::shared_ptr<Fence> record = find_event("event", event)->latest_record();
-  return record != nullptr && record->reached();
-}
+bool is_complete(aclrtEvent event) { return find_event("event", event)->is_complete(); }
 
 std::shared_ptr<Fence> reached_record(const char* argument, Event& event) {
   std::shared_ptr<Fence> record = event.latest_record();
@@ -32,7 +29,7 @@ std::shared_ptr<Fence> reached_record(const char* argument, Event& event) {
     fail(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "{} has no record; call aclrtRecordEvent first",
          argument);
   }
-  if (!record->reached()) {
+  if (!event.is_complete() || !record->reached()) {
     fail(ACL_ERROR_RT_EVENT_NOT_COMPLETE, "{} has not been reached; synchronise it first",
          argument);
   }

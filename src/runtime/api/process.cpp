@@ -39,7 +39,7 @@ aclError aclInit(const char* configPath) {
 
 aclError aclFinalize() {
   return guarded(__func__, [&] {
-    drain_all_devices();
+    finish_device(std::nullopt, kNoDeadline);
     const std::lock_guard lock(phase_mutex);
     if (phase == Phase::kNew) fail(ACL_ERROR_UNINITIALIZE, "aclInit has not been called");
     if (phase == Phase::kFinalised) {

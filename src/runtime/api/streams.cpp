@@ -1,7 +1,6 @@
 // Entry points for streams and their callbacks.
 #include "acl/acl.h"
 #include "base/boundary.h"
-#include "plan/held_queue.h"
 #include "runtime/callbacks.h"
 #include "runtime/context.h"
 #include "runtime/timeout.h"
@@ -45,7 +44,8 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) 
 
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return guarded(__func__, [&] {
-    const bool idle = find_stream(stream)->queue().idle();
+    const std::shared_ptr<Stream> target = find_stream(stream);
+    const bool idle = await(target->info(), [&] { return target->queue().idle(); });
     required("status", status) = idle ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
   });
 }
@@ -78,10 +78,6 @@ aclError aclrtProcessReport(int32_t timeout) {
 aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc func, void* args) {
   return guarded(__func__, [&] {
     required("func", func);
-    const std::shared_ptr<Stream> target = find_stream(stream);
-    target->queue().call([queue = &target->queue(), func, args] {
-      const HeldQueue held(queue);
-      func(args);
-    });
+    queue_host_function(*find_stream(stream), func, args);
   });
 }

@@ -1,0 +1,39 @@
+#include "base/calls.h"
+
+#include <vector>
+
+namespace foothill {
+namespace {
+
+constinit std::atomic<const std::vector<CallObserver*>*> installed{nullptr};
+thread_local ApiCall* innermost = nullptr;
+
+}  // namespace
+
+constinit std::atomic<bool> may_be_observed{true};
+
+void install_call_observers(std::span<CallObserver* const> observers) {
+  installed = new std::vector(observers.begin(), observers.end());
+  may_be_observed = !observers.empty();
+  if (innermost != nullptr) notify(&CallObserver::call_began, *innermost);
+}
+
+std::span<CallObserver* const> call_observers() {
+  const std::vector<CallObserver*>* observers = installed;
+  return observers != nullptr ? std::span(*observers) : std::span<CallObserver* const>();
+}
+
+ApiCall* current_call() { return innermost; }
+
+void CallScope::begin(const char* stem, const char* suffix) {
+  call_ = {stem, suffix, Clock::now(), ACL_SUCCESS, innermost};
+  innermost = &call_;
+  notify(&CallObserver::call_began, call_);
+}
+
+void CallScope::end() const {
+  notify(&CallObserver::call_ended, call_);
+  innermost = call_.outer;
+}
+
+}  // namespace foothill

@@ -1,0 +1,94 @@
+// The program's calls and handles, for those who observe them. plan/observer.h has the rest.
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <span>
+#include <string>
+
+#include "base/deadline.h"
+#include "base/error.h"
+
+namespace foothill {
+
+// A call of an entry point that is under way.
+struct ApiCall {
+  const char* stem;    // A literal: the function's name, or in phase 1 the operator's.
+  const char* suffix;  // A literal: "GetWorkspaceSize" in phase 1, and else empty.
+  Clock::time_point began;
+  aclError status;
+  ApiCall* outer;  // The call whose callback has made this one, if any.
+
+  std::string name() const { return std::string(stem) + suffix; }
+};
+
+// Hooks run on the program's thread, on many at once, with none of the handle tables locked.
+class CallObserver {
+ public:
+  virtual ~CallObserver() = default;
+
+  // The call that installs the observers is announced late, with its true beginning.
+  virtual void call_began(const ApiCall& /*call*/) {}
+  virtual void call_failed(const ApiCall& /*call*/, const Error& /*error*/) {}
+  // Also after a failure. A call under way on another thread while the observers were installed
+  // ends without having begun.
+  virtual void call_ended(const ApiCall& /*call*/) {}
+
+  // Of every kind: see kind_of. One that was made before the installation is only destroyed.
+  virtual void handle_created(const void* /*handle*/) {}
+  virtual void handle_destroyed(const void* /*handle*/) {}
+};
+
+// False once it is known that nobody observes. This one load is all that a hook then costs.
+extern constinit std::atomic<bool> may_be_observed;
+
+inline bool is_observed() { return may_be_observed.load(std::memory_order_relaxed); }
+
+// Once, even if there are none. The observers are never destroyed.
+void install_call_observers(std::span<CallObserver* const> observers);
+std::span<CallObserver* const> call_observers();
+
+// Calls a hook of every observer. One that runs out of memory misses the news, and the call goes
+// on.
+template <class Target, class... Parameters, class... Args>
+void notify(void (Target::*hook)(Parameters...), const Args&... args) {
+  if (!is_observed()) [[likely]] {
+    return;
+  }
+  for (CallObserver* observer : call_observers()) {
+    try {
+      (static_cast<Target*>(observer)->*hook)(args...);
+    } catch (const std::exception&) {
+      continue;
+    }
+  }
+}
+
+// The calling thread's innermost call. Null outside any, and if nobody observes.
+ApiCall* current_call();
+
+// Spans the body of an entry point.
+class CallScope {
+ public:
+  explicit CallScope(const char* stem, const char* suffix = "") {
+    call_.stem = nullptr;
+    if (is_observed()) [[unlikely]] {
+      begin(stem, suffix);
+    }
+  }
+  ~CallScope() {
+    if (call_.stem != nullptr) [[unlikely]] {
+      end();
+    }
+  }
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
+
+ private:
+  void begin(const char* stem, const char* suffix);
+  void end() const;
+
+  ApiCall call_;
+};
+
+}  // namespace foothill

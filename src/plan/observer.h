@@ -1,0 +1,141 @@
+// What the checker and the tracer are told. runtime/backend_choice.cpp installs them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "base/calls.h"
+#include "base/function_ref.h"
+#include "plan/argument.h"
+#include "plan/backend.h"
+
+namespace foothill {
+
+struct StreamInfo {
+  uint64_t number;  // From 0, in the order of creation. Never reused.
+  int device;
+  bool is_default;  // Of a context.
+  Queue* queue;     // Lasts until stream_destroyed returns. What it is given here is not observed.
+};
+
+// What phase 2 was given.
+struct Workspace {
+  std::byte* data;
+  uint64_t size;
+};
+
+// What a stream, or the back end at once, can be given. References last as long as the hook.
+namespace work {
+
+struct Launch {
+  const Plan& plan;    // As the operator made it.
+  const Plan& queued;  // Free of aliasing.
+  const Arguments& arguments;
+  const Addresses& addresses;
+  Workspace workspace;
+};
+
+struct Copy {
+  Transfer transfer;
+  int kind;  // The aclrtMemcpyKind that the program claims.
+  bool pageable_source;
+};
+
+struct Callback {
+  uint64_t number;  // Never reused.
+  bool blocks;      // Whether its stream waits for it.
+};
+
+struct EventRecord {
+  const void* event;
+};
+
+// For the event's latest record. A wait for an event that has none is no work.
+struct EventWait {
+  const void* event;
+};
+
+}  // namespace work
+
+using Work = std::variant<work::Launch, work::Copy, Fill, work::Callback, work::EventRecord,
+                          work::EventWait>;
+
+// The program waits for work, or asks whether it has finished. Waits that the runtime adds of its
+// own accord, as in a free, are not among these.
+struct Wait {
+  struct ForDevice {
+    std::optional<int> device;  // Nothing for all.
+  };
+
+  std::variant<const StreamInfo*, work::EventRecord, ForDevice> target;
+};
+
+class Observer : public CallObserver {
+ public:
+  virtual void device_set(int /*device*/) {}
+  virtual void device_reset(int /*device*/, bool /*forced*/) {}
+  // The thread does what needs a context on an NPU, with a stream or without. `current` is the
+  // device of its context, if it has one.
+  virtual void context_needed(std::optional<int> /*current*/, const StreamInfo* /*stream*/) {}
+
+  virtual void stream_created(const StreamInfo& /*stream*/) {}
+  // Its work may go on.
+  virtual void stream_destroyed(const StreamInfo& /*stream*/) {}
+
+  // With the size that the program asked for. A free is announced before it waits for the streams.
+  virtual void allocated(const Allocation& /*allocation*/) {}
+  virtual void freed(const Allocation& /*allocation*/) {}
+
+  // The workspace size that phase 1 should report. The largest answer counts.
+  virtual uint64_t workspace_wanted(const Plan& /*plan*/) { return 0; }
+
+  // Just before and just after the stream's queue is given the work; without a stream, around
+  // synchronous work. The first may throw to refuse it, and if it does not, the second follows.
+  // Observers nest: the last one installed is nearest to the queue.
+  virtual void before_work(const StreamInfo* /*stream*/, const Work& /*work*/) {}
+  virtual void after_work(const StreamInfo* /*stream*/, const Work& /*work*/, bool /*accepted*/) {}
+
+  // On the thread that runs it.
+  virtual void callback_began(const work::Callback& /*callback*/) {}
+  virtual void callback_ended(const work::Callback& /*callback*/) {}
+
+  // `finished` says that all which was queued before wait_began is done. Waits do not nest.
+  virtual void wait_began(const Wait& /*wait*/) {}
+  virtual void wait_ended(const Wait& /*wait*/, bool /*finished*/) {}
+  virtual void fault_taken(const StreamInfo& /*stream*/, const Error& /*fault*/) {}
+
+  // In exit, after the program's handlers and destructors. Streams may still be working. An
+  // observer may change the status.
+  virtual void process_ending(int* /*status*/) {}
+};
+
+// Once, even if there are none. The observers are never destroyed.
+void install_observers(const std::vector<Observer*>& observers);
+
+uint64_t workspace_wanted(const Plan& plan);
+
+void submit_observed(const StreamInfo* stream, const Work& work, FunctionRef<void()> give);
+
+// Calls `give`, which hands the work to the stream's queue or, without one, to the back end.
+template <class Item, class Give>
+void submit(const StreamInfo* stream, const Item& item, const Give& give) {
+  if (is_observed()) [[unlikely]] {
+    return submit_observed(stream, item, give);
+  }
+  give();
+}
+
+bool await_observed(const Wait& wait, FunctionRef<bool()> finish);
+
+// Calls `finish`, which returns whether the work has finished.
+template <class Target, class Finish>
+bool await(const Target& target, const Finish& finish) {
+  if (is_observed()) [[unlikely]] {
+    return await_observed({target}, finish);
+  }
+  return finish();
+}
+
+}  // namespace foothill
