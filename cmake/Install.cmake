@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS ascendcl nnopbase opapi EXPORT Foothill LIBRARY DESTINATION lib64)
 install(DIRECTORY include/ DESTINATION include)
-install(DIRECTORY DESTINATION bin)
+install(TARGETS foothill RUNTIME DESTINATION bin)
 install(FILES cmake/set_env.sh DESTINATION .)
 
 # Newer toolkits split the operators by subject. A program linked with this name records libopapi.so.

@@ -1,1 +1,25 @@
 # The foothill command.
+
+find_package(CLI11 2.1 REQUIRED)
+include(ops/DeclaredOperators.cmake)
+
+foothill_layer(cli FOLDER cli SOURCES *.cpp ops/*.cpp
+               USES foothill_ops CLI11::CLI11 nlohmann_json::nlohmann_json)
+foothill_list_declared_operators("${PROJECT_BINARY_DIR}/layers/cli/declared_operators.h")
+target_compile_definitions(foothill_cli PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
+# Parsing and printing take far longer to optimise than to run.
+target_compile_options(foothill_cli PRIVATE -O0)
+
+foothill_layer(cli_library FOLDER cli SOURCES library/*.cpp USES foothill_runtime)
+target_sources(ascendcl PRIVATE $<TARGET_OBJECTS:foothill_cli_library>)
+
+add_executable(foothill $<TARGET_OBJECTS:foothill_cli>)
+add_dependencies(foothill_product foothill)
+target_link_libraries(foothill PRIVATE Foothill::opapi fmt::fmt ${CMAKE_DL_LIBS})
+# An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may lead to the vendor's libraries.
+target_link_options(foothill PRIVATE "LINKER:--disable-new-dtags")
+set_target_properties(foothill PROPERTIES
+  LINKER_LANGUAGE CXX
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+  INSTALL_RPATH "$ORIGIN/../lib64"
+  INSTALL_RPATH_USE_LINK_PATH ON)

@@ -10,12 +10,11 @@
 namespace foothill::ops {
 namespace {
 
-// Where the pages say nothing, the call is accepted and nothing is claimed.
-enum Support : uint8_t { kYes, kNo, kNoBf16, kUnknown };
+using enum ChipSupport;
 
 struct Row {
   std::string_view name;
-  std::array<Support, kChipFamilyCount> support;  // In the order of ChipFamily.
+  std::array<ChipSupport, kChipFamilyCount> support;  // In the order of ChipFamily.
 };
 
 // clang-format off
@@ -29,6 +28,13 @@ constexpr auto kTable = std::to_array<Row>({
     {"aclnnTake",                             {kNoBf16, kNo,     kNo,      kYes, kYes,     kUnknown}},
 });
 // clang-format on
+
+const Row* find_row(std::string_view operator_name) {
+  for (const Row& row : kTable) {
+    if (row.name == operator_name) return &row;
+  }
+  return nullptr;
+}
 
 std::string accepting_families(const Row& row, bool uses_bf16) {
   std::vector<const char*> names;
@@ -45,7 +51,7 @@ void check_row(const Row& row, const Chip& chip, const Arguments& arguments) {
   for (const Argument& argument : arguments) {
     if (bf16_argument == nullptr && argument.dtype == DType::kBF16) bf16_argument = argument.name;
   }
-  const Support support = row.support[static_cast<size_t>(chip.family)];
+  const ChipSupport support = row.support[static_cast<size_t>(chip.family)];
   if (support == kNo) {
     refuse("{} (FOOTHILL_SOC) lacks this operator; {} would accept it", chip.soc_name,
            accepting_families(row, bf16_argument != nullptr));
@@ -58,12 +64,15 @@ void check_row(const Row& row, const Chip& chip, const Arguments& arguments) {
 
 }  // namespace
 
+ChipSupport chip_support(std::string_view operator_name, ChipFamily family) {
+  const Row* row = find_row(operator_name);
+  return row != nullptr ? row->support[static_cast<size_t>(family)] : kUnknown;
+}
+
 void check_chip_support(const char* operator_name, const Arguments& arguments) {
   const std::optional<Chip>& chip = settings().chip;
   if (!chip) return;
-  for (const Row& row : kTable) {
-    if (row.name == operator_name) check_row(row, *chip, arguments);
-  }
+  if (const Row* row = find_row(operator_name)) check_row(*row, *chip, arguments);
 }
 
 bool chip_is(ChipFamily family) { return settings().chip && settings().chip->family == family; }

@@ -1,0 +1,26 @@
+// What each subcommand does. `settings` are the variables that its options set.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/environment.h"
+#include "cli/process.h"
+
+namespace foothill::cli {
+
+struct CheckFiles {
+  std::string suppressions;
+  std::string json;
+};
+
+[[noreturn]] void run(const Variables& settings, Program program);
+Ending check(Variables settings, const CheckFiles& files, Program program);
+Ending trace(Variables settings, const std::string& file, Program program);
+
+// Returns whether the runtime can be used.
+bool print_info(const Variables& settings);
+void print_environment(const Variables& settings);
+void list_operators(const std::vector<std::string>& names, bool json);
+
+}  // namespace foothill::cli

@@ -1,0 +1,72 @@
+#include "cli/environment.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "base/text.h"
+#include "cli/failure.h"
+
+namespace foothill::cli {
+namespace {
+
+// Leaves no empty entry, which would stand for the working directory.
+std::string with_first(const std::string& folder, const std::string& search_path) {
+  if (search_path.empty()) return folder;
+  return split(search_path, ':').front() == folder ? search_path : folder + ':' + search_path;
+}
+
+}  // namespace
+
+const std::filesystem::path& installed_tree() {
+  static const auto tree = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+  return tree;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void set_variables(const Variables& variables) {
+  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+}
+
+Variables tree_variables() {
+  const std::string tree = installed_tree();
+  if (tree.find_first_of(":;") != std::string::npos) {
+    throw Failure(
+        kOwnFailure,
+        "Foothill is in {}, but a search path cannot hold a colon or a semicolon; move it",
+        foothill::quoted(tree));
+  }
+  Variables variables{{"ASCEND_HOME_PATH", tree}, {"ASCEND_TOOLKIT_HOME", tree}};
+  for (const auto& [name, folder] : Variables{{"PATH", "/bin"},
+                                              {"LD_LIBRARY_PATH", "/lib64"},
+                                              {"PKG_CONFIG_PATH", "/lib64/pkgconfig"},
+                                              {"CMAKE_PREFIX_PATH", ""}}) {
+    variables[name] = with_first(tree + folder, variable(name.c_str()));
+  }
+  // Without a PATH, programs are looked for in the system's folders, and should still be.
+  if (std::getenv("PATH") == nullptr) variables["PATH"] += ":/bin:/usr/bin";
+  return variables;
+}
+
+Variables settings_in_effect() {
+  Variables found;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string name(split(*entry, '=').front());
+    const std::string value = variable(name.c_str());
+    const bool is_setting = name.starts_with("FOOTHILL_") || name == "ASCEND_RT_VISIBLE_DEVICES";
+    if (is_setting && !value.empty()) found[name] = value;
+  }
+  return found;
+}
+
+std::string shell_word(const std::string& text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + "'";
+}
+
+}  // namespace foothill::cli

@@ -1,0 +1,34 @@
+// The file to which every process of a checked program adds a line for each distinct finding. A
+// child's findings thus count even if its parent ignores its status.
+#pragma once
+
+#include <cstdio>
+#include <map>
+#include <string>
+
+namespace foothill::cli {
+
+class Ledger {
+ public:
+  // How often each id was found.
+  using Counts = std::map<std::string, int>;
+
+  struct Contents {
+    Counts errors;
+    Counts warnings;
+  };
+
+  Ledger();
+  ~Ledger();
+  Ledger(const Ledger&) = delete;
+  Ledger& operator=(const Ledger&) = delete;
+
+  const std::string& path() const { return path_; }
+  Contents read() const;
+
+ private:
+  std::string path_;
+  std::FILE* file_;  // Kept open, since the program may empty the temporary folder.
+};
+
+}  // namespace foothill::cli
