@@ -27,3 +27,11 @@ add_compile_options(
   # Lets a loop ask to be vectorised. It brings in no OpenMP runtime.
   -fopenmp-simd
   -fno-plt -fno-semantic-interposition)
+
+set(FOOTHILL_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as thread")
+if(FOOTHILL_SANITIZERS)
+  set(foothill_sanitizer_flags
+      -fsanitize=${FOOTHILL_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${foothill_sanitizer_flags}>")
+  add_link_options("$<$<LINK_LANGUAGE:CXX>:${foothill_sanitizer_flags}>")
+endif()
