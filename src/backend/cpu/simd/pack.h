@@ -106,9 +106,46 @@ HWY_INLINE Pack<T> in_double_halves(Formula formula, Pack<T> first, Packs... res
                          formula(upper_as_doubles(first), upper_as_doubles(rest)...));
 }
 
+// From each 128 bits: the low (or high) halves of a's two words, and then those of b's.
+template <bool High>
+HWY_INLINE Pack<uint32_t> pick_halves(Pack<uint64_t> a, Pack<uint64_t> b) {
+  using Floats = Pack<float>;
+  const Floats::Raw first = same_lanes<float>(a).raw;
+  const Floats::Raw second = same_lanes<float>(b).raw;
+  // On wide vectors, Highway has this only with a second shuffle across the whole vector.
+#if defined(__AVX512F__)
+  const Floats::Raw picked{_mm512_shuffle_ps(first.raw, second.raw, High ? 0xDD : 0x88)};
+#elif defined(__AVX2__)
+  const Floats::Raw picked{_mm256_shuffle_ps(first.raw, second.raw, High ? 0xDD : 0x88)};
+#else
+  const Floats::Raw picked = High ? hn::ConcatOdd(Tag<float>{}, second, first)
+                                  : hn::ConcatEven(Tag<float>{}, second, first);
+#endif
+  return same_lanes<uint32_t>(Floats(picked));
+}
+
+// Undoes pick_halves.
+HWY_INLINE std::array<Pack<uint64_t>, 2> join_halves(Pack<uint32_t> low, Pack<uint32_t> high) {
+  const Tag<uint32_t> lanes;
+  return {same_lanes<uint64_t, uint32_t>(hn::InterleaveLower(lanes, low.raw, high.raw)),
+          same_lanes<uint64_t, uint32_t>(hn::InterleaveUpper(lanes, low.raw, high.raw))};
+}
+
 template <class Formula, class... Packs>
 HWY_INLINE Pack<int32_t> through_doubles(Formula formula, Pack<int32_t> first, Packs... rest) {
-  return in_double_halves(formula, first, rest...);
+  // Around this number, the low half of a double counts whole numbers. That converts without the
+  // shuffles across the vector that the conversion instructions need.
+  const Pack<double> origin(0x1.8p52);
+  constexpr uint32_t kOriginHighHalf = 0x43380000;
+  const auto doubles = [&](Pack<int32_t> x, size_t half) {
+    const auto biased = same_lanes<uint32_t>(x) ^ Pack<uint32_t>(0x80000000);
+    return same_lanes<double>(join_halves(biased, Pack<uint32_t>(kOriginHighHalf))[half]) -
+           Pack<double>(0x1.8p52 + 0x1p31);
+  };
+  const auto result = [&](size_t half) {
+    return same_lanes<uint64_t>(formula(doubles(first, half), doubles(rest, half)...) + origin);
+  };
+  return same_lanes<int32_t>(pick_halves<false>(result(0), result(1)));
 }
 
 template <class Formula, class... Packs>

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <cstring>
 
+#include "backend/cpu/simd/split_words.h"
 #include "backend/cpu/simd/storage.h"
 #include "backend/cpu/simd/target.h"
 
@@ -8,42 +10,57 @@ namespace {
 
 using math::kBlocksPerGroup;
 using Words = Pack<uint64_t>;
-using Blocks = math::PhiloxBlock<Words>;
+using Blocks = math::PhiloxBlock<SplitWords>;
 
 // Independent packs in flight, to hide the multiplier's latency, as far as the registers go.
-constexpr int64_t kInterleaved = Words::kLanes == 8 ? 4 : 2;
+constexpr int64_t kInterleaved = 2;
 
-using RoundKeys = std::array<std::array<uint64_t, 2>, Blocks::kRounds>;
+// The groups whose blocks' numbers have one high half.
+constexpr int64_t kGroupsPerSpan = (int64_t{1} << 32) / kBlocksPerGroup;
+
+using RoundKeys = std::array<std::array<SplitWords, 2>, Blocks::kRounds>;
+
+HWY_INLINE void store_both(const std::array<Words, 2>& packs, uint64_t* to) {
+  store(packs[0], to);
+  store(packs[1], to + Words::kLanes);
+}
 
 // Makes `Packs` packs of blocks, the first of which is number `first` among those in `words`.
 template <int64_t Packs>
-HWY_INLINE void make_blocks(uint64_t* words, int64_t first, Words numbers, uint64_t offset,
+HWY_INLINE void make_blocks(uint64_t* words, int64_t first, SplitWords numbers, uint64_t offset,
                             const RoundKeys& keys) {
   std::array<Blocks, Packs> blocks;
 #pragma GCC unroll 4
-  for (int64_t i = 0; i < Packs; ++i)
-    blocks[i] = Blocks(numbers + Words(first + i * Words::kLanes), offset);
+  for (int64_t i = 0; i < Packs; ++i) {
+    const Pack<uint32_t> steps(static_cast<uint32_t>(first + i * SplitWords::kLanes));
+    blocks[i] = Blocks({numbers.low + steps, numbers.high}, offset);
+  }
 #pragma GCC unroll 10
   for (const auto& [first_key, second_key] : keys) {
 #pragma GCC unroll 4
-    for (Blocks& block : blocks) block.mix(Words(first_key), Words(second_key));
+    for (Blocks& block : blocks) block.mix(first_key, second_key);
   }
+  // Each half of a block is made from products of the other, so the second's lanes are always
+  // swapped and the first's never. The second starts the same in all lanes.
 #pragma GCC unroll 4
   for (int64_t i = 0; i < Packs; ++i) {
-    uint64_t* to = words + math::first_word_of(first + i * Words::kLanes);
-    store(blocks[i].first_half(), to);
-    store(blocks[i].second_half(), to + kBlocksPerGroup);
+    uint64_t* to = words + math::first_word_of(first + i * SplitWords::kLanes);
+    store_both(blocks[i].first_half().joined(), to);
+    store_both(blocks[i].second_half().joined_from_swapped(), to + kBlocksPerGroup);
   }
 }
 
-void philox(uint64_t* words, math::RandomKey key, int64_t first_group, int64_t groups,
-            const std::byte* prefetch, int64_t prefetch_bytes) {
+// With only one counter word varying, much of the first rounds is the same for all blocks.
+void philox_within_span(uint64_t* HWY_RESTRICT words, math::RandomKey key, int64_t first_group,
+                        int64_t groups, const std::byte* prefetch, int64_t prefetch_bytes) {
   RoundKeys keys;
   for (uint32_t round = 0; round < Blocks::kRounds; ++round) {
-    keys[round] = {Blocks::first_key(key.seed, round), Blocks::second_key(key.seed, round)};
+    keys[round] = {SplitWords(Blocks::first_key(key.seed, round)),
+                   SplitWords(Blocks::second_key(key.seed, round))};
   }
-  const Words numbers = Words(hn::Iota(Tag<uint64_t>{}, 0)) + Words(first_group * kBlocksPerGroup);
-  constexpr int64_t kAtOnce = kInterleaved * Words::kLanes;
+  const Words lower = Words(hn::Iota(Tag<uint64_t>{}, 0)) + Words(first_group * kBlocksPerGroup);
+  const SplitWords numbers = SplitWords::of(lower, lower + Words(Words::kLanes));
+  constexpr int64_t kAtOnce = kInterleaved * SplitWords::kLanes;
   const int64_t block_bytes = prefetch_bytes / kBlocksPerGroup;
   int64_t block = 0;
   for (; block + kAtOnce <= groups * kBlocksPerGroup; block += kAtOnce) {
@@ -53,6 +70,15 @@ void philox(uint64_t* words, math::RandomKey key, int64_t first_group, int64_t g
   if constexpr (kAtOnce > kBlocksPerGroup) {
     if (block < groups * kBlocksPerGroup)
       make_blocks<kInterleaved / 2>(words, block, numbers, key.offset, keys);
+  }
+}
+
+void philox(uint64_t* words, math::RandomKey key, int64_t first_group, int64_t groups,
+            const std::byte* prefetch, int64_t prefetch_bytes) {
+  for (int64_t done = 0, count = 0; done < groups; done += count) {
+    count = std::min(groups - done, kGroupsPerSpan - (first_group + done) % kGroupsPerSpan);
+    philox_within_span(words + done * math::kWordsPerGroup, key, first_group + done, count,
+                       prefetch + done * prefetch_bytes, prefetch_bytes);
   }
 }
 
@@ -79,18 +105,18 @@ void draw_from_32_bits(void* out_bytes, const uint64_t* words, int64_t first, in
 template <class Steps>
 HWY_INLINE void draw_wide(int64_t* out, int64_t first, int64_t count,
                           const math::UniformIntegers& integers, const Steps& steps) {
-  for (int64_t i = 0; i < count;) {
-    if ((first + i) % Words::kLanes != 0 || i + Words::kLanes > count) [[unlikely]] {
-      out[i] = integers.value(
-          static_cast<int64_t>(steps(first + i, [](const uint64_t* word) { return *word; })));
-      ++i;
-      continue;
-    }
+  const auto draw_one = [&](int64_t i) {
+    out[i] = integers.value(
+        static_cast<int64_t>(steps(first + i, [](const uint64_t* word) { return *word; })));
+  };
+  int64_t i = 0;
+  for (; i < count && (first + i) % Words::kLanes != 0; ++i) draw_one(i);
+  for (; i + Words::kLanes <= count; i += Words::kLanes) {
     store(integers.value(same_lanes<int64_t>(
               steps(first + i, [](const uint64_t* word) { return load(word); }))),
           out + i);
-    i += Words::kLanes;
   }
+  for (; i < count; ++i) draw_one(i);
 }
 
 void draw_i64(void* out_bytes, const uint64_t* words, int64_t first, int64_t count,
