@@ -14,11 +14,16 @@
 namespace foothill {
 namespace {
 
-// Field `position` of a one-line file. "max" and -1, which mean no limit, give nothing.
-std::optional<int64_t> read_limit(const std::string& path, size_t position = 0) {
+std::string read_line(const std::string& path) {
   std::string line;
   std::ifstream file(path);
   std::getline(file, line);
+  return line;
+}
+
+// Field `position` of a one-line file. "max" and -1, which mean no limit, give nothing.
+std::optional<int64_t> read_limit(const std::string& path, size_t position = 0) {
+  const std::string line = read_line(path);
   const auto fields = split(line, ' ');
   const auto value = position < fields.size() ? parse_integer(fields[position]) : std::nullopt;
   return value > 0 ? value : std::nullopt;
@@ -38,6 +43,19 @@ void apply_group(const std::string& directory, ContainerLimits& limits) {
   for (const char* file : {"/memory.max", "/memory.limit_in_bytes"}) {
     tighten(limits.memory_bytes, read_limit(directory + file));
   }
+}
+
+// Counts a list such as "0-7,16-23".
+int64_t count_cpus(const std::string& list) {
+  int64_t count = 0;
+  for (const std::string_view range : split(list, ',')) {
+    const size_t dash = range.find('-');
+    const auto first = parse_integer(range.substr(0, dash));
+    const auto last =
+        dash == std::string_view::npos ? first : parse_integer(range.substr(dash + 1));
+    if (first && last) count += *last - *first + 1;
+  }
+  return count;
 }
 
 }  // namespace
@@ -72,6 +90,21 @@ int usable_cpus() {
 int64_t usable_memory() {
   const int64_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   return std::min(physical, container_limits().memory_bytes.value_or(physical));
+}
+
+// Not sysconf, which on some CPUs adds up the caches of cores that a virtual machine does not have.
+std::optional<int64_t> last_level_cache_bytes(int threads, const std::string& root) {
+  std::optional<int64_t> largest;
+  for (int index = 0;; ++index) {
+    const std::string cache =
+        root + "/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index);
+    const std::string size = read_line(cache + "/size");
+    const auto kibibytes = parse_integer(std::string_view(size).substr(0, size.find('K')));
+    if (!kibibytes) return largest;
+    const int64_t sharers = count_cpus(read_line(cache + "/shared_cpu_list"));
+    const int64_t caches = sharers > 0 ? ceil_div(threads, sharers) : 1;
+    largest = std::max(largest.value_or(0), *kibibytes * kKiB * caches);
+  }
 }
 
 }  // namespace foothill

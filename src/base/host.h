@@ -22,4 +22,8 @@ int usable_cpus();
 // Physical memory, capped by the container's limit.
 int64_t usable_memory();
 
+// The size of the last-level caches that this many threads run on, if the system tells it.
+// `root` is where /sys is found.
+std::optional<int64_t> last_level_cache_bytes(int threads, const std::string& root = "");
+
 }  // namespace foothill

@@ -15,7 +15,8 @@ class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(const Settings& settings)
       : pool_(settings.threads),
-        machine_{choose_kernels(settings.simd), pool_},
+        machine_{choose_kernels(settings.simd), pool_,
+                 last_level_cache_bytes(settings.threads).value_or(kUsualCacheBytes)},
         devices_(settings.devices(1)) {}
 
   const DeviceList& devices() override { return devices_; }

@@ -42,8 +42,15 @@ struct BlockShape {
   friend bool operator==(const BlockShape&, const BlockShape&) = default;
 };
 
+// How a kernel had best go through its operands. The results are the same.
+enum class Pass : uint8_t {
+  kCached,
+  kStreamed,    // They overflow the cache, and the output is apart. See streaming.h.
+  kInterleaved  // They overflow the cache, and the output is an input.
+};
+
 // The output may be the very memory of an input.
-using MapKernel = void (*)(void* out, const void* const* in, int64_t count);
+using MapKernel = void (*)(void* out, const void* const* in, int64_t count, Pass pass);
 using ConvertKernel = void (*)(void* out, const void* in, int64_t count);
 
 // Between blocks of one element size, with any strides.
@@ -86,6 +93,8 @@ struct Kernels {
   ByDType<ByDType<ConvertKernel>> convert;  // [from][to], where can_cast allows.
   std::array<CopyKernel, kSizeClassCount> copy;
   void (*copy_bytes)(void* out, const void* in, int64_t count);
+  void (*stream_bytes)(void* out, const void* in, int64_t count);  // See streaming.h.
+  void (*finish_streaming)();
   bool (*has_nan)(const float* values, int64_t count);
 
   PhiloxKernel philox;

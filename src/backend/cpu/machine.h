@@ -11,10 +11,16 @@
 
 namespace foothill::cpu {
 
+inline constexpr int64_t kUsualCacheBytes = 32 * kMiB;
+
 // What primitives run on.
 struct Machine {
   const Kernels& kernels;
   ThreadPool& pool;
+  int64_t cache_bytes = kUsualCacheBytes;  // Of the last level.
+
+  // Whether a pass over this much memory evicts its own start before it ends.
+  bool overflows_cache(int64_t bytes) const { return bytes > cache_bytes; }
 };
 
 // Fewer elements than this are not worth handing to another thread.

@@ -6,6 +6,11 @@ namespace foothill::cpu {
 
 inline constexpr int64_t kCacheLine = 64;
 
+// 0 at the start of a line.
+inline int64_t bytes_to_next_line(const void* address) {
+  return static_cast<int64_t>(-reinterpret_cast<uintptr_t>(address) % kCacheLine);
+}
+
 // How far ahead of a sequential pass its memory is asked for. The hardware's own prefetcher stops
 // at every 4 KiB border, and starts slowly.
 inline constexpr int64_t kStreamAhead = 2048;

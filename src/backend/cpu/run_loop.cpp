@@ -4,6 +4,7 @@
 
 #include "backend/cpu/memory.h"
 #include "backend/cpu/staging.h"
+#include "backend/cpu/streaming.h"
 
 namespace foothill::cpu {
 namespace {
@@ -13,7 +14,7 @@ constexpr size_t kMaxOperands = kMaxMapInputs + 1;
 class RunLoop {
  public:
   RunLoop(const Kernels& kernels, std::span<const Operand> operands, std::span<const DType> dtypes,
-          Tiling::Order order)
+          Tiling::Order order, Pass pass)
       : kernels_(kernels), dtypes_(dtypes), tiling_(operands, order, converts(operands, dtypes)) {
     const BlockShape largest = tiling_.largest_tile();
     for (size_t k = 0; k < operands.size(); ++k) {
@@ -23,12 +24,15 @@ class RunLoop {
       stages_[k] = {scratch_bytes_, pitch};
       scratch_bytes_ += round_up(largest.rows * pitch * size_of(dtypes[k]), kCacheLine);
     }
+    const int64_t run_bytes = run_shape(largest).columns * size_of(dtypes[0]);
+    if (!is_staged(0) && run_bytes >= kShortestStreamedBytes) pass_ = pass;
   }
 
   const Tiling& tiling() const { return tiling_; }
 
   void run(int64_t first_tile, int64_t end_tile, FunctionRef<void(const Run&)> kernel) const {
     const Scratch scratch(scratch_bytes_);
+    const StreamFence fence(kernels_, pass_ == Pass::kStreamed);
     // A broadcast input is staged once and serves many tiles.
     std::array<const std::byte*, kMaxOperands> staged_from{};
     BlockShape staged_shape{};
@@ -46,7 +50,7 @@ class RunLoop {
         staged_from[k] = block.data;
       }
       staged_shape = shape;
-      run_rows(tile, dense, tiling_.is_flat() ? BlockShape{1, shape.count()} : shape, kernel);
+      run_rows(tile, dense, run_shape(shape), kernel);
       if (is_staged(0)) copy_block(kernels_, tile.block(0), dense[0], shape);
     }
   }
@@ -67,10 +71,14 @@ class RunLoop {
 
   bool is_staged(size_t operand) const { return stages_[operand].pitch != 0; }
 
+  BlockShape run_shape(BlockShape tile) const {
+    return tiling_.is_flat() ? BlockShape{1, tile.count()} : tile;
+  }
+
   void run_rows(const Tiling::Tile& tile, const std::array<Block, kMaxOperands>& dense,
                 BlockShape shape, FunctionRef<void(const Run&)> kernel) const {
     for (int64_t row = 0; row < shape.rows; ++row) {
-      Run run{dense[0].at(row, 0).data, {}, shape.columns, tile.position(row)};
+      Run run{dense[0].at(row, 0).data, {}, shape.columns, tile.position(row), pass_};
       for (size_t k = 1; k < dtypes_.size(); ++k) run.in[k - 1] = dense[k].at(row, 0).data;
       kernel(run);
     }
@@ -81,22 +89,34 @@ class RunLoop {
   Tiling tiling_;
   std::array<Stage, kMaxOperands> stages_;
   int64_t scratch_bytes_ = 0;
+  Pass pass_ = Pass::kCached;
 };
 
-// Operands that need no loop nest: each is one run of its wanted dtype, or an input of one value.
+// For an output, none of whose elements share an address.
+bool is_gapless(const Layout& layout) {
+  const Range reach = layout.reach();
+  return reach.begin == 0 && reach.end == layout.count();
+}
+
+// Operands that need no loop nest: each is one run of its wanted dtype, with its dimensions in the
+// same order as the others, or an input of one value.
 class DenseLoop {
  public:
-  DenseLoop(const Kernels& kernels, FunctionRef<void(const Run&)> kernel)
-      : kernels_(kernels), kernel_(kernel) {}
+  DenseLoop(const Kernels& kernels, FunctionRef<void(const Run&)> kernel, Pass pass)
+      : pass_(pass), kernels_(kernels), kernel_(kernel) {}
 
-  bool accepts(std::span<const Operand> operands, std::span<const DType> dtypes) {
+  bool accepts(std::span<const Operand> operands, std::span<const DType> dtypes,
+               Tiling::Order order) {
+    const Layout& out = *operands[0].layout;
+    const bool permuted = !out.is_row_major();
+    if (permuted && (order != Tiling::Order::kAny || !is_gapless(out))) return false;
     for (size_t k = 0; k < operands.size(); ++k) {
       const Layout& layout = *operands[k].layout;
       if (operands[k].dtype != dtypes[k]) return false;
       data_[k] = operands[k].data;
       dtypes_[k] = dtypes[k];
-      if (layout.is_row_major()) continue;
-      if (k == 0 || repeated_ != 0 || layout.reach().size() != 1) return false;
+      if (k == 0 || (permuted ? layout.strides == out.strides : layout.is_row_major())) continue;
+      if (repeated_ != 0 || layout.reach().size() != 1) return false;
       repeated_ = static_cast<uint8_t>(k);
     }
     count_ = static_cast<uint8_t>(operands.size());
@@ -105,6 +125,7 @@ class DenseLoop {
 
   void operator()(int64_t begin, int64_t end) const {
     alignas(kCacheLine) std::array<std::byte, 8 * kKiB> repeats;
+    const StreamFence fence(kernels_, pass_ == Pass::kStreamed);
     int64_t length = end - begin;
     if (repeated_ != 0) {
       const DType dtype = dtypes_[repeated_];
@@ -114,7 +135,7 @@ class DenseLoop {
     }
     for (; begin < end; begin += length) {
       const auto at = [&](size_t k) { return data_[k] + begin * size_of(dtypes_[k]); };
-      Run run{at(0), {}, std::min(length, end - begin), begin};
+      Run run{at(0), {}, std::min(length, end - begin), begin, pass_};
       for (size_t k = 1; k < count_; ++k) run.in[k - 1] = k == repeated_ ? repeats.data() : at(k);
       kernel_(run);
     }
@@ -126,9 +147,27 @@ class DenseLoop {
   std::array<DType, kMaxOperands> dtypes_{};
   uint8_t count_ = 0;
   uint8_t repeated_ = 0;  // The input that is one value, if any.
+  Pass pass_;
   const Kernels& kernels_;
   FunctionRef<void(const Run&)> kernel_;
 };
+
+Pass choose_pass(const Machine& machine, std::span<const Operand> operands, int64_t count) {
+  constexpr int64_t kMostBytesPerElement = kMaxOperands << (kSizeClassCount - 1);
+  if (!machine.overflows_cache(count * kMostBytesPerElement)) return Pass::kCached;
+  int64_t bytes = count * size_of(operands[0].dtype);
+  bool in_place = false;
+  for (const Operand& input : operands.subspan(1)) {
+    if (input.data == operands[0].data) {
+      in_place = true;
+    } else {
+      // What a broadcast repeats counts once.
+      bytes += std::min(count, input.layout->reach().size()) * size_of(input.dtype);
+    }
+  }
+  if (!machine.overflows_cache(bytes)) return Pass::kCached;
+  return in_place ? Pass::kInterleaved : Pass::kStreamed;
+}
 
 }  // namespace
 
@@ -137,10 +176,11 @@ void for_each_run(const Machine& machine, std::span<const Operand> operands,
                   FunctionRef<void(const Run&)> kernel) {
   const int64_t count = operands[0].count();
   if (count == 0) return;
-  if (DenseLoop dense(machine.kernels, kernel); dense.accepts(operands, dtypes)) {
+  const Pass pass = choose_pass(machine, operands, count);
+  if (DenseLoop dense(machine.kernels, kernel, pass); dense.accepts(operands, dtypes, order)) {
     return machine.pool.parallel_for(count, kParallelGrain, dense);
   }
-  const RunLoop loop(machine.kernels, operands, dtypes, order);
+  const RunLoop loop(machine.kernels, operands, dtypes, order, pass);
   const int64_t tiles = loop.tiling().tile_count();
   if (tiles == 1) return loop.run(0, 1, kernel);
   machine.pool.parallel_for(tiles, grain_for(loop.tiling().largest_tile().count()),

@@ -14,7 +14,8 @@ struct Run {
   void* out;
   std::array<const void*, kMaxMapInputs> in;
   int64_t count;
-  int64_t position;  // Of the first element, in Order::kRowMajor.
+  int64_t position;           // Of the first element, in Order::kRowMajor.
+  Pass pass = Pass::kCached;  // The loop holds the fence for Pass::kStreamed.
 };
 
 // The first operand is the output, which may coincide with an input. The kernel sees operand k as

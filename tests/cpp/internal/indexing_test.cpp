@@ -275,6 +275,23 @@ TEST(ScatterSlices, TheLastDuplicateWinsWholeInEveryLayout) {
   }
 }
 
+// Enough points, in a large enough output, to be sorted in several batches into several regions.
+TEST(ScatterSlices, TheLastDuplicateWinsAmongPointsThatAreSorted) {
+  size_t turn = 0;
+  for (const DType dtype : members(kOneOfEachSize)) {
+    const int64_t rows = 1100 / size_of(dtype);
+    for (const Slices& shapes : {Slices{{rows * 1001}, {40'003}, 1},
+                                 {{rows, 1001}, {3, 13'001}, 2},
+                                 {{rows, 7, 143}, {20'001}, 3}}) {
+      const Tensor index = shapes.indices_in(alternating_index_type(++turn),
+                                             Layout::row_major(shapes.index_shape()));
+      const Tensor updates = Tensor::dense(dtype, shapes.update_shape());
+      const Tensor base = Tensor::dense(dtype, shapes.out);
+      ASSERT_TRUE(scatters_slices(shapes, base, index, updates, Tensor::dense(dtype, shapes.out)));
+    }
+  }
+}
+
 // Spoils one index in every way, and then a later one, which must not be the one reported.
 void expect_faults(const Work& work, Tensor& index, int64_t limit) {
   const int64_t first = index.count() / 2;
@@ -331,6 +348,17 @@ TEST(BadIndices, AreReportedByScatterSlices) {
       Tensor index = shapes.indices_in(index_type, Layout::row_major(shapes.index_shape()));
       expect_faults({ScatterSlices{}, out, {&out, &index, &updates}}, index, shapes.out[0]);
     }
+  }
+}
+
+TEST(BadIndices, AreReportedAmongPointsThatAreSorted) {
+  const Slices shapes{{300, 300}, {40'000}, 2};
+  const Tensor base = Tensor::dense(kF32, shapes.out);
+  const Tensor out = Tensor::dense(kF32, shapes.out);
+  const Tensor updates = Tensor::dense(kF32, shapes.update_shape());
+  for (const DType index_type : members(kIndexTypes)) {
+    Tensor index = shapes.indices_in(index_type, Layout::row_major(shapes.index_shape()));
+    expect_faults({ScatterSlices{}, out, {&base, &index, &updates}}, index, shapes.out[0]);
   }
 }
 

@@ -84,6 +84,9 @@ const std::vector<Setup>& setups() {
       list.push_back({{kernels, alone}, Place::kBeforeAPage});
       list.push_back({{kernels, pair}, Place::kOffAlignment});
       list.push_back({{kernels, crowd}, Place::kAfterAPage});
+      // Without a cache, small operands take the paths of those that overflow it.
+      list.push_back({{kernels, alone, 0}, Place::kBeforeAPage});
+      list.push_back({{kernels, pair, 0}, Place::kOffAlignment});
     }
     return list;
   }();
@@ -92,7 +95,8 @@ const std::vector<Setup>& setups() {
 
 std::string describe(const Work& work, const Setup& setup) {
   std::string text = std::string("on ") + setup.machine.kernels.target + " with " +
-                     std::to_string(setup.machine.pool.threads()) + " threads, to " +
+                     std::to_string(setup.machine.pool.threads()) + " threads and " +
+                     std::to_string(setup.machine.cache_bytes) + " bytes of cache, to " +
                      work.output.description();
   for (const Tensor* input : work.inputs) {
     text += input == &work.output ? ", in place" : ", from " + input->description();

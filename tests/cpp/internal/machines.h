@@ -1,4 +1,5 @@
-// Runs one step on every instruction set, with several thread counts, at several addresses.
+// Runs one step on every instruction set, with several thread counts and cache sizes, at several
+// addresses.
 //
 // Operands lie against an unreadable page or between guard bytes. A step that changes a guard byte
 // or an input fails the test.

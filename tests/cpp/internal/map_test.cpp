@@ -63,6 +63,34 @@ TEST(Map, HandlesAwkwardLengthsApartAndInPlace) {
   }
 }
 
+// Long enough for each thread to go through several distant sequences at once.
+TEST(Map, HandlesLongRunsApartAndInPlace) {
+  for (const DType dtype : {kF16, kBF16, kF32, kI64}) {
+    const Tensor a = Tensor::dense(dtype, {300'001 / size_of(dtype) * 2});
+    const Tensor b = Tensor(dtype, a.layout()).moderate();
+    ASSERT_TRUE(divides(a, b));
+    ASSERT_TRUE(maps({Formula::kRemainder, dtype}, a, {&a, &b}));
+  }
+}
+
+TEST(Map, HandlesOperandsThatArePermutedAlikeOrNot) {
+  const Map remainder{Formula::kRemainder, kF32};
+  const Dims shape{30, 7, 101};
+  const std::vector<Layout> layouts{Layout::row_major(shape),
+                                    column_major(shape),
+                                    {shape, {1, 3030, 30}},
+                                    {shape, {-1, 3030, 30}}};
+  for (const Layout& layout : layouts) {
+    const Tensor a = Tensor(kF32, layout).moderate();
+    const Tensor one_value = Tensor::constant(kF32, shape, {0.3L});
+    ASSERT_TRUE(maps(remainder, a, {&a, &one_value}));
+    for (const Layout& other : layouts) {
+      const Tensor b = Tensor(kF32, other).moderate();
+      ASSERT_TRUE(maps(remainder, Tensor(kF32, layout), {&a, &b}));
+    }
+  }
+}
+
 TEST(Map, HandlesAnyLayoutsBroadcastsAndCasts) {
   const Map remainder{Formula::kRemainder, kF32};
   for (const Dims& shape : {Dims{}, {7, 3}, {50, 67}, {3, 20, 17}, {3000, 2}, {9, 2100}}) {

@@ -3,6 +3,7 @@
 
 #include <sched.h>
 
+#include "base/arithmetic.h"
 #include "base/host.h"
 #include "internal/errors.h"
 #include "support/files.h"
@@ -146,6 +147,18 @@ TEST(UsableCpus, FollowTheAffinityMask) {
     ASSERT_EQ(sched_setaffinity(0, sizeof only_this, &only_this), 0);
     EXPECT_EQ(usable_cpus(), 1);
   });
+}
+
+TEST(Host, AddsUpTheLastLevelCachesThatTheThreadsNeed) {
+  const TemporaryFolder root;
+  EXPECT_EQ(last_level_cache_bytes(2, root.path()), std::nullopt);
+  const std::string caches = "sys/devices/system/cpu/cpu0/cache/";
+  root.write(caches + "index0/size", "32K\n");
+  EXPECT_EQ(last_level_cache_bytes(2, root.path()), 32 * kKiB);
+  root.write(caches + "index1/size", "16384K\n");
+  root.write(caches + "index1/shared_cpu_list", "0-2,8,64-67\n");
+  EXPECT_EQ(last_level_cache_bytes(8, root.path()), 16 * kMiB);
+  EXPECT_EQ(last_level_cache_bytes(9, root.path()), 32 * kMiB);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/staging.h"
+#include "backend/cpu/streaming.h"
 #include "backend/cpu/tiling.h"
 
 namespace foothill::cpu {
@@ -27,6 +28,20 @@ void copy_tiles(const Kernels& kernels, const Tiling& tiling, int64_t begin, int
   }
 }
 
+void stream_tiles(const Kernels& kernels, const Tiling& tiling, int64_t begin, int64_t end) {
+  const StreamFence fence(kernels);
+  Tiling::Tile tile(tiling, begin);
+  for (int64_t number = begin; number < end; ++number, tile.advance()) {
+    const Block out = tile.block(0);
+    const Block in = tile.block(1);
+    const BlockShape shape = tile.shape();
+    for (int64_t row = 0; row < shape.rows; ++row) {
+      kernels.stream_bytes(out.at(row, 0).data, in.at(row, 0).data,
+                           shape.columns * size_of(out.dtype));
+    }
+  }
+}
+
 }  // namespace
 
 void copy_serially(const Kernels& kernels, const Operand& out, const Operand& in) {
@@ -39,9 +54,15 @@ void copy_operand(const Machine& machine, const Operand& out, const Operand& in)
   if (out.count() == 0 || (out.data == in.data && out.dtype == in.dtype)) return;
   const std::array operands{out, in};
   const Tiling tiling(operands, Tiling::Order::kAny, out.dtype != in.dtype);
-  machine.pool.parallel_for(
-      tiling.tile_count(), grain_for(tiling.largest_tile().count()),
-      [&](int64_t begin, int64_t end) { copy_tiles(machine.kernels, tiling, begin, end); });
+  const int64_t size = size_of(out.dtype);
+  const bool streams = machine.overflows_cache(2 * out.count() * size) && out.dtype == in.dtype &&
+                       tiling.is_dense(0) && tiling.is_dense(1) &&
+                       tiling.largest_tile().columns * size >= kShortestStreamedBytes;
+  machine.pool.parallel_for(tiling.tile_count(), grain_for(tiling.largest_tile().count()),
+                            [&](int64_t begin, int64_t end) {
+                              (streams ? stream_tiles : copy_tiles)(machine.kernels, tiling, begin,
+                                                                    end);
+                            });
 }
 
 Outcome run(const Machine& machine, const Copy& copy, Operands operands) {

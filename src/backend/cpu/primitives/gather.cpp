@@ -14,6 +14,7 @@ namespace {
 // Beyond this size the source leaves the cache, and reads are announced this far ahead.
 constexpr int64_t kCachedSourceBytes = 512 * kKiB;
 constexpr int64_t kPrefetchDistance = 64;
+constexpr int64_t kStreamedPieceBytes = 2 * kKiB;
 
 // Finds the offset of a row-major position.
 class Locator {
@@ -58,10 +59,11 @@ struct Source {
   Locator locator;
 };
 
-// These return whether every index was in range. A bad one reads the first element.
+// These return whether every index was in range. A bad one reads the first element. The indices go
+// on for `following` more.
 template <bool Cached, class T, class Index>
 bool gather_dense(T* __restrict out, const T* source, uint64_t limit, const Index* index,
-                  int64_t count) {
+                  int64_t count, int64_t following) {
   bool valid = true;
   const auto fetch = [&](int64_t i) {
     const auto position = static_cast<uint64_t>(index[i]);
@@ -74,7 +76,8 @@ bool gather_dense(T* __restrict out, const T* source, uint64_t limit, const Inde
   };
   constexpr int64_t kAtOnce = 16;
   int64_t i = 0;
-  for (; i + kAtOnce + (Cached ? 0 : kPrefetchDistance) <= count; i += kAtOnce) {
+  const int64_t announced = Cached ? count : std::min(count, count + following - kPrefetchDistance);
+  for (; i + kAtOnce <= announced; i += kAtOnce) {
     prefetch_stream(index + i, kAtOnce);
     prefetch_stream(out + i, kAtOnce);
 #pragma GCC unroll 16
@@ -108,16 +111,28 @@ bool gather_strided(T* __restrict out, const Source& source, const Index* index,
 }
 
 template <class T, class Index>
-bool gather(const Run& run, const Source& source) {
+bool gather(const Kernels& kernels, const Run& run, const Source& source) {
   auto* out = static_cast<T*>(run.out);
   const auto* index = static_cast<const Index*>(run.in[0]);
   const auto* elements = reinterpret_cast<const T*>(source.data);
   if (!source.locator.is_identity()) return gather_strided(out, source, index, run.count);
-  return source.cached ? gather_dense<true>(out, elements, source.count, index, run.count)
-                       : gather_dense<false>(out, elements, source.count, index, run.count);
+  const auto dense = source.cached ? gather_dense<true, T, Index> : gather_dense<false, T, Index>;
+  if (run.pass != Pass::kStreamed) return dense(out, elements, source.count, index, run.count, 0);
+
+  // Single elements cannot be streamed, so they are collected first, from one line's start on.
+  alignas(kCacheLine) std::array<T, kStreamedPieceBytes / sizeof(T)> piece;
+  const int64_t lead = bytes_to_next_line(out) / int64_t{sizeof(T)};
+  bool valid = true;
+  for (int64_t done = 0, count = 0; done < run.count; done += count) {
+    count = std::min(done < lead ? lead : std::ssize(piece), run.count - done);
+    valid &=
+        dense(piece.data(), elements, source.count, index + done, count, run.count - done - count);
+    kernels.stream_bytes(out + done, piece.data(), count * int64_t{sizeof(T)});
+  }
+  return valid;
 }
 
-using GatherKernel = bool (*)(const Run&, const Source&);
+using GatherKernel = bool (*)(const Kernels&, const Run&, const Source&);
 
 template <class Index>
 constexpr std::array<GatherKernel, kSizeClassCount> kKernels{
@@ -141,7 +156,7 @@ Outcome run(const Machine& machine, const Gather& /*gather*/, Operands operands)
   std::atomic<Outcome> outcome = Outcome::kDone;
   for_each_run(machine, std::array{out, index}, std::array{out.dtype, index.dtype},
                Tiling::Order::kAny, [&](const Run& run) {
-                 if (!kernel(run, source)) outcome = Outcome::kBadIndex;
+                 if (!kernel(machine.kernels, run, source)) outcome = Outcome::kBadIndex;
                });
   return outcome;
 }

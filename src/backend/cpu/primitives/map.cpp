@@ -9,7 +9,7 @@ Outcome run(const Machine& machine, const Map& map, Operands operands) {
   std::array<DType, kMaxMapInputs + 1> dtypes;
   dtypes.fill(map.dtype);
   for_each_run(machine, operands, {dtypes.data(), operands.size()}, Tiling::Order::kAny,
-               [kernel](const Run& run) { kernel(run.out, run.in.data(), run.count); });
+               [kernel](const Run& run) { kernel(run.out, run.in.data(), run.count, run.pass); });
   return Outcome::kDone;
 }
 

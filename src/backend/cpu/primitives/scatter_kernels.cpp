@@ -51,9 +51,9 @@ struct Loops {
       T* __restrict target = row_of<T>(b.target, r);
       const Index* index = row_of<Index>(b.index, r);
       const T* update = row_of<T>(b.updates, r);
-      const auto apply = [&](int64_t c, int64_t position) {
+      const auto apply = [&](T* line, int64_t c, int64_t position) {
         if (static_cast<uint64_t>(position) < limit) [[likely]] {
-          T& element = target[Panel ? position * b.step + c : position];
+          T& element = line[Panel ? position * b.step : position];
           element = math::combine<How>(element, update[OneUpdate ? 0 : c]);
         } else {
           valid = false;
@@ -68,10 +68,12 @@ struct Loops {
         std::array<int64_t, kAtOnce> positions;
 #pragma GCC unroll 8
         for (int64_t k = 0; k < kAtOnce; ++k) positions[k] = pinned(int64_t{index[c + k]});
+        // Else the compiler keeps a counter for each of the lines, and has no registers for them.
+        T* lines = Panel ? pinned(target + c) : target;
 #pragma GCC unroll 8
-        for (int64_t k = 0; k < kAtOnce; ++k) apply(c + k, positions[k]);
+        for (int64_t k = 0; k < kAtOnce; ++k) apply(lines + (Panel ? k : 0), c + k, positions[k]);
       }
-      for (; c < b.shape.columns; ++c) apply(c, index[c]);
+      for (; c < b.shape.columns; ++c) apply(target + (Panel ? c : 0), c, index[c]);
     }
     return valid;
   }

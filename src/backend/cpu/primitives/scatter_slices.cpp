@@ -7,7 +7,9 @@
 #include "backend/cpu/memory.h"
 #include "backend/cpu/primitives/owned_updates.h"
 #include "backend/cpu/primitives/primitives.h"
+#include "backend/cpu/primitives/scatter_points.h"
 #include "backend/cpu/staging.h"
+#include "backend/cpu/streaming.h"
 #include "base/axes.h"
 
 namespace foothill::cpu {
@@ -60,6 +62,12 @@ class SliceScatterer {
     if (long_slices && slots_.count() > 0 && (!in_place() || slots_.count() <= 16 * tuple_count_)) {
       return write_each_slot_once();
     }
+    if (copies_one_run() && depth_ == out_.rank() && tuple_rows_.empty()) {
+      const PointScatter points{out_, base_, index_, updates_, tuple_columns_};
+      if (gains_from_sorting(machine_, points)) {
+        return scatter_sorted_points(machine_, points) ? Outcome::kDone : Outcome::kBadIndex;
+      }
+    }
     return apply_in_order();
   }
 
@@ -72,6 +80,12 @@ class SliceScatterer {
   using Visitor = FunctionRef<void(std::span<const Update>)>;
 
   bool in_place() const { return out_.data == base_.data; }
+  bool copies_one_run() const {
+    return !in_place() && out_.layout->is_row_major() && base_.layout->is_row_major();
+  }
+  bool copy_overflows_cache() const {
+    return machine_.overflows_cache(2 * out_.count() * size_of(out_.dtype));
+  }
 
   // Passes on, in order and in batches, the updates whose slots are `owned`. Their targets are
   // offsets by `slot_strides`. Returns whether every index was valid.
@@ -137,10 +151,12 @@ class SliceScatterer {
            slice_columns_.strides[source] == 1;
   }
 
-  void copy_slice(std::byte* to, std::byte* from, size_t source) const {
+  void copy_slice(std::byte* to, std::byte* from, size_t source, bool streams = false) const {
     const int64_t size = size_of(out_.dtype);
-    if (slices_are_dense(source))
-      return machine_.kernels.copy_bytes(to, from, slice_length_ * size);
+    if (slices_are_dense(source)) {
+      const Kernels& kernels = machine_.kernels;
+      return (streams ? kernels.stream_bytes : kernels.copy_bytes)(to, from, slice_length_ * size);
+    }
     Odometer block(slice_blocks_);
     for (int64_t left = iteration_count(slice_blocks_); left > 0; --left, block.advance()) {
       const auto block_of = [&](std::byte* data, size_t k) {
@@ -164,11 +180,11 @@ class SliceScatterer {
   }
 
   // Every thread reads all the tuples and applies those in its own range of slots. Where that range
-  // is one run of memory the same thread copies it first, and so finds it in its own cache.
+  // is one run of memory that a cache can hold, the same thread copies it first, and so finds it in
+  // its own cache.
   Outcome apply_in_order() const {
     const int64_t slots = slots_.count();
-    const bool owners_copy =
-        !in_place() && out_.layout->is_row_major() && base_.layout->is_row_major();
+    const bool owners_copy = copies_one_run() && !copy_overflows_cache();
     if (!owners_copy) copy_operand(machine_, out_, base_);
     const int64_t work = tuple_count_ * slice_length_ + (owners_copy ? out_.count() : 0);
     const int64_t owners = std::max<int64_t>(
@@ -208,7 +224,9 @@ class SliceScatterer {
     // With few slots the threads share each slice, and otherwise the slots.
     const bool few_slots = slots < int64_t{4} * machine_.pool.threads();
     const Axes slot_axes = axes_of(slots_.shape, {out_.strides(), base_.strides()});
+    const bool streams = !base_copied && copy_overflows_cache();
     const auto write_slots = [&](int64_t begin, int64_t end) {
+      const StreamFence fence(machine_.kernels, streams);
       Odometer slot(slot_axes, begin);
       for (int64_t number = begin; number < end; ++number, slot.advance()) {
         const bool updated = last_update[number] != kNone;
@@ -219,7 +237,7 @@ class SliceScatterer {
           copy_operand(machine_, {to, out_.dtype, &out_slice_},
                        {from, out_.dtype, updated ? &update_slice_ : &base_slice_});
         } else {
-          copy_slice(to, from, updated ? kUpdate : kBase);
+          copy_slice(to, from, updated ? kUpdate : kBase, streams);
         }
       }
     };

@@ -1,9 +1,11 @@
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
 #include "backend/cpu/bits.h"
-#include "backend/cpu/simd/pack.h"
+#include "backend/cpu/simd/storage.h"
 #include "backend/cpu/simd/target.h"
 
 namespace foothill::cpu::FOOTHILL_TARGET {
@@ -28,7 +30,7 @@ void copy_bytes(void* out_bytes, const void* in_bytes, int64_t count) {
   const bool streams = count > kStreamAhead / 4;
   // The first and the last line overlap their neighbours, so that the others can be aligned.
   std::memcpy(out, in, kCacheLine);
-  auto i = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(out) % kCacheLine);
+  int64_t i = bytes_to_next_line(out);
   for (; i + kCacheLine < count; i += kCacheLine) {
     if (streams) {
       prefetch_stream(in + i);
@@ -37,6 +39,16 @@ void copy_bytes(void* out_bytes, const void* in_bytes, int64_t count) {
     std::memcpy(out + i, in + i, kCacheLine);
   }
   std::memcpy(out + count - kCacheLine, in + count - kCacheLine, kCacheLine);
+}
+
+void stream_bytes(void* out_bytes, const void* in_bytes, int64_t count) {
+  auto* out = static_cast<uint8_t*>(out_bytes);
+  const auto* in = static_cast<const uint8_t*>(in_bytes);
+  // Only whole lines are streamed: a part of one would have to be merged in memory.
+  int64_t i = std::min(count, bytes_to_next_line(out));
+  if (i > 0) std::memcpy(out, in, i);
+  for (; i + kCacheLine <= count; i += kCacheLine) stream_line(out + i, in + i);
+  if (i < count) std::memcpy(out + i, in + i, count - i);
 }
 
 // A constant stride lets the compiler use vectors.
@@ -126,26 +138,45 @@ void copy_along_longer_side(const Block& out, const Block& in, BlockShape shape)
 template <class T>
 using SquareTag = hn::CappedTag<T, 16>;
 
-// Separating the even lanes from the odd ones log2(side) times transposes a square.
+// Takes each 128 bits from another row.
+template <class D, class T>
+HWY_INLINE hn::Vec<D> load_blocks(D lanes, const T* from, int64_t pitch) {
+  constexpr int64_t kBlocks = hn::MaxLanes(D{}) * sizeof(T) / 16;
+  if constexpr (kBlocks == 1) {
+    return hn::LoadU(lanes, from);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(lanes, load_blocks(half, from + kBlocks / 2 * pitch, pitch),
+                       load_blocks(half, from, pitch));
+  }
+}
+
+// Shuffles across 128-bit blocks are slow, so the loads do that part. Within the blocks,
+// interleaving the first half of the rows with the second log2(rows) times transposes them.
 template <class T>
 HWY_INLINE void transpose_square(T* out, int64_t out_pitch, const T* in, int64_t in_pitch) {
   const SquareTag<T> lanes;
   constexpr int64_t kSide = hn::MaxLanes(SquareTag<T>{});
-  std::array<hn::Vec<SquareTag<T>>, kSide> rows;
-#pragma GCC unroll 16
-  for (int64_t i = 0; i < kSide; ++i) rows[i] = hn::LoadU(lanes, in + i * in_pitch);
+  constexpr int64_t kRows = 16 / sizeof(T);
 #pragma GCC unroll 4
-  for (int64_t round = 1; round < kSide; round *= 2) {
-    decltype(rows) next;
-#pragma GCC unroll 8
-    for (int64_t i = 0; i < kSide / 2; ++i) {
-      next[i] = hn::ConcatEven(lanes, rows[2 * i + 1], rows[2 * i]);
-      next[kSide / 2 + i] = hn::ConcatOdd(lanes, rows[2 * i + 1], rows[2 * i]);
-    }
-    rows = next;
-  }
+  for (int64_t first = 0; first < kSide; first += kRows) {
+    std::array<hn::Vec<SquareTag<T>>, kRows> rows;
 #pragma GCC unroll 16
-  for (int64_t i = 0; i < kSide; ++i) hn::StoreU(rows[i], lanes, out + i * out_pitch);
+    for (int64_t i = 0; i < kRows; ++i)
+      rows[i] = load_blocks(lanes, in + i * in_pitch + first, kRows * in_pitch);
+#pragma GCC unroll 4
+    for (int64_t round = 1; round < kRows; round *= 2) {
+      decltype(rows) next;
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < kRows / 2; ++i) {
+        next[2 * i] = hn::InterleaveLower(lanes, rows[i], rows[kRows / 2 + i]);
+        next[2 * i + 1] = hn::InterleaveUpper(lanes, rows[i], rows[kRows / 2 + i]);
+      }
+      rows = next;
+    }
+#pragma GCC unroll 16
+    for (int64_t i = 0; i < kRows; ++i) hn::StoreU(rows[i], lanes, out + (first + i) * out_pitch);
+  }
 }
 
 // `out` has adjacent columns and `in` has adjacent rows.
@@ -193,6 +224,8 @@ void copy(const Block& out, const Block& in, BlockShape shape) {
 
 void add_copy_kernels(Kernels& kernels) {
   kernels.copy_bytes = copy_bytes;
+  kernels.stream_bytes = stream_bytes;
+  kernels.finish_streaming = [] { hwy::FlushStream(); };
   kernels.copy = {copy<uint8_t>, copy<uint16_t>, copy<uint32_t>, copy<uint64_t>, copy<Bits128>};
 }
 

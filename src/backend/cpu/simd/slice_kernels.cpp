@@ -142,10 +142,17 @@ void scale(const Block& out, const Block& in, BlockShape shape, const double* fa
     const T* from = row_of<T>(in, r);
     const double row_factor = FactorPerRow ? factors[r] : 0;
     int64_t c = 0;
-    for (; c + 2 * kLanes <= columns; c += 2 * kLanes) {
+    const auto scale_at = [&](int64_t at) {
+      scale_pack<FactorPerRow>(to + at, from + at, row_factor,
+                               FactorPerRow ? nullptr : factors + at);
+    };
+    constexpr int64_t kLine = kCacheLine / sizeof(T);
+    for (; c + kLine <= columns; c += kLine) {
       prefetch_element<Cache::kSecondLevel>(from + c, ahead);
-      scale_pack<FactorPerRow>(to + c, from + c, row_factor, FactorPerRow ? nullptr : factors + c);
+#pragma GCC unroll 4
+      for (int64_t k = 0; k < kLine; k += 2 * kLanes) scale_at(c + k);
     }
+    for (; c + 2 * kLanes <= columns; c += 2 * kLanes) scale_at(c);
     for (; c < columns; ++c) to[c] = math::scaled(from[c], FactorPerRow ? row_factor : factors[c]);
   }
 }

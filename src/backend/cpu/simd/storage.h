@@ -8,6 +8,7 @@
 #include <array>
 
 #include "backend/cpu/bits.h"
+#include "backend/cpu/prefetch.h"
 #include "backend/cpu/simd/pack.h"
 #include "base/float16.h"
 
@@ -84,6 +85,19 @@ HWY_INLINE Pack<Computed<T>> load(const T* from) {
 template <class T>
 HWY_INLINE void store(Pack<Computed<T>> values, T* to) {
   store_lanes(values.raw, Tag<Computed<T>>{}, to);
+}
+
+// Copies a cache line with streaming stores. A load that is wider than the stores which it follows
+// has to wait for them, so it is told how many bytes those had.
+template <size_t StoredBytes = Pack<uint8_t>::kLanes>
+HWY_INLINE void stream_line(void* to, const void* from) {
+  constexpr size_t kBytes = std::max<size_t>(StoredBytes, 16);
+  const hn::FixedTag<uint8_t, kBytes> bytes;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kCacheLine; i += kBytes) {
+    hn::Stream(hn::LoadU(bytes, static_cast<const uint8_t*>(from) + i), bytes,
+               static_cast<uint8_t*>(to) + i);
+  }
 }
 
 // Two packs of bfloat16, the even elements and the odd ones, which takes no shuffling.
