@@ -14,6 +14,9 @@ from pyacl import AclError, Device, Tensor, dtypes
 
 from .case import Array, Case, Values
 
+RESTORED_AT_ONCE = 4 * 2**20
+"""A larger copy could bypass the cache, which the copy that restores PyTorch's input does not."""
+
 
 @dataclass(frozen=True)
 class Contestant:
@@ -45,11 +48,11 @@ class FoothillRun:
 
     def restore(self) -> None:
         if self._original:
-            size = self._output.size
             kind = self._library.constant("ACL_MEMCPY_DEVICE_TO_DEVICE")
-            self._library.call(
-                "aclrtMemcpy", self._output.address, size, self._original.address, size, kind
-            )
+            for start in range(0, self._output.size, RESTORED_AT_ONCE):
+                size = min(RESTORED_AT_ONCE, self._output.size - start)
+                target, source = self._output.address + start, self._original.address + start
+                self._library.call("aclrtMemcpy", target, size, source, size, kind)
 
     def is_right(self) -> bool:
         self.restore()

@@ -166,6 +166,25 @@ def _backwards(make: Inputs) -> Array:
     return make.dividends(F32).viewed(lambda s: s[::-1, ::-1])
 
 
+def _permuted(make: Inputs) -> Array:
+    shape = (max(make.side // 16, 1), 16, make.side)
+    return make.positive(F32, shape).viewed(lambda s: s.transpose(1, 2, 0))
+
+
+def _scatter_one_hot(make: Inputs) -> Case:
+    column = (make.count // 16, 1)
+    index = make.between(I64, 0, 16, column)
+    x = make.signed(F32, (column[0], 16))
+    return cases.scatter(x, 1, index, make.signed(F32, column), REPLACE)
+
+
+def _scatter_sorted(make: Inputs) -> Case:
+    bins = make.count // 16
+    index = make.between(I64, 0, bins, (make.count,))
+    index.storage.sort()
+    return cases.scatter(make.signed(F32, (bins,)), 0, index, make.signed(F32, index.shape), ADD)
+
+
 def _huge(make: Inputs, dtype: DType, size: float) -> Case:
     return _remainder(make, dtype, make.between(dtype, -size, size))
 
@@ -175,6 +194,7 @@ OTHER_KINDS = (
     Row("reciprocal sliced", lambda m: cases.reciprocal(_sliced(m, F32))),
     Row("reciprocal every other", lambda m: cases.reciprocal(_every_other(m, F32))),
     Row("reciprocal Nx3 of Nx4", lambda m: cases.reciprocal(_three_of_four(m))),
+    Row("reciprocal permuted", lambda m: cases.reciprocal(_permuted(m))),
     Row("remainder odd size", lambda m: _remainder(m, F32, m.dividends(F32, _odd(m)))),
     Row("remainder sliced", lambda m: _remainder(m, F32, _sliced(m, F32))),
     Row("remainder dims reversed", lambda m: _remainder(m, F32, _dimensions_reversed(m))),
@@ -206,11 +226,14 @@ OTHER_KINDS = (
     Row("scatter Nx3 dim 0", lambda m: _scatter(m, 0, ADD, shape=m.triples)),
     Row("scatter Nx3 dim 1", lambda m: _scatter(m, 1, ADD, shape=m.triples)),
     Row("scatter Nx2x2 dim 1", lambda m: _scatter(m, 1, ADD, shape=(m.count // 4, 2, 2))),
+    Row("scatter Nx8x4 f16", lambda m: _scatter(m, 1, ADD, F16, shape=(m.count // 32, 8, 4))),
+    Row("scatter one-hot", _scatter_one_hot),
     Row("scatter expanded index", lambda m: _scatter_rows(m, F32)),
     Row("scatter expanded index f16", lambda m: _scatter_rows(m, F16)),
     Row("scatter 1-D add to 16", lambda m: _scatter_1d(m, 16, ADD)),
     Row("scatter 1-D replace in 16", lambda m: _scatter_1d(m, 16, REPLACE)),
     Row("scatter 1-D add to all", lambda m: _scatter_1d(m, m.count, ADD)),
+    Row("scatter 1-D sorted", _scatter_sorted),
     Row("scatter-nd i32 index", lambda m: _scatter_nd(m, m.count // 16, 2, I32)),
     Row("scatter-nd Nx3", lambda m: _scatter_nd(m, m.count // 12, 1, shape=m.triples)),
     Row("take i32 index", lambda m: _take(m, m.signed(F32, (4096,)), I32)),
