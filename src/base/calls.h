@@ -37,6 +37,8 @@ class CallObserver {
   // Of every kind: see kind_of. One that was made before the installation is only destroyed.
   virtual void handle_created(const void* /*handle*/) {}
   virtual void handle_destroyed(const void* /*handle*/) {}
+  // By a list, which the runtime tolerates.
+  virtual void handle_destroyed_again(const void* /*handle*/) {}
 };
 
 // False once it is known that nobody observes. This one load is all that a hook then costs.

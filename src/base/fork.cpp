@@ -36,6 +36,11 @@ void lock_all() {
   }
 }
 
+void prepare_all() {
+  lock_all();
+  for (auto& [object, hooks] : enrolled()) hooks.prepare_to_fork(object);
+}
+
 void unlock_all() { unlock_up_to(enrolled().end()); }
 
 void restart_all() {
@@ -46,7 +51,7 @@ void restart_all() {
 }  // namespace
 
 void enrol_for_fork(void* object, const ForkHooks& hooks) {
-  [[maybe_unused]] static const int installed = pthread_atfork(lock_all, unlock_all, restart_all);
+  [[maybe_unused]] static const int installed = pthread_atfork(prepare_all, unlock_all, restart_all);
   const std::lock_guard lock(enrolled_mutex);
   enrolled().emplace(object, hooks);
 }

@@ -10,17 +10,24 @@ namespace foothill {
 struct ForkHooks {
   bool (*try_lock)(void* object);
   void (*unlock)(void* object);
+  void (*prepare_to_fork)(void* object);
   void (*restart_in_child)(void* object);
 };
 
 void enrol_for_fork(void* object, const ForkHooks& hooks);
 void withdraw_from_fork(void* object);
 
-// T has try_lock and unlock. If it has restart_in_child, the child calls that before it unlocks.
+// T has try_lock and unlock. It may have prepare_to_fork, which is called once all locks are held,
+// and restart_in_child, which the child calls before it unlocks.
 template <class T>
 void enrol_for_fork(T& object) {
   enrol_for_fork(&object, {[](void* self) { return static_cast<T*>(self)->try_lock(); },
                            [](void* self) { static_cast<T*>(self)->unlock(); },
+                           []([[maybe_unused]] void* self) {
+                             if constexpr (requires(T & t) { t.prepare_to_fork(); }) {
+                               static_cast<T*>(self)->prepare_to_fork();
+                             }
+                           },
                            []([[maybe_unused]] void* self) {
                              if constexpr (requires(T & t) { t.restart_in_child(); }) {
                                static_cast<T*>(self)->restart_in_child();

@@ -1,17 +1,9 @@
 #include "plan/aliasing.h"
 
-#include "base/overlap.h"
-
 namespace foothill {
 namespace {
 
 bool is_argument(const View& view) { return view.storage == View::Storage::kArgument; }
-
-Footprint footprint(const View& view, const Addresses& arguments) {
-  const int64_t size = size_of(view.dtype);
-  return {reinterpret_cast<uintptr_t>(arguments[view.slot]) + view.offset * size, size,
-          view.layout};
-}
 
 bool output_overlaps_itself(const Step& step) {
   return is_argument(step.output) && may_overlap_itself(step.output.layout);

@@ -4,9 +4,17 @@
 
 #include <optional>
 
+#include "base/overlap.h"
 #include "plan/plan.h"
 
 namespace foothill {
+
+// For a view of an argument.
+inline Footprint footprint(const View& view, const Addresses& arguments) {
+  const int64_t size = size_of(view.dtype);
+  return {reinterpret_cast<uintptr_t>(arguments[view.slot]) + view.offset * size, size,
+          view.layout};
+}
 
 // Nothing if the plan is safe at these addresses. Otherwise a plan that is: it works from copies
 // of endangered inputs, and stores an output that overlaps itself in row-major order.

@@ -104,7 +104,9 @@ class Observer : public CallObserver {
   // `finished` says that all which was queued before wait_began is done. Waits do not nest.
   virtual void wait_began(const Wait& /*wait*/) {}
   virtual void wait_ended(const Wait& /*wait*/, bool /*finished*/) {}
+  // One of these follows when a synchronisation has looked for the stream's first fault.
   virtual void fault_taken(const StreamInfo& /*stream*/, const Error& /*fault*/) {}
+  virtual void found_no_fault(const StreamInfo& /*stream*/) {}
 
   // In exit, after the program's handlers and destructors. Streams may still be working. An
   // observer may change the status.

@@ -27,10 +27,18 @@ struct Step {
       // The index is read a second time to report a fault, so the output must not replace it.
       return input == 0 ? Access::kIndexed : Access::kWhole;
     }
-    const bool scatters = std::holds_alternative<Scatter>(primitive) ||
-                          std::holds_alternative<ScatterSlices>(primitive);
-    return scatters && input > 0 ? Access::kWhole : Access::kAligned;
+    return scatters() && input > 0 ? Access::kWhole : Access::kAligned;
   }
+
+  // Whether the output is the first input, changed by the last one where indices point.
+  bool scatters() const {
+    return std::holds_alternative<Scatter>(primitive) || std::holds_alternative<ScatterSlices>(primitive);
+  }
+  bool replaces_by_index() const {
+    const auto* scatter = std::get_if<Scatter>(&primitive);
+    return scatter != nullptr ? scatter->combine == math::Combine::kReplace : scatters();
+  }
+  bool has_indices() const { return scatters() || std::holds_alternative<Gather>(primitive); }
 };
 
 // An operator's work, as a value that holds no address. It reads arguments as they were before its

@@ -7,6 +7,7 @@
 
 #include "backend/cpu/cpu_backend.h"
 #include "base/settings.h"
+#include "check/checker.h"
 #include "plan/observer.h"
 
 namespace foothill {
@@ -38,6 +39,11 @@ Backend& choose_backend() {
   Backend& host = cpu::cpu_backend(settings());
   Backend* chosen = settings().device_kind == DeviceKind::kCuda ? &open_cuda(host) : &host;
   std::vector<Observer*> observers;
+  if (settings().check.enabled) {
+    const check::Installation checker = check::start_checker(settings(), *chosen);
+    chosen = &checker.backend;
+    observers.push_back(&checker.observer);
+  }
   install_observers(observers);
   return *chosen;
 }

@@ -51,7 +51,7 @@ void Stream::finish(const Deadline& deadline) const {
 
 std::optional<Error> Stream::take_fault() const {
   std::optional<Error> fault = queue_->take_fault();
-  if (fault) notify(&Observer::fault_taken, info_, *fault);
+  fault ? notify(&Observer::fault_taken, info_, *fault) : notify(&Observer::found_no_fault, info_);
   return fault;
 }
 

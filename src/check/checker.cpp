@@ -1,0 +1,218 @@
+#include "check/checker.h"
+
+#include <fmt/format.h>
+
+#include "base/fork.h"
+#include "base/handle_table.h"
+#include "check/memory/fault_handler.h"
+#include "check/memory/loans.h"
+#include "check/memory/masking_backend.h"
+#include "check/memory/pages.h"
+#include "check/rules/lifetimes.h"
+#include "check/rules/refusals.h"
+#include "check/rules/stray_access.h"
+#include "check/rules/workspaces.h"
+#include "check/work_checker.h"
+
+namespace foothill::check {
+namespace {
+
+// What the thread's wait will have made known. A plain pointer, since calls are made while a
+// thread's objects are being destroyed.
+thread_local VectorClock* promise = nullptr;
+
+// Passes what happens on to the rules.
+class Checker final : public Observer, public FaultHandler {
+ public:
+  Checker(const Settings& settings, Backend& inner)
+      : scene_(settings.check),
+        work_(settings, scene_, lock_),
+        loans_(inner, scene_.blocks),
+        backend_(make_masking_backend(inner, settings.device_kind == DeviceKind::kCpu,
+                                      scene_.blocks, lock_)) {}
+
+  Backend& backend() { return *backend_; }
+
+  void call_began(const ApiCall& /*call*/) override {
+    Sites::forget_call();
+    recall_loans();
+  }
+  // What the program has read of device memory may be out of date after a wait.
+  void call_ended(const ApiCall& call) override { call_began(call); }
+
+  void call_failed(const ApiCall& call, const Error& error) override {
+    const std::lock_guard guard(lock_);
+    report_refusal(scene_, lifetimes_, call, error);
+  }
+
+  void handle_created(const void* handle) override {
+    const std::lock_guard guard(lock_);
+    lifetimes_.begin(handle);
+  }
+  void handle_destroyed(const void* handle) override {
+    const std::lock_guard guard(lock_);
+    lifetimes_.end(handle);
+    if (kind_of(handle) == HandleKind::kEvent) work_.order.forget_event(handle);
+  }
+  void handle_destroyed_again(const void* handle) override {
+    const std::lock_guard guard(lock_);
+    lifetimes_.report_stale(handle, fmt::format("a member of the list ({}) was already destroyed", handle));
+  }
+
+  void device_set(int device) override {
+    const std::lock_guard guard(lock_);
+    work_.contexts.set(device);
+  }
+  void device_reset(int device, bool forced) override {
+    const std::lock_guard guard(lock_);
+    work_.contexts.reset(device, forced);
+  }
+  void context_needed(std::optional<int> current, const StreamInfo* stream) override {
+    if (stream != nullptr) Sites::note_stream(*stream);
+    const std::lock_guard guard(lock_);
+    work_.contexts.check_use(current, stream);
+  }
+
+  void stream_created(const StreamInfo& stream) override {
+    const std::lock_guard guard(lock_);
+    work_.contexts.add(stream);
+  }
+  void stream_destroyed(const StreamInfo& stream) override {
+    const std::lock_guard guard(lock_);
+    work_.contexts.remove(stream);
+    work_.order.close(stream);
+    work_.suspects.acquit(stream);
+  }
+
+  void allocated(const Allocation& allocation) override {
+    const std::lock_guard guard(lock_);
+    Block& block = *scene_.blocks.around(address_of(allocation.data));
+    block.bytes.end = block.bytes.begin + allocation.size;
+    if (!block.is_pinned()) block.written = WrittenBytes(allocation.size);
+    block.allocator = scene_.sites.caller();
+    work_.contexts.add(block);
+  }
+  void freed(const Allocation& allocation) override {
+    const std::lock_guard guard(lock_);
+    Block& block = *scene_.blocks.around(address_of(allocation.data));
+    work_.contexts.check_use(block);
+    work_.races.check_free(block);
+    block.freer = scene_.sites.caller();
+  }
+
+  uint64_t workspace_wanted(const Plan& plan) override {
+    return work_.demands_workspaces ? workspace_size(plan) : 0;
+  }
+
+  void before_work(const StreamInfo* stream, const Work& work) override {
+    work_.check(stream, work);
+  }
+  void after_work(const StreamInfo* /*stream*/, const Work& work, bool accepted) override {
+    const auto* callback = std::get_if<work::Callback>(&work);
+    if (callback != nullptr && !accepted) callback_ended(*callback);
+  }
+
+  void callback_began(const work::Callback& callback) override {
+    change_order([&](Order& order) { order.begin_callback(callback); });
+  }
+  void callback_ended(const work::Callback& callback) override {
+    change_order([&](Order& order) { order.end_callback(callback); });
+  }
+
+  void wait_began(const Wait& wait) override {
+    const std::lock_guard guard(lock_);
+    promise = new VectorClock(work_.order.promise_of(wait));
+  }
+  void wait_ended(const Wait& /*wait*/, bool finished) override {
+    const std::unique_ptr<VectorClock> kept(std::exchange(promise, nullptr));
+    if (finished && kept) change_order([&](Order& order) { order.learn(*kept); });
+  }
+
+  void fault_taken(const StreamInfo& stream, const Error& fault) override {
+    const std::lock_guard guard(lock_);
+    if (const auto finding = work_.suspects.blame(stream, fault)) scene_.report(*finding);
+    work_.suspects.acquit(stream);
+  }
+  void found_no_fault(const StreamInfo& stream) override {
+    const std::lock_guard guard(lock_);
+    work_.suspects.acquit(stream);
+  }
+
+  void process_ending(int* status) override {
+    if (lock_.is_held_by_this_thread()) return;  // A signal handler has called exit.
+    const std::lock_guard guard(lock_);
+    lifetimes_.report_leaks();
+    *status = scene_.reporter.finish(*status);
+  }
+
+  bool owns_address(int64_t address) override {
+    if (lock_.is_held_by_this_thread()) return false;
+    const std::lock_guard guard(lock_);
+    const Block* block = scene_.blocks.around(address);
+    return block != nullptr && block->kind != Block::Kind::kPlain;
+  }
+
+  bool handle_fault(int64_t address, const Stack& stack) override {
+    const std::lock_guard guard(lock_);
+    Block* block = scene_.blocks.around(address);
+    if (block == nullptr) return false;
+    const Caller host = scene_.sites.host_at(stack);
+    if (block->is_pinned() && !block->freer && block->pages().contains(address)) {
+      work_.races.check_host_use(address, host);
+      // Whoever closed the page, the access must not fault for ever.
+      const int64_t page = address / page_size() * page_size();
+      protect_pages({page, page + page_size()}, Permission::kReadWrite);
+      return true;
+    }
+    report_stray_access(scene_, *block, address, host);
+    return loans_.lend(*block, address);
+  }
+
+  // For base/fork.h.
+  bool try_lock() { return lock_.try_lock(); }
+  void prepare_to_fork() { scene_.blocks.prepare_to_fork(); }
+  void restart_in_child() {
+    scene_.reporter.restart_in_child();
+    scene_.blocks.restart_in_child();
+    lifetimes_.restart_in_child();
+    work_.order.restart_in_child();
+    work_.races.update();
+  }
+  void unlock() {
+    scene_.blocks.finish_fork();
+    lock_.unlock();
+  }
+
+ private:
+  void recall_loans() {
+    if (!loans_.any()) return;
+    const std::lock_guard guard(lock_);
+    loans_.recall_all();
+  }
+
+  template <class Change>
+  void change_order(const Change& change) {
+    const std::lock_guard guard(lock_);
+    change(work_.order);
+    work_.races.update();
+    loans_.recall_all();
+  }
+
+  Lock lock_;
+  Scene scene_;
+  WorkChecker work_;
+  Lifetimes lifetimes_{scene_};
+  Loans loans_;
+  std::unique_ptr<Backend> backend_;
+};
+
+}  // namespace
+
+Installation start_checker(const Settings& settings, Backend& backend) {
+  Checker& checker = *new Checker(settings, backend);
+  enrol_for_fork(checker);
+  install_fault_handler(checker);
+  return {checker.backend(), checker};
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,137 @@
+#include "check/memory/blocks.h"
+
+#include <cstring>
+
+#include "check/memory/pages.h"
+
+namespace foothill::check {
+namespace {
+
+constexpr int64_t kGap = kGranule;
+constexpr size_t kReleasedBlocksKept = 4096;
+constexpr int64_t kReleasedBytesKept = 64 * kKiB * kMiB;
+
+std::optional<Range> reserve_territory(int64_t size) {
+  return reserve_pages(kGap + round_up(size, kGranule) + kGap);
+}
+
+Range mirror_of(const Block& block) {
+  return shifted({0, block.pages().size()}, address_of(block.backing.data));
+}
+
+}  // namespace
+
+Range Block::pages() const { return {territory.begin + kGap, territory.end - kGap}; }
+
+std::byte* Blocks::add(const Allocation& backing) {
+  if (backing.device != Allocation::kHost) {
+    if (const auto territory = reserve_territory(backing.size)) {
+      return insert(Block::Kind::kMasked, *territory, backing);
+    }
+  }
+  return insert(Block::Kind::kPlain, shifted({0, backing.size}, address_of(backing.data)), backing);
+}
+
+std::byte* Blocks::add_mirrored(int64_t size) {
+  const std::optional<Range> territory = reserve_territory(size);
+  const std::optional<Range> mirror = reserve_pages(round_up(size, kGranule));
+  if (territory && mirror && map_twice(territory->begin + kGap, mirror->begin, mirror->size())) {
+    return insert(Block::Kind::kMirrored, *territory,
+                  {pointer_to(mirror->begin), size, Allocation::kHost});
+  }
+  if (territory) release_pages(*territory);
+  if (mirror) release_pages(*mirror);
+  return nullptr;
+}
+
+std::byte* Blocks::insert(Block::Kind kind, Range territory, const Allocation& backing) {
+  Block& block = blocks_[territory.begin];
+  block.kind = kind;
+  block.territory = territory;
+  block.bytes = shifted({0, backing.size}, territory.begin + (kind == Block::Kind::kPlain ? 0 : kGap));
+  block.backing = backing;
+  if (!block.is_pinned()) block.written = WrittenBytes(backing.size);
+  return pointer_to(block.bytes.begin);
+}
+
+std::optional<Allocation> Blocks::retire(const std::byte* data) {
+  Block& block = *around(address_of(data));
+  block.written = WrittenBytes();
+  if (block.kind != Block::Kind::kMirrored) return block.backing;
+  vacate_pages(block.pages());
+  vacate_pages(mirror_of(block));
+  return std::nullopt;
+}
+
+std::optional<Allocation> Blocks::release(const std::byte* data) {
+  const Block& block = *around(address_of(data));
+  std::optional<Allocation> backing = block.backing;
+  const Range territory = block.territory;
+  if (block.kind == Block::Kind::kPlain) {
+    blocks_.erase(territory.begin);
+    return backing;
+  }
+  if (block.kind == Block::Kind::kMirrored) {
+    release_pages(mirror_of(block));
+    backing.reset();
+  }
+  released_.push_back(territory);
+  released_bytes_ += territory.size();
+  while (released_.size() > kReleasedBlocksKept || released_bytes_ > kReleasedBytesKept) {
+    const Range oldest = released_.front();
+    released_.pop_front();
+    released_bytes_ -= oldest.size();
+    blocks_.erase(oldest.begin);
+    release_pages(oldest);
+  }
+  return backing;
+}
+
+Block* Blocks::around(int64_t address) {
+  auto after = blocks_.upper_bound(address);
+  if (after == blocks_.begin()) return nullptr;
+  Block& block = (--after)->second;
+  return block.territory.contains(address) ? &block : nullptr;
+}
+
+Block* Blocks::around(Range bytes) {
+  Block* block = around(bytes.begin);
+  return block != nullptr || bytes.empty() ? block : around(bytes.end - 1);
+}
+
+bool Blocks::is_on_device(Range bytes) {
+  const Block* block = around(bytes);
+  return block != nullptr && !block->is_pinned();
+}
+
+Finding Blocks::located(Finding finding, Range bytes) {
+  const Block* block = around(bytes);
+  if (block == nullptr) {
+    if (!bytes.empty()) finding.place = {"host", bytes.begin, bytes.size(), {0, bytes.size()}};
+    return finding;
+  }
+  finding.place = {block->is_pinned() ? "pinned" : "device", block->bytes.begin,
+                   block->bytes.size(), shifted(bytes.empty() ? block->bytes : bytes, -block->bytes.begin)};
+  if (block->freer) finding.background.push_back({*block->freer, "freed the memory"});
+  if (block->allocator) finding.background.push_back({*block->allocator, "allocated the memory"});
+  return finding;
+}
+
+void Blocks::prepare_to_fork() {
+  for_each_live([&](Block& block) {
+    if (block.kind != Block::Kind::kMirrored) return;
+    const std::byte* data = block.backing.data;
+    copies_for_child_.emplace_back(&block, std::vector(data, data + block.bytes.size()));
+  });
+}
+
+void Blocks::restart_in_child() {
+  for (auto& [start, block] : blocks_) block.inherited = true;
+  for (const auto& [block, contents] : copies_for_child_) {
+    if (map_twice(block->bytes.begin, address_of(block->backing.data), block->pages().size())) {
+      std::memcpy(block->backing.data, contents.data(), contents.size());
+    }
+  }
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,88 @@
+// The program's allocations, at addresses of the checker's own.
+//
+// The address that the program gets for device memory faults, and the back end is given another.
+// The memory itself stays the back end's, with its huge pages or on its GPU. Pinned memory is mapped
+// twice, so that the program can be locked out while a stream works on it.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "check/memory/written_bytes.h"
+#include "check/report/finding.h"
+#include "plan/backend.h"
+
+namespace foothill::check {
+
+struct Block {
+  enum class Kind : uint8_t {
+    kMasked,    // Device memory, behind addresses that fault.
+    kMirrored,  // Pinned memory, mapped twice.
+    kPlain,     // At the back end's own address, where neither could be had.
+  };
+
+  Kind kind = Kind::kPlain;
+  Range territory;     // With the gaps on both sides that catch stray pointers.
+  Range bytes;         // What the program has asked for.
+  Allocation backing;  // What the back end works on.
+
+  std::optional<Caller> allocator;  // Nothing while the allocation is under way.
+  std::optional<Caller> freer;
+  uint64_t resets_before = 0;  // Of its device.
+  bool inherited = false;      // From before a fork.
+
+  WrittenBytes written;  // Of device memory.
+  Range latest_workspace;
+  std::optional<Caller> workspace_user;
+
+  bool is_pinned() const { return backing.device == Allocation::kHost; }
+  bool holds(Range range) const { return bytes.begin <= range.begin && range.end <= bytes.end; }
+  std::byte* backing_of(int64_t address) const {
+    return pointer_to(address - bytes.begin + address_of(backing.data));
+  }
+  // All the pages that stand for memory.
+  Range pages() const;
+};
+
+class Blocks {
+ public:
+  // Both return the program's address. The second makes its own memory, and gives null if it cannot.
+  std::byte* add(const Allocation& backing);
+  std::byte* add_mirrored(int64_t size);
+  // Both return what the back end has to retire or release, if anything.
+  std::optional<Allocation> retire(const std::byte* data);
+  std::optional<Allocation> release(const std::byte* data);
+
+  // The block whose territory has the address, even a freed one. Null for the host's own memory.
+  Block* around(int64_t address);
+  Block* around(Range bytes);
+  bool is_on_device(Range bytes);
+
+  // Adds the place of the bytes, and who allocated and freed them.
+  Finding located(Finding finding, Range bytes);
+
+  template <class Visit>
+  void for_each_live(const Visit& visit) {
+    for (auto& [start, block] : blocks_) {
+      if (block.allocator && !block.freer) visit(block);
+    }
+  }
+
+  // Mirrored memory would be shared with a child, so the child gets a copy from before the fork.
+  void prepare_to_fork();
+  void restart_in_child();
+  void finish_fork() { copies_for_child_.clear(); }
+
+ private:
+  std::byte* insert(Block::Kind kind, Range territory, const Allocation& backing);
+
+  std::map<int64_t, Block> blocks_;  // By the start of their territories.
+  // Their addresses stay reserved, so that a stale pointer is recognised long after.
+  std::deque<Range> released_;
+  int64_t released_bytes_ = 0;
+  std::vector<std::pair<Block*, std::vector<std::byte>>> copies_for_child_;
+};
+
+}  // namespace foothill::check

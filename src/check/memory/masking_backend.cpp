@@ -1,0 +1,165 @@
+#include "check/memory/masking_backend.h"
+
+namespace foothill::check {
+namespace {
+
+// Translates for the back end and its queues.
+class Translator {
+ public:
+  Translator(Blocks& blocks, Lock& lock) : blocks_(blocks), lock_(lock) {}
+
+  Addresses operator()(const Plan& plan, const Addresses& arguments) const {
+    const std::lock_guard guard(lock_);
+    return unmasked(blocks_, plan, arguments);
+  }
+
+  Transfer operator()(Transfer transfer) const {
+    transfer.target = (*this)(transfer.target);
+    transfer.source = (*this)(transfer.source);
+    return transfer;
+  }
+
+  Fill operator()(Fill fill) const {
+    fill.target = (*this)(fill.target);
+    return fill;
+  }
+
+  std::byte* operator()(const std::byte* pointer) const {
+    const int64_t address = address_of(pointer);
+    const std::lock_guard guard(lock_);
+    const Block* block = blocks_.around(address);
+    return block != nullptr ? block->backing_of(address) : pointer_to(address);
+  }
+
+  // What is wrong with the address as an operator's argument, if anything.
+  Misuse::Kind flaw_of(const std::byte* pointer) const {
+    const std::lock_guard guard(lock_);
+    const Block* block = blocks_.around(address_of(pointer));
+    if (block == nullptr || block->is_pinned()) return Misuse::Kind::kHostMemory;
+    if (block->freer) return Misuse::Kind::kFreedMemory;
+    return block->bytes.contains(address_of(pointer)) ? Misuse::Kind::kNone
+                                                      : Misuse::Kind::kOutOfBounds;
+  }
+
+ private:
+  Blocks& blocks_;
+  Lock& lock_;
+};
+
+class MaskingQueue final : public Queue {
+ public:
+  MaskingQueue(std::unique_ptr<Queue> inner, Translator unmask)
+      : inner_(std::move(inner)), unmask_(unmask) {}
+
+  void require_reachable(const char* name, const std::byte* address) override {
+    try {
+      inner_->require_reachable(name, unmask_(address));
+    } catch (const Error& error) {
+      throw Error(error.status(), error.what(), {unmask_.flaw_of(address), address});
+    }
+  }
+  void launch(const Plan& plan, const Addresses& arguments) override {
+    inner_->launch(plan, unmask_(plan, arguments));
+  }
+  void copy(const Transfer& transfer, bool transient) override {
+    inner_->copy(unmask_(transfer), transient);
+  }
+  void fill(const Fill& fill) override { inner_->fill(unmask_(fill)); }
+
+  void call(std::function<void()> function) override { inner_->call(std::move(function)); }
+  std::shared_ptr<Fence> record() override { return inner_->record(); }
+  void wait_for(std::shared_ptr<Fence> fence) override { inner_->wait_for(std::move(fence)); }
+  bool idle() override { return inner_->idle(); }
+  bool drain(const Deadline& deadline) override { return inner_->drain(deadline); }
+  std::optional<Error> take_fault() override { return inner_->take_fault(); }
+
+ private:
+  std::unique_ptr<Queue> inner_;
+  Translator unmask_;
+};
+
+class MaskingBackend final : public Backend {
+ public:
+  MaskingBackend(Backend& inner, bool mirrors_pinned, Blocks& blocks, Lock& lock)
+      : inner_(inner), mirrors_pinned_(mirrors_pinned), blocks_(blocks), lock_(lock) {}
+
+  const DeviceList& devices() override { return inner_.devices(); }
+  bool can_access_peer(int device, int peer) override {
+    return inner_.can_access_peer(device, peer);
+  }
+  std::string describe(int device) override { return inner_.describe(device); }
+  bool is_native(const Step& step) override { return inner_.is_native(step); }
+  int64_t capacity(int device) override { return inner_.capacity(device); }
+  int64_t available(int device) override { return inner_.available(device); }
+
+  std::unique_ptr<Queue> make_queue(int device) override {
+    return std::make_unique<MaskingQueue>(inner_.make_queue(device), unmask_);
+  }
+
+  std::byte* allocate(int64_t size, int device) override {
+    if (mirrors_pinned_ && device == Allocation::kHost) {
+      const std::lock_guard guard(lock_);
+      if (std::byte* mirrored = blocks_.add_mirrored(size)) return mirrored;
+    }
+    const Allocation backing{inner_.allocate(size, device), size, device};
+    if (backing.data == nullptr) return nullptr;
+    try {
+      const std::lock_guard guard(lock_);
+      return blocks_.add(backing);
+    } catch (...) {
+      inner_.release(backing);
+      throw;
+    }
+  }
+
+  int64_t retire(const Allocation& allocation) override {
+    const std::optional<Allocation> backing = locked(&Blocks::retire, allocation);
+    return backing ? inner_.retire(*backing) : 0;
+  }
+
+  void release(const Allocation& allocation) override {
+    if (const auto backing = locked(&Blocks::release, allocation)) inner_.release(*backing);
+  }
+
+  void copy(const Transfer& transfer) override { inner_.copy(unmask_(transfer)); }
+  void fill(const Fill& fill) override { inner_.fill(unmask_(fill)); }
+
+ private:
+  std::optional<Allocation> locked(std::optional<Allocation> (Blocks::*step)(const std::byte*),
+                                   const Allocation& allocation) {
+    const std::lock_guard guard(lock_);
+    return (blocks_.*step)(allocation.data);
+  }
+
+  Backend& inner_;
+  bool mirrors_pinned_;
+  Blocks& blocks_;
+  Lock& lock_;
+  Translator unmask_{blocks_, lock_};
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_masking_backend(Backend& inner, bool mirrors_pinned, Blocks& blocks,
+                                              Lock& lock) {
+  return std::make_unique<MaskingBackend>(inner, mirrors_pinned, blocks, lock);
+}
+
+// An argument's own address may lie outside its block, if its offset leads back in.
+Addresses unmasked(Blocks& blocks, const Plan& plan, const Addresses& arguments) {
+  Addresses result = arguments;
+  const auto translate = [&](const View& view) {
+    if (view.storage != View::Storage::kArgument || view.count() == 0) return;
+    const int64_t address = address_of(arguments[view.slot]);
+    if (const Block* block = blocks.around(address + view.offset * size_of(view.dtype))) {
+      result[view.slot] = block->backing_of(address);
+    }
+  };
+  for (const Step& step : plan.steps) {
+    translate(step.output);
+    for (const View& input : step.inputs) translate(input);
+  }
+  return result;
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,88 @@
+#include "check/order/order.h"
+
+#include <algorithm>
+
+namespace foothill::check {
+
+size_t Order::lane_of(const StreamInfo& stream) {
+  const auto known = lanes_by_stream_.find(stream.number);
+  if (known != lanes_by_stream_.end()) return known->second;
+  // All future work follows what the host knows, so such a lane has nothing left to race with.
+  size_t lane = 0;
+  while (lane < lanes_.size() &&
+         (lanes_[lane].is_open || !host_.knows({lane, lanes_[lane].latest_tick}))) {
+    ++lane;
+  }
+  if (lane == lanes_.size()) lanes_.emplace_back();
+  lanes_[lane] = {{}, 0, stream.device, true};
+  return lanes_by_stream_[stream.number] = lane;
+}
+
+void Order::close(const StreamInfo& stream) {
+  if (const auto entry = lanes_by_stream_.extract(stream.number)) {
+    lanes_[entry.mapped()].is_open = false;
+  }
+}
+
+Epoch Order::queue(const StreamInfo& stream, const Work& work) {
+  const Epoch epoch{lane_of(stream), ++ticks_};
+  Lane& lane = lanes_[epoch.lane];
+  lane.latest_tick = epoch.tick;
+  lane.clock.join(host_);
+  lane.clock.add(epoch);
+  if (const auto* record = std::get_if<work::EventRecord>(&work)) {
+    events_[record->event] = lane.clock;
+  } else if (const auto* wait = std::get_if<work::EventWait>(&work)) {
+    lane.clock.join(promise_of({work::EventRecord{wait->event}}));
+  } else if (const auto* callback = std::get_if<work::Callback>(&work)) {
+    waiting_callbacks_[callback->number] = {epoch, lane.clock};
+  }
+  return epoch;
+}
+
+VectorClock Order::promise_of(const Wait& wait) {
+  if (const auto* stream = std::get_if<const StreamInfo*>(&wait.target)) {
+    const auto lane = lanes_by_stream_.find((*stream)->number);
+    return lane != lanes_by_stream_.end() ? lanes_[lane->second].clock : VectorClock();
+  }
+  if (const auto* record = std::get_if<work::EventRecord>(&wait.target)) {
+    const auto event = events_.find(record->event);
+    return event != events_.end() ? event->second : VectorClock();
+  }
+  const std::optional<int> device = std::get<Wait::ForDevice>(wait.target).device;
+  VectorClock all;
+  for (const Lane& lane : lanes_) {
+    if (!device || lane.device == *device) all.join(lane.clock);
+  }
+  return all;
+}
+
+void Order::begin_callback(const work::Callback& callback) {
+  const auto entry = waiting_callbacks_.extract(callback.number);
+  if (!entry) return;
+  learn(entry.mapped().clock);
+  if (callback.blocks) {
+    holders_.push_back({callback.number, entry.mapped().epoch, std::this_thread::get_id()});
+  }
+}
+
+void Order::end_callback(const work::Callback& callback) {
+  waiting_callbacks_.erase(callback.number);
+  std::erase_if(holders_, [&](const Holder& holder) { return holder.number == callback.number; });
+}
+
+// Work on another stream counts if that stream has by now been made to wait for the callback.
+bool Order::is_held(Epoch epoch, std::optional<std::thread::id> thread) const {
+  return std::any_of(holders_.begin(), holders_.end(), [&](const Holder& holder) {
+    return (!thread || holder.thread == *thread) && epoch.tick > holder.epoch.tick &&
+           clock_of(epoch.lane).knows(holder.epoch);
+  });
+}
+
+void Order::restart_in_child() {
+  learn(promise_of({Wait::ForDevice{}}));
+  waiting_callbacks_.clear();
+  holders_.clear();
+}
+
+}  // namespace foothill::check

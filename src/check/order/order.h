@@ -1,0 +1,75 @@
+// Happens-before among the host, streams, events and callbacks.
+//
+// The host's threads share one clock. They order themselves by mutexes, joins and atomics that the
+// runtime cannot see, so whatever one has waited for is taken to be known to all. That can hide a
+// race, but never invents one.
+#pragma once
+
+#include <optional>
+#include <thread>
+#include <unordered_map>
+#include <vector>
+
+#include "check/order/vector_clock.h"
+#include "plan/observer.h"
+
+namespace foothill::check {
+
+class Order {
+ public:
+  void close(const StreamInfo& stream);
+
+  // Puts work at the end of a stream.
+  Epoch queue(const StreamInfo& stream, const Work& work);
+  void forget_event(const void* event) { events_.erase(event); }
+
+  const VectorClock& host() const { return host_; }
+  // What precedes the lane's latest work, and that work.
+  const VectorClock& clock_of(size_t lane) const { return lanes_[lane].clock; }
+
+  // What the host will know if a wait that begins now finishes.
+  VectorClock promise_of(const Wait& wait);
+  void learn(const VectorClock& clock) { host_.join(clock); }
+
+  // A callback can tell the host that it runs, so the host learns what preceded it.
+  void begin_callback(const work::Callback& callback);
+  void end_callback(const work::Callback& callback);
+
+  // Whether the work cannot start before a callback returns that is running now, on any thread or
+  // on the given one.
+  bool is_held(Epoch epoch, std::optional<std::thread::id> thread = std::nullopt) const;
+
+  // What was queued in the parent never runs here.
+  void restart_in_child();
+
+ private:
+  struct Lane {
+    VectorClock clock;
+    uint64_t latest_tick = 0;
+    int device = 0;
+    bool is_open = false;
+  };
+
+  struct Callback {
+    Epoch epoch;
+    VectorClock clock;
+  };
+
+  struct Holder {
+    uint64_t number;
+    Epoch epoch;
+    std::thread::id thread;
+  };
+
+  size_t lane_of(const StreamInfo& stream);
+
+  uint64_t ticks_ = 0;
+  VectorClock host_;
+  std::vector<Lane> lanes_;
+  std::unordered_map<uint64_t, size_t> lanes_by_stream_;
+  std::unordered_map<const void*, VectorClock> events_;
+  std::unordered_map<uint64_t, Callback> waiting_callbacks_;
+  std::vector<Holder> holders_;
+};
+
+}  // namespace foothill::check

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/layout.h"
+#include "check/report/sites.h"
+
+namespace foothill::check {
+
+enum class Id : uint8_t {
+  kOutOfBounds,
+  kUseAfterFree,
+  kHostPointer,
+  kHostAccess,
+  kStreamRace,
+  kMissingSync,
+  kUninitializedRead,
+  kIndexRange,
+  kExecutorReuse,
+  kWorkspace,
+  kContext,
+  kLeak,
+  kPortability,
+};
+
+// In the order of Id. Users' files hold these, so none may change.
+inline constexpr auto kIdNames = std::to_array<std::string_view>(
+    {"out-of-bounds", "use-after-free", "host-pointer", "host-access", "stream-race",
+     "missing-sync", "uninitialized-read", "index-range", "executor-reuse", "workspace", "context",
+     "leak", "portability"});
+
+inline std::string_view name(Id id) { return kIdNames[static_cast<size_t>(id)]; }
+
+enum class Level : uint8_t { kError, kWarning };
+
+inline std::string_view name(Level level) { return level == Level::kError ? "error" : "warning"; }
+
+struct Party {
+  Caller caller;
+  std::string action;  // Such as "writes out".
+};
+
+struct Place {
+  const char* memory;  // "device", "pinned" or "host".
+  int64_t address;     // Of the allocation; for ordinary host memory, of the bytes.
+  int64_t size;
+  Range bytes;  // From the address.
+};
+
+// Two findings are repeats of one if their ids, advice and parties are the same.
+struct Finding {
+  Id id;
+  std::string message;
+  const char* advice;
+  std::vector<Party> parties;
+  Level level = Level::kError;
+  std::optional<Place> place = {};
+  std::vector<Party> background = {};  // Such as who allocated the memory.
+};
+
+// Both end with a line break. `number` counts a process's findings from 1.
+std::string as_text(const Finding& finding, int number);
+std::string as_json(const Finding& finding, int number);
+std::string repeats_as_json(const Finding& finding, int number, int64_t count);
+
+}  // namespace foothill::check

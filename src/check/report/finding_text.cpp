@@ -1,0 +1,69 @@
+// Findings for people.
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "check/report/finding.h"
+
+namespace foothill::check {
+namespace {
+
+constexpr size_t kFramesShown = 12;
+constexpr size_t kLongestFunction = 200;
+
+// Names and paths are the user's, and must neither steer a terminal nor forge a line.
+std::string printable(std::string_view text) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<uint8_t>(text[i]);
+    const auto next = static_cast<uint8_t>(i + 1 < text.size() ? text[i + 1] : 0);
+    if (byte < 0x20 || byte == 0x7F) {
+      result += fmt::format("\\x{:02x}", byte);
+    } else if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // The upper controls, in UTF-8.
+      result += fmt::format("\\u{:04x}", next);
+      ++i;
+    } else {
+      result += text[i];
+    }
+  }
+  return result;
+}
+
+// The names of templates can fill a screen.
+std::string shortened(const std::string& function) {
+  if (function.size() <= kLongestFunction) return function;
+  size_t end = kLongestFunction;
+  while (end > 0 && (static_cast<uint8_t>(function[end]) & 0xC0U) == 0x80) --end;
+  return function.substr(0, end) + "...";
+}
+
+std::string describe(const Frame& frame) {
+  const std::string where = frame.line != 0 ? fmt::format("{}:{}", frame.file, frame.line)
+                                            : fmt::format("{}+{:#x}", frame.module, frame.offset);
+  return printable(frame.function.empty() ? where : where + " in " + shortened(frame.function));
+}
+
+std::string describe(const Party& party) {
+  std::string text = fmt::format("  {} {}\n", party.caller.describe(), party.action);
+  const std::vector<Frame>& frames = party.caller.site->frames();
+  for (size_t i = 0; i < std::min(frames.size(), kFramesShown); ++i) {
+    text += fmt::format("    at {}\n", describe(frames[i]));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string as_text(const Finding& finding, int number) {
+  std::string text =
+      fmt::format("foothill check: {} {} (finding {} of process {})\n  {}\n", name(finding.level),
+                  name(finding.id), number, getpid(), printable(finding.message));
+  if (const std::optional<Place>& place = finding.place) {
+    text += fmt::format("  bytes [{}, {}) of {} bytes of {} memory at {:#x}\n", place->bytes.begin,
+                        place->bytes.end, place->size, place->memory, place->address);
+  }
+  for (const Party& party : finding.parties) text += describe(party);
+  for (const Party& party : finding.background) text += describe(party);
+  return text + fmt::format("  to mend it: {}\n\n", finding.advice);
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,121 @@
+#include "check/report/reporter.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+namespace foothill::check {
+namespace {
+
+constexpr int kStatusWithFindings = 66;
+
+// Past stdio, whose locks the program may hold, and in one piece among other processes' output.
+bool write_all(int file, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t count = write(file, text.data(), text.size());
+    if (count < 0 && errno != EINTR) return false;
+    text.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+  return true;
+}
+
+// Opened anew each time, since programs close descriptors that they do not know. Returns an errno.
+int try_append(const std::string& path, std::string_view text) {
+  const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  const int error = file >= 0 && write_all(file, text) ? 0 : errno;
+  if (file >= 0) close(file);
+  return error;
+}
+
+void append(const std::string& path, std::string_view text) {
+  const int error = path.empty() ? 0 : try_append(path, text);
+  if (error == 0) return;
+  write_all(STDERR_FILENO, fmt::format("foothill check: {} cannot be written ({})\n",
+                                       foothill::quoted(path), std::strerror(error)));
+}
+
+// Absolute, since programs change directory.
+std::string output_path(const char* variable, const std::string& path) {
+  if (path.empty()) return path;
+  if (const int error = try_append(path, ""); error != 0) {
+    fail(ACL_ERROR_INVALID_PARAM,
+         "{} is {}, which cannot be written ({}); name a writable file, or unset it", variable,
+         foothill::quoted(path), std::strerror(error));
+  }
+  return std::filesystem::absolute(path);
+}
+
+std::string identity_of(const Finding& finding) {
+  std::string identity = std::string(name(finding.id)) + finding.advice;
+  for (const auto& [caller, action] : finding.parties) {
+    identity += '\n' + caller.name() + action + caller.site->identity();
+  }
+  return identity;
+}
+
+std::string counted(int64_t count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+Reporter::Reporter(const CheckSettings& settings)
+    : strict_(settings.strict),
+      suppressions_(settings.suppressions.empty() ? std::vector<Suppression>()
+                                                  : read_suppressions(settings.suppressions)),
+      json_path_(output_path("FOOTHILL_CHECK_JSON", settings.json)),
+      ledger_path_(output_path("FOOTHILL_CHECK_LEDGER", settings.ledger)) {}
+
+void Reporter::report(const Finding& finding) {
+  const auto [entry, is_new] = positions_.try_emplace(identity_of(finding), kSuppressed);
+  if (!is_new) {
+    if (entry->second != kSuppressed) ++tallies_[entry->second].count;
+    return;
+  }
+  if (std::any_of(suppressions_.begin(), suppressions_.end(),
+                  [&](const Suppression& suppression) { return suppression.matches(finding); })) {
+    return;
+  }
+  tallies_.push_back({finding, 1});
+  const auto number = static_cast<int>(tallies_.size());
+  entry->second = number - 1;
+  // The files first: standard error may be a pipe that blocks, or that ends the process.
+  append(ledger_path_, fmt::format("{} {}\n", name(finding.level), name(finding.id)));
+  if (!json_path_.empty()) append(json_path_, as_json(finding, number));
+  write_all(STDERR_FILENO, as_text(finding, number));
+}
+
+int Reporter::finish(int status) const {
+  if (tallies_.empty()) return status;
+  int errors = 0;
+  int number = 0;
+  std::string lines;
+  for (const auto& [finding, count] : tallies_) {
+    ++number;
+    if (finding.level == Level::kError) ++errors;
+    if (count == 1) continue;
+    lines += fmt::format("  finding {} ({}) happened {} times\n", number, name(finding.id), count);
+    append(json_path_, repeats_as_json(finding, number, count));
+  }
+  const size_t suppressed = positions_.size() - tallies_.size();
+  write_all(STDERR_FILENO,
+            fmt::format("foothill check: process {} had {} and {}{}\n{}", getpid(),
+                        counted(errors, "error"), counted(number - errors, "warning"),
+                        suppressed > 0 ? fmt::format(", with {} more suppressed", suppressed) : "",
+                        lines));
+  // The parent sees only the low byte.
+  const bool succeeds = static_cast<uint8_t>(status) == 0;
+  return succeeds && (errors > 0 || strict_) ? kStatusWithFindings : status;
+}
+
+void Reporter::restart_in_child() {
+  tallies_.clear();
+  positions_.clear();
+}
+
+}  // namespace foothill::check

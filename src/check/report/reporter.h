@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/settings.h"
+#include "check/report/finding.h"
+#include "check/report/suppressions.h"
+
+namespace foothill::check {
+
+// Writes each distinct finding once, as it happens, and counts its repeats.
+class Reporter {
+ public:
+  // Throws if a file cannot be used.
+  explicit Reporter(const CheckSettings& settings);
+
+  void report(const Finding& finding);
+
+  // Writes the summary, and returns the status that the process should exit with.
+  int finish(int status) const;
+
+  // A child answers only for what it does itself.
+  void restart_in_child();
+
+ private:
+  struct Tally {
+    Finding finding;
+    int64_t count;
+  };
+
+  static constexpr int kSuppressed = -1;
+
+  bool strict_;
+  std::vector<Suppression> suppressions_;
+  std::string json_path_;
+  std::string ledger_path_;
+  std::vector<Tally> tallies_;
+  std::unordered_map<std::string, int> positions_;  // In tallies_, or kSuppressed.
+};
+
+}  // namespace foothill::check

@@ -1,0 +1,75 @@
+// Where in the program a call was made.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/report/symbols.h"
+#include "plan/observer.h"
+
+namespace foothill::check {
+
+// Addresses of instructions, innermost first.
+using Stack = std::vector<uintptr_t>;
+
+// In a signal handler: the stack of the code that was interrupted.
+Stack interrupted_stack();
+
+// A stack, which is symbolised only if a finding needs it. It lasts as long as the process.
+class Site {
+ public:
+  explicit Site(Stack stack) : stack_(std::move(stack)) {}
+
+  // The program's own, innermost first.
+  const std::vector<Frame>& frames() const;
+  // Equal for stacks that pass through the same source lines, as the copies of an unrolled loop do.
+  const std::string& identity() const;
+
+ private:
+  void resolve() const;
+
+  Stack stack_;
+  mutable bool resolved_ = false;
+  mutable std::vector<Frame> frames_;
+  mutable std::string identity_;
+};
+
+struct StreamName {
+  uint64_t number;
+  int device;
+  bool is_default;
+};
+
+// Who did something.
+struct Caller {
+  const char* stem = nullptr;  // As in ApiCall. Null for the program's own code.
+  const char* suffix = "";
+  const Site* site = nullptr;
+  std::optional<StreamName> stream;
+
+  // The function's, or "the host".
+  std::string name() const;
+  // With the stream, if there is one.
+  std::string describe() const;
+};
+
+class Sites {
+ public:
+  // The calling thread's current call.
+  Caller caller();
+  Caller host_at(const Stack& stack);
+
+  // These keep track of the current call, and need no lock.
+  static void forget_call();
+  static void note_stream(const StreamInfo& stream);
+
+ private:
+  const Site* intern(const Stack& stack);
+
+  std::map<Stack, Site> sites_;
+};
+
+}  // namespace foothill::check

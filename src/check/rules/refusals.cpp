@@ -1,0 +1,50 @@
+#include "check/rules/refusals.h"
+
+#include "base/handle_table.h"
+
+namespace foothill::check {
+namespace {
+
+// These are how a program asks whether the thread has a context.
+bool is_probe(const ApiCall& call) {
+  return call.name() == "aclrtGetDevice" || call.name() == "aclrtGetCurrentContext";
+}
+
+}  // namespace
+
+void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, const Error& error) {
+  const Misuse& misuse = error.misuse();
+  // What follows the semicolon is advice, and a finding has its own.
+  const std::string_view text = error.what();
+  const std::string cause(text.substr(0, text.find("; ")));
+  const Range bytes = shifted({misuse.begin, misuse.end}, address_of(misuse.subject));
+  const auto report = [&](Id id, const char* advice) {
+    scene.report({id, cause, advice, {scene.party("was refused")}}, bytes);
+  };
+  const char* free_once = "free memory once, after its last use";
+  switch (misuse.kind) {
+    case Misuse::Kind::kNone: return;
+    case Misuse::Kind::kOutOfBounds:
+      return report(Id::kOutOfBounds,
+                    "allocate more, or correct the sizes; strides and offsets count elements");
+    case Misuse::Kind::kFreedMemory: return report(Id::kUseAfterFree, free_once);
+    case Misuse::Kind::kBadFree: {
+      const Block* block = scene.blocks.around(bytes.begin);
+      if (block != nullptr && block->freer) return report(Id::kUseAfterFree, free_once);
+      const bool is_astray = block != nullptr && block->bytes.begin != bytes.begin;
+      return report(is_astray ? Id::kOutOfBounds : Id::kHostPointer,
+                    "give aclrtFree the very pointer that aclrtMalloc returned, and aclrtFreeHost "
+                    "that of aclrtMallocHost");
+    }
+    case Misuse::Kind::kHostMemory:
+      return report(Id::kHostPointer, "allocate the memory with aclrtMalloc");
+    case Misuse::Kind::kStaleHandle:
+      if (kind_of(misuse.subject) == HandleKind::kContext && is_probe(call)) return;
+      return lifetimes.report_stale(misuse.subject, cause);
+    case Misuse::Kind::kNoContext:
+      if (is_probe(call)) return;
+      return report(Id::kContext, "call aclrtSetDevice or aclrtSetCurrentContext on this thread");
+  }
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,21 @@
+#include "check/rules/stray_access.h"
+
+namespace foothill::check {
+
+void report_stray_access(Scene& scene, const Block& block, int64_t address, const Caller& host) {
+  const auto report = [&](Id id, const char* message, const char* advice) {
+    scene.report({id, message, advice, {{host, "reads or writes it"}}}, {address, address + 1});
+  };
+  if (block.freer) {
+    report(Id::kUseAfterFree, "the host dereferences memory that was freed",
+           "free memory only after its last use");
+  } else if (block.is_pinned()) {
+    report(Id::kOutOfBounds, "the host dereferences an address beside pinned memory",
+           "allocate more, or correct the pointer");
+  } else {
+    report(Id::kHostAccess, "the host dereferences device memory, which crashes on an NPU",
+           "copy the data with aclrtMemcpy, and use the copy");
+  }
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "check/rules/scene.h"
+
+namespace foothill::check {
+
+// The program's own code has touched device memory, freed memory, or the gap beside a block.
+void report_stray_access(Scene& scene, const Block& block, int64_t address, const Caller& host);
+
+}  // namespace foothill::check

@@ -1,0 +1,162 @@
+#include "check/rules/values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/axes.h"
+#include "check/region.h"
+#include "check/rules/duplicates.h"
+#include "plan/index_fault.h"
+#include "plan/operand.h"
+
+namespace foothill::check {
+namespace {
+
+constexpr const char* kMendIndices =
+    "keep every index at or above 0 and below the size that it counts along; negative ones do not "
+    "wrap around";
+
+// The vendor promises an int32 remainder only where a float holds every integer.
+constexpr int32_t kExactInFloat = 1 << 24;
+
+constexpr size_t kSuspectsKept = 64;
+
+bool is_i32_remainder(const Step& step) {
+  const auto* map = std::get_if<Map>(&step.primitive);
+  return map != nullptr && map->formula == Formula::kRemainder && map->dtype == DType::kI32;
+}
+
+// In the order of memory, and without a branch, so that it costs little more than reading.
+template <class T>
+bool all_within(const Operand& operand, T lowest, T highest) {
+  using Bits = std::make_unsigned_t<T>;
+  Bits signs = 0;
+  Region(address_of(operand.data), sizeof(T), *operand.layout).for_each_run([&](Range run) {
+    const auto* values = reinterpret_cast<const Bits*>(pointer_to(run.begin));
+    const size_t count = run.size() / sizeof(T);
+    Bits seen = 0;
+#pragma omp simd reduction(| : seen)
+    for (size_t i = 0; i < count; ++i) {
+      seen |= (values[i] - static_cast<Bits>(lowest)) | (static_cast<Bits>(highest) - values[i]);
+    }
+    signs |= seen;
+  });
+  return static_cast<T>(signs) >= 0;
+}
+
+template <class T>
+std::optional<BadIndex> find_bad_index(const IndexRule& rule, const Operand& index) {
+  const int64_t tightest = *std::min_element(rule.limits.begin(), rule.limits.begin() + rule.tuple_size);
+  const auto highest = static_cast<T>(std::min<int64_t>(tightest - 1, std::numeric_limits<T>::max()));
+  if (all_within<T>(index, 0, highest)) return std::nullopt;
+  const Axes axes = axes_of(index.shape(), {index.strides()});
+  Odometer element(axes);
+  for (int64_t position = 0, count = index.count(); position < count; ++position, element.advance()) {
+    const T value = reinterpret_cast<const T*>(index.data)[element.offset(0)];
+    if (value < 0 || value >= rule.limit_at(position)) return BadIndex{position, value};
+  }
+  return std::nullopt;
+}
+
+class Inspection {
+ public:
+  Inspection(const Arguments& arguments, const Addresses& readable, const Caller& launcher)
+      : arguments_(arguments), readable_(readable), launcher_(launcher) {}
+
+  void inspect(const Step& step) {
+    if (is_i32_remainder(step)) return inspect_remainder(step);
+    const View& view = step.inputs[kIndexInput];
+    const Operand index = operand(view);
+    const IndexRule rule = index_rule(step);
+    const auto bad = index.dtype == DType::kI32 ? find_bad_index<int32_t>(rule, index)
+                                                : find_bad_index<int64_t>(rule, index);
+    if (bad) return add(view, Id::kIndexRange, index_fault(rule, *bad).what(), kMendIndices);
+    const View& updates = step.inputs.back();
+    if (!step.replaces_by_index() || updates.storage != View::Storage::kArgument) return;
+    if (const std::optional<Clash> clash = find_clash(step, index, operand(updates))) {
+      add(view, Id::kPortability,
+          fmt::format("the updates at {} and {} differ and have the same target; Foothill keeps the "
+                      "later one, but an NPU may keep either",
+                      to_string(clash->earlier), to_string(clash->later)),
+          "make the indices distinct, or combine the updates by adding them");
+    }
+  }
+
+  std::vector<Observation> finish() { return std::move(observations_); }
+
+ private:
+  void inspect_remainder(const Step& step) {
+    for (const View& input : step.inputs) {
+      if (input.dtype != DType::kI32 || input.storage == View::Storage::kTemporary) continue;
+      if (all_within(operand(input), -kExactInFloat, kExactInFloat)) continue;
+      return add(input, Id::kPortability,
+                 "an int32 operand is beyond 2^24 in magnitude; Foothill's remainder is exact "
+                 "there, but an NPU's need not be",
+                 "keep int32 operands of a remainder between -2^24 and 2^24, or use int64");
+    }
+  }
+
+  Operand operand(const View& view) const { return bind(view, readable_, {}); }
+
+  void add(const View& view, Id id, std::string message, const char* advice) {
+    const Argument* argument =
+        view.storage == View::Storage::kArgument ? &arguments_[view.slot] : nullptr;
+    observations_.push_back(
+        {{id,
+          std::move(message),
+          advice,
+          {{launcher_, fmt::format("reads {}", argument != nullptr ? argument->name : "a scalar")}},
+          id == Id::kPortability ? Level::kWarning : Level::kError},
+         argument != nullptr ? shifted(argument->bytes, address_of(argument->address)) : Range()});
+  }
+
+  const Arguments& arguments_;
+  const Addresses& readable_;
+  const Caller& launcher_;
+  std::vector<Observation> observations_;
+};
+
+}  // namespace
+
+bool can_inspect(const Step& step) {
+  if (is_i32_remainder(step)) return step.output.count() > 0;
+  if (!step.has_indices()) return false;
+  const View& index = step.inputs[kIndexInput];
+  return index.storage == View::Storage::kArgument && index.count() > 0;
+}
+
+std::vector<Observation> inspect(const Plan& plan, const Arguments& arguments,
+                                 const Addresses& readable, const Caller& launcher) {
+  Inspection inspection(arguments, readable, launcher);
+  for (const Step& step : plan.steps) {
+    if (can_inspect(step)) inspection.inspect(step);
+  }
+  return inspection.finish();
+}
+
+void Suspects::add(const StreamInfo& stream, const Caller& launcher) {
+  std::vector<Caller>& suspects = by_stream_[stream.number];
+  const bool is_known = std::any_of(suspects.begin(), suspects.end(), [&](const Caller& suspect) {
+    return suspect.site == launcher.site && suspect.stem == launcher.stem;
+  });
+  if (!is_known && suspects.size() < kSuspectsKept) suspects.push_back(launcher);
+}
+
+std::optional<Finding> Suspects::blame(const StreamInfo& stream, const Error& fault) const {
+  const auto suspects = by_stream_.find(stream.number);
+  if (fault.status() != ACL_ERROR_RT_VECTOR_CORE_EXCEPTION || suspects == by_stream_.end()) {
+    return std::nullopt;
+  }
+  Finding finding{Id::kIndexRange, fault.what(), kMendIndices, {}};
+  for (const Caller& suspect : suspects->second) {
+    if (finding.message.starts_with(suspect.name() + ':')) {
+      finding.parties.push_back({suspect, "may have read the index"});
+    }
+  }
+  if (finding.parties.empty()) return std::nullopt;
+  if (finding.parties.size() == 1) finding.parties[0].action = "reads the index";
+  return finding;
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,102 @@
+#include "check/touches.h"
+
+#include <algorithm>
+
+#include "plan/aliasing.h"
+#include "plan/index_rule.h"
+
+namespace foothill::check {
+namespace {
+
+class Collector {
+ public:
+  explicit Collector(const work::Launch& launch) : launch_(launch) {}
+
+  void add(const Step& step) {
+    if (step.scatters()) return add_scatter(step);
+    add(step.output, true);
+    for (size_t i = 0; i < step.inputs.size(); ++i) {
+      const bool indexed = step.access(i) == Access::kIndexed;
+      if (indexed && step.inputs[kIndexInput].count() == 0) continue;
+      if (Touch* read = add(step.inputs[i], false)) {
+        read->exact = !indexed;
+        read->may_coincide = is_in_place(step, i);
+      }
+    }
+  }
+
+  Touches finish() {
+    std::stable_partition(touches_.begin(), touches_.end(),
+                          [](const Touch& touch) { return touch.writes; });
+    return std::move(touches_);
+  }
+
+ private:
+  // In place, the base is not copied, so only what the indices name is touched.
+  void add_scatter(const Step& step) {
+    const bool replaces = step.replaces_by_index();
+    const bool in_place = is_in_place(step, 0);
+    const int64_t bytes = std::min(step.inputs.back().count(), step.output.count()) *
+                          size_of(step.output.dtype);
+    if (in_place && bytes == 0) return;
+    if (Touch* write = add(step.output, true)) {
+      write->exact = !in_place;
+      write->scattered_bytes = bytes;
+    }
+    if (Touch* base = in_place && replaces ? nullptr : add(step.inputs[0], false)) {
+      base->exact = !in_place;
+      base->scattered_bytes = replaces ? bytes : 0;
+      base->may_coincide = in_place;
+    }
+    for (size_t i = 1; i < step.inputs.size(); ++i) add(step.inputs[i], false);
+  }
+
+  // Null if the view touches none of the program's memory.
+  Touch* add(const View& view, bool writes) {
+    if (view.storage != View::Storage::kArgument || view.count() == 0) return nullptr;
+    const Footprint place = footprint(view, launch_.addresses);
+    const Region region(static_cast<int64_t>(place.address), place.element_size, view.layout);
+    return &touches_.emplace_back(Touch{{launch_.arguments[view.slot].name, writes}, region});
+  }
+
+  bool is_in_place(const Step& step, size_t input) const {
+    const View& view = step.inputs[input];
+    return step.access(input) == Access::kAligned && view.storage == View::Storage::kArgument &&
+           step.output.storage == View::Storage::kArgument &&
+           coincide(footprint(view, launch_.addresses), footprint(step.output, launch_.addresses));
+  }
+
+  const work::Launch& launch_;
+  Touches touches_;
+};
+
+}  // namespace
+
+std::string Use::describe() const {
+  return std::string(writes ? "writes " : "reads ") + name + (exact ? "" : " by index");
+}
+
+bool certainly_meet(const Use& a, const Region& a_region, const Use& b, const Region& b_region) {
+  if (a.exact && b.exact) return intersect(a_region, b_region);
+  return (a.exact && a_region.covers(b_region)) || (b.exact && b_region.covers(a_region));
+}
+
+Touches touches_of(const work::Launch& launch) {
+  Collector collector(launch);
+  for (const Step& step : launch.plan.steps) collector.add(step);
+  return collector.finish();
+}
+
+Touches touches_of(const Transfer& transfer) {
+  const auto rows = [&](const std::byte* data, int64_t pitch) {
+    return Region(address_of(data), 1, {{transfer.rows, transfer.width}, {pitch, 1}});
+  };
+  return {{{"dst", true}, rows(transfer.target, transfer.target_pitch)},
+          {{"src", false}, rows(transfer.source, transfer.source_pitch)}};
+}
+
+Touches touches_of(const Fill& fill) {
+  return {{{"devPtr", true}, Region(shifted({0, fill.size}, address_of(fill.target)))}};
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "check/lock.h"
+#include "check/order/order.h"
+#include "check/rules/contexts.h"
+#include "check/rules/races.h"
+#include "check/rules/scene.h"
+#include "check/rules/values.h"
+
+namespace foothill::check {
+
+// All that the checker knows about queued work, and the way of one piece of it through the rules.
+struct WorkChecker {
+  WorkChecker(const Settings& settings, Scene& shared_scene, Lock& shared_lock);
+
+  // Takes the lock itself. Throws if the work must not be done.
+  void check(const StreamInfo* stream, const Work& work);
+
+  Scene& scene;
+  Lock& lock;
+  const bool demands_workspaces;
+  const bool can_read_device_memory;
+  Order order;
+  Races races{scene, order};
+  Contexts contexts{scene};
+  Suspects suspects;
+
+ private:
+  void check_launch(const StreamInfo& stream, const work::Launch& launch);
+  void check_copy(const StreamInfo* stream, const work::Copy& copy);
+  void check_fill(const StreamInfo* stream, const Fill& fill);
+
+  void admit(const Touches& touches, aclError status);
+  void put_in_order(const StreamInfo* stream, const Work& work, const Touches& touches);
+  // Empty if there is nothing to inspect.
+  std::function<void()> inspection_of(const StreamInfo& stream, const work::Launch& launch);
+};
+
+}  // namespace foothill::check
