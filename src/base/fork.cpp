@@ -51,7 +51,8 @@ void restart_all() {
 }  // namespace
 
 void enrol_for_fork(void* object, const ForkHooks& hooks) {
-  [[maybe_unused]] static const int installed = pthread_atfork(prepare_all, unlock_all, restart_all);
+  [[maybe_unused]] static const int installed =
+      pthread_atfork(prepare_all, unlock_all, restart_all);
   const std::lock_guard lock(enrolled_mutex);
   enrolled().emplace(object, hooks);
 }

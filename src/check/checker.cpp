@@ -56,7 +56,8 @@ class Checker final : public Observer, public FaultHandler {
   }
   void handle_destroyed_again(const void* handle) override {
     const std::lock_guard guard(lock_);
-    lifetimes_.report_stale(handle, fmt::format("a member of the list ({}) was already destroyed", handle));
+    lifetimes_.report_stale(handle,
+                            fmt::format("a member of the list ({}) was already destroyed", handle));
   }
 
   void device_set(int device) override {

@@ -10,7 +10,8 @@
 namespace foothill::check {
 
 // Looks for a number of steps along each stride so that their sum, plus at most `slack`, is a given
-// distance. That is a bounded knapsack, but views of one array leave each stride one or two choices.
+// distance. That is a bounded knapsack, but views of one array leave each stride one or two
+// choices.
 class Region::Search {
  public:
   Search(const Region& a, const Region& b) : slack_(a.width_ + b.width_ - 2) {

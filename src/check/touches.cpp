@@ -36,8 +36,8 @@ class Collector {
   void add_scatter(const Step& step) {
     const bool replaces = step.replaces_by_index();
     const bool in_place = is_in_place(step, 0);
-    const int64_t bytes = std::min(step.inputs.back().count(), step.output.count()) *
-                          size_of(step.output.dtype);
+    const int64_t bytes =
+        std::min(step.inputs.back().count(), step.output.count()) * size_of(step.output.dtype);
     if (in_place && bytes == 0) return;
     if (Touch* write = add(step.output, true)) {
       write->exact = !in_place;

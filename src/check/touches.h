@@ -22,7 +22,8 @@ struct Use {
 
 struct Touch : Use {
   Region region;
-  // The size of a scatter's updates: the most that it writes of its target, or replaces in its base.
+  // The size of a scatter's updates: the most that it writes of its target, or replaces in its
+  // base.
   int64_t scattered_bytes = 0;
   // The step can work in place on this input, if the output is the same view.
   bool may_coincide = false;

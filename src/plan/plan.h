@@ -32,7 +32,8 @@ struct Step {
 
   // Whether the output is the first input, changed by the last one where indices point.
   bool scatters() const {
-    return std::holds_alternative<Scatter>(primitive) || std::holds_alternative<ScatterSlices>(primitive);
+    return std::holds_alternative<Scatter>(primitive) ||
+           std::holds_alternative<ScatterSlices>(primitive);
   }
   bool replaces_by_index() const {
     const auto* scatter = std::get_if<Scatter>(&primitive);

@@ -22,9 +22,17 @@ endfunction()
 foothill_tests(api)
 target_link_libraries(api_tests PRIVATE Foothill::opapi)
 
+foothill_tests(check)
+target_sources(check_tests PRIVATE api/client.cpp)
+# The tests expect line numbers only if the library can give them.
+target_link_libraries(check_tests PRIVATE
+  Foothill::opapi foothill_backtrace nlohmann_json::nlohmann_json GTest::gtest_main)
+set_source_files_properties(check/report_test.cpp PROPERTIES COMPILE_OPTIONS -g1)
+
 foothill_tests(internal)
 # As libraries, these come after the tests' own objects and keep their order: see SimdTargets.cmake.
-foothill_objects(layer_objects ${foothill_cpu_layers})
-target_link_libraries(internal_tests PRIVATE ${layer_objects} fmt::fmt GTest::gtest_main)
+foothill_objects(layer_objects ${foothill_cpu_layers} check)
+target_link_libraries(internal_tests PRIVATE ${layer_objects} foothill_backtrace fmt::fmt GTest::gtest_main)
 target_include_directories(internal_tests PRIVATE
-  "$<TARGET_PROPERTY:foothill_cpu,INTERFACE_INCLUDE_DIRECTORIES>")
+  "$<TARGET_PROPERTY:foothill_cpu,INTERFACE_INCLUDE_DIRECTORIES>"
+  "${PROJECT_BINARY_DIR}/layers/check")

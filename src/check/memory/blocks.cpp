@@ -48,7 +48,8 @@ std::byte* Blocks::insert(Block::Kind kind, Range territory, const Allocation& b
   Block& block = blocks_[territory.begin];
   block.kind = kind;
   block.territory = territory;
-  block.bytes = shifted({0, backing.size}, territory.begin + (kind == Block::Kind::kPlain ? 0 : kGap));
+  block.bytes =
+      shifted({0, backing.size}, territory.begin + (kind == Block::Kind::kPlain ? 0 : kGap));
   block.backing = backing;
   if (!block.is_pinned()) block.written = WrittenBytes(backing.size);
   return pointer_to(block.bytes.begin);
@@ -111,7 +112,8 @@ Finding Blocks::located(Finding finding, Range bytes) {
     return finding;
   }
   finding.place = {block->is_pinned() ? "pinned" : "device", block->bytes.begin,
-                   block->bytes.size(), shifted(bytes.empty() ? block->bytes : bytes, -block->bytes.begin)};
+                   block->bytes.size(),
+                   shifted(bytes.empty() ? block->bytes : bytes, -block->bytes.begin)};
   if (block->freer) finding.background.push_back({*block->freer, "freed the memory"});
   if (block->allocator) finding.background.push_back({*block->allocator, "allocated the memory"});
   return finding;

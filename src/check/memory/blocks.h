@@ -1,8 +1,8 @@
 // The program's allocations, at addresses of the checker's own.
 //
 // The address that the program gets for device memory faults, and the back end is given another.
-// The memory itself stays the back end's, with its huge pages or on its GPU. Pinned memory is mapped
-// twice, so that the program can be locked out while a stream works on it.
+// The memory itself stays the back end's, with its huge pages or on its GPU. Pinned memory is
+// mapped twice, so that the program can be locked out while a stream works on it.
 #pragma once
 
 #include <deque>
@@ -48,7 +48,8 @@ struct Block {
 
 class Blocks {
  public:
-  // Both return the program's address. The second makes its own memory, and gives null if it cannot.
+  // Both return the program's address. The second makes its own memory, and gives null if it
+  // cannot.
   std::byte* add(const Allocation& backing);
   std::byte* add_mirrored(int64_t size);
   // Both return what the back end has to retire or release, if anything.

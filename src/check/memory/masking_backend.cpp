@@ -88,7 +88,6 @@ class MaskingBackend final : public Backend {
     return inner_.can_access_peer(device, peer);
   }
   std::string describe(int device) override { return inner_.describe(device); }
-  bool is_native(const Step& step) override { return inner_.is_native(step); }
   int64_t capacity(int device) override { return inner_.capacity(device); }
   int64_t available(int device) override { return inner_.available(device); }
 

@@ -55,7 +55,8 @@ bool map_twice(int64_t first, int64_t second, int64_t size) {
   const int file = memfd_create("foothill-pinned", MFD_CLOEXEC);
   if (file < 0) return false;
   const auto map_at = [&](int64_t address) {
-    return mmap(pointer_to(address), size, kWritable, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED;
+    return mmap(pointer_to(address), size, kWritable, MAP_SHARED | MAP_FIXED, file, 0) !=
+           MAP_FAILED;
   };
   const bool mapped = ftruncate(file, size) == 0 && map_at(first) && map_at(second);
   close(file);

@@ -38,7 +38,8 @@ void PinnedGuard::watch(const Block& block, const Touch& touch, const Caller& ca
            old.pending.use.writes == touch.writes;
   });
   if (watches_.size() == kMaxWatches) lift(watches_.front().pages);
-  watches_.push_back({{static_cast<const Use&>(touch), caller, epoch}, bytes, pages, !order_.is_held(epoch)});
+  watches_.push_back(
+      {{static_cast<const Use&>(touch), caller, epoch}, bytes, pages, !order_.is_held(epoch)});
   reapply(pages);
 }
 

@@ -49,7 +49,7 @@ Json memory_of(const std::optional<Place>& place) {
 }
 
 Json heading(const char* type, const Finding& finding, int number) {
-  return {{"version", kVersion},    {"type", type},    {"id", name(finding.id)},
+  return {{"version", kVersion},          {"type", type},    {"id", name(finding.id)},
           {"level", name(finding.level)}, {"pid", getpid()}, {"number", number}};
 }
 

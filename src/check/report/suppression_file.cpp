@@ -89,8 +89,8 @@ class Line {
 
   Character peek() const {
     constexpr std::pair<std::string_view, char> kLookAlikes[] = {
-        {"\t", ' '},     {"\u00A0", ' '}, {"\u3000", ' '},  {"\u200B", ' '},
-        {"\uFEFF", ' '}, {"\u201C", '"'}, {"\u201D", '"'},  {"\u2018", '\''},
+        {"\t", ' '},      {"\u00A0", ' '}, {"\u3000", ' '}, {"\u200B", ' '},
+        {"\uFEFF", ' '},  {"\u201C", '"'}, {"\u201D", '"'}, {"\u2018", '\''},
         {"\u2019", '\''}, {"\u2011", '-'}, {"\u2013", '-'}};
     for (const auto& [text, ascii] : kLookAlikes) {
       if (rest_.starts_with(text)) return {ascii, text.size()};
@@ -120,7 +120,8 @@ void check_version(Line& line) {
   line.skip_any_of("=:");
   const std::string version = line.word();
   if (parse_integer(version) != kVersion) {
-    refuse("the version is {}, but this Foothill reads version {}", foothill::quoted(version), kVersion);
+    refuse("the version is {}, but this Foothill reads version {}", foothill::quoted(version),
+           kVersion);
   }
   if (!line.at_end()) refuse("the version must stand on a line of its own");
 }
@@ -179,7 +180,8 @@ std::vector<Suppression> parse_suppressions(std::string_view bytes) {
   for (const std::string_view line : split(text, line_end)) {
     ++number;
     try {
-      if (auto suppression = parse_line(trim(line))) suppressions.push_back(std::move(*suppression));
+      if (auto suppression = parse_line(trim(line)))
+        suppressions.push_back(std::move(*suppression));
     } catch (const Error& error) {
       refuse("line {}: {}", number, error.what());
     }

@@ -106,7 +106,9 @@ void check_overlaps(Scene& scene, const work::Launch& launch, const Touches& tou
       const bool is_in_place = other->may_coincide && other->region == output->region;
       // Several steps may use one argument, and the plan sees to their order.
       const bool is_same_argument = std::string_view(other->name) == output->name;
-      if (is_in_place || is_same_argument || !certainly_meet(*output, output->region, *other, other->region)) continue;
+      if (is_in_place || is_same_argument ||
+          !certainly_meet(*output, output->region, *other, other->region))
+        continue;
       report_overlap(scene, fmt::format("{} overlaps {}", output->name, other->name), *output,
                      common(output->region.span(), other->region.span()));
     }

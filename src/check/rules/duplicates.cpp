@@ -52,7 +52,8 @@ class Updates {
       for (int64_t i = 0; i < inner.size; ++i, tuple += inner.strides[0]) {
         uint64_t target = row.offset(2) + i * inner.strides[2] + *tuple * first_weight;
         for (size_t k = 1; k < weights_.size(); ++k) {
-          target += static_cast<uint64_t>(tuple[static_cast<int64_t>(k) * tuple_stride_]) * weights_[k];
+          target +=
+              static_cast<uint64_t>(tuple[static_cast<int64_t>(k) * tuple_stride_]) * weights_[k];
         }
         if (!visit(target, r * inner.size + i, row.offset(1) + i * inner.strides[1])) return;
       }
@@ -88,8 +89,10 @@ class TargetSet {
  public:
   explicit TargetSet(const Updates& updates) {
     constexpr int64_t kBitsPerUpdate = 32;
-    const int64_t wanted = std::min(updates.target_count(), element_count(updates.shape()) * kBitsPerUpdate);
-    width_ = static_cast<int>(std::bit_width(static_cast<uint64_t>(std::max<int64_t>(wanted, 64)) - 1));
+    const int64_t wanted =
+        std::min(updates.target_count(), element_count(updates.shape()) * kBitsPerUpdate);
+    width_ =
+        static_cast<int>(std::bit_width(static_cast<uint64_t>(std::max<int64_t>(wanted, 64)) - 1));
     words_.resize(size_t{1} << (width_ - 6));
   }
 

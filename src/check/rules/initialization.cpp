@@ -19,8 +19,9 @@ void check_read(Scene& scene, Block& block, const Touch& read) {
     message = fmt::format("no byte of {} has been written", read.name);
   } else if (const auto gap = block.written.gap_in(region, read.scattered_bytes)) {
     first = gap->first;
-    message = fmt::format("at least {} bytes of {} have not been written, from byte {} of the allocation on",
-                          gap->count, read.name, first);
+    message = fmt::format(
+        "at least {} bytes of {} have not been written, from byte {} of the allocation on",
+        gap->count, read.name, first);
   } else {
     return;
   }
@@ -63,7 +64,8 @@ void follow_copy(Scene& scene, const Transfer& transfer, const Touches& touches)
   Block* target = device_block(scene, touches[0]);
   Block* source = device_block(scene, touches[1]);
   if (target == nullptr) return;
-  if (source == nullptr || !source->written.gap_in(touches[1].region.moved_by(-source->bytes.begin))) {
+  if (source == nullptr ||
+      !source->written.gap_in(touches[1].region.moved_by(-source->bytes.begin))) {
     return record_write(scene, *target, touches[0]);
   }
   for (int64_t row = 0; row < transfer.rows; ++row) {

@@ -20,7 +20,8 @@ bool belongs_to_device(HandleKind kind) {
 class Leaks {
  public:
   void add(const Caller& maker, const char* what, const char* advice, int64_t bytes) {
-    Group& group = groups_.try_emplace({maker.name(), maker.site->identity()}, Group{maker, what, advice})
+    Group& group =
+        groups_.try_emplace({maker.name(), maker.site->identity()}, Group{maker, what, advice})
             .first->second;
     ++group.count;
     group.bytes += bytes;
@@ -77,7 +78,8 @@ void Lifetimes::report_stale(const void* handle, const std::string& message) {
     finding.advice =
         "call GetWorkspaceSize for each launch, or aclSetAclOpExecutorRepeatable before the first";
   }
-  if (life.ender) finding.background.push_back({*life.ender, was_consumed ? "consumed it" : "destroyed it"});
+  if (life.ender)
+    finding.background.push_back({*life.ender, was_consumed ? "consumed it" : "destroyed it"});
   if (life.maker) finding.background.push_back({*life.maker, "made it"});
   scene_.report(finding);
 }

@@ -18,9 +18,9 @@ constexpr const char* kKeepWorkspace =
 Party party_of(const Pending& pending) { return {pending.caller, pending.use.describe()}; }
 
 Finding race(Id id, const char* advice, Party later, const Pending& earlier) {
-  std::string message = fmt::format("{} {} while {}, which {}, may not have finished",
-                                    later.caller.describe(), later.action,
-                                    earlier.caller.describe(), earlier.use.describe());
+  std::string message =
+      fmt::format("{} {} while {}, which {}, may not have finished", later.caller.describe(),
+                  later.action, earlier.caller.describe(), earlier.use.describe());
   return {id, std::move(message), advice, {std::move(later), party_of(earlier)}};
 }
 

@@ -47,12 +47,15 @@ bool all_within(const Operand& operand, T lowest, T highest) {
 
 template <class T>
 std::optional<BadIndex> find_bad_index(const IndexRule& rule, const Operand& index) {
-  const int64_t tightest = *std::min_element(rule.limits.begin(), rule.limits.begin() + rule.tuple_size);
-  const auto highest = static_cast<T>(std::min<int64_t>(tightest - 1, std::numeric_limits<T>::max()));
+  const int64_t tightest =
+      *std::min_element(rule.limits.begin(), rule.limits.begin() + rule.tuple_size);
+  const auto highest =
+      static_cast<T>(std::min<int64_t>(tightest - 1, std::numeric_limits<T>::max()));
   if (all_within<T>(index, 0, highest)) return std::nullopt;
   const Axes axes = axes_of(index.shape(), {index.strides()});
   Odometer element(axes);
-  for (int64_t position = 0, count = index.count(); position < count; ++position, element.advance()) {
+  for (int64_t position = 0, count = index.count(); position < count;
+       ++position, element.advance()) {
     const T value = reinterpret_cast<const T*>(index.data)[element.offset(0)];
     if (value < 0 || value >= rule.limit_at(position)) return BadIndex{position, value};
   }
@@ -76,9 +79,10 @@ class Inspection {
     if (!step.replaces_by_index() || updates.storage != View::Storage::kArgument) return;
     if (const std::optional<Clash> clash = find_clash(step, index, operand(updates))) {
       add(view, Id::kPortability,
-          fmt::format("the updates at {} and {} differ and have the same target; Foothill keeps the "
-                      "later one, but an NPU may keep either",
-                      to_string(clash->earlier), to_string(clash->later)),
+          fmt::format(
+              "the updates at {} and {} differ and have the same target; Foothill keeps the "
+              "later one, but an NPU may keep either",
+              to_string(clash->earlier), to_string(clash->later)),
           "make the indices distinct, or combine the updates by adding them");
     }
   }

@@ -16,7 +16,8 @@ struct Observation {
   Range bytes;  // At the program's addresses.
 };
 
-// Reads the arguments, so call it when the plan is about to run. `readable` is where they truly are.
+// Reads the arguments, so call it when the plan is about to run. `readable` is where they truly
+// are.
 std::vector<Observation> inspect(const Plan& plan, const Arguments& arguments,
                                  const Addresses& readable, const Caller& launcher);
 

@@ -13,7 +13,8 @@ constexpr int64_t kLargestWorkspace = 16 * kMiB;
 std::string flaw_of(Scene& scene, const Workspace& given, const Region& needed,
                     const Touches& operands) {
   const int64_t size = needed.span().size();
-  if (given.data == nullptr) return fmt::format("workspace is null, but {} bytes were asked for", size);
+  if (given.data == nullptr)
+    return fmt::format("workspace is null, but {} bytes were asked for", size);
   if (given.size < static_cast<uint64_t>(size)) {
     return fmt::format("workspaceSize is {}, but {} bytes were asked for", given.size, size);
   }
@@ -21,10 +22,12 @@ std::string flaw_of(Scene& scene, const Workspace& given, const Region& needed,
   if (block == nullptr || block->is_pinned()) return "workspace is in host memory";
   if (block->freer) return "workspace is in memory that was freed";
   if (!block->holds(needed.span())) {
-    return fmt::format("workspace leaves its allocation before the {} bytes that were asked for", size);
+    return fmt::format("workspace leaves its allocation before the {} bytes that were asked for",
+                       size);
   }
   for (const Touch& operand : operands) {
-    if (intersect(operand.region, needed)) return fmt::format("workspace overlaps {}", operand.name);
+    if (intersect(operand.region, needed))
+      return fmt::format("workspace overlaps {}", operand.name);
   }
   return {};
 }

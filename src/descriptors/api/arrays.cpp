@@ -45,7 +45,8 @@ aclnnStatus destroy_list(const char* function, Lists& lists, Members& members, c
     if (handle == nullptr) return;
     // Members that are gone already are no error: one may be in two lists, or twice in one.
     for (const void* member : find(lists, "array", handle)) {
-      if (member != nullptr && !members.erase(member)) notify(&CallObserver::handle_destroyed_again, member);
+      if (member != nullptr && !members.erase(member))
+        notify(&CallObserver::handle_destroyed_again, member);
     }
     lists.erase(handle);
   });

@@ -9,9 +9,8 @@
 #include <cstring>
 
 namespace foothill::test {
-namespace {
 
-// Returns the exit status. The alarm keeps a deadlocked child from outliving the run.
+// The alarm keeps a deadlocked child from outliving the run.
 int run_as_child(const std::function<void()>& body) {
   constexpr unsigned kDeadlockSeconds = 30;
   alarm(kDeadlockSeconds);
@@ -25,8 +24,6 @@ int run_as_child(const std::function<void()>& body) {
   }
   return result.total_part_count() > inherited ? EXIT_FAILURE : EXIT_SUCCESS;
 }
-
-}  // namespace
 
 void in_fresh_process(const Environment& environment, const std::function<void()>& body) {
   testing::GTEST_FLAG(death_test_style) = "threadsafe";

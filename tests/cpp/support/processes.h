@@ -10,6 +10,9 @@ namespace foothill::test {
 
 using Environment = std::vector<std::pair<std::string, std::string>>;
 
+// In a child: runs the body, prints its failures, and returns the status to exit with.
+int run_as_child(const std::function<void()>& body);
+
 // The new process repeats the test up to this call, so that part must not use the library. It then
 // leaves through exit, as a program does.
 void in_fresh_process(const Environment& environment, const std::function<void()>& body);
