@@ -10,7 +10,7 @@ TEST_ENV ?= $(CURDIR)/build/python-test
 BENCH_ENV ?= $(CURDIR)/build/python-bench
 WITH_STAGE := ASCEND_HOME_PATH="$(STAGE)"
 
-CXX_FILES = $(shell find include src examples tests bench -name '*.h' -o -name '*.cpp')
+CXX_FILES = $(shell find include src examples tests bench -regex '.*\.\(h\|cpp\|cuh?\)')
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:

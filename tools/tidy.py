@@ -33,12 +33,13 @@ def main() -> None:
         Path(entry["file"]).resolve(): entry
         for build in arguments.builds
         for entry in json.loads((build / "compile_commands.json").read_text())
+        if "--fmad" not in entry["command"]  # Kernels are checked as the emulation compiles them.
     }
     sources = [
         source
         for folder in FOLDERS
-        for source in sorted((ROOT / folder).rglob("*.cpp"))
-        if arguments.only in str(source)
+        for source in sorted((ROOT / folder).rglob("*"))
+        if source.suffix in (".cpp", ".cu") and arguments.only in str(source)
     ]
     with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(arguments.jobs) as pool:
         commands = [known.get(source) or plain_command(source) for source in sources]

@@ -34,37 +34,48 @@ inline constexpr size_t kMaxElementSize = sizeof(Complex<double>);
 
 constexpr size_t ordinal(DType dtype) { return static_cast<size_t>(dtype); }
 
+// The walks over ElementTypes. They are no lambdas, since nvcc crashes on those.
+template <class Types>
+struct TypeWalk;
+
+template <class... T>
+struct TypeWalk<std::tuple<T...>> {
+  template <class U>
+  static constexpr size_t position_of() {
+    size_t position = 0;
+    static_cast<void>(((std::is_same_v<U, T> || (++position, false)) || ...));
+    return position;
+  }
+
+  template <class U>
+  static constexpr size_t kPosition = position_of<U>();
+
+  template <class Visitor>
+  static constexpr void visit_all(const Visitor& visitor) {
+    (visitor(std::type_identity<T>{}), ...);
+  }
+
+  // The first match ends the chain, which lets the compiler make a jump table of it.
+  template <class Visitor>
+  static constexpr void visit(size_t position, const Visitor& visitor) {
+    static_cast<void>(
+        ((position == kPosition<T> && (visitor(std::type_identity<T>{}), true)) || ...));
+  }
+};
+
+template <class T>
+inline constexpr auto kDTypeOf = static_cast<DType>(TypeWalk<ElementTypes>::kPosition<T>);
+
 // Calls visitor(std::type_identity<T>{}) for every element type T.
 template <class Visitor>
 constexpr void for_each_element_type(const Visitor& visitor) {
-  [&]<size_t... I>(std::index_sequence<I...>) {
-    (visitor(std::type_identity<std::tuple_element_t<I, ElementTypes>>{}), ...);
-  }
-  (std::make_index_sequence<kElementTypeCount>{});
+  TypeWalk<ElementTypes>::visit_all(visitor);
 }
-
-template <class T>
-inline constexpr DType kDTypeOf = [] {
-  size_t position = 0;
-  size_t found = 0;
-  for_each_element_type([&]<class U>(std::type_identity<U>) {
-    if (std::is_same_v<T, U>) found = position;
-    ++position;
-  });
-  return static_cast<DType>(found);
-}();
 
 // Calls visitor(std::type_identity<T>{}) for the element type T of `dtype`.
 template <class Visitor>
-void visit_element_type(DType dtype, const Visitor& visitor) {
-  [&]<size_t... I>(std::index_sequence<I...>) {
-    // The first match ends the chain, which lets the compiler make a jump table of it.
-    static_cast<void>(
-        ((ordinal(dtype) == I &&
-          (visitor(std::type_identity<std::tuple_element_t<I, ElementTypes>>{}), true)) ||
-         ...));
-  }
-  (std::make_index_sequence<kElementTypeCount>{});
+constexpr void visit_element_type(DType dtype, const Visitor& visitor) {
+  TypeWalk<ElementTypes>::visit(ordinal(dtype), visitor);
 }
 
 class DTypeSet {

@@ -45,6 +45,11 @@ FOOTHILL_PORTABLE float widen(BFloat16 value) {
 }
 
 FOOTHILL_PORTABLE float widen(Half value) {
+#ifdef __CUDA_ARCH__
+  float wide;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(value.bits));
+  return wide;
+#else
   const uint32_t magnitude = value.bits & 0x7FFFU;
   const uint32_t rebias = magnitude >= Half::kInfinity ? 255 - 31 : 127 - 15;
   const uint32_t normal = (magnitude << 13U) + (rebias << 23U);
@@ -52,6 +57,7 @@ FOOTHILL_PORTABLE float widen(Half value) {
       same_bits<uint32_t>(static_cast<float>(static_cast<int32_t>(magnitude)) * 0x1p-24F);
   const uint32_t sign = (value.bits & 0x8000U) << 16U;
   return same_bits<float>(sign | (magnitude < 0x400 ? subnormal : normal));
+#endif
 }
 
 // Drops the low `count` bits, rounding to nearest even.
@@ -61,6 +67,15 @@ FOOTHILL_PORTABLE uint32_t round_off_bits(uint32_t bits, uint32_t count) {
 
 template <Float16 T>
 FOOTHILL_PORTABLE T narrow(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  T rounded;
+  if constexpr (std::is_same_v<T, BFloat16>) {
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(rounded.bits) : "f"(value));
+  } else {
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(rounded.bits) : "f"(value));
+  }
+  return rounded;
+#else
   const auto bits = same_bits<uint32_t>(value);
   const uint32_t magnitude = bits & 0x7FFFFFFFU;
   const bool nan = magnitude > 0x7F800000U;
@@ -76,6 +91,7 @@ FOOTHILL_PORTABLE T narrow(float value) {
     result = nan ? 0x7E00U | ((magnitude >> 13U) & 0x3FFU) : result;
     return {static_cast<uint16_t>(result | ((bits >> 16U) & 0x8000U))};
   }
+#endif
 }
 
 // A float that rounds to 16 bits as `value` itself would. An inexact result is made odd, so that

@@ -23,6 +23,20 @@ struct Transfer {
   int64_t source_pitch;
   int64_t width;
   int64_t rows;
+
+  int64_t bytes() const { return rows * width; }
+  bool overlaps() const {
+    return target < source + (rows - 1) * source_pitch + width &&
+           source < target + (rows - 1) * target_pitch + width;
+  }
+
+  // The two halves of this copy, by way of a buffer of bytes().
+  Transfer packing_into(std::byte* buffer) const {
+    return {buffer, width, source, source_pitch, width, rows};
+  }
+  Transfer unpacking_from(const std::byte* buffer) const {
+    return {target, target_pitch, buffer, width, width, rows};
+  }
 };
 
 struct Fill {

@@ -6,6 +6,7 @@ import hypothesis
 import pytest
 
 import pyacl
+from harness.machine import ON_CUDA
 
 pytest.register_assert_rewrite("harness.expectations")
 
@@ -13,6 +14,14 @@ pytest.register_assert_rewrite("harness.expectations")
 def pytest_addoption(parser):
     parser.addoption("--effort", type=int, default=1, help="multiplies the generated cases")
     parser.addoption("--case-seed", type=int, default=0, help="picks other generated cases")
+    parser.addoption("--on-device", action="store_true", help="only what FOOTHILL_DEVICE affects")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("on_device"):
+        others = [item for item in items if "device" not in item.fixturenames]
+        config.hook.pytest_deselected(items=others)
+        items[:] = [item for item in items if "device" in item.fixturenames]
 
 
 def pytest_configure():
@@ -42,6 +51,14 @@ def pytest_runtest_makereport(item):
 def device():
     with pyacl.Device(pyacl.Library()) as opened:
         yield opened
+
+
+@pytest.fixture
+def gpu(device):
+    """The device, for tests of the CUDA back end alone."""
+    if not ON_CUDA:
+        pytest.skip("needs FOOTHILL_DEVICE=cuda, which `make test-cuda` emulates")
+    return device
 
 
 @pytest.fixture

@@ -1,4 +1,7 @@
-"""Results are the same bits whatever the threads, instruction set and floating-point mode."""
+"""Results are the same bits whatever the threads, instruction set and floating-point mode.
+
+The children run on the CPU, so with FOOTHILL_DEVICE=cuda this holds the GPU to the CPU's bits.
+"""
 
 import pickle
 from random import Random
@@ -8,7 +11,7 @@ import pytest
 from harness import probes, shapes
 from harness.child import in_child
 from harness.execution import execute
-from harness.machine import INSTRUCTION_SETS
+from harness.machine import INSTRUCTION_SETS, ON_CUDA
 from operators import OPERATORS
 
 
@@ -27,6 +30,8 @@ def baseline(device, pytestconfig, tmp_path_factory):
     options = [pytestconfig.getoption(name) for name in ("effort", "case_seed")]
     with path.open("wb") as file:
         for operator in OPERATORS.values():
+            if ON_CUDA and "Renorm" in operator.name:
+                continue  # A GPU adds in another order, and is held to the contract's bound.
             for case in cases_of(operator, *options):
                 pickle.dump(case, file)
                 results.append((repr(case), probes.fingerprint(case, execute(device, case))))

@@ -1,6 +1,9 @@
-"""Which values of FOOTHILL_SIMD this CPU supports, by the kernel's account."""
+"""The back end under test, and which values of FOOTHILL_SIMD this CPU supports."""
 
+import os
 from pathlib import Path
+
+ON_CUDA = os.environ.get("FOOTHILL_DEVICE") == "cuda"
 
 _FLAGS = set(Path("/proc/cpuinfo").read_text().split())
 _NEEDED_FLAGS = {

@@ -1,0 +1,21 @@
+# The CUDA back end's tests that need no GPU.
+
+EMULATED := $(BUILD)/stage-emulated
+# The sanitizer's runtime has to come first, and has to find the C++ runtime there.
+ON_EMULATED_GPU = FOOTHILL_DEVICE=cuda ASCEND_HOME_PATH="$(EMULATED)" \
+  LD_LIBRARY_PATH="$(EMULATED)/lib64" ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+  LD_PRELOAD="$(foreach name,libasan.so libstdc++.so,$(shell $(CXX) -print-file-name=$(name)))"
+
+.PHONY: stage-emulated test-cuda
+
+stage-emulated:
+	@scripts/install-packages build test
+	cmake --preset $(PRESET) --log-level=WARNING -DFOOTHILL_BUILD_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build "$(BUILD)" -j $(JOBS) --target foothill_product foothill_cuda_emulated api_tests
+	@cmake --install "$(BUILD)" --prefix "$(EMULATED)" >/dev/null
+	@rm -f "$(EMULATED)/lib64/libfoothill_cuda.so"
+	@cmake --install "$(BUILD)" --prefix "$(EMULATED)" --component emulation >/dev/null
+
+test-cuda: stage-emulated test-env ## Test the CUDA back end on an emulated GPU; ARGS go to pytest
+	$(ON_EMULATED_GPU) "$(BUILD)/tests/cpp/api_tests" --gtest_brief=1 --gtest_filter=-$(CPU_ONLY)
+	$(ON_EMULATED_GPU) "$(TEST_ENV)/bin/python" -m pytest -q --on-device $(ARGS)

@@ -1,0 +1,69 @@
+#include "backend/cuda/execute.h"
+
+#include <forward_list>
+
+#include "backend/cuda/kernels/primitives.h"
+#include "backend/cuda/staging.h"
+#include "plan/support.h"
+
+namespace foothill::cuda {
+namespace {
+
+template <class Work>
+constexpr bool kHasIndices = std::is_same_v<Work, Gather> || std::is_same_v<Work, Scatter> ||
+                             std::is_same_v<Work, ScatterSlices>;
+
+// Only the elementwise kernels take a constant among their parameters.
+template <class Work>
+constexpr bool kTakesConstants = std::is_same_v<Work, Map> || std::is_same_v<Work, Copy>;
+
+void move_to_device(const Machine& machine, Operand& constant, std::forward_list<Scratch>& memory) {
+  const Layout one_value;
+  std::byte* data = memory.emplace_front(machine, size_of(constant.dtype)).data();
+  copy_operand(machine, {data, constant.dtype, &one_value},
+               {constant.data, constant.dtype, &one_value, true});
+  constant = {data, constant.dtype, constant.layout};
+}
+
+void launch_step(Machine machine, FaultLog& faults, const char* operator_name, const Step& step,
+                 std::span<Operand> operands) try {
+  std::visit(
+      [&]<class Work>(const Work& work) {
+        std::forward_list<Scratch> constants;
+        for (Operand& operand : operands) {
+          if (operand.is_constant && !kTakesConstants<Work>) {
+            move_to_device(machine, operand, constants);
+          }
+        }
+        if (kHasIndices<Work>) machine.faults = faults.sink_for(operator_name, step);
+        if constexpr (kHasCudaKernel<Work>) run(machine, work, operands);
+      },
+      step.primitive);
+} catch (const Error& error) {
+  fail(error.status(), "{}: {}", operator_name, error.what());
+}
+
+}  // namespace
+
+void execute(const Machine& machine, Backend& host, FaultLog& faults, const Plan& plan,
+             const Addresses& arguments) {
+  std::forward_list<Scratch> scratch;
+  Addresses temporaries;
+  try {
+    for (const int64_t bytes : plan.temporary_bytes) {
+      temporaries.push_back(scratch.emplace_front(machine, bytes).data());
+    }
+  } catch (const Error& error) {
+    fail(error.status(), "{}: {}", plan.name, error.what());
+  }
+  for (const Step& step : plan.steps) {
+    auto operands = foothill::bind(step, arguments, temporaries);
+    if (has_cuda_kernel(step)) {
+      launch_step(machine, faults, plan.name, step, {operands.data(), operands.size()});
+    } else {
+      stage_through_host(machine, host, plan.name, step, {operands.data(), operands.size()});
+    }
+  }
+}
+
+}  // namespace foothill::cuda

@@ -1,0 +1,26 @@
+#include "backend/cuda/machine.h"
+
+#include "backend/cuda/status.h"
+#include "base/error.h"
+
+namespace foothill::cuda {
+
+Scratch::Scratch(const Machine& machine, int64_t size) : stream_(machine.stream), size_(size) {
+  if (size == 0) return;
+  if (gave(cudaErrorMemoryAllocation,
+           cudaMallocFromPoolAsync(&data_, size, machine.gpu.scratch_pool(), stream_),
+           "cudaMallocFromPoolAsync")) {
+    fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
+         "{} bytes of scratch memory could not be had on GPU {}; free memory, or use smaller "
+         "tensors or ones that do not overlap",
+         size, machine.gpu.number());
+  }
+}
+
+Scratch::~Scratch() {
+  if (data_ != nullptr) disregard(cudaFreeAsync(data_, stream_));
+}
+
+void Scratch::clear() const { check(cudaMemsetAsync(data_, 0, size_, stream_), "cudaMemsetAsync"); }
+
+}  // namespace foothill::cuda

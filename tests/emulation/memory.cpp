@@ -1,0 +1,144 @@
+// All memory is the heap's, with just the size that was asked for, so that AddressSanitizer sees an
+// access outside it.
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "machine.h"
+
+namespace emulation {
+
+struct Pool {
+  int device;
+};
+
+namespace {
+
+struct Block {
+  size_t size;
+  cudaPointerAttributes attributes;
+};
+
+std::mutex blocks_mutex;
+auto& blocks = *new std::map<const std::byte*, Block>;
+
+size_t free_bytes(int device) {
+  size_t free = kMemoryBytes;
+  for (const auto& [start, block] : blocks) {
+    const auto [type, owner] = block.attributes;
+    if (type == cudaMemoryTypeDevice && owner == device) free -= block.size;
+  }
+  return free;
+}
+
+cudaError_t allocate(void** data, size_t size, cudaPointerAttributes attributes) {
+  const std::lock_guard lock(blocks_mutex);
+  if (size > free_bytes(attributes.device) || posix_memalign(data, 512, size) != 0) {
+    return cudaErrorMemoryAllocation;
+  }
+  std::memset(*data, kGarbage, size);
+  blocks[static_cast<std::byte*>(*data)] = {size, attributes};
+  return cudaSuccess;
+}
+
+cudaError_t release(void* data, cudaMemoryType type) {
+  const std::lock_guard lock(blocks_mutex);
+  const auto found = blocks.find(static_cast<std::byte*>(data));
+  if (found == blocks.end() || found->second.attributes.type != type) return cudaErrorInvalidValue;
+  blocks.erase(found);
+  std::free(data);
+  return cudaSuccess;
+}
+
+cudaMemoryType type_of(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  cudaPointerGetAttributes(&attributes, pointer);
+  return attributes.type;
+}
+
+}  // namespace
+}  // namespace emulation
+
+using namespace emulation;
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  const std::lock_guard lock(blocks_mutex);
+  *free = free_bytes(current_device());
+  *total = kMemoryBytes;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void** data, size_t size) {
+  return allocate(data, size, {cudaMemoryTypeDevice, current_device()});
+}
+
+cudaError_t cudaFree(void* data) { return release(data, cudaMemoryTypeDevice); }
+
+cudaError_t cudaHostAlloc(void** data, size_t size, unsigned /*flags*/) {
+  return allocate(data, size, {cudaMemoryTypeHost, current_device()});
+}
+
+cudaError_t cudaFreeHost(void* data) { return release(data, cudaMemoryTypeHost); }
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  const std::lock_guard lock(blocks_mutex);
+  const auto* byte = static_cast<const std::byte*>(pointer);
+  auto after = blocks.upper_bound(byte);
+  *attributes = {cudaMemoryTypeUnregistered, -1};
+  if (after == blocks.begin()) return cudaSuccess;
+  const auto& [start, block] = *--after;
+  if (byte < start + block.size) *attributes = block.attributes;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  *pool = new Pool{properties->location.id};
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attribute*/,
+                                    void* /*value*/) {
+  return pool != nullptr ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** data, size_t size, cudaMemPool_t pool,
+                                    cudaStream_t /*stream*/) {
+  return allocate(data, size, {cudaMemoryTypeDevice, pool->device});
+}
+
+cudaError_t cudaFreeAsync(void* data, cudaStream_t stream) {
+  return enqueue(stream, [data] { cudaFree(data); });
+}
+
+cudaError_t cudaMemsetAsync(void* data, int value, size_t size, cudaStream_t stream) {
+  if (type_of(data) == cudaMemoryTypeUnregistered) return cudaErrorInvalidValue;
+  return enqueue(stream, [=] { std::memset(data, value, size); });
+}
+
+cudaError_t cudaMemcpyAsync(void* target, const void* source, size_t size, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  return cudaMemcpy2DAsync(target, size, source, size, size, 1, kind, stream);
+}
+
+// As in CUDA, the call is done with ordinary host memory when it returns.
+cudaError_t cudaMemcpy2DAsync(void* target, size_t target_pitch, const void* source,
+                              size_t source_pitch, size_t width, size_t height,
+                              cudaMemcpyKind /*kind*/, cudaStream_t stream) {
+  if (width > std::min(target_pitch, source_pitch)) return cudaErrorInvalidValue;
+  const auto* from = static_cast<const std::byte*>(source);
+  const auto held = std::make_shared<std::vector<std::byte>>();
+  if (type_of(source) == cudaMemoryTypeUnregistered) {
+    held->assign(from, from + (height - 1) * source_pitch + width);
+    from = held->data();
+  }
+  enqueue(stream, [=, keep = held] {
+    for (size_t row = 0; row < height; ++row) {
+      std::memcpy(static_cast<std::byte*>(target) + row * target_pitch, from + row * source_pitch,
+                  width);
+    }
+  });
+  return type_of(target) == cudaMemoryTypeUnregistered ? cudaStreamSynchronize(stream)
+                                                       : cudaSuccess;
+}
