@@ -4,7 +4,10 @@ EMULATED := $(BUILD)/stage-emulated
 # The sanitizer's runtime has to come first, and has to find the C++ runtime there.
 ON_EMULATED_GPU = FOOTHILL_DEVICE=cuda ASCEND_HOME_PATH="$(EMULATED)" \
   LD_LIBRARY_PATH="$(EMULATED)/lib64" ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-  LD_PRELOAD="$(foreach name,libasan.so libstdc++.so,$(shell $(CXX) -print-file-name=$(name)))"
+  LD_PRELOAD="$(shell $(CXX) -print-file-name=libasan.so) libstdc++.so.6"
+
+# CUDA does not survive a fork, pages its own memory, and counts it in its own way.
+CPU_ONLY := Fork.*:Memory.LargeBlocksAsk*:Memory.IsCounted*:Memory.ImpossibleSizes*
 
 .PHONY: stage-emulated test-cuda
 
@@ -17,5 +20,5 @@ stage-emulated:
 	@cmake --install "$(BUILD)" --prefix "$(EMULATED)" --component emulation >/dev/null
 
 test-cuda: stage-emulated test-env ## Test the CUDA back end on an emulated GPU; ARGS go to pytest
-	$(ON_EMULATED_GPU) "$(BUILD)/tests/cpp/api_tests" --gtest_brief=1 --gtest_filter=-$(CPU_ONLY)
-	$(ON_EMULATED_GPU) "$(TEST_ENV)/bin/python" -m pytest -q --on-device $(ARGS)
+	$(ON_EMULATED_GPU) "$(BUILD)/tests/cpp/api_tests" --gtest_brief=1 --gtest_filter='-$(CPU_ONLY)'
+	$(ON_EMULATED_GPU) "$(TEST_ENV)/bin/python" -m pytest -q --on-device --capture=sys $(ARGS)

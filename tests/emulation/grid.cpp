@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "base/float_mode.h"
 #include "machine.h"
 
 namespace emulation {
@@ -27,6 +28,7 @@ class GridRunner {
  public:
   void run(const cudaLaunchConfig_t& configuration, const std::function<void()>& thread_body) {
     const std::lock_guard lock(mutex_);
+    const foothill::StandardFloatMode mode;
     body_ = &thread_body;
     const unsigned blocks = configuration.gridDim.x;
     const bool blocks_backwards = (++launches_ & 1U) != 0;

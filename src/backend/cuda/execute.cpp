@@ -4,6 +4,7 @@
 
 #include "backend/cuda/kernels/primitives.h"
 #include "backend/cuda/staging.h"
+#include "base/float_mode.h"
 #include "plan/support.h"
 
 namespace foothill::cuda {
@@ -47,6 +48,7 @@ void launch_step(Machine machine, FaultLog& faults, const char* operator_name, c
 
 void execute(const Machine& machine, Backend& host, FaultLog& faults, const Plan& plan,
              const Addresses& arguments) {
+  const StandardFloatMode mode;  // Constants may be converted.
   std::forward_list<Scratch> scratch;
   Addresses temporaries;
   try {

@@ -2,9 +2,11 @@
 
 import ctypes
 import hashlib
+import os
 import pickle
 import platform
 import sys
+import tempfile
 
 from harness.execution import attempt, execute
 from harness.expectations import assert_memory_unchanged, canonical_bits
@@ -31,6 +33,15 @@ def device_count():
 def chip_and_outcomes(cases):
     with Device(Library()) as device:
         return device.chip, [execute(device, case) for case in cases]
+
+
+def standard_error(cases):
+    """What the library prints while it runs the cases."""
+    with tempfile.TemporaryFile("w+") as file:
+        os.dup2(file.fileno(), sys.stderr.fileno())
+        chip_and_outcomes(cases)
+        file.seek(0)
+        return file.read()
 
 
 def fingerprint(case, outcome):

@@ -135,13 +135,17 @@ Geometry geometry_for(const Gpu& gpu, const ScatterLines& lines, bool interleave
   const bool dense = lines.limit <= 4 * lines.updates_per_line;
   const bool tiled = line_bytes <= room && (dense || kFloat16Types.contains(lines.dtype));
 
-  const int64_t work = std::max(lines.updates_per_line, tiled ? lines.limit : 0);
-  // A large tile leaves room for few blocks, so each needs more threads.
-  const int largest_team = power_of_two(work / 16, kUsualThreads, kMaxBlockThreads);
-  Teams teams =
-      Teams::of_size(power_of_two(ceil_div(work, kUpdatesPerThread), 1, largest_team), interleaved);
-  if (interleaved)
+  // A chunk that is longer than its line would only add rounds. A large tile leaves room for few
+  // blocks, so each needs more threads.
+  const int64_t chunk = tiled ? lines.limit : std::min(lines.updates_per_line, lines.limit);
+  const int size = power_of_two(ceil_div(chunk, kUpdatesPerThread), 1,
+                                power_of_two(chunk / 16, kUsualThreads, kMaxBlockThreads));
+  Teams teams{power_of_two(lines.count / gpu.multiprocessors(), std::max(kWarpSize / size, 1),
+                           Teams::of_size(size).count),
+              size, interleaved};
+  if (interleaved) {
     teams.count = std::max(teams.count, power_of_two(lines.count, 1, kLinesPerSector));
+  }
   while (tiled && teams.count * line_bytes > room) teams.count /= 2;
   teams.size = std::min(teams.size, kMaxBlockThreads / teams.count);
 
