@@ -83,6 +83,19 @@ def test_host_memory_is_refused_and_the_gpu_works_afterwards(gpu):
     verify(gpu, "InplaceReciprocal", self=near_one(FLOAT32, 8))
 
 
+def test_a_copy_or_a_fill_of_no_memory_is_refused(gpu):
+    nowhere, kind = 4096, gpu.library.constant("ACL_MEMCPY_DEVICE_TO_DEVICE")
+    with gpu.allocate(8) as buffer:
+        for name, *arguments in (
+            ("aclrtMemcpy", nowhere, 8, buffer.address, 8, kind),
+            ("aclrtMemcpyAsync", buffer.address, 8, nowhere, 8, kind, gpu.stream),
+            ("aclrtMemset", nowhere, 8, 0, 8),
+            ("aclrtMemsetAsync", nowhere, 8, 0, 8, gpu.stream),
+        ):
+            assert mentions(attempt(gpu.library.call, name, *arguments).message, "freed"), name
+    gpu.synchronize()
+
+
 def test_staging_gives_one_notice_and_kernels_none(gpu):
     native = [operator.plain_case() for operator in OPERATORS.values()]
     staged = OPERATORS["Reciprocal"].plain_case().with_view("out", strides=(0, 1))

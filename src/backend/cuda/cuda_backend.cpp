@@ -76,6 +76,7 @@ class CudaBackend final : public Backend {
   // On a stream that waits for no other. Returns false if no GPU is concerned.
   template <class Work>
   bool execute_now(std::optional<int> gpu, const Work& work) {
+    require_mapped(work);
     if (!gpu) return false;
     const Machine machine{Gpu::numbered(*gpu), cudaStreamPerThread};
     machine.gpu.make_current();

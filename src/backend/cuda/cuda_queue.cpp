@@ -113,6 +113,7 @@ class CudaQueue final : public Queue {
   }
 
   void copy(const Transfer& transfer, bool transient) override {
+    require_mapped(transfer);
     // CUDA too has read ordinary host memory when it returns.
     if (issue_now(kMoveBytes, transfer)) return;
     if (!transient || Gpu::holding(transfer.source)) {
@@ -127,7 +128,10 @@ class CudaQueue final : public Queue {
     timeline_->push({for_later(unpack, transfer), false, transfer.bytes()});
   }
 
-  void fill(const Fill& fill) override { submit(kMoveBytes, fill); }
+  void fill(const Fill& fill) override {
+    require_mapped(fill);
+    submit(kMoveBytes, fill);
+  }
 
   void call(std::function<void()> function) override {
     const auto after_the_stream = [function = std::move(function)](Channel& channel) {

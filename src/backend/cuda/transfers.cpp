@@ -1,5 +1,10 @@
 #include "backend/cuda/transfers.h"
 
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cerrno>
+
 #include "backend/cuda/status.h"
 
 namespace foothill::cuda {
@@ -20,7 +25,27 @@ void copy_apart(cudaStream_t stream, const Transfer& t) {
   }
 }
 
+void require_mapped(const char* argument, const std::byte* address) {
+  if (Gpu::holding(address)) return;
+  std::byte copy{};
+  const iovec to{&copy, 1};
+  const iovec from{const_cast<std::byte*>(address), 1};
+  // Any other failure says only that the system forbids the question.
+  if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT) {
+    fail(ACL_ERROR_INVALID_PARAM,
+         "{} ({}) is in memory that was freed, or in none; pass a live address", argument,
+         static_cast<const void*>(address));
+  }
+}
+
 }  // namespace
+
+void require_mapped(const Transfer& transfer) {
+  require_mapped("dst", transfer.target);
+  require_mapped("src", transfer.source);
+}
+
+void require_mapped(const Fill& fill) { require_mapped("devPtr", fill.target); }
 
 void execute(const Machine& machine, Backend& host, const Transfer& transfer) {
   if (!Gpu::holding(transfer.target) && !Gpu::holding(transfer.source)) {
