@@ -87,23 +87,23 @@ class FoothillRun:
         return partial(untyped, *converted)
 
 
-def _torch_storage(array: Array) -> torch.Tensor:
+def _torch_storage(array: Array, where: torch.device | None) -> torch.Tensor:
     raw = torch.from_numpy(array.storage.reshape(-1).view(np.uint8))
-    return raw.view(getattr(torch, array.dtype.name)).clone()
+    return raw.view(getattr(torch, array.dtype.name)).to(where, copy=True)
 
 
-def torch_contestant(case: Case) -> Contestant | None:
+def torch_contestant(case: Case, where: torch.device | None = None) -> Contestant | None:
     """None where PyTorch cannot express the case."""
     peer = case.torch
     if peer is None or any(stride < 0 for each in case.arrays for stride in each.strides):
         return None
-    storages = {each: _torch_storage(each) for each in case.arrays}
+    storages = {each: _torch_storage(each, where) for each in case.arrays}
     views = [
         storages[each].as_strided(each.shape, each.strides, each.offset) for each in case.arrays
     ]
     if not case.restores:
         return Contestant(lambda: peer(*views))
-    output, original = storages[case.output], _torch_storage(case.output)
+    output, original = storages[case.output], _torch_storage(case.output, where)
     return Contestant(lambda: peer(*views), lambda: output.copy_(original))
 
 

@@ -9,7 +9,7 @@ from .results import FOOTHILL, PEERS, Results, RowResult, mean_speedup
 _MIB = 1 << 20
 
 
-def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+def as_table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
     """Aligned, so that it reads well in a terminal too."""
     cells = [header, *lines]
     widths = [max(len(line[column]) for line in cells) for column in range(len(header))]
@@ -20,7 +20,7 @@ def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
     )
 
 
-def _three_digits(value: float) -> str:
+def three_digits(value: float) -> str:
     return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
 
 
@@ -28,9 +28,9 @@ def _rows(title: str, rows: list[RowResult]) -> str:
     unit, scale = ("ms", 1e3) if min(row.seconds for row in rows) >= 5e-4 else ("µs", 1e6)
 
     def time_of(row: RowResult, name: str) -> str:
-        return _three_digits(row.timings[name].seconds * scale) if name in row.timings else "-"
+        return three_digits(row.timings[name].seconds * scale) if name in row.timings else "-"
 
-    table = _table(
+    table = as_table(
         ["Row", f"{FOOTHILL}, {unit}", "Spread", *PEERS, "Speed-up", "Over floor"],
         (
             [
@@ -38,8 +38,8 @@ def _rows(title: str, rows: list[RowResult]) -> str:
                 time_of(row, FOOTHILL),
                 f"{row.timings[FOOTHILL].spread:.0%}",
                 *(time_of(row, peer) for peer in PEERS),
-                f"{_three_digits(row.speedup)}x",
-                f"{_three_digits(row.over_floor)}x",
+                f"{three_digits(row.speedup)}x",
+                f"{three_digits(row.over_floor)}x",
             ]
             for row in rows
         ),
@@ -71,12 +71,12 @@ def markdown(results: Results) -> str:
             ]
             for call in results.calls
         )
-        parts.append(f"### A whole call on 8 elements, from C++\n\n{_table(header, lines)}")
+        parts.append(f"### A whole call on 8 elements, from C++\n\n{as_table(header, lines)}")
     if results.scaling:
         small, large = results.scaling[0].sides
         lines = ([each.name, f"{each.time_ratio:.1f}x"] for each in results.scaling)
         header = ["Row", f"Time, side {large} / {small}"]
-        parts.append(f"### Ten times the elements\n\n{_table(header, lines)}")
+        parts.append(f"### Ten times the elements\n\n{as_table(header, lines)}")
     if results.idle_cpu_fraction is not None:
         share = f"{results.idle_cpu_fraction:.2%}"
         parts.append(f"### Idle\n\n32 idle streams and the pool use {share} of a core.")
