@@ -6,8 +6,7 @@ ON_EMULATED_GPU = FOOTHILL_DEVICE=cuda ASCEND_HOME_PATH="$(EMULATED)" \
   LD_LIBRARY_PATH="$(EMULATED)/lib64" ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
   LD_PRELOAD="$(shell $(CXX) -print-file-name=libasan.so) libstdc++.so.6"
 
-# CUDA does not survive a fork, and pages, counts and reuses memory in its own way.
-CPU_ONLY := Fork.*:Memory.LargeBlocksAsk*:Memory.IsCounted*:Memory.ImpossibleSizes*:*Last256*
+CPU_ONLY = $(shell sed '/^\#/d' tests/cpp/cpu-only.txt | paste -sd:)
 
 .PHONY: stage-emulated test-cuda
 

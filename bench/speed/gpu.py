@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import torch
+import torch.utils.deterministic
 
 from pyacl import AclError, Device, Library
 
@@ -47,6 +48,7 @@ def _copy_rate(where: torch.device, side: int, budget: float) -> float:
 
 
 def _measure(device: Device, where: torch.device, row: Row, side: int, budget: float) -> RowResult:
+    torch.cuda.empty_cache()
     case = row.build(Inputs(side))
     with ExitStack() as resources:
         ours = FoothillRun(device, case, resources)
@@ -113,6 +115,8 @@ def main() -> None:
     arguments = _parse_arguments()
     os.environ["FOOTHILL_DEVICE"] = "cuda"
     where = torch.device(arguments.peer)
+    # Otherwise the deterministic mode would also be timed for clearing its scratch.
+    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     name = torch.cuda.get_device_name() if where.type == "cuda" else "the CPU"
     parts = [f"PyTorch {torch.__version__} on {name}.\n"]
     rows: list[RowResult] = []

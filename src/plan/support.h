@@ -6,15 +6,15 @@
 namespace foothill {
 
 // A new primitive is staged through the CPU until it is named here.
-template <class Work>
+template <class Kind>
 inline constexpr bool kHasCudaKernel =
-    std::is_same_v<Work, Map> || std::is_same_v<Work, Copy> || std::is_same_v<Work, ScaleSlices> ||
-    std::is_same_v<Work, Gather> || std::is_same_v<Work, Scatter> ||
-    std::is_same_v<Work, ScatterSlices> || std::is_same_v<Work, Random>;
+    std::is_same_v<Kind, Map> || std::is_same_v<Kind, Copy> || std::is_same_v<Kind, ScaleSlices> ||
+    std::is_same_v<Kind, Gather> || std::is_same_v<Kind, Scatter> ||
+    std::is_same_v<Kind, ScatterSlices> || std::is_same_v<Kind, Random>;
 
 inline bool has_cuda_kernel(const Step& step) {
   if (const auto* copy = std::get_if<Copy>(&step.primitive)) return !copy->ordered;
-  return std::visit([]<class Work>(const Work&) { return kHasCudaKernel<Work>; }, step.primitive);
+  return std::visit([]<class Kind>(const Kind&) { return kHasCudaKernel<Kind>; }, step.primitive);
 }
 
 }  // namespace foothill

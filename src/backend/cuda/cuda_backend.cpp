@@ -37,7 +37,8 @@ class CudaBackend final : public Backend {
 
   std::byte* allocate(int64_t size, int device) override {
     const bool pinned = device == Allocation::kHost;
-    if (!pinned) gpu_of(device).make_current();
+    // Left to itself, CUDA would start on its first GPU, which the program may not be using.
+    if (!devices_.visible.empty()) gpu_of(pinned ? 0 : device).make_current();
     void* data = nullptr;
     const cudaError_t status =
         pinned ? cudaHostAlloc(&data, size, cudaHostAllocPortable | cudaHostAllocMapped)
@@ -52,10 +53,11 @@ class CudaBackend final : public Backend {
 
   void release(const Allocation& allocation) override {
     if (allocation.device == Allocation::kHost) {
-      return check(cudaFreeHost(allocation.data), "cudaFreeHost");
+      settled(cudaFreeHost(allocation.data), "cudaFreeHost");
+      return;
     }
-    gpu_of(allocation.device).make_current();
-    check(cudaFree(allocation.data), "cudaFree");
+    settled(cudaSetDevice(gpu_of(allocation.device).number()), "cudaSetDevice");
+    settled(cudaFree(allocation.data), "cudaFree");
   }
 
   void copy(const Transfer& transfer) override {

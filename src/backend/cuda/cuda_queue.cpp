@@ -64,12 +64,12 @@ class CudaFence final : public Fence {
       : timeline_(std::move(timeline)), ticket_(ticket), event_(std::move(event)) {}
 
   bool reached() const override {
-    return is_in_stream() && !gave(cudaErrorNotReady, cudaEventQuery(event()), "cudaEventQuery");
+    return is_in_stream() && settled(cudaEventQuery(event()), "cudaEventQuery");
   }
 
   bool wait(const Deadline& deadline) override {
     if (!wait_until_in_stream(deadline)) return false;
-    if (!deadline) check(cudaEventSynchronize(event()), "cudaEventSynchronize");
+    if (!deadline) settled(cudaEventSynchronize(event()), "cudaEventSynchronize");
     for (; !reached(); std::this_thread::sleep_for(kPollInterval)) {
       if (deadline && Clock::now() >= *deadline) return false;
     }
@@ -130,6 +130,7 @@ class CudaQueue final : public Queue {
 
   void fill(const Fill& fill) override {
     require_mapped(fill);
+    if (Gpu::holding(fill.target)) require_reachable("devPtr", fill.target);
     submit(kMoveBytes, fill);
   }
 
@@ -164,7 +165,7 @@ class CudaQueue final : public Queue {
 
   bool idle() override {
     return timeline_->has_finished(timeline_->last_ticket()) &&
-           !gave(cudaErrorNotReady, cudaStreamQuery(channel_->machine.stream), "cudaStreamQuery");
+           settled(cudaStreamQuery(channel_->machine.stream), "cudaStreamQuery");
   }
 
   bool drain(const Deadline& deadline) override {

@@ -10,13 +10,9 @@
 namespace foothill::cuda {
 namespace {
 
-template <class Work>
-constexpr bool kHasIndices = std::is_same_v<Work, Gather> || std::is_same_v<Work, Scatter> ||
-                             std::is_same_v<Work, ScatterSlices>;
-
 // Only the elementwise kernels take a constant among their parameters.
-template <class Work>
-constexpr bool kTakesConstants = std::is_same_v<Work, Map> || std::is_same_v<Work, Copy>;
+template <class Kind>
+constexpr bool kTakesConstants = std::is_same_v<Kind, Map> || std::is_same_v<Kind, Copy>;
 
 void move_to_device(const Machine& machine, Operand& constant, std::forward_list<Scratch>& memory) {
   const Layout one_value;
@@ -29,15 +25,15 @@ void move_to_device(const Machine& machine, Operand& constant, std::forward_list
 void launch_step(Machine machine, FaultLog& faults, const char* operator_name, const Step& step,
                  std::span<Operand> operands) try {
   std::visit(
-      [&]<class Work>(const Work& work) {
+      [&]<class Kind>(const Kind& work) {
         std::forward_list<Scratch> constants;
         for (Operand& operand : operands) {
-          if (operand.is_constant && !kTakesConstants<Work>) {
+          if (operand.is_constant && !kTakesConstants<Kind>) {
             move_to_device(machine, operand, constants);
           }
         }
-        if (kHasIndices<Work>) machine.faults = faults.sink_for(operator_name, step);
-        if constexpr (kHasCudaKernel<Work>) run(machine, work, operands);
+        if (step.has_indices()) machine.faults = faults.sink_for(operator_name, step);
+        if constexpr (kHasCudaKernel<Kind>) run(machine, work, operands);
       },
       step.primitive);
 } catch (const Error& error) {

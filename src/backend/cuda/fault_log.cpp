@@ -1,6 +1,8 @@
 #include "backend/cuda/fault_log.h"
 
+#include <mutex>
 #include <string>
+#include <vector>
 
 #include "backend/cuda/status.h"
 #include "plan/index_fault.h"
@@ -17,19 +19,47 @@ BadIndex decode(const FaultRecord& record) {
   return {static_cast<int64_t>(~record.pieces[0] >> kBits), static_cast<int64_t>(value)};
 }
 
+// Flags are never given back to CUDA, since that would wait for the whole GPU.
+class FlagPool {
+ public:
+  volatile int* take() {
+    const std::lock_guard lock(mutex_);
+    if (unused_.empty()) add_page();
+    volatile int* flag = unused_.back();
+    unused_.pop_back();
+    *flag = 0;
+    return flag;
+  }
+
+  void give_back(volatile int* flag) {
+    const std::lock_guard lock(mutex_);
+    unused_.push_back(flag);
+  }
+
+ private:
+  void add_page() {
+    constexpr size_t kFlags = 1024;
+    unused_.reserve(unused_.capacity() + kFlags);  // So that giving back cannot fail.
+    void* page = nullptr;
+    check(cudaHostAlloc(&page, kFlags * sizeof(int), cudaHostAllocPortable | cudaHostAllocMapped),
+          "cudaHostAlloc");
+    for (size_t i = 0; i < kFlags; ++i) unused_.push_back(static_cast<int*>(page) + i);
+  }
+
+  std::mutex mutex_;
+  std::vector<volatile int*> unused_;
+};
+
+FlagPool& flags = *new FlagPool;
+
 }  // namespace
 
-void FaultLog::FreeFlag::operator()(volatile int* flag) const {
-  disregard(cudaFreeHost(const_cast<int*>(flag)));
-}
+void FaultLog::FreeFlag::operator()(volatile int* flag) const { flags.give_back(flag); }
 
 FaultSink FaultLog::sink_for(const char* operator_name, const Step& step) {
   if (flag_ == nullptr) {
     record_.emplace(machine_, sizeof(FaultRecord)).clear();
-    void* flag = nullptr;
-    check(cudaHostAlloc(&flag, sizeof(int), cudaHostAllocMapped), "cudaHostAlloc");
-    flag_.reset(static_cast<int*>(flag));
-    *flag_ = 0;
+    flag_.reset(flags.take());
   }
   return {record_->as<FaultRecord>(), flag_.get(), ++steps_, {operator_name, index_rule(step)}};
 }

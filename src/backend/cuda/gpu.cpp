@@ -62,6 +62,10 @@ std::optional<int> Gpu::holding(const std::byte* address) {
   return on_host ? std::nullopt : std::optional(attributes.device);
 }
 
+bool Gpu::knows(const std::byte* address) {
+  return attributes_of(address).type != cudaMemoryTypeUnregistered;
+}
+
 void Gpu::make_current() const { check(cudaSetDevice(number_), "cudaSetDevice"); }
 
 bool Gpu::can_access(int peer) const {

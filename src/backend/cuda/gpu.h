@@ -22,6 +22,9 @@ class Gpu {
   // Nothing for the host's memory, pinned or not.
   static std::optional<int> holding(const std::byte* address);
 
+  // Whether it is a GPU's memory or pinned.
+  static bool knows(const std::byte* address);
+
   int number() const { return number_; }
   const std::string& name() const { return name_; }
   int64_t memory() const { return memory_; }

@@ -59,6 +59,7 @@ class Cutter {
     for (size_t k = 0; k < operands_.size(); ++k) {
       const LoopOperand& operand = operands_[k];
       const int64_t step = piece.axes[0].strides[k];
+      if (std::abs(step) * width_ > limit_) return false;
       if (operand.data == nullptr || (step == 0 && k > 0)) continue;
       const int64_t alignment = std::min(width_ * operand.element_size, kPacketBytes);
       const auto aligned = [&](const Axis& outer) {

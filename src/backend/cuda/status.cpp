@@ -31,6 +31,8 @@ Diagnosis diagnose(cudaError_t status) {
     case cudaErrorInitializationError:
       return {ACL_ERROR_RT_DRV_INTERNAL_ERROR,
               "; if this process was forked after it used CUDA, start it anew instead"};
+    case cudaErrorCudartUnloading:
+      return {ACL_ERROR_RT_DRV_INTERNAL_ERROR, "; do this before the program starts to exit"};
     case cudaErrorInvalidDevice: return {ACL_ERROR_RT_INVALID_DEVICEID, ""};
     case cudaErrorInvalidValue:
     case cudaErrorInvalidResourceHandle: return {ACL_ERROR_RT_PARAM_INVALID, ""};
@@ -55,6 +57,10 @@ bool gave(cudaError_t expected, cudaError_t status, const char* function) {
     check(status, function);
   }
   return status == expected;
+}
+
+bool settled(cudaError_t status, const char* function) {
+  return status == cudaErrorCudartUnloading || !gave(cudaErrorNotReady, status, function);
 }
 
 // CUDA also keeps the status, and CUB would take it for that of its own next launch.

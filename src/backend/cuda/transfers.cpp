@@ -26,7 +26,7 @@ void copy_apart(cudaStream_t stream, const Transfer& t) {
 }
 
 void require_mapped(const char* argument, const std::byte* address) {
-  if (Gpu::holding(address)) return;
+  if (Gpu::knows(address)) return;
   std::byte copy{};
   const iovec to{&copy, 1};
   const iovec from{const_cast<std::byte*>(address), 1};
@@ -67,7 +67,7 @@ void execute(const Machine& machine, Backend& host, const Fill& fill) {
 }
 
 void synchronize(const Machine& machine) {
-  check(cudaStreamSynchronize(machine.stream), "cudaStreamSynchronize");
+  settled(cudaStreamSynchronize(machine.stream), "cudaStreamSynchronize");
 }
 
 }  // namespace foothill::cuda

@@ -8,6 +8,7 @@ enum cudaError_t {
   cudaErrorInvalidValue,
   cudaErrorMemoryAllocation,
   cudaErrorInitializationError,
+  cudaErrorCudartUnloading,
   cudaErrorInvalidConfiguration,
   cudaErrorStubLibrary,
   cudaErrorInsufficientDriver,

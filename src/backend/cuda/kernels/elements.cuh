@@ -7,10 +7,36 @@
 
 namespace foothill::cuda {
 
-// Aligned, so that one instruction moves up to 16 bytes of it.
+// Aligned, so that one instruction moves up to 16 bytes of it. Narrow elements stay packed in
+// words: otherwise each load is taken apart, and so waited for, before the next one starts.
 template <class T, int Width>
-struct alignas(Width == 1 ? alignof(T) : std::min<size_t>(Width * sizeof(T), kPacketBytes)) Packet {
-  T lanes[Width];
+class alignas(Width == 1 ? alignof(T) : std::min<size_t>(Width * sizeof(T), kPacketBytes)) Packet {
+ public:
+  __device__ T operator[](int lane) const {
+    if constexpr (kPacked) {
+      return same_bits<T>(static_cast<Bits>(units_[lane / kPerUnit] >> shift_of(lane)));
+    } else {
+      return units_[lane];
+    }
+  }
+
+  // Once for each lane of a packet that starts as zeros.
+  __device__ void set(int lane, T value) {
+    if constexpr (kPacked) {
+      units_[lane / kPerUnit] |= uint32_t{same_bits<Bits>(value)} << shift_of(lane);
+    } else {
+      units_[lane] = value;
+    }
+  }
+
+ private:
+  static constexpr bool kPacked = sizeof(T) < 4 && Width * sizeof(T) >= 4;
+  static constexpr int kPerUnit = kPacked ? 4 / sizeof(T) : 1;
+  using Bits = std::conditional_t<sizeof(T) == 1, uint8_t, uint16_t>;
+
+  __device__ static int shift_of(int lane) { return lane % kPerUnit * (32 / kPerUnit); }
+
+  std::conditional_t<kPacked, uint32_t, T> units_[Width / kPerUnit];
 };
 
 template <class T>

@@ -75,7 +75,7 @@ struct Elementwise {
       if (!turns[turn].active) continue;
       FOOTHILL_UNROLL
       for (int lane = 0; lane < Width; ++lane) {
-        loaded[turn].lanes[lane] = read(turns[turn].offsets[K], lane);
+        loaded[turn].set(lane, read(turns[turn].offsets[K], lane));
       }
     }
     return loaded;
@@ -121,7 +121,7 @@ struct Elementwise {
       if (!turns[turn].active) continue;
       FOOTHILL_UNROLL
       for (int lane = 0; lane < Width; ++lane) {
-        results[turn].lanes[lane] = function(inputs[turn].lanes[lane]...);
+        results[turn].set(lane, function(inputs[turn][lane]...));
       }
     }
     const Port& port = ports[0];
@@ -130,7 +130,7 @@ struct Elementwise {
       if (!turns[turn].active) continue;
       const int32_t offset = turns[turn].offsets[0];
       if (Width == 1 && port.casts) {
-        store_as(port.data, port.dtype, offset, results[turn].lanes[0]);
+        store_as(port.data, port.dtype, offset, results[turn][0]);
       } else {
         *reinterpret_cast<Packet<Out, Width>*>(reinterpret_cast<Out*>(port.data) + offset) =
             results[turn];

@@ -56,7 +56,8 @@ struct DrawOne {
   }
 };
 
-// Whole groups of a dense output. A thread makes a few neighbouring blocks, and uses all of their bits.
+// Whole groups of a dense output. A thread makes a few neighbouring blocks, and uses all of their
+// bits.
 template <class T, int Bits, class Distribution>
 struct DrawPackets {
   static constexpr int kMaxThreads = kUsualThreads;
@@ -76,19 +77,19 @@ struct DrawPackets {
     const int64_t first = item_number(grid_block) * kBlocks;
     if (first >= groups * kBlocksPerGroup) return;
     const math::RandomKey key = seeding.read();
-    std::array<Packet<T, kWidth>, 2> halves;
+    std::array<Packet<T, kWidth>, 2> halves{};
     FOOTHILL_UNROLL
     for (int b = 0; b < kBlocks; ++b) {
       const auto block = math::philox(key, first + b);
       if constexpr (Bits == 128) {
-        halves[0].lanes[b] =
-            cast<T>(draw<Bits>(distribution, block.first_half(), block.second_half()));
+        halves[0].set(b,
+                      cast<T>(draw<Bits>(distribution, block.first_half(), block.second_half())));
       } else {
         FOOTHILL_UNROLL
         for (int d = 0; d < kDrawsPerWord; ++d) {
           const int lane = b * kDrawsPerWord + d;
-          halves[0].lanes[lane] = cast<T>(draw<Bits>(distribution, block.first_half() >> d * 32));
-          halves[1].lanes[lane] = cast<T>(draw<Bits>(distribution, block.second_half() >> d * 32));
+          halves[0].set(lane, cast<T>(draw<Bits>(distribution, block.first_half() >> d * 32)));
+          halves[1].set(lane, cast<T>(draw<Bits>(distribution, block.second_half() >> d * 32)));
         }
       }
     }

@@ -68,8 +68,8 @@ struct ScaleHeldSlices {
       for (int turn = 0; turn < kHeld; ++turn) {
         if (number(turn) >= length) continue;
         FOOTHILL_UNROLL
-        for (const T value : held[turn].lanes) {
-          sum += math::norm_term<decltype(p)::value>(cast<double>(value));
+        for (int lane = 0; lane < Width; ++lane) {
+          sum += math::norm_term<decltype(p)::value>(cast<double>(held[turn][lane]));
         }
       }
       return sum;
@@ -78,9 +78,10 @@ struct ScaleHeldSlices {
     FOOTHILL_UNROLL
     for (int turn = 0; turn < kHeld; ++turn) {
       if (number(turn) >= length) continue;
+      Held scaled{};
       FOOTHILL_UNROLL
-      for (T& value : held[turn].lanes) value = Scale{}(value, factor);
-      *reinterpret_cast<Held*>(out + offset(kOut, turn)) = held[turn];
+      for (int lane = 0; lane < Width; ++lane) scaled.set(lane, Scale{}(held[turn][lane], factor));
+      *reinterpret_cast<Held*>(out + offset(kOut, turn)) = scaled;
     }
   }
 };

@@ -125,9 +125,10 @@ struct MoveSlices : SliceMoves {
 
 // The loop nest over these layouts, with strides multiplied by `scale`.
 Axes axes_over(std::initializer_list<Layout> layouts, int64_t scale) {
-  SmallVector<const Dims*, kMaxLoopOperands> strides;
-  for (const Layout& layout : layouts) strides.push_back(&layout.strides);
-  Axes axes = axes_of(layouts.begin()->shape, {strides.data(), strides.size()});
+  std::array<const Dims*, kMaxLoopOperands> strides{};
+  std::transform(layouts.begin(), layouts.end(), strides.begin(),
+                 [](const Layout& layout) { return &layout.strides; });
+  Axes axes = axes_of(layouts.begin()->shape, {strides.data(), layouts.size()});
   for (Axis& axis : axes) {
     for (int64_t& stride : axis.strides) stride *= scale;
   }

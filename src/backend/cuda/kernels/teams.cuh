@@ -41,6 +41,12 @@ struct Teams {
     sums[thread_number()] = value;
     __syncthreads();
     const int first = thread_number() & ~(high - bit);
+    if (!interleaved) {
+      // Each lane fetches the sum of one of the team's warps.
+      value = sums[first + (thread_number() * kWarpSize & (high - 1))];
+      for (bit = 1; bit < high / kWarpSize; bit *= 2) value += __shfl_xor_sync(~0U, value, bit);
+      return value;
+    }
     double total = 0;
     for (int other = 0; other < high; other += bit) total += sums[first + other];
     return total;
