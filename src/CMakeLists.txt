@@ -9,17 +9,21 @@ foothill_simd_layers(simd_layers)
 include("${PROJECT_SOURCE_DIR}/cmake/Backtrace.cmake")
 foothill_layer(check FOLDER check SOURCES *.cpp */*.cpp USES foothill_plan foothill_backtrace)
 target_link_libraries(foothill_check PRIVATE nlohmann_json::nlohmann_json)
+foothill_layer(trace FOLDER trace SOURCES *.cpp USES foothill_plan)
+target_link_libraries(foothill_trace PRIVATE nlohmann_json::nlohmann_json)
 
 foothill_layer(runtime FOLDER runtime SOURCES *.cpp api/*.cpp USES foothill_plan)
 target_link_libraries(foothill_runtime PRIVATE nlohmann_json::nlohmann_json)
 # Only the file that picks a back end and the observers can see them.
-set_source_files_properties(runtime/backend_choice.cpp PROPERTIES
-  INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/layers/cpu;${PROJECT_BINARY_DIR}/layers/check")
+foreach(layer cpu check trace)
+  set_property(SOURCE runtime/backend_choice.cpp APPEND
+               PROPERTY INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/layers/${layer}")
+endforeach()
 
 foothill_layer(descriptors FOLDER descriptors SOURCES *.cpp api/*.cpp USES foothill_runtime)
 foothill_layer(ops FOLDER ops SOURCES */*.cpp USES foothill_descriptors)
 
-foothill_library(ascendcl LAYERS base plan runtime check cpu ${simd_layers})
+foothill_library(ascendcl LAYERS base plan runtime check trace cpu ${simd_layers})
 target_link_libraries(ascendcl PRIVATE foothill_backtrace)
 foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
 foothill_library(opapi LAYERS ops NEEDS nnopbase ascendcl)

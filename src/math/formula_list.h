@@ -20,4 +20,11 @@ enum class Formula : uint16_t {
 
 inline constexpr auto kFormulaCount = static_cast<size_t>(Formula::kCount);
 
+inline const char* name(Formula formula) {
+#define FOOTHILL_NAME(Name) #Name,
+  static constexpr const char* kNames[] = {FOOTHILL_FORMULAS(FOOTHILL_NAME)};
+#undef FOOTHILL_NAME
+  return kNames[static_cast<size_t>(formula)];
+}
+
 }  // namespace foothill

@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "check/checker.h"
 #include "plan/observer.h"
+#include "trace/tracer.h"
 
 namespace foothill {
 namespace {
@@ -38,12 +39,16 @@ Backend& open_cuda(Backend& host) {
 Backend& choose_backend() {
   Backend& host = cpu::cpu_backend(settings());
   Backend* chosen = settings().device_kind == DeviceKind::kCuda ? &open_cuda(host) : &host;
+  // Once, and first: this is tried again if the checker refuses its settings.
+  static Observer* const tracer =
+      settings().trace.empty() ? nullptr : &trace::start_tracer(settings(), *chosen);
   std::vector<Observer*> observers;
   if (settings().check.enabled) {
     const check::Installation checker = check::start_checker(settings(), *chosen);
     chosen = &checker.backend;
     observers.push_back(&checker.observer);
   }
+  if (tracer != nullptr) observers.push_back(tracer);
   install_observers(observers);
   return *chosen;
 }

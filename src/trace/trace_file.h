@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace foothill::trace {
+
+// A file of Chrome trace events that is whole JSON after every write, whatever ends the process.
+class TraceFile {
+ public:
+  // Takes `wanted` if that is empty or absent, and else a name with the process's number in it.
+  // Throws if neither can be written.
+  explicit TraceFile(const std::filesystem::path& wanted);
+  ~TraceFile();
+  TraceFile(const TraceFile&) = delete;
+  TraceFile& operator=(const TraceFile&) = delete;
+
+  const std::string& path() const { return path_; }
+
+  // Takes objects that each follow a comma. Throws if they cannot be written; the file then stays
+  // as it was.
+  void append(std::string_view events);
+
+ private:
+  bool claim(const std::filesystem::path& path);
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+  std::string path_;
+  int descriptor_ = -1;
+  int64_t end_of_events_ = 0;
+};
+
+}  // namespace foothill::trace

@@ -1,0 +1,211 @@
+#include "trace/tracer.h"
+
+#include <fmt/format.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "base/fork.h"
+#include "trace/stream_log.h"
+#include "trace/trace_file.h"
+
+namespace foothill::trace {
+namespace {
+
+Time now() { return time_of(Clock::now()); }
+
+std::string name_of_this_thread() {
+  std::array<char, 16> name{};
+  pthread_getname_np(pthread_self(), name.data(), name.size());
+  return name.data();
+}
+
+class Tracer final : public Observer {
+ public:
+  Tracer(const Settings& settings, Backend& backend)
+      : path_(std::filesystem::absolute(settings.trace)),
+        device_kind_(settings.device_kind),
+        backend_(backend),
+        file_(std::in_place, path_) {
+    enrol_for_fork(*this);
+  }
+
+  void call_failed(const ApiCall& /*call*/, const Error& error) override {
+    write([&](Events& events) {
+      events.instant(this_thread(events), "error", now(),
+                     {{"status", std::to_string(error.status())}, {"message", error.what()}});
+    });
+  }
+
+  void call_ended(const ApiCall& call) override {
+    write([&](Events& events) {
+      events.slice(this_thread(events), "call", call.name(), time_of(call.began), now());
+    });
+  }
+
+  void stream_created(const StreamInfo& stream) override {
+    StreamLog log(
+        stream,
+        fmt::format("{} {} on device {}: {}", stream.is_default ? "default stream" : "stream",
+                    stream.number, stream.device, backend_.describe(stream.device)));
+    const std::lock_guard lock(mutex_);
+    streams_.emplace(stream.number, std::move(log));
+  }
+
+  void stream_destroyed(const StreamInfo& stream) override {
+    write([&](Events& events) {
+      destroyed_.insert(stream.number);
+      collect_all(events);
+    });
+  }
+
+  void allocated(const Allocation& allocation) override {
+    count(allocation.device, allocation.size);
+  }
+  void freed(const Allocation& allocation) override { count(allocation.device, -allocation.size); }
+
+  void before_work(const StreamInfo* stream, const Work& work) override {
+    StreamLog::Item item{label_of(work, device_kind_), 0, now(), nullptr, nullptr};
+    std::unique_lock lock(mutex_);
+    StreamLog::Item& slot = being_queued_[gettid()] = std::move(item);
+    lock.unlock();
+    // Last, so that little but the work lies between the fences. A full queue makes this wait.
+    if (stream != nullptr) slot.before = stream->queue->record();
+  }
+
+  void after_work(const StreamInfo* stream, const Work& /*work*/, bool accepted) override {
+    const auto after = accepted && stream != nullptr ? stream->queue->record() : nullptr;
+    const Time ended = now();
+    write([&](Events& events) {
+      auto entry = being_queued_.extract(gettid());
+      if (!accepted || entry.empty()) return;
+      StreamLog::Item& item = entry.mapped();
+      if (stream == nullptr) {
+        const Label& label = item.label;
+        events.slice(this_thread(events), label.category, label.name, item.launched, ended,
+                     label.details);
+        return totals_.add(label.name, ended - item.launched);
+      }
+      StreamLog& log = streams_.at(stream->number);
+      if (named_.insert(log.track()).second) events.name_track(log.track(), log.name());
+      item.after = after;
+      item.arrow = ++arrows_;
+      events.arrow_start(item.arrow, this_thread(events), item.launched);
+      log.add(std::move(item));
+      log.collect(events, totals_);
+    });
+  }
+
+  void callback_began(const work::Callback& callback) override {
+    const std::lock_guard lock(mutex_);
+    callback_beginnings_[callback.number] = now();
+  }
+
+  void callback_ended(const work::Callback& callback) override {
+    write([&](Events& events) {
+      const auto began = callback_beginnings_.extract(callback.number);
+      if (began) events.slice(this_thread(events), "callback", "callback", began.mapped(), now());
+    });
+  }
+
+  void wait_ended(const Wait& /*wait*/, bool /*finished*/) override {
+    write([&](Events& events) { collect_all(events); });
+  }
+
+  void process_ending(int* /*status*/) override {
+    // The child of a fork that made no call has nothing to say.
+    if (const std::lock_guard lock(mutex_); !file_) return;
+    write([&](Events& events) { collect_all(events); });
+    const std::lock_guard lock(mutex_);
+    size_t unfinished = 0;
+    for (const auto& [number, log] : streams_) unfinished += log.unfinished();
+    std::string text = fmt::format("foothill: the trace is in {}; Perfetto opens it\n{}",
+                                   foothill::quoted(file_->path()), totals_.table());
+    if (unfinished > 0)
+      text += fmt::format("  Still queued at exit, and left out: {}\n", unfinished);
+    std::fputs(text.c_str(), stderr);
+  }
+
+  bool try_lock() { return mutex_.try_lock(); }
+  void unlock() { mutex_.unlock(); }
+  void restart_in_child() {
+    file_.reset();
+    named_.clear();
+    totals_ = {};
+    for (auto& [number, log] : streams_) log.forget_pending();
+  }
+
+ private:
+  // At once, so that a crash loses nothing. A trace that cannot go on does not stop the program.
+  void write(FunctionRef<void(Events&)> describe) {
+    const std::lock_guard lock(mutex_);
+    Events events;
+    try {
+      describe(events);
+    } catch (const Error&) {
+      // A GPU that has failed cannot time its work. The program's own calls report that.
+      for (auto& [number, log] : streams_) log.forget_pending();
+    }
+    if (stopped_ || events.text().empty()) return;
+    try {
+      if (!file_) file_.emplace(path_);
+      file_->append(events.text());
+    } catch (const Error& error) {
+      stopped_ = true;
+      std::fprintf(stderr, "foothill: the trace ends here, since %s\n", error.what());
+    }
+  }
+
+  Track this_thread(Events& events) {
+    const Track track = gettid();
+    if (named_.insert(track).second) events.name_track(track, name_of_this_thread());
+    return track;
+  }
+
+  void count(int device, int64_t bytes) {
+    write([&](Events& events) {
+      events.counter(device == Allocation::kHost ? "pinned memory"
+                                                 : fmt::format("memory of device {}", device),
+                     now(), bytes_in_use_[device] += bytes);
+    });
+  }
+
+  void collect_all(Events& events) {
+    for (auto stream = streams_.begin(); stream != streams_.end();) {
+      auto& [number, log] = *stream;
+      log.collect(events, totals_);
+      const bool is_over = log.unfinished() == 0 && destroyed_.erase(number) > 0;
+      if (is_over) named_.erase(log.track());
+      stream = is_over ? streams_.erase(stream) : std::next(stream);
+    }
+  }
+
+  const std::filesystem::path path_;
+  const DeviceKind device_kind_;
+  Backend& backend_;
+
+  std::mutex mutex_;
+  std::optional<TraceFile> file_;
+  bool stopped_ = false;
+  std::set<Track> named_;
+  std::map<uint64_t, StreamLog> streams_;
+  std::set<uint64_t> destroyed_;
+  std::map<Track, StreamLog::Item> being_queued_;
+  std::map<uint64_t, Time> callback_beginnings_;
+  std::map<int, int64_t> bytes_in_use_;
+  uint64_t arrows_ = 0;
+  Totals totals_;
+};
+
+}  // namespace
+
+Observer& start_tracer(const Settings& settings, Backend& backend) {
+  return *new Tracer(settings, backend);
+}
+
+}  // namespace foothill::trace
