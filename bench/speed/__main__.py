@@ -14,11 +14,12 @@ from pyacl import AclError, Device, Library
 from . import machine, report
 from .floor import Copier
 from .measure import WrongResultError, measure_calls, measure_row, measure_scaling
+from .observers import measure_observed_calls, measure_observed_rows
 from .results import Results
 from .rows import OTHER_KINDS, TABLE, Row
 from .usage import MemoryMeter, idle_cpu_fraction
 
-PARTS = ("table", "kinds", "calls", "scaling", "idle")
+PARTS = ("table", "kinds", "calls", "scaling", "idle", "observers")
 SMALLEST_SIDE, LARGEST_SIDE = 16, 16384
 
 
@@ -112,6 +113,14 @@ def _measure(arguments: argparse.Namespace) -> Results:
     if "calls" in arguments.part:
         _progress("Calls on 8 elements")
         results.calls = measure_calls(arguments.calls_program, arguments.seconds)
+    if "observers" in arguments.part and (rows := _chosen(TABLE, arguments.row)):
+        _progress("Under the checker and the tracer")
+        results.observed_rows, results.checker_growth_bytes = measure_observed_rows(
+            rows, max(arguments.side), arguments.seconds
+        )
+        if arguments.calls_program:
+            program, budget = arguments.calls_program, arguments.seconds / 10
+            results.observed_calls = measure_observed_calls(program, budget)
     return results
 
 

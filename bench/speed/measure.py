@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
@@ -62,6 +63,8 @@ def measure_scaling(device: Device, row: Row, side: int, budget: float) -> Scali
     return ScalingResult(row.name, sides, timings["1"].seconds / timings["0"].seconds)
 
 
-def measure_calls(program: Path, budget: float) -> list[CallResult]:
-    output = subprocess.run([program, str(budget)], check=True, stdout=subprocess.PIPE).stdout
+def measure_calls(
+    program: Path, budget: float, settings: dict[str, str] | None = None
+) -> list[CallResult]:
+    output = subprocess.check_output([program, str(budget)], env=os.environ | (settings or {}))
     return [CallResult(**json.loads(line)) for line in output.splitlines()]

@@ -1,10 +1,21 @@
 """The results as Markdown tables and as JSON."""
 
 import json
+import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
-from .results import FOOTHILL, PEERS, Results, RowResult, mean_speedup
+from .results import (
+    CHECKED,
+    FOOTHILL,
+    GROWTH_LAUNCHES,
+    PEERS,
+    TRACED,
+    ObservedResult,
+    Results,
+    RowResult,
+    mean_speedup,
+)
 
 _MIB = 1 << 20
 
@@ -56,6 +67,30 @@ def _rows(title: str, rows: list[RowResult]) -> str:
     )
 
 
+def _observed(results: Results) -> str:
+    def line(title: str, group: list[ObservedResult]) -> list[str]:
+        cells = [title]
+        for mode in (CHECKED, TRACED):
+            dearest = max(group, key=lambda each: each.cost(mode))
+            mean = statistics.geometric_mean(each.cost(mode) for each in group)
+            cells += [f"{mean:.2f}x", f"{dearest.cost(mode):.2f}x ({dearest.name})"]
+        return cells
+
+    groups = {
+        "The table, larger side": results.observed_rows,
+        "A whole call": results.observed_calls,
+    }
+    table = as_table(
+        ["Time over plain", CHECKED, "At most", TRACED, "At most"],
+        (line(title, group) for title, group in groups.items() if group),
+    )
+    return (
+        f"### The checker and the tracer\n\n{table}\n\n"
+        f"Over {GROWTH_LAUNCHES:,} launches, a checked process grew by "
+        f"{results.checker_growth_bytes} bytes."
+    )
+
+
 def markdown(results: Results) -> str:
     parts = ["\n".join(f"- {name}: {value}" for name, value in results.setup.items())]
     for fixed, title in ((True, "The table"), (False, "Other kinds of input")):
@@ -80,6 +115,8 @@ def markdown(results: Results) -> str:
     if results.idle_cpu_fraction is not None:
         share = f"{results.idle_cpu_fraction:.2%}"
         parts.append(f"### Idle\n\n32 idle streams and the pool use {share} of a core.")
+    if results.observed_rows:
+        parts.append(_observed(results))
     return "\n\n".join(parts) + "\n"
 
 

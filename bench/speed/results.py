@@ -7,6 +7,8 @@ from .timing import Timing
 
 FOOTHILL = "Foothill"
 PEERS = ("PyTorch", "NumPy")
+PLAIN, CHECKED, TRACED = "Plain", "Checked", "Traced"
+GROWTH_LAUNCHES = 100_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,16 @@ class CallResult:
     libtorch: float
 
 
+@dataclass(frozen=True)
+class ObservedResult:
+    name: str
+    seconds: dict[str, float]
+    """By mode."""
+
+    def cost(self, mode: str) -> float:
+        return self.seconds[mode] / self.seconds[PLAIN]
+
+
 @dataclass
 class Results:
     setup: dict[str, str]
@@ -59,6 +71,9 @@ class Results:
     scaling: list[ScalingResult] = field(default_factory=list)
     calls: list[CallResult] = field(default_factory=list)
     idle_cpu_fraction: float | None = None
+    observed_rows: list[ObservedResult] = field(default_factory=list)
+    observed_calls: list[ObservedResult] = field(default_factory=list)
+    checker_growth_bytes: int | None = None
 
     def table(self, side: int, *, fixed: bool = True) -> list[RowResult]:
         return [row for row in self.rows if row.side == side and row.in_table == fixed]

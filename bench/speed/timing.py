@@ -39,7 +39,7 @@ def wait_until_idle() -> None:
             return
 
 
-def _sample(contestant: Contestant, budget: float) -> list[float]:
+def sample(contestant: Contestant, budget: float) -> list[float]:
     """Runs for about `budget` seconds. The first fifth warms up, unless one run outlasts it all."""
     wait_until_idle()
     samples = []
@@ -65,7 +65,7 @@ def race(
         contestant.run()  # Takes the first page faults.
     for _ in range(ROUNDS):
         for name, contestant in running.items():
-            samples[name] += _sample(contestant, budget / ROUNDS)
+            samples[name] += sample(contestant, budget / ROUNDS)
         best = {name: min(samples[name]) for name in peers & running.keys()}
         for name, seconds in best.items():
             if seconds > FAR_BEHIND * min(best.values()):

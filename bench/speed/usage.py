@@ -12,7 +12,7 @@ from pyacl import Device, Tensor, dtypes
 from .timing import wait_until_idle
 
 
-def _resident_bytes(field: str) -> int:
+def resident_bytes(field: str) -> int:
     match = re.search(rf"^{field}:\s+(\d+) kB", Path("/proc/self/status").read_text(), re.MULTILINE)
     return 1024 * int(match[1]) if match else 0
 
@@ -28,10 +28,10 @@ class MemoryMeter:
             Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
         except OSError:
             return None
-        before = _resident_bytes("VmRSS")
+        before = resident_bytes("VmRSS")
         work()
-        extra = self._kept + max(_resident_bytes("VmHWM") - before, 0)
-        self._kept = max(self._kept + _resident_bytes("VmRSS") - before, 0)
+        extra = self._kept + max(resident_bytes("VmHWM") - before, 0)
+        self._kept = max(self._kept + resident_bytes("VmRSS") - before, 0)
         return extra
 
 
