@@ -37,8 +37,8 @@ inline Operand bind(const View& view, const Addresses& arguments, const Addresse
 }
 
 // The operands refer to the step.
-inline SmallVector<Operand, 4> bind(const Step& step, const Addresses& arguments,
-                                    const Addresses& temporaries) {
+inline SmallVector<Operand, 4> operands_of(const Step& step, const Addresses& arguments,
+                                           const Addresses& temporaries) {
   SmallVector<Operand, 4> operands;
   operands.push_back(bind(step.output, arguments, temporaries));
   for (const View& input : step.inputs) operands.push_back(bind(input, arguments, temporaries));

@@ -1,6 +1,6 @@
 """What only the CUDA back end has: its loading, its refusals, and the borders of its kernels."""
 
-import ctypes.util
+import ctypes
 import shutil
 import subprocess
 
@@ -44,6 +44,14 @@ def assert_refused_for(cause, settings):
         assert cause in error.message, error
 
 
+def has_driver():
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
 def test_the_libraries_do_not_need_cuda():
     for name in LIBRARY_NAMES:
         command = ["readelf", "--dynamic", "--wide", installed_tree() / "lib64" / name]
@@ -60,7 +68,7 @@ def test_a_missing_plug_in_is_named(tmp_path):
 
 
 def test_a_missing_driver_is_named():
-    if not (installed_tree() / "lib64" / PLUG_IN).exists() or ctypes.util.find_library("cuda"):
+    if not (installed_tree() / "lib64" / PLUG_IN).exists() or has_driver():
         pytest.skip("needs the plug-in and no driver")
     assert_refused_for("no NVIDIA driver", {})
 

@@ -46,16 +46,13 @@ class CpuQueue final : public Queue {
   }
 
   void copy(const Transfer& transfer, bool transient) override {
-    const int64_t bytes = transfer.rows * transfer.width;
+    const int64_t bytes = transfer.bytes();
     if (!transient) return submit(bytes <= kTinyBytes, transfer);
     // The caller has to read the source either way, so it may as well finish the job.
     if (timeline_->run_if_idle([&] { execute(machine_, transfer); })) return;
     const auto staged = std::make_shared<Scratch>(bytes);
-    execute(machine_, Transfer{staged->data(), transfer.width, transfer.source,
-                               transfer.source_pitch, transfer.width, transfer.rows});
-    Transfer later = transfer;
-    later.source = staged->data();
-    later.source_pitch = transfer.width;
+    execute(machine_, transfer.packing_into(staged->data()));
+    const Transfer later = transfer.unpacking_from(staged->data());
     timeline_->push(
         {[machine = machine_, later, staged] { execute(machine, later); }, false, bytes});
   }

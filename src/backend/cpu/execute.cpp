@@ -31,7 +31,7 @@ std::optional<BadIndex> first_bad_index(const IndexRule& rule, const Operand& in
 
 void execute_step(const Machine& machine, const Step& step, const Addresses& arguments,
                   const Addresses& temporaries) {
-  const auto operands = bind(step, arguments, temporaries);
+  const auto operands = operands_of(step, arguments, temporaries);
   const Outcome outcome = std::visit(
       [&](const auto& primitive) {
         return run(machine, primitive, {operands.data(), operands.size()});
@@ -68,8 +68,7 @@ void execute(const Machine& machine, const Transfer& transfer) {
   const Dims shape{transfer.rows, transfer.width};
   const Layout target{shape, {transfer.target_pitch, 1}};
   const Layout source{shape, {transfer.source_pitch, 1}};
-  const bool overlaps = transfer.target < transfer.source + source.reach().end &&
-                        transfer.source < transfer.target + target.reach().end;
+  const bool overlaps = transfer.overlaps();
   if (transfer.rows == 1 && (overlaps || transfer.width <= kParallelBytes)) {
     std::memmove(transfer.target, transfer.source, transfer.width);
   } else if (overlaps) {

@@ -55,7 +55,7 @@ void execute(const Machine& machine, Backend& host, FaultLog& faults, const Plan
     fail(error.status(), "{}: {}", plan.name, error.what());
   }
   for (const Step& step : plan.steps) {
-    auto operands = foothill::bind(step, arguments, temporaries);
+    auto operands = operands_of(step, arguments, temporaries);
     if (has_cuda_kernel(step)) {
       launch_step(machine, faults, plan.name, step, {operands.data(), operands.size()});
     } else {
