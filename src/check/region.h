@@ -47,6 +47,7 @@ class Region {
   bool covers(const Region& other) const;
 
   // Ordered by where they begin.
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparisons.
   friend std::strong_ordering operator<=>(const Region&, const Region&) = default;
 
  private:
@@ -54,6 +55,7 @@ class Region {
     int64_t stride;  // In bytes, and positive.
     int64_t last;    // The count, less one.
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparisons.
     friend std::strong_ordering operator<=>(const Repeat&, const Repeat&) = default;
   };
   class Search;

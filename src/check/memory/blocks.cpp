@@ -119,12 +119,14 @@ Finding Blocks::located(Finding finding, Range bytes) {
   return finding;
 }
 
-void Blocks::prepare_to_fork() {
+void Blocks::prepare_to_fork() try {
   for_each_live([&](Block& block) {
     if (block.kind != Block::Kind::kMirrored) return;
     const std::byte* data = block.backing.data;
     copies_for_child_.emplace_back(&block, std::vector(data, data + block.bytes.size()));
   });
+} catch (const std::bad_alloc&) {
+  return;  // The rest stays shared, which is better than a fork that aborts.
 }
 
 void Blocks::restart_in_child() {

@@ -44,6 +44,7 @@ class History {
     bool writes;
     bool exact;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparisons.
     friend std::strong_ordering operator<=>(const Key&, const Key&) = default;
   };
 

@@ -44,18 +44,22 @@ class Updates {
   // Calls visit(target, position, offset of the values) in row-major order, until it says no.
   template <class T, class Visit>
   void for_each(const Visit& visit) const {
+    // Copies, which the visitor's stores cannot be thought to change.
     const Axis inner = inner_;
+    const size_t depth = weights_.size();
     const uint64_t first_weight = weights_[0];
     Odometer row(outer_);
     for (int64_t r = 0, rows = iteration_count(outer_); r < rows; ++r, row.advance()) {
       const T* tuple = reinterpret_cast<const T*>(index_.data) + row.offset(0);
+      const int64_t first_value = row.offset(1);
+      const int64_t first_target = row.offset(2);
       for (int64_t i = 0; i < inner.size; ++i, tuple += inner.strides[0]) {
-        uint64_t target = row.offset(2) + i * inner.strides[2] + *tuple * first_weight;
-        for (size_t k = 1; k < weights_.size(); ++k) {
+        uint64_t target = first_target + i * inner.strides[2] + *tuple * first_weight;
+        for (size_t k = 1; k < depth; ++k) {
           target +=
               static_cast<uint64_t>(tuple[static_cast<int64_t>(k) * tuple_stride_]) * weights_[k];
         }
-        if (!visit(target, r * inner.size + i, row.offset(1) + i * inner.strides[1])) return;
+        if (!visit(target, r * inner.size + i, first_value + i * inner.strides[1])) return;
       }
     }
   }

@@ -27,20 +27,23 @@ bool is_i32_remainder(const Step& step) {
   return map != nullptr && map->formula == Formula::kRemainder && map->dtype == DType::kI32;
 }
 
-// In the order of memory, and without a branch, so that it costs little more than reading.
+// The sign bit says whether any value is out of range. Without a branch, the loop vectorises.
+template <class Bits>
+[[gnu::noinline]] Bits range_signs(const Bits* values, size_t count, Bits lowest, Bits highest) {
+  Bits signs = 0;
+#pragma omp simd reduction(| : signs)
+  for (size_t i = 0; i < count; ++i) signs |= (values[i] - lowest) | (highest - values[i]);
+  return signs;
+}
+
+// Reads in the order of memory.
 template <class T>
 bool all_within(const Operand& operand, T lowest, T highest) {
   using Bits = std::make_unsigned_t<T>;
   Bits signs = 0;
   Region(address_of(operand.data), sizeof(T), *operand.layout).for_each_run([&](Range run) {
-    const auto* values = reinterpret_cast<const Bits*>(pointer_to(run.begin));
-    const size_t count = run.size() / sizeof(T);
-    Bits seen = 0;
-#pragma omp simd reduction(| : seen)
-    for (size_t i = 0; i < count; ++i) {
-      seen |= (values[i] - static_cast<Bits>(lowest)) | (static_cast<Bits>(highest) - values[i]);
-    }
-    signs |= seen;
+    signs |= range_signs<Bits>(reinterpret_cast<const Bits*>(pointer_to(run.begin)),
+                               run.size() / sizeof(T), lowest, highest);
   });
   return static_cast<T>(signs) >= 0;
 }
