@@ -40,6 +40,12 @@ def racy(tmp_path_factory):
     return build(tmp_path_factory.mktemp("racy"), RACY)
 
 
+@pytest.fixture(scope="module")
+def mended(tmp_path_factory):
+    source = RACY.replace("// Something is missing here.", block("cpp", "aclrtEvent"))
+    return build(tmp_path_factory.mktemp("mended"), source)
+
+
 def without_what_varies(text):
     return re.sub(r"process \d+|0x[0-9a-f]+|\S*/(?=examples/)", "", text)
 
@@ -52,11 +58,26 @@ def test_the_example_gives_the_finding_on_the_page(racy):
     )
 
 
-def test_the_fix_on_the_page_leaves_nothing_to_find(tmp_path):
-    mended = RACY.replace("// Something is missing here.", block("cpp", "aclrtEvent"))
-    finished = foothill("check", "--strict", "--workspace", "--", build(tmp_path, mended))
+def test_the_fix_on_the_page_leaves_nothing_to_find(mended):
+    finished = foothill("check", "--strict", "--workspace", "--", mended)
     assert (finished.returncode, finished.stdout) == (0, ANSWER)
     assert finished.stderr == block("text", "foothill: the check found no")
+
+
+def test_the_trace_is_as_the_page_says(mended, tmp_path):
+    finished = foothill("trace", "-o", tmp_path / "race.json", "--", mended)
+    assert (finished.returncode, finished.stdout) == (0, ANSWER)
+    rows = (
+        text.splitlines()[1:] for text in (finished.stderr, block("text", "foothill: the trace"))
+    )
+    printed, promised = (sorted(row.split()[:2] for row in each) for each in rows)
+    assert printed == promised
+    events = json.loads((tmp_path / "race.json").read_text())["traceEvents"]
+    tracks = [each for each in events if each["ph"] == "M" and "stream" in each["args"]["name"]]
+    assert [
+        [each["name"] for each in events if each["ph"] == "X" and each["tid"] == track["tid"]]
+        for track in tracks
+    ] == [["copy", "record"], ["wait", "aclnnInplaceReciprocal"]]
 
 
 def test_children_whose_status_is_ignored_are_heard(racy, tmp_path):
