@@ -199,7 +199,7 @@ class Checker final : public Observer, public FaultHandler {
     loans_.recall_all();
   }
 
-  Lock lock_;
+  Lock lock_;  // Of all the state. Nothing waits for a stream while it is held.
   Scene scene_;
   WorkChecker work_;
   Lifetimes lifetimes_{scene_};

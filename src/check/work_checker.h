@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "check/lock.h"
+#include "base/lock.h"
 #include "check/order/order.h"
 #include "check/rules/contexts.h"
 #include "check/rules/races.h"

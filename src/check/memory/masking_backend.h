@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "check/lock.h"
+#include "base/lock.h"
 #include "check/memory/blocks.h"
 
 namespace foothill::check {

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <thread>
 
-namespace foothill::check {
+namespace foothill {
 
-// The one lock of all the checker's state. Nothing waits for a stream while it is held.
+// A mutex that knows its owner.
 class Lock {
  public:
   void lock() {
@@ -19,7 +19,7 @@ class Lock {
     mutex_.unlock();
   }
 
-  // For a signal handler, which must let a crash under the lock be a crash and not a hang.
+  // For what a signal handler may run: a crash or an exit under the lock must not become a hang.
   bool is_held_by_this_thread() const {
     return owner_.load(std::memory_order_relaxed) == std::this_thread::get_id();
   }
@@ -29,4 +29,4 @@ class Lock {
   std::atomic<std::thread::id> owner_;
 };
 
-}  // namespace foothill::check
+}  // namespace foothill
