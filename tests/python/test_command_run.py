@@ -19,6 +19,7 @@ from harness.command import (
     bare_environment,
     foothill,
     output,
+    reset_signals,
     variables_in,
 )
 
@@ -43,9 +44,19 @@ def launcher(request, tmp_path):
 
 
 @contextmanager
-def started(*command, **options):
+def started(*command, own_group=False, **options):
+    def set_up():
+        reset_signals()
+        if own_group:
+            os.setpgrp()
+
     with subprocess.Popen(
-        command, env=bare_environment(), stdout=subprocess.PIPE, text=True, **options
+        command,
+        env=bare_environment(),
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=set_up,
+        **options,
     ) as process:
         try:
             yield process
@@ -136,7 +147,7 @@ def test_a_key_at_the_terminal_signals_the_program_once(launcher):
 
 def test_the_job_can_be_suspended_and_resumed(launcher):
     command = [FOOTHILL, *launcher, "sh", "-c", "echo ready; read line; echo $line"]
-    with started(*command, stdin=subprocess.PIPE, preexec_fn=os.setpgrp) as process:
+    with started(*command, stdin=subprocess.PIPE, own_group=True) as process:
         process.stdout.readline()
         os.killpg(process.pid, signal.SIGTSTP)
         assert os.WSTOPSIG(os.waitpid(process.pid, os.WUNTRACED)[1]) == signal.SIGTSTP

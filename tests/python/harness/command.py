@@ -1,6 +1,7 @@
 """Runs the installed `foothill` command, in an environment that knows nothing of Foothill."""
 
 import os
+import signal
 import subprocess
 
 from pyacl import installed_tree
@@ -13,6 +14,12 @@ def bare_environment(**variables):
     return {"PATH": os.environ["PATH"], **{name: str(value) for name, value in variables.items()}}
 
 
+def reset_signals():
+    """A suite that runs in the background inherits some as ignored."""
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM, signal.SIGTSTP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 def foothill(*words, command=FOOTHILL, env=None, **options):
     return subprocess.run(
         [command, *words],
@@ -22,7 +29,7 @@ def foothill(*words, command=FOOTHILL, env=None, **options):
         errors="surrogateescape",
         timeout=120,
         check=False,
-        **options,
+        **{"preexec_fn": reset_signals, **options},
     )
 
 
