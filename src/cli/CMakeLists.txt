@@ -10,9 +10,6 @@ target_compile_definitions(foothill_cli PRIVATE FOOTHILL_VERSION="${PROJECT_VERS
 # Parsing and printing take far longer to optimise than to run.
 target_compile_options(foothill_cli PRIVATE -O0)
 
-foothill_layer(cli_library FOLDER cli SOURCES library/*.cpp USES foothill_runtime)
-target_sources(ascendcl PRIVATE $<TARGET_OBJECTS:foothill_cli_library>)
-
 add_executable(foothill $<TARGET_OBJECTS:foothill_cli>)
 add_dependencies(foothill_product foothill)
 target_link_libraries(foothill PRIVATE Foothill::opapi fmt::fmt ${CMAKE_DL_LIBS})

@@ -49,7 +49,8 @@ void start_afresh(const std::string& file, const std::vector<std::string>& input
 void tell_that_the_runtime_was_unused(Program program, const char* consequence) {
   tell(fmt::format(
       "no process of {} used Foothill, so {}. If one should have, it may have found other "
-      "libraries through its RPATH, or have been started without this environment",
+      "libraries through its RPATH, have been started without this environment, or have ended "
+      "too early",
       foothill::quoted(program[0]), consequence));
 }
 
@@ -87,6 +88,10 @@ Ending check(Variables settings, const CheckFiles& files, Program program) {
 
   const Ending ending = supervise(program);
   const Ledger::Contents found = ledger.read();
+  if (found.nobody_came) {
+    tell_that_the_runtime_was_unused(program, "nothing was checked");
+    return ending;
+  }
   tell(fmt::format("the check found {} and {}", summary(found.errors, "error"),
                    summary(found.warnings, "warning")));
   const bool strict = trim(variable("FOOTHILL_CHECK_STRICT")) == "1";
@@ -97,9 +102,12 @@ Ending check(Variables settings, const CheckFiles& files, Program program) {
 Ending trace(Variables settings, const std::string& file, Program program) {
   const std::string path = settings["FOOTHILL_TRACE"] = fs::absolute(file);
   enter_environment(settings);
+  std::error_code ignored;
+  if (fs::is_other(path, ignored)) {
+    throw Failure(kOwnFailure, "{} is no plain file, which a trace needs", foothill::quoted(file));
+  }
   start_afresh(file, {program[0]});
   const Ending ending = supervise(program);
-  std::error_code ignored;
   // The first process to use the runtime takes the file by writing to it.
   if (fs::file_size(path, ignored) == 0) {
     tell_that_the_runtime_was_unused(program, "the trace is empty");

@@ -1,12 +1,14 @@
 #include "cli/ledger.h"
 
 #include <fcntl.h>
+#include <sys/inotify.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "base/text.h"
 #include "cli/environment.h"
@@ -24,15 +26,20 @@ Ledger::Ledger() {
     throw Failure(kOwnFailure, "no temporary file can be made in {} ({}); set TMPDIR to a folder",
                   foothill::quoted(folder), cause);
   }
+  watch_ = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+  if (inotify_add_watch(watch_, path_.c_str(), IN_OPEN) < 0) close(std::exchange(watch_, -1));
 }
 
 Ledger::~Ledger() {
+  close(watch_);
   std::fclose(file_);
   unlink(path_.c_str());
 }
 
 Ledger::Contents Ledger::read() const {
   Contents contents;
+  inotify_event event{};
+  contents.nobody_came = ::read(watch_, &event, sizeof event) < 0 && errno == EAGAIN;
   std::rewind(file_);
   for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), file_) != nullptr;) {
     const std::vector<std::string_view> words = split(trim(line.data()), ' ');

@@ -16,6 +16,7 @@ class Ledger {
   struct Contents {
     Counts errors;
     Counts warnings;
+    bool nobody_came = false;  // Each process opens the file when it starts the runtime.
   };
 
   Ledger();
@@ -29,6 +30,7 @@ class Ledger {
  private:
   std::string path_;
   std::FILE* file_;  // Kept open, since the program may empty the temporary folder.
+  int watch_;        // Negative if the system has none to give.
 };
 
 }  // namespace foothill::cli

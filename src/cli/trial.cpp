@@ -6,8 +6,8 @@
 
 #include "acl/acl.h"
 #include "base/text.h"
-#include "cli/library/backend.h"
 #include "cli/process.h"
+#include "runtime/backend_choice.h"
 
 namespace foothill::cli {
 namespace {
@@ -21,9 +21,9 @@ std::string start_runtime() try {
     return kRefused + std::string(trim(message.substr(message.find(':') + 1)));
   }
   std::string answer{kStarted};
-  const std::vector<int>& visible = shared_backend().devices().visible;
+  const std::vector<int>& visible = backend().devices().visible;
   for (int device = 0; device < std::ssize(visible); ++device) {
-    answer += '\n' + shared_backend().describe(device);
+    answer += '\n' + backend().describe(device);
     if (visible[device] != device) answer += fmt::format(", the machine's {}", visible[device]);
   }
   return answer;

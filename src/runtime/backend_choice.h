@@ -1,10 +1,11 @@
 #pragma once
 
+#include "base/shared.h"
 #include "plan/backend.h"
 
 namespace foothill {
 
 // The back end that the settings ask for. Throws if they make no sense.
-Backend& backend();
+FOOTHILL_SHARED Backend& backend();
 
 }  // namespace foothill

@@ -1,15 +1,17 @@
 """The part of `foothill check` and `foothill trace` that is the command's.
 
-Shell scripts stand in for the libraries, and write what those would.
+Mostly, shell scripts stand in for the libraries, and write what those would.
 """
 
 import os
 import signal
+import sys
 from pathlib import Path
 
 import pytest
 
 from harness.command import FINDINGS, OWN_FAILURE, assert_fails, foothill, output, variables_in
+from pyacl import installed_tree
 
 
 def finding(line):
@@ -89,10 +91,24 @@ def test_the_program_finds_the_trace_empty_from_any_folder(tmp_path):
     assert (tmp_path / "t.json").read_text() == "new\n"
 
 
-def test_trace_says_when_foothill_was_not_used(tmp_path):
-    finished = foothill("trace", "-o", tmp_path / "t.json", "true")
-    assert finished.returncode == 0
-    assert 'no process of "true" used Foothill' in finished.stderr
+@pytest.mark.parametrize("words", [["check"], ["trace", "-o", "t.json"]], ids=["check", "trace"])
+def test_it_is_said_when_no_process_used_foothill(tmp_path, words):
+    start = [sys.executable, "-c", "import ctypes; ctypes.CDLL('libascendcl.so').aclInit(None)"]
+    for program, is_used in [
+        (["true"], False),
+        (["env", "-i", f"LD_LIBRARY_PATH={installed_tree()}/lib64", *start], False),
+        (["sh", "-c", '"$@"; true', "sh", *start], True),
+    ]:
+        finished = foothill(*words, *program, cwd=tmp_path)
+        assert finished.returncode == 0
+        assert (f'no process of "{program[0]}" used Foothill' in finished.stderr) != is_used
+
+
+def test_a_bad_suppression_file_is_refused_before_the_program_runs(tmp_path):
+    (tmp_path / "wrong").write_text("no-such-id\n")
+    for name in ("wrong", "missing"):
+        finished = foothill("check", "--suppressions", name, "echo", "ran", cwd=tmp_path)
+        assert_fails(finished, OWN_FAILURE, name)
 
 
 @pytest.mark.parametrize("words", [["true"], ["-o", "", "true"], ["-o", "--", "true"]], ids=str)
@@ -115,6 +131,9 @@ class TestTheOutputFile:
         assert_fails(foothill(*words, "file", file, cwd=tmp_path), OWN_FAILURE, "emptied")
         assert file.read_text() == "precious"
 
-    def test_may_be_a_pipe(self, tmp_path, words):
-        os.mkfifo(tmp_path / "pipe")
-        assert output(*words, tmp_path / "pipe", "echo", "ran") == "ran\n"
+
+def test_findings_may_go_to_a_pipe_but_a_trace_may_not(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    assert output("check", "--json", pipe, "echo", "ran") == "ran\n"
+    assert_fails(foothill("trace", "-o", pipe, "echo", "ran"), OWN_FAILURE, "no plain file")
