@@ -136,8 +136,8 @@ using GatherKernel = bool (*)(const Kernels&, const Run&, const Source&);
 
 template <class Index>
 constexpr std::array<GatherKernel, kSizeClassCount> kKernels{
-    gather<uint8_t, Index>, gather<uint16_t, Index>, gather<uint32_t, Index>,
-    gather<uint64_t, Index>, gather<Bits128, Index>};
+    gather<uint8_t, Index>, gather<uint16_t, Index>, gather<uint32_t, Index>, gather<Bits64, Index>,
+    gather<Bits128, Index>};
 
 }  // namespace
 

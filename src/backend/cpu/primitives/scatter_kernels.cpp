@@ -257,7 +257,7 @@ ScatterKernel scatter_kernel(Combine combine, DType dtype, DType index) {
   ScatterKernel kernel = nullptr;
   visit_element_type(dtype, [&]<class T>(std::type_identity<T>) {
     if (combine == Combine::kReplace) {
-      kernel = for_index<Combine::kReplace, BitsOf<T>>(index);
+      kernel = for_index<Combine::kReplace, MoverOf<T>>(index);
     } else if constexpr (!Float16<T>) {
       // Signed and unsigned integers wrap to the same bits.
       using Combined = std::conditional_t<std::is_integral_v<T>, BitsOf<T>, T>;

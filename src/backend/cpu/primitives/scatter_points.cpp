@@ -191,7 +191,7 @@ bool gains_from_sorting(const Machine& machine, const PointScatter& points) {
 
 bool scatter_sorted_points(const Machine& machine, const PointScatter& points) {
   constexpr std::array kBySize{scatter_as<uint8_t>, scatter_as<uint16_t>, scatter_as<uint32_t>,
-                               scatter_as<uint64_t>, scatter_as<Bits128>};
+                               scatter_as<Bits64>, scatter_as<Bits128>};
   return kBySize[size_class(size_of(points.out.dtype))](machine, points);
 }
 

@@ -26,7 +26,7 @@ void store_elements(std::byte* out, const std::byte* updates, std::span<const Up
 }
 
 constexpr std::array kStoreElements{store_elements<uint8_t>, store_elements<uint16_t>,
-                                    store_elements<uint32_t>, store_elements<uint64_t>,
+                                    store_elements<uint32_t>, store_elements<Bits64>,
                                     store_elements<Bits128>};
 
 class SliceScatterer {

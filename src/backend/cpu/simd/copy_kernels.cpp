@@ -220,13 +220,21 @@ void copy(const Block& out, const Block& in, BlockShape shape) {
   copy_along_longer_side<T>(out, in, shape);
 }
 
+// The compiler uses vectors only for plain integers, and may count on their alignment.
+void copy_8_bytes(const Block& out, const Block& in, BlockShape shape) {
+  const auto addresses =
+      reinterpret_cast<uintptr_t>(out.data) | reinterpret_cast<uintptr_t>(in.data);
+  addresses % alignof(uint64_t) == 0 ? copy<uint64_t>(out, in, shape)
+                                     : copy<Bits64>(out, in, shape);
+}
+
 }  // namespace
 
 void add_copy_kernels(Kernels& kernels) {
   kernels.copy_bytes = copy_bytes;
   kernels.stream_bytes = stream_bytes;
   kernels.finish_streaming = [] { hwy::FlushStream(); };
-  kernels.copy = {copy<uint8_t>, copy<uint16_t>, copy<uint32_t>, copy<uint64_t>, copy<Bits128>};
+  kernels.copy = {copy<uint8_t>, copy<uint16_t>, copy<uint32_t>, copy_8_bytes, copy<Bits128>};
 }
 
 }  // namespace foothill::cpu::FOOTHILL_TARGET
