@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <map>
 #include <mutex>
 #include <thread>
@@ -15,7 +17,9 @@ using Enrolled = std::map<void*, ForkHooks>;
 constinit std::mutex enrolled_mutex;
 
 Enrolled& enrolled() {
-  static Enrolled& instance = *new Enrolled;
+  // Not on the heap: destructors and fork get here, and cannot report a lack of memory.
+  alignas(Enrolled) static std::array<std::byte, sizeof(Enrolled)> storage;
+  static Enrolled& instance = *new (storage.data()) Enrolled;
   return instance;
 }
 

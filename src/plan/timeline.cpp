@@ -12,24 +12,34 @@
 namespace foothill {
 namespace {
 
-std::optional<Error> attempt(FunctionRef<void()> work) {
+// Made beforehand: copying an error needs no memory.
+const Error& out_of_memory() {
+  static const Error& error =
+      *new Error(ACL_ERROR_RT_MEMORY_ALLOCATION, "queued work ran out of memory");
+  return error;
+}
+
+std::optional<Error> attempt(FunctionRef<void()> work) try {
   try {
     work();
     return std::nullopt;
   } catch (const Error& error) {
     return error;
   } catch (const std::bad_alloc&) {
-    return Error(ACL_ERROR_RT_MEMORY_ALLOCATION, "queued work ran out of memory");
+    throw;
   } catch (const std::exception& error) {
     return Error(ACL_ERROR_RT_INTERNAL_ERROR, "queued work threw " + quoted(error.what()));
   } catch (...) {
     return Error(ACL_ERROR_RT_INTERNAL_ERROR, "queued work threw an exception");
   }
+} catch (const std::bad_alloc&) {
+  return out_of_memory();
 }
 
 }  // namespace
 
 std::shared_ptr<Timeline> Timeline::create() {
+  out_of_memory();
   std::shared_ptr<Timeline> timeline(new Timeline);
   enrol_for_fork(*timeline);
   return timeline;

@@ -1,15 +1,14 @@
 #include "runtime/allocations.h"
 
 #include <array>
-#include <deque>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "base/arithmetic.h"
 #include "base/fork.h"
+#include "base/poison.h"
 #include "base/settings.h"
 #include "base/spin_lock.h"
 #include "plan/held_queue.h"
@@ -34,6 +33,27 @@ struct Record {
   Allocation allocation;  // With its padding.
   int64_t size;
   State state;
+  int64_t held_bytes = 0;  // Once it is freed.
+  Record* next = nullptr;
+};
+
+// Linked through the records, so that freeing needs no memory.
+class RecordQueue {
+ public:
+  size_t size() const { return size_; }
+  void push(Record& record) {
+    (size_++ == 0 ? first_ : last_->next) = &record;
+    last_ = &record;
+  }
+  Record& pop() {
+    --size_;
+    return *std::exchange(first_, first_->next);
+  }
+
+ private:
+  Record* first_ = nullptr;
+  Record* last_ = nullptr;
+  size_t size_ = 0;
 };
 
 uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
@@ -65,20 +85,23 @@ class Ledger {
       backend().release(allocation);
       throw;
     }
+    poison(allocation.data + wanted, allocation.size - wanted);
     notify(&Observer::allocated, Allocation{allocation.data, wanted, device});
     return allocation.data;
   }
 
   void free(const char* argument, void* pointer, bool on_host) {
-    std::vector<Allocation> unused = mark_freed(argument, pointer, on_host);
-    if (unused.empty()) return;
+    RecordQueue unused = mark_freed(argument, pointer, on_host);
+    if (unused.size() == 0) return;
     drain_all_devices();
-    for (const Allocation& allocation : unused) {
-      const int64_t held = backend().retire(allocation);
+    while (unused.size() > 0) {
+      Record& record = unused.pop();
+      unpoison(record.allocation.data + record.size, record.allocation.size - record.size);
+      const int64_t held = backend().retire(record.allocation);
       const std::lock_guard guard(lock_);
-      record_around(address_of(allocation.data))->state = State::kFreed;
-      remembered_.push_back({allocation, held});
-      remembered_bytes_ += held;
+      record.state = State::kFreed;
+      remembered_bytes_ += record.held_bytes = held;
+      remembered_.push(record);
     }
     forget_freed(kRememberedBlocks, kRememberedBytes);
   }
@@ -95,11 +118,6 @@ class Ledger {
   }
 
  private:
-  struct Remembered {
-    Allocation allocation;
-    int64_t held_bytes;
-  };
-
   Record* record_around(uintptr_t address) {
     auto after = records_.upper_bound(address);
     if (after == records_.begin()) return nullptr;
@@ -109,7 +127,7 @@ class Ledger {
 
   // Returns the blocks to give up once the streams have drained. A callback cannot wait for its
   // stream, so it leaves its block to the next free.
-  std::vector<Allocation> mark_freed(const char* argument, void* pointer, bool on_host) {
+  RecordQueue mark_freed(const char* argument, void* pointer, bool on_host) {
     const Misuse bad_free{Misuse::Kind::kBadFree, pointer};
     std::unique_lock guard(lock_);
     Record* record = record_around(address_of(pointer));
@@ -133,11 +151,11 @@ class Ledger {
            on_host ? "device memory; free it with aclrtFree"
                    : "host memory; free it with aclrtFreeHost");
     }
-    postponed_.push_back(allocation);
+    postponed_.push(*record);
     record->state = State::kFreeing;
     in_use_[allocation.device + 1] -= record->size;
-    std::vector<Allocation> unused;
-    if (HeldQueue::of_this_thread() == nullptr) unused.swap(postponed_);
+    RecordQueue unused;
+    if (HeldQueue::of_this_thread() == nullptr) std::swap(unused, postponed_);
     const Allocation asked_for{allocation.data, record->size, allocation.device};
     guard.unlock();
     notify(&Observer::freed, asked_for);
@@ -148,8 +166,7 @@ class Ledger {
     while (true) {
       std::unique_lock guard(lock_);
       if (remembered_.size() <= blocks_kept && remembered_bytes_ <= bytes_kept) return;
-      const Remembered oldest = remembered_.front();
-      remembered_.pop_front();
+      const Record oldest = remembered_.pop();
       remembered_bytes_ -= oldest.held_bytes;
       records_.erase(address_of(oldest.allocation.data));
       guard.unlock();
@@ -160,8 +177,8 @@ class Ledger {
   ForkSafe<SpinLock> lock_;
   std::map<uintptr_t, Record> records_;
   std::array<int64_t, kMaxDevices + 1> in_use_{};  // The host comes first.
-  std::vector<Allocation> postponed_;
-  std::deque<Remembered> remembered_;
+  RecordQueue postponed_;
+  RecordQueue remembered_;
   int64_t remembered_bytes_ = 0;
 };
 

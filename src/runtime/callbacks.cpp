@@ -15,6 +15,8 @@ namespace foothill {
 namespace {
 
 constinit std::atomic<uint64_t> callbacks_made{0};
+// Until then there may be no switchboard, and destroying a stream must not need memory for one.
+constinit std::atomic<bool> has_had_subscriber{false};
 
 struct Callback : work::Callback {
   Callback(const Stream& owner, aclrtCallback body, void* argument, bool is_blocking)
@@ -45,6 +47,16 @@ struct Callback : work::Callback {
 
 class Switchboard {
  public:
+  enum class State : uint8_t { kDue, kRunning, kDone };
+
+  struct Entry {
+    Callback callback;
+    std::shared_ptr<State> state = std::make_shared<State>(State::kDue);
+  };
+
+  // A list of one. It is made when the callback is queued, so that delivery needs no memory.
+  using Parcel = std::list<Entry>;
+
   Switchboard() { enrol_for_fork(*this); }
 
   bool try_lock() { return mutex_.try_lock(); }
@@ -80,12 +92,14 @@ class Switchboard {
   }
 
   // Runs in stream order.
-  void deliver(const Callback& callback) {
+  void deliver(Parcel& parcel) {
+    const auto entry = parcel.begin();
+    const Callback callback = entry->callback;
+    const std::shared_ptr<State> state = entry->state;
     std::unique_lock lock(mutex_);
     const auto is_subscribed = [&] { return subscribers_.contains(callback.stream); };
     if (is_subscribed()) {
-      const auto state = std::make_shared<State>(State::kDue);
-      const auto entry = due_.insert(due_.end(), {callback, state});
+      due_.splice(due_.end(), parcel);
       changed_.notify_all();
       if (!callback.blocks) return;
       changed_.wait(lock, [&] {
@@ -119,13 +133,6 @@ class Switchboard {
   }
 
  private:
-  enum class State : uint8_t { kDue, kRunning, kDone };
-
-  struct Entry {
-    Callback callback;
-    std::shared_ptr<State> state;
-  };
-
   template <class Predicate>
   std::list<Entry>::iterator find(const Predicate& wanted) {
     return std::find_if(due_.begin(), due_.end(),
@@ -169,7 +176,11 @@ Switchboard& switchboard() {
 
 }  // namespace
 
-void subscribe(uint64_t thread, const Stream& stream) { switchboard().subscribe(thread, stream); }
+void subscribe(uint64_t thread, const Stream& stream) {
+  Switchboard& board = switchboard();
+  has_had_subscriber = true;
+  board.subscribe(thread, stream);
+}
 
 void unsubscribe(uint64_t thread, const Stream& stream) {
   if (switchboard().subscriber(stream) != thread) {
@@ -180,9 +191,12 @@ void unsubscribe(uint64_t thread, const Stream& stream) {
   end_any_subscription(stream);
 }
 
-void end_any_subscription(const Stream& stream) { switchboard().end_subscription(stream); }
+void end_any_subscription(const Stream& stream) {
+  if (has_had_subscriber) switchboard().end_subscription(stream);
+}
 
 void end_own_subscription(const Stream& stream) {
+  if (!has_had_subscriber) return;
   if (switchboard().subscriber(stream) == pthread_self()) end_any_subscription(stream);
 }
 
@@ -193,8 +207,10 @@ void queue_callback(const Stream& stream, aclrtCallback function, void* data, bo
          "aclrtLaunchHostFunc");
   }
   const Callback callback(stream, function, data, blocks);
-  submit(stream.info(), callback,
-         [&] { stream.queue().call([callback] { switchboard().deliver(callback); }); });
+  submit(stream.info(), callback, [&] {
+    stream.queue().call(
+        [parcel = Switchboard::Parcel{{callback}}]() mutable { switchboard().deliver(parcel); });
+  });
 }
 
 void queue_host_function(const Stream& stream, aclrtHostFunc function, void* data) {

@@ -18,7 +18,7 @@ constinit HandleTable<Context, HandleKind::kContext> contexts;
 constinit HandleTable<std::shared_ptr<Stream>, HandleKind::kStream> streams;
 
 constinit ForkSafe<std::mutex> default_contexts_mutex;
-constinit std::array<aclrtContext, kMaxDevices> default_contexts{};
+constinit std::array<std::atomic<aclrtContext>, kMaxDevices> default_contexts{};
 constinit std::atomic<int> fallback_device{kNoDevice};
 
 thread_local aclrtContext current = nullptr;
@@ -65,7 +65,7 @@ aclrtContext create_context(int device) {
 void use_default_context(int device) {
   check_device("deviceId", device);
   const std::lock_guard lock(default_contexts_mutex);
-  aclrtContext& context = default_contexts[device];
+  std::atomic<aclrtContext>& context = default_contexts[device];
   if (context == nullptr) context = make_context(device, true);
   current = context;
   notify(&Observer::device_set, device);
@@ -85,7 +85,6 @@ void destroy_context(aclrtContext context) {
   close_stream(doomed.default_stream);
   if (current != context) return;
   // Programs go on to free memory and reset the device that they had set.
-  const std::lock_guard lock(default_contexts_mutex);
   current = default_contexts[doomed.device];
 }
 

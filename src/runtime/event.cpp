@@ -1,5 +1,6 @@
 #include "runtime/event.h"
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -62,11 +63,20 @@ void Event::synchronize(const Deadline& deadline) {
 void Event::hold(const Stream& stream) {
   const std::shared_ptr<Fence> fence = latest_record();
   if (fence == nullptr) return;
-  submit(stream.info(), work::EventWait{handle_}, [&] { stream.queue().wait_for(fence); });
-  const std::lock_guard lock(events_mutex);
+  // First, so that no wait is queued if there is no memory to note it.
+  std::unique_lock lock(events_mutex);
   // Only when the list would have to grow, so that a backlog is not searched for every wait.
   if (awaited_.size() == awaited_.capacity()) forget_reached();
   awaited_.push_back(fence);
+  lock.unlock();
+  try {
+    submit(stream.info(), work::EventWait{handle_}, [&] { stream.queue().wait_for(fence); });
+  } catch (...) {
+    lock.lock();
+    const auto noted = std::find(awaited_.begin(), awaited_.end(), fence);
+    if (noted != awaited_.end()) awaited_.erase(noted);
+    throw;
+  }
 }
 
 bool Event::holds_a_stream() {

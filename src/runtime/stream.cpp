@@ -1,7 +1,7 @@
 #include "runtime/stream.h"
 
-#include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
 
 #include "base/fork.h"
@@ -11,13 +11,31 @@
 namespace foothill {
 namespace {
 
+constexpr size_t kMaxStreams = 16384;
+
+// Only opening a stream needs memory, so waiting and destroying work when there is none.
 struct Registry {
+  using ByNumber = std::map<uint64_t, std::shared_ptr<Stream>>;
+
   ForkSafe<std::mutex> mutex;
-  std::vector<std::shared_ptr<Stream>> open;
-  std::vector<std::shared_ptr<Stream>> retired;  // Their work may still use memory.
+  ByNumber open;
+  ByNumber retired;  // Their work may still use memory.
 
   void forget_finished() {
-    std::erase_if(retired, [](const auto& stream) { return stream->queue().idle(); });
+    std::erase_if(retired, [](const auto& entry) { return entry.second->queue().idle(); });
+  }
+
+  // The stream with the lowest number in [begin, end), or null.
+  std::shared_ptr<Stream> first_among(uint64_t begin, uint64_t end) {
+    const std::lock_guard lock(mutex);
+    std::shared_ptr<Stream> first;
+    for (const ByNumber* streams : {&open, &retired}) {
+      const auto found = streams->lower_bound(begin);
+      if (found == streams->end() || found->first >= end) continue;
+      end = found->first;
+      first = found->second;
+    }
+    return first;
   }
 };
 
@@ -27,6 +45,7 @@ Registry& registry() {
 }
 
 constinit std::atomic<uint64_t> streams_made{0};
+constinit std::atomic<bool> any_was_opened{false};
 
 }  // namespace
 
@@ -63,7 +82,15 @@ void Stream::synchronize(const Deadline& deadline) const {
 std::shared_ptr<Stream> open_stream(int device, bool is_default) {
   auto stream = std::make_shared<Stream>(device, is_default);
   std::unique_lock lock(registry().mutex);
-  registry().open.push_back(stream);
+  registry().forget_finished();
+  if (registry().open.size() + registry().retired.size() >= kMaxStreams) {
+    fail(ACL_ERROR_RT_NO_STREAM_RESOURCE,
+         "{} streams exist, the limit, with one for each context and those whose work is "
+         "unfinished; destroy some",
+         kMaxStreams);
+  }
+  registry().open.emplace(stream->info()->number, stream);
+  any_was_opened = true;
   lock.unlock();
   notify(&Observer::stream_created, *stream->info());
   return stream;
@@ -72,30 +99,32 @@ std::shared_ptr<Stream> open_stream(int device, bool is_default) {
 void retire_stream(const std::shared_ptr<Stream>& stream) {
   notify(&Observer::stream_destroyed, *stream->info());
   const std::lock_guard lock(registry().mutex);
-  registry().retired.push_back(stream);
-  std::erase(registry().open, stream);
+  registry().retired.insert(registry().open.extract(stream->info()->number));
   registry().forget_finished();
 }
 
-std::vector<std::shared_ptr<Stream>> all_streams() {
-  const std::lock_guard lock(registry().mutex);
-  registry().forget_finished();
-  std::vector<std::shared_ptr<Stream>> streams = registry().open;
-  streams.insert(streams.end(), registry().retired.begin(), registry().retired.end());
-  return streams;
+void for_each_stream(std::optional<int> device, FunctionRef<void(const Stream&)> visit) {
+  if (!any_was_opened) return;  // Making the registry would need memory.
+  const uint64_t end = streams_made;
+  {
+    const std::lock_guard lock(registry().mutex);
+    registry().forget_finished();
+  }
+  for (uint64_t next = 0; const auto stream = registry().first_among(next, end);) {
+    if (!device || stream->device() == device) visit(*stream);
+    next = stream->info()->number + 1;
+  }
 }
 
 void finish_device(std::optional<int> device, const Deadline& deadline) {
   await(Wait::ForDevice{device}, [&] {
-    for (const auto& stream : all_streams()) {
-      if (!device || stream->device() == device) stream->drain(deadline);
-    }
+    for_each_stream(device, [&](const Stream& stream) { stream.drain(deadline); });
     return true;
   });
 }
 
 void drain_all_devices() {
-  for (const auto& stream : all_streams()) stream->drain(kNoDeadline);
+  for_each_stream(std::nullopt, [](const Stream& stream) { stream.drain(kNoDeadline); });
 }
 
 void require_not_held(const Queue* queue) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <vector>
+#include <optional>
 
 #include "plan/observer.h"
 
@@ -32,10 +32,12 @@ class Stream {
   StreamInfo info_;
 };
 
-// Makes a stream and counts it among all_streams until it is retired and idle.
+// Makes a stream, which exists until it is retired and idle. Throws if too many do.
 std::shared_ptr<Stream> open_stream(int device, bool is_default);
 void retire_stream(const std::shared_ptr<Stream>& stream);
-std::vector<std::shared_ptr<Stream>> all_streams();
+
+// Visits those of a device, or of all, that exist now. No lock is held meanwhile.
+void for_each_stream(std::optional<int> device, FunctionRef<void(const Stream&)> visit);
 
 // Waits for every stream of a device, or of all devices, because the program asks for it. Faults
 // stay with their streams.

@@ -10,6 +10,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/poison.h"
 #include "plan/backend.h"
 
 namespace foothill::cpu {
@@ -115,20 +116,23 @@ Scratch::Scratch(int64_t size) {
     data_ = entry.data;
     size_ = entry.size;
   }
-  if (data_ != nullptr) return;
-  // On small pages, a block that should fill the second-level cache collides with itself there.
-  size_ = size >= kHugePage / 8 ? round_up(size, kHugePage) : size;
-  data_ = allocate_memory(size_);
+  if (data_ == nullptr) {
+    // On small pages, a block that should fill the second-level cache collides with itself there.
+    size_ = round_up(size, size >= kHugePage / 8 ? kHugePage : kAllocationAlignment);
+    data_ = allocate_memory(size_);
+  }
   if (data_ == nullptr) {
     fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
          "{} bytes of scratch memory could not be had; free memory, or use smaller tensors or "
          "ones that do not overlap",
          size);
   }
+  poison(data_ + size, size_ - size);
 }
 
 Scratch::~Scratch() {
   if (data_ == nullptr) return;
+  unpoison(data_, size_);
   ScratchCache::Entry unwanted{data_, size_};
   if (ScratchCache* cache = ScratchCache::of_this_thread()) unwanted = cache->keep(unwanted);
   release_memory(unwanted.data, unwanted.size);

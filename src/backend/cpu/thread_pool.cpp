@@ -6,7 +6,6 @@
 #include <exception>
 #include <mutex>
 #include <optional>
-#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -154,7 +153,7 @@ class ThreadPool::Crew : public std::enable_shared_from_this<Crew> {
       for (; hired_ < wanted; ++hired_) {
         start_thread("foothill-pool", [crew = shared_from_this(), m = hired_] { crew->serve(m); });
       }
-    } catch (const std::system_error&) {
+    } catch (const std::exception&) {
       return hired_;  // With fewer threads the work is slower, and still right.
     }
     return wanted;

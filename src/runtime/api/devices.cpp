@@ -14,11 +14,10 @@ namespace {
 std::optional<Error> settle_device(int device, const Deadline& deadline) {
   finish_device(device, deadline);
   std::optional<Error> first_fault;
-  for (const auto& stream : all_streams()) {
-    if (stream->device() != device) continue;
-    const std::optional<Error> fault = stream->take_fault();
+  for_each_stream(device, [&](const Stream& stream) {
+    const std::optional<Error> fault = stream.take_fault();
     if (!first_fault) first_fault = fault;
-  }
+  });
   return first_fault;
 }
 

@@ -71,7 +71,8 @@ TEST(Configuration, KeysWithoutAnEffectAreIgnored) {
 
 TEST(Configuration, ADefaultDeviceServesEveryThread) {
   in_fresh_process({}, [] {
-    EXPECT_OK(init_with(R"({"defaultDevice": {"default_device": "1"}})"));
+    EXPECT_OK(init_with(R"({"defaultDevice": {"list": [0], "default_device": "1", "other": 0},
+                           "dump": {"defaultDevice": 0, "default_device": 0}})"));
     on_threads(2, [](int) {
       int32_t device = 0;
       EXPECT_OK(aclrtGetDevice(&device));
@@ -96,7 +97,8 @@ TEST(Configuration, ABadFileIsRefusedAndInitialisesNothing) {
     }
     for (const std::string value :
          {"{}", "null", "[0]", R"({"default_device": "first"})", R"({"default_device": 0.5})",
-          R"({"default_device": "4294967296"})"}) {
+          R"({"default_device": "4294967296"})", R"({"other": {"default_device": 0}})",
+          R"([{"default_device": 0}])", R"({"default_device": [0]})"}) {
       EXPECT_REFUSED(init_with(R"({"defaultDevice": )" + value + "}"), ACL_ERROR_FILE_ATTR_INVALID,
                      "defaultDevice");
     }
