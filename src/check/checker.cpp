@@ -34,6 +34,7 @@ class Checker final : public Observer, public FaultHandler {
   Backend& backend() { return *backend_; }
 
   void call_began(const ApiCall& /*call*/) override {
+    unblock_faults_once();
     Sites::forget_call();
     recall_loans();
   }
@@ -60,6 +61,22 @@ class Checker final : public Observer, public FaultHandler {
                             fmt::format("a member of the list ({}) was already destroyed", handle));
   }
 
+  void runtime_initialised() override {
+    const std::lock_guard guard(lock_);
+    work_.contexts.initialise();
+  }
+  void runtime_finalised() override {
+    const std::lock_guard guard(lock_);
+    work_.contexts.finalise();
+  }
+  void context_created(const void* context, int device) override {
+    const std::lock_guard guard(lock_);
+    work_.contexts.create(context, device);
+  }
+  void context_destroyed(const void* context) override {
+    const std::lock_guard guard(lock_);
+    work_.contexts.destroy(context);
+  }
   void device_set(int device) override {
     const std::lock_guard guard(lock_);
     work_.contexts.set(device);
@@ -78,6 +95,10 @@ class Checker final : public Observer, public FaultHandler {
     const std::lock_guard guard(lock_);
     work_.contexts.add(stream);
   }
+  void stream_joined(const StreamInfo& stream, const void* context) override {
+    const std::lock_guard guard(lock_);
+    work_.contexts.join(stream, context);
+  }
   void stream_destroyed(const StreamInfo& stream) override {
     const std::lock_guard guard(lock_);
     work_.contexts.remove(stream);
@@ -88,8 +109,8 @@ class Checker final : public Observer, public FaultHandler {
   void allocated(const Allocation& allocation) override {
     const std::lock_guard guard(lock_);
     Block& block = *scene_.blocks.around(address_of(allocation.data));
-    block.bytes.end = block.bytes.begin + allocation.size;
-    if (!block.is_pinned()) block.written = WrittenBytes(allocation.size);
+    Blocks::trim(block, allocation.size);
+    reclaim_faults();
     block.allocator = scene_.sites.caller();
     work_.contexts.add(block);
   }
@@ -117,7 +138,10 @@ class Checker final : public Observer, public FaultHandler {
     change_order([&](Order& order) { order.begin_callback(callback); });
   }
   void callback_ended(const work::Callback& callback) override {
-    change_order([&](Order& order) { order.end_callback(callback); });
+    change_order([&](Order& order) {
+      order.end_callback(callback);
+      work_.postponed.resume();
+    });
   }
 
   void wait_began(const Wait& wait) override {
@@ -141,6 +165,7 @@ class Checker final : public Observer, public FaultHandler {
 
   void process_ending(int* status) override {
     if (lock_.is_held_by_this_thread()) return;  // A signal handler has called exit.
+    Reporter::note_unchecked(work_.await_inspections());
     const std::lock_guard guard(lock_);
     lifetimes_.report_leaks();
     *status = scene_.reporter.finish(*status);
@@ -176,8 +201,7 @@ class Checker final : public Observer, public FaultHandler {
     scene_.reporter.restart_in_child();
     scene_.blocks.restart_in_child();
     lifetimes_.restart_in_child();
-    work_.order.restart_in_child();
-    work_.races.update();
+    work_.restart_in_child();
   }
   void unlock() {
     scene_.blocks.finish_fork();

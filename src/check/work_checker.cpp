@@ -1,6 +1,10 @@
 #include "check/work_checker.h"
 
+#include <algorithm>
+#include <thread>
+
 #include "aclnn/acl_meta.h"
+#include "check/memory/fault_handler.h"
 #include "check/memory/masking_backend.h"
 #include "check/rules/addresses.h"
 #include "check/rules/initialization.h"
@@ -11,6 +15,8 @@ namespace {
 
 // A NaN in every float type, and a bad index in every integer type.
 constexpr uint8_t kWorkspaceFiller = 0xFF;
+
+constexpr std::chrono::seconds kPatienceAtExit{10};
 
 }  // namespace
 
@@ -37,13 +43,26 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
   const std::optional<Touch> workspace =
       demands_workspaces ? check_workspace(scene, launch, touches) : std::nullopt;
   if (workspace) touches.push_back(*workspace);
-  put_in_order(&stream, launch, touches);
-  follow_writes(scene, touches);
-  std::function<void()> inspection = inspection_of(stream, launch);
+  const Epoch epoch = order.queue(stream, launch);
+  races.check_queued(touches, epoch);
+  std::function<void()> inspection = inspection_of(stream, launch, epoch);
+  unchecked_launches_[epoch.tick] = Delay::kCallback;
+  postponed.judge(epoch, [this, tick = epoch.tick, is_inspected = inspection != nullptr,
+                          launcher = scene.sites.caller(), touches = std::move(touches)] {
+    if (unchecked_launches_.erase(tick) > 0 && is_inspected)
+      unchecked_launches_[tick] = Delay::kInspection;
+    follow_writes(scene, launcher, touches);
+  });
   guard.unlock();  // A full queue makes its caller wait.
 
   Queue& queue = *stream.queue;
-  if (inspection) queue.idle() ? inspection() : queue.call(std::move(inspection));
+  try {
+    if (inspection) queue.idle() ? inspection() : queue.call(std::move(inspection));
+  } catch (...) {
+    guard.lock();
+    unchecked_launches_.erase(epoch.tick);
+    throw;
+  }
   if (workspace) {
     queue.fill({launch.workspace.data, workspace->region.span().size(), kWorkspaceFiller});
   }
@@ -53,20 +72,23 @@ void WorkChecker::check_copy(const StreamInfo* stream, const work::Copy& copy) {
   Touches touches = touches_of(copy.transfer);
   admit(touches, ACL_ERROR_INVALID_PARAM);
   check_direction(scene, touches, copy.kind);
-  follow_copy(scene, copy.transfer, touches);
+  const auto verdict = [this, transfer = copy.transfer, touches] {
+    follow_copy(scene, transfer, touches);
+  };
+  if (stream != nullptr) reclaim_faults();  // Pinned pages may be about to close.
   if (stream != nullptr && copy.pageable_source) {
     races.check_immediate({touches.back()});  // It is read before the call returns.
     touches.pop_back();
   }
-  put_in_order(stream, copy, touches);
+  judge(put_in_order(stream, copy, touches), verdict);
 }
 
 void WorkChecker::check_fill(const StreamInfo* stream, const Fill& fill) {
   const Touches touches = touches_of(fill);
   admit(touches, ACL_ERROR_INVALID_PARAM);
   check_fill_target(scene, touches.front());
-  follow_writes(scene, touches);
-  put_in_order(stream, fill, touches);
+  judge(put_in_order(stream, fill, touches),
+        [this, touches, filler = scene.sites.caller()] { follow_writes(scene, filler, touches); });
 }
 
 void WorkChecker::admit(const Touches& touches, aclError status) {
@@ -76,13 +98,42 @@ void WorkChecker::admit(const Touches& touches, aclError status) {
   }
 }
 
-void WorkChecker::put_in_order(const StreamInfo* stream, const Work& work, const Touches& touches) {
-  if (stream == nullptr) return races.check_immediate(touches);
-  races.check_queued(touches, order.queue(*stream, work));
+std::optional<Epoch> WorkChecker::put_in_order(const StreamInfo* stream, const Work& work,
+                                               const Touches& touches) {
+  if (stream == nullptr) {
+    races.check_immediate(touches);
+    return std::nullopt;
+  }
+  const Epoch epoch = order.queue(*stream, work);
+  races.check_queued(touches, epoch);
+  return epoch;
+}
+
+void WorkChecker::judge(std::optional<Epoch> epoch, std::function<void()> verdict) {
+  epoch ? postponed.judge(*epoch, std::move(verdict)) : verdict();
+}
+
+// Not for what is behind a callback, whose data the program's destructors may have destroyed.
+size_t WorkChecker::await_inspections() {
+  const auto deadline = Clock::now() + kPatienceAtExit;
+  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    const std::lock_guard guard(lock);
+    const bool is_any_coming =
+        std::any_of(unchecked_launches_.begin(), unchecked_launches_.end(),
+                    [](const auto& launch) { return launch.second == Delay::kInspection; });
+    if (!is_any_coming || Clock::now() >= deadline) return unchecked_launches_.size();
+  }
+}
+
+void WorkChecker::restart_in_child() {
+  order.restart_in_child();
+  postponed.clear();
+  races.restart_in_child();
+  unchecked_launches_.clear();
 }
 
 std::function<void()> WorkChecker::inspection_of(const StreamInfo& stream,
-                                                 const work::Launch& launch) {
+                                                 const work::Launch& launch, Epoch epoch) {
   bool wanted = false;
   for (const Step& step : launch.plan.steps) {
     if (can_read_device_memory && can_inspect(step)) {
@@ -92,10 +143,13 @@ std::function<void()> WorkChecker::inspection_of(const StreamInfo& stream,
     }
   }
   if (!wanted) return {};
-  return [this, plan = launch.plan, arguments = launch.arguments, launcher = scene.sites.caller(),
+  return [this, epoch, plan = launch.plan, arguments = launch.arguments,
+          launcher = scene.sites.caller(),
           readable = unmasked(scene.blocks, launch.plan, launch.addresses)] {
-    for (Observation& observation : inspect(plan, arguments, readable, launcher)) {
-      const std::lock_guard guard(lock);
+    std::vector<Observation> observations = inspect(plan, arguments, readable, launcher);
+    const std::lock_guard guard(lock);
+    unchecked_launches_.erase(epoch.tick);
+    for (Observation& observation : observations) {
       scene.report(std::move(observation.finding), observation.bytes);
     }
   };

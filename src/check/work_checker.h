@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "base/lock.h"
@@ -19,24 +20,38 @@ struct WorkChecker {
   // Takes the lock itself. Throws if the work must not be done.
   void check(const StreamInfo* stream, const Work& work);
 
+  // Waits a while for the inspections that are still queued. Takes the lock itself, and returns how
+  // many launches stay unchecked.
+  size_t await_inspections();
+  void restart_in_child();
+
   Scene& scene;
   Lock& lock;
   const bool demands_workspaces;
   const bool can_read_device_memory;
   Order order;
-  Races races{scene, order};
+  Postponed postponed{order};
+  Races races{scene, order, postponed};
   Contexts contexts{scene};
   Suspects suspects;
 
  private:
+  enum class Delay : uint8_t { kCallback, kInspection };
+
   void check_launch(const StreamInfo& stream, const work::Launch& launch);
   void check_copy(const StreamInfo* stream, const work::Copy& copy);
   void check_fill(const StreamInfo* stream, const Fill& fill);
 
   void admit(const Touches& touches, aclError status);
-  void put_in_order(const StreamInfo* stream, const Work& work, const Touches& touches);
+  // Nothing for synchronous work.
+  std::optional<Epoch> put_in_order(const StreamInfo* stream, const Work& work,
+                                    const Touches& touches);
+  void judge(std::optional<Epoch> epoch, std::function<void()> verdict);
   // Empty if there is nothing to inspect.
-  std::function<void()> inspection_of(const StreamInfo& stream, const work::Launch& launch);
+  std::function<void()> inspection_of(const StreamInfo& stream, const work::Launch& launch,
+                                      Epoch epoch);
+
+  std::map<uint64_t, Delay> unchecked_launches_;  // By tick.
 };
 
 }  // namespace foothill::check

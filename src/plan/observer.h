@@ -74,6 +74,11 @@ struct Wait {
 
 class Observer : public CallObserver {
  public:
+  virtual void runtime_initialised() {}
+  virtual void runtime_finalised() {}
+  // Not of a device's default context.
+  virtual void context_created(const void* /*context*/, int /*device*/) {}
+  virtual void context_destroyed(const void* /*context*/) {}
   virtual void device_set(int /*device*/) {}
   virtual void device_reset(int /*device*/, bool /*forced*/) {}
   // The thread does what needs a context on an NPU, with a stream or without. `current` is the
@@ -81,6 +86,8 @@ class Observer : public CallObserver {
   virtual void context_needed(std::optional<int> /*current*/, const StreamInfo* /*stream*/) {}
 
   virtual void stream_created(const StreamInfo& /*stream*/) {}
+  // Follows for a stream that the program has made, with the context that it was made in.
+  virtual void stream_joined(const StreamInfo& /*stream*/, const void* /*context*/) {}
   // Its work may go on.
   virtual void stream_destroyed(const StreamInfo& /*stream*/) {}
 

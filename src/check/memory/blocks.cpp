@@ -11,21 +11,30 @@ constexpr int64_t kGap = kGranule;
 constexpr size_t kReleasedBlocksKept = 4096;
 constexpr int64_t kReleasedBytesKept = 64 * kKiB * kMiB;
 
+// Linux allows a process 65,530 mappings by default. A mirrored block takes up to four. A masked
+// one takes two if its memory is mapped by itself, and otherwise its territory joins the others.
+constexpr int64_t kMaxMirrored = 4096;
+constexpr int64_t kMaxLargeMasked = 8192;
+
+bool is_large(const Allocation& backing) { return backing.size >= 128 * kKiB; }
+
 std::optional<Range> reserve_territory(int64_t size) {
   return reserve_pages(kGap + round_up(size, kGranule) + kGap);
 }
 
 Range mirror_of(const Block& block) {
-  return shifted({0, block.pages().size()}, address_of(block.backing.data));
+  return shifted({0, round_up(block.backing.size, page_size())}, address_of(block.backing.data));
 }
 
 }  // namespace
 
-Range Block::pages() const { return {territory.begin + kGap, territory.end - kGap}; }
+Range Block::pages() const { return {bytes.begin, round_up(bytes.end, page_size())}; }
 
 std::byte* Blocks::add(const Allocation& backing) {
-  if (backing.device != Allocation::kHost) {
+  if (backing.device != Allocation::kHost &&
+      (!is_large(backing) || large_masked_count_ < kMaxLargeMasked)) {
     if (const auto territory = reserve_territory(backing.size)) {
+      if (is_large(backing)) ++large_masked_count_;
       return insert(Block::Kind::kMasked, *territory, backing);
     }
   }
@@ -33,9 +42,11 @@ std::byte* Blocks::add(const Allocation& backing) {
 }
 
 std::byte* Blocks::add_mirrored(int64_t size) {
+  if (mirrored_count_ >= kMaxMirrored) return nullptr;
   const std::optional<Range> territory = reserve_territory(size);
-  const std::optional<Range> mirror = reserve_pages(round_up(size, kGranule));
+  const std::optional<Range> mirror = reserve_pages(round_up(size, page_size()));
   if (territory && mirror && map_twice(territory->begin + kGap, mirror->begin, mirror->size())) {
+    ++mirrored_count_;
     return insert(Block::Kind::kMirrored, *territory,
                   {pointer_to(mirror->begin), size, Allocation::kHost});
   }
@@ -53,6 +64,14 @@ std::byte* Blocks::insert(Block::Kind kind, Range territory, const Allocation& b
   block.backing = backing;
   if (!block.is_pinned()) block.written = WrittenBytes(backing.size);
   return pointer_to(block.bytes.begin);
+}
+
+void Blocks::trim(Block& block, int64_t size) {
+  const int64_t padded_end = block.pages().end;
+  block.bytes.end = block.bytes.begin + size;
+  if (!block.is_pinned()) block.written = WrittenBytes(size);
+  const Range spare{block.pages().end, padded_end};
+  if (block.kind == Block::Kind::kMirrored && !spare.empty()) vacate_pages(spare);
 }
 
 std::optional<Allocation> Blocks::retire(const std::byte* data) {
@@ -75,6 +94,9 @@ std::optional<Allocation> Blocks::release(const std::byte* data) {
   if (block.kind == Block::Kind::kMirrored) {
     release_pages(mirror_of(block));
     backing.reset();
+    --mirrored_count_;
+  } else if (is_large(block.backing)) {
+    --large_masked_count_;
   }
   released_.push_back(territory);
   released_bytes_ += territory.size();

@@ -52,6 +52,8 @@ class Blocks {
   // cannot.
   std::byte* add(const Allocation& backing);
   std::byte* add_mirrored(int64_t size);
+  // From the back end's size, which has padding, to the program's.
+  static void trim(Block& block, int64_t size);
   // Both return what the back end has to retire or release, if anything.
   std::optional<Allocation> retire(const std::byte* data);
   std::optional<Allocation> release(const std::byte* data);
@@ -83,6 +85,9 @@ class Blocks {
   // Their addresses stay reserved, so that a stale pointer is recognised long after.
   std::deque<Range> released_;
   int64_t released_bytes_ = 0;
+  // Of those not yet released.
+  int64_t mirrored_count_ = 0;
+  int64_t large_masked_count_ = 0;
   std::vector<std::pair<Block*, std::vector<std::byte>>> copies_for_child_;
 };
 

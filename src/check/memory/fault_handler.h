@@ -21,4 +21,10 @@ class FaultHandler {
 // Once. Other faults go where they went before.
 void install_fault_handler(FaultHandler& handler);
 
+// Goes in front of a handler that the program has installed since. One thread at a time.
+void reclaim_faults();
+
+// A fault kills the process if its thread blocks the signal. Only a thread's first call acts.
+void unblock_faults_once();
+
 }  // namespace foothill::check

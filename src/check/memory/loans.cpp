@@ -12,18 +12,20 @@ namespace {
 constexpr size_t kMaxLoans = 1024;
 
 // The part of a loan that stands for memory. The rest reads as zeros, and forgets what it is told.
-Range backed_part(const Block& block, int64_t start) {
-  return block.freer ? Range() : common({start, start + kGranule}, block.bytes);
+Range backed_part(const Block& block, Range pages) {
+  return block.freer ? Range() : common(pages, block.bytes);
 }
 
 }  // namespace
 
 bool Loans::lend(Block& block, int64_t address) {
-  const int64_t start = address - (address - block.territory.begin) % kGranule;
+  // A loan must not cover the pages of a pinned block's own memory.
+  const int64_t size = block.is_pinned() ? page_size() : kGranule;
+  const int64_t start = address - (address - block.territory.begin) % size;
   if (as_lent_.contains(start)) return true;  // Another thread was first.
   if (as_lent_.size() == kMaxLoans) recall_all();
-  std::vector<std::byte> contents(kGranule);
-  if (const Range bytes = backed_part(block, start); !bytes.empty()) {
+  std::vector<std::byte> contents(size);
+  if (const Range bytes = backed_part(block, {start, start + size}); !bytes.empty()) {
     copy(contents.data(), block.backing_of(start), bytes.size());
     // A store that changes nothing cannot be seen, and one finding is enough.
     block.written.write(Region(shifted(bytes, -block.bytes.begin)));
@@ -37,11 +39,11 @@ bool Loans::lend(Block& block, int64_t address) {
 void Loans::recall_all() {
   while (!as_lent_.empty()) {
     const auto loan = as_lent_.extract(as_lent_.begin());
-    const Range pages{loan.key(), loan.key() + kGranule};
+    const Range pages{loan.key(), loan.key() + std::ssize(loan.mapped())};
     const Block* block = blocks_.around(pages.begin);
     if (block == nullptr) continue;
     protect_pages(pages, Permission::kRead);  // Other threads may still be writing.
-    store_changes(*block, backed_part(*block, pages.begin), loan.mapped().data());
+    store_changes(*block, backed_part(*block, pages), loan.mapped().data());
     vacate_pages(pages);
   }
   any_ = false;

@@ -26,10 +26,32 @@ std::vector<PinnedGuard::Watch> take(std::vector<PinnedGuard::Watch>& watches,
   return taken;
 }
 
+// Joins the ranges that meet, since each system call is dear.
+void protect_all(std::vector<Range> ranges, Permission permission) {
+  std::sort(ranges.begin(), ranges.end(), [](Range a, Range b) { return a.begin < b.begin; });
+  for (auto next = ranges.begin(); next != ranges.end();) {
+    Range joined = *next;
+    for (; next != ranges.end() && next->begin <= joined.end; ++next) {
+      joined.end = std::max(joined.end, next->end);
+    }
+    protect_pages(joined, permission);
+  }
+}
+
 }  // namespace
 
+bool can_guard(const Block& block, const Touch& touch) {
+  return block.kind == Block::Kind::kMirrored && touch.exact && touch.region.is_dense();
+}
+
+std::array<Range, 2> unguarded_ends(const Block& block, Range bytes) {
+  const Range pages = pages_filled(block, bytes);
+  if (pages.empty()) return {bytes, Range()};
+  return {Range{bytes.begin, pages.begin}, common(bytes, {pages.end, bytes.end})};
+}
+
 void PinnedGuard::watch(const Block& block, const Touch& touch, const Caller& caller, Epoch epoch) {
-  if (block.kind != Block::Kind::kMirrored || !touch.exact || !touch.region.is_dense()) return;
+  if (!can_guard(block, touch)) return;
   const Range bytes = touch.region.span();
   const Range pages = pages_filled(block, bytes);
   if (pages.empty()) return;
@@ -68,11 +90,13 @@ std::optional<PinnedGuard::Watch> PinnedGuard::lift(Range bytes) {
 void PinnedGuard::reapply(Range pages) const {
   protect_pages(pages, Permission::kReadWrite);
   for (const bool writes : {false, true}) {
+    std::vector<Range> closed;
     for (const Watch& watch : watches_) {
       const Range shared = common(watch.pages, pages);
       if (!watch.is_armed || watch.pending.use.writes != writes || shared.empty()) continue;
-      protect_pages(shared, writes ? Permission::kNone : Permission::kRead);
+      closed.push_back(shared);
     }
+    protect_all(std::move(closed), writes ? Permission::kNone : Permission::kRead);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -8,6 +9,10 @@
 #include "check/order/order.h"
 
 namespace foothill::check {
+
+bool can_guard(const Block& block, const Touch& touch);
+// The bytes before and after the pages that they fill. Either may be empty.
+std::array<Range, 2> unguarded_ends(const Block& block, Range bytes);
 
 // Keeps the program out of pinned memory that queued work uses, until it has waited for that work.
 // Only pages that the work fills are closed, so a correct program never meets one: a system call

@@ -38,6 +38,7 @@ std::optional<History::Match> History::latest(Range bytes,
 }
 
 void History::forget_older_half() {
+  is_complete_ = false;
   std::vector<uint64_t> ticks;
   ticks.reserve(entries_.size());
   for (const auto& [key, pending] : entries_) ticks.push_back(pending.epoch.tick);

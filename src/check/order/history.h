@@ -34,7 +34,11 @@ class History {
   std::optional<Match> latest(Range bytes, FunctionRef<bool(const Match&)> wanted) const;
 
   bool is_known_to(const VectorClock& clock) const { return clock.knows(latest_); }
-  void clear() { entries_.clear(); }
+  bool is_complete() const { return is_complete_; }
+  void clear() {
+    entries_.clear();
+    is_complete_ = true;
+  }
 
  private:
   // Spans of one class differ by less than twice, which bounds how far back a search must begin.
@@ -52,6 +56,7 @@ class History {
 
   std::map<Key, Pending> entries_;
   Epoch latest_{0, 0};
+  bool is_complete_ = true;
 };
 
 }  // namespace foothill::check

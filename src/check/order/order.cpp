@@ -29,13 +29,15 @@ Epoch Order::queue(const StreamInfo& stream, const Work& work) {
   Lane& lane = lanes_[epoch.lane];
   lane.latest_tick = epoch.tick;
   lane.clock.join(host_);
+  if (const auto* callback = std::get_if<work::Callback>(&work)) {
+    callbacks_[callback->number] = {epoch, lane.clock};
+    if (callback->blocks) blocking_ticks_[epoch.lane].insert(epoch.tick);
+  }
   lane.clock.add(epoch);
   if (const auto* record = std::get_if<work::EventRecord>(&work)) {
     events_[record->event] = lane.clock;
   } else if (const auto* wait = std::get_if<work::EventWait>(&work)) {
     lane.clock.join(promise_of({work::EventRecord{wait->event}}));
-  } else if (const auto* callback = std::get_if<work::Callback>(&work)) {
-    waiting_callbacks_[callback->number] = {epoch, lane.clock};
   }
   return epoch;
 }
@@ -58,16 +60,21 @@ VectorClock Order::promise_of(const Wait& wait) {
 }
 
 void Order::begin_callback(const work::Callback& callback) {
-  const auto entry = waiting_callbacks_.extract(callback.number);
-  if (!entry) return;
-  learn(entry.mapped().clock);
+  const auto entry = callbacks_.find(callback.number);
+  if (entry == callbacks_.end()) return;
+  learn(entry->second.preceding);
   if (callback.blocks) {
-    holders_.push_back({callback.number, entry.mapped().epoch, std::this_thread::get_id()});
+    holders_.push_back({callback.number, entry->second.epoch, std::this_thread::get_id()});
   }
 }
 
 void Order::end_callback(const work::Callback& callback) {
-  waiting_callbacks_.erase(callback.number);
+  const auto entry = callbacks_.extract(callback.number);
+  if (!entry || !callback.blocks) return;
+  const Epoch epoch = entry.mapped().epoch;
+  std::set<uint64_t>& ticks = blocking_ticks_[epoch.lane];
+  ticks.erase(epoch.tick);
+  if (ticks.empty()) blocking_ticks_.erase(epoch.lane);
   std::erase_if(holders_, [&](const Holder& holder) { return holder.number == callback.number; });
 }
 
@@ -79,9 +86,16 @@ bool Order::is_held(Epoch epoch, std::optional<std::thread::id> thread) const {
   });
 }
 
+bool Order::awaits_callback(const VectorClock& clock) const {
+  return std::any_of(blocking_ticks_.begin(), blocking_ticks_.end(), [&](const auto& lane) {
+    return clock.knows({lane.first, *lane.second.begin()});
+  });
+}
+
 void Order::restart_in_child() {
   learn(promise_of({Wait::ForDevice{}}));
-  waiting_callbacks_.clear();
+  callbacks_.clear();
+  blocking_ticks_.clear();
   holders_.clear();
 }
 

@@ -5,7 +5,9 @@
 // race, but never invents one.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <thread>
 #include <unordered_map>
 #include <vector>
@@ -39,6 +41,9 @@ class Order {
   // on the given one.
   bool is_held(Epoch epoch, std::optional<std::thread::id> thread = std::nullopt) const;
 
+  // Whether the clock has a blocking callback that has not ended, begun or not.
+  bool awaits_callback(const VectorClock& clock) const;
+
   // What was queued in the parent never runs here.
   void restart_in_child();
 
@@ -52,7 +57,7 @@ class Order {
 
   struct Callback {
     Epoch epoch;
-    VectorClock clock;
+    VectorClock preceding;
   };
 
   struct Holder {
@@ -68,7 +73,8 @@ class Order {
   std::vector<Lane> lanes_;
   std::unordered_map<uint64_t, size_t> lanes_by_stream_;
   std::unordered_map<const void*, VectorClock> events_;
-  std::unordered_map<uint64_t, Callback> waiting_callbacks_;
+  std::unordered_map<uint64_t, Callback> callbacks_;     // Until they end.
+  std::map<size_t, std::set<uint64_t>> blocking_ticks_;  // Of those, by lane. No set is empty.
   std::vector<Holder> holders_;
 };
 

@@ -90,6 +90,13 @@ void Reporter::report(const Finding& finding) {
   write_all(STDERR_FILENO, as_text(finding, number));
 }
 
+void Reporter::note_unchecked(size_t launches) {
+  if (launches == 0) return;
+  write_all(STDERR_FILENO, fmt::format("foothill check: process {} ended with {} {} still queued "
+                                       "and not fully checked; synchronise before exit\n",
+                                       getpid(), launches, launches == 1 ? "launch" : "launches"));
+}
+
 int Reporter::finish(int status) const {
   if (tallies_.empty()) return status;
   int errors = 0;

@@ -18,6 +18,8 @@ class Reporter {
 
   void report(const Finding& finding);
 
+  static void note_unchecked(size_t launches);
+
   // Writes the summary, and returns the status that the process should exit with.
   int finish(int status) const;
 

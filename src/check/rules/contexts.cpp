@@ -4,31 +4,56 @@
 
 namespace foothill::check {
 
-void Contexts::set(int device) { ++devices_[device].users; }
+void Contexts::create(const void* context, int device) {
+  set(device);
+  contexts_[context] = {device, devices_[device].resets};
+}
+
+void Contexts::destroy(const void* context) {
+  check_not_finalised();
+  const auto entry = contexts_.extract(context);
+  if (!entry) return;
+  Device& device = devices_[entry.mapped().device];
+  if (entry.mapped().resets_before == device.resets) device.users = std::max(device.users - 1, 0);
+  for (auto& [number, stream] : streams_) {
+    if (stream.context == context) stream.context_destroyer = scene_.sites.caller();
+  }
+}
+
+void Contexts::set(int device) {
+  ++devices_[device].users;
+  devices_[device].is_down = false;
+  check_not_finalised();
+}
 
 void Contexts::reset(int device, bool forced) {
+  check_not_finalised();
   Device& state = devices_[device];
   state.users = forced ? 0 : std::max(state.users - 1, 0);
   if (state.users > 0) return;
   ++state.resets;
+  state.is_down = true;
   state.resetter = scene_.sites.caller();
 }
 
 void Contexts::add(const StreamInfo& stream) {
   // A default stream comes back with its device.
   if (stream.is_default) return;
-  resets_before_[stream.number] = devices_[stream.device].resets;
-  if (devices_[stream.device].is_down()) report_reset(stream.device, "the device");
+  check_not_finalised();
+  streams_[stream.number].resets_before = devices_[stream.device].resets;
+  if (devices_[stream.device].is_down) report_reset(stream.device, "the device");
 }
 
 void Contexts::add(Block& block) {
+  check_not_finalised();
   if (block.is_pinned()) return;
   const int device = block.backing.device;
   block.resets_before = devices_[device].resets;
-  if (devices_[device].is_down()) report_reset(device, "the device");
+  if (devices_[device].is_down) report_reset(device, "the device");
 }
 
 void Contexts::check_use(std::optional<int> current, const StreamInfo* stream) {
+  check_not_finalised();
   if (!current) {
     scene_.report({Id::kContext,
                    "this thread has no context, which Foothill tolerates here and an NPU may not",
@@ -45,16 +70,36 @@ void Contexts::check_use(std::optional<int> current, const StreamInfo* stream) {
   }
   if (stream == nullptr) return;
   const Device& device = devices_[stream->device];
-  const auto born = resets_before_.find(stream->number);
-  if (born != resets_before_.end() ? born->second != device.resets : device.is_down()) {
+  const auto known = streams_.find(stream->number);
+  if (known != streams_.end() ? known->second.resets_before != device.resets : device.is_down) {
     report_reset(stream->device, "a stream");
+  } else if (known != streams_.end() && known->second.context_destroyer) {
+    scene_.report({.id = Id::kContext,
+                   .message = "the stream's context has been destroyed, which an NPU need not let "
+                              "the stream outlive",
+                   .advice = "destroy a context after the streams that were made in it",
+                   .parties = {scene_.party("uses the stream")},
+                   .level = Level::kWarning,
+                   .background = {{*known->second.context_destroyer, "destroyed the context"}}});
   }
 }
 
 void Contexts::check_use(const Block& block) {
+  check_not_finalised();
   if (!block.is_pinned() && block.resets_before != devices_[block.backing.device].resets) {
     report_reset(block.backing.device, "memory");
   }
+}
+
+void Contexts::check_not_finalised() {
+  if (!finaliser_) return;
+  scene_.report(
+      {.id = Id::kContext,
+       .message = "the runtime has been finalised, which Foothill tolerates and an NPU may not",
+       .advice = "call aclFinalize last, after all has been released and the devices reset",
+       .parties = {scene_.party("uses the runtime")},
+       .level = Level::kWarning,
+       .background = {{*finaliser_, "finalised the runtime"}}});
 }
 
 void Contexts::report_reset(int device, const char* what) {

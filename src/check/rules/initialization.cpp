@@ -7,10 +7,10 @@ namespace {
 
 Block* device_block(Scene& scene, const Touch& touch) {
   Block* block = scene.blocks.around(touch.region.span());
-  return block != nullptr && !block->is_pinned() ? block : nullptr;
+  return block != nullptr && !block->is_pinned() && !block->freer ? block : nullptr;
 }
 
-void check_read(Scene& scene, Block& block, const Touch& read) {
+void check_read(Scene& scene, const Caller& caller, Block& block, const Touch& read) {
   const Region region = read.region.moved_by(-block.bytes.begin);
   std::string message;
   int64_t first = region.span().begin;
@@ -29,19 +29,19 @@ void check_read(Scene& scene, Block& block, const Touch& read) {
                   message,
                   "copy data there or set it with aclrtMemset first, or correct the view's shape, "
                   "strides and offset",
-                  {scene.party(read.describe())}};
+                  {{caller, read.describe()}}};
   if (block.workspace_user && block.latest_workspace.contains(block.bytes.begin + first)) {
     finding.background.push_back({*block.workspace_user, "overwrote these bytes as its workspace"});
   }
   scene.report(std::move(finding), read.region.span());
 }
 
-void record_write(Scene& scene, Block& block, const Touch& write) {
+void record_write(const Caller& caller, Block& block, const Touch& write) {
   const Region region = write.region.moved_by(-block.bytes.begin);
   if (write.is_workspace) {
     block.written.spoil(region.span());
     block.latest_workspace = write.region.span();
-    block.workspace_user = scene.sites.caller();
+    block.workspace_user = caller;
   } else if (write.exact) {
     block.written.write(region);
   } else {
@@ -51,11 +51,12 @@ void record_write(Scene& scene, Block& block, const Touch& write) {
 
 }  // namespace
 
-void follow_writes(Scene& scene, const Touches& touches) {
+void follow_writes(Scene& scene, const Caller& caller, const Touches& touches) {
   for (const bool writes : {false, true}) {
     for (const Touch& touch : touches) {
       Block* block = touch.writes == writes ? device_block(scene, touch) : nullptr;
-      if (block != nullptr) (writes ? record_write : check_read)(scene, *block, touch);
+      if (block == nullptr) continue;
+      writes ? record_write(caller, *block, touch) : check_read(scene, caller, *block, touch);
     }
   }
 }
@@ -66,7 +67,7 @@ void follow_copy(Scene& scene, const Transfer& transfer, const Touches& touches)
   if (target == nullptr) return;
   if (source == nullptr ||
       !source->written.gap_in(touches[1].region.moved_by(-source->bytes.begin))) {
-    return record_write(scene, *target, touches[0]);
+    return target->written.write(touches[0].region.moved_by(-target->bytes.begin));
   }
   for (int64_t row = 0; row < transfer.rows; ++row) {
     const int64_t to = address_of(transfer.target) + row * transfer.target_pitch;

@@ -1,4 +1,4 @@
-// uninitialized-read. Work counts as done once it is queued: a lack of order is a race.
+// uninitialized-read. Work counts as done once it is judged: a lack of order is a race.
 #pragma once
 
 #include "check/rules/scene.h"
@@ -7,7 +7,7 @@
 namespace foothill::check {
 
 // Checks the reads, and then records the writes.
-void follow_writes(Scene& scene, const Touches& touches);
+void follow_writes(Scene& scene, const Caller& caller, const Touches& touches);
 
 // A copy may move bytes that were never written, and they stay so.
 void follow_copy(Scene& scene, const Transfer& transfer, const Touches& touches);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace foothill::check {
 namespace {
 
@@ -27,26 +29,56 @@ Finding race(Id id, const char* advice, Party later, const Pending& earlier) {
 }  // namespace
 
 void Races::check_queued(const Touches& touches, Epoch epoch) {
-  check(Id::kStreamRace, kOrderStreams, touches, order_.clock_of(epoch.lane),
-        [](Epoch /*other*/) { return false; });
+  check(touches, epoch);
+  unseal_targets(touches);
   if (epoch.lane >= histories_.size()) histories_.resize(epoch.lane + 1);
   for (const Touch& touch : touches) {
     const Caller caller = scene_.sites.caller();
     histories_[epoch.lane].add(touch, caller, epoch);
     if (const Block* block = scene_.blocks.around(touch.region.span())) {
       guard_.watch(*block, touch, caller, epoch);
+      seal_source(*block, touch, {static_cast<const Use&>(touch), caller, epoch});
     }
   }
 }
 
 void Races::check_immediate(const Touches& touches) {
-  check(Id::kMissingSync, kSynchronise, touches, order_.host(),
-        [&](Epoch other) { return order_.is_held(other, std::this_thread::get_id()); });
+  check(touches, std::nullopt);
+  unseal_targets(touches);
+}
+
+void Races::unseal_targets(const Touches& touches) {
+  for (const Touch& touch : touches) {
+    const Range bytes = touch.region.span();
+    if (touch.writes && !scene_.blocks.is_on_device(bytes)) seals_.remove_from(bytes);
+  }
+}
+
+void Races::seal_source(const Block& block, const Touch& touch, const Pending& reader) {
+  if (touch.writes || !can_guard(block, touch)) return;
+  if (order_.awaits_callback(order_.clock_of(reader.epoch.lane))) return;
+  for (const Range bytes : unguarded_ends(block, touch.region.span())) {
+    if (!bytes.empty() && !may_be_written(bytes)) seals_.add(block, bytes, reader);
+  }
+}
+
+bool Races::may_be_written(Range bytes) const {
+  const auto is_pending_write = [&](const History::Match& other) {
+    return other.pending.use.writes && !order_.host().knows(other.pending.epoch);
+  };
+  return std::any_of(histories_.begin(), histories_.end(), [&](const History& history) {
+    return !history.is_complete() || history.latest(bytes, is_pending_write);
+  });
 }
 
 // One finding for each other stream is enough, since one wait mends them all.
-void Races::check(Id id, const char* advice, const Touches& touches, const VectorClock& clock,
-                  FunctionRef<bool(Epoch)> is_later) {
+void Races::check(const Touches& touches, std::optional<Epoch> queued_at) {
+  const Id id = queued_at ? Id::kStreamRace : Id::kMissingSync;
+  const char* advice = queued_at ? kOrderStreams : kSynchronise;
+  const VectorClock& clock = queued_at ? order_.clock_of(queued_at->lane) : order_.host();
+  const auto is_later = [&](Epoch other) {
+    return !queued_at && order_.is_held(other, std::this_thread::get_id());
+  };
   for (const History& history : histories_) {
     if (history.is_known_to(clock)) continue;
     for (const Touch& touch : touches) {
@@ -58,9 +90,15 @@ void Races::check(Id id, const char* advice, const Touches& touches, const Vecto
       });
       if (!rival) continue;
       const bool is_workspace = touch.is_workspace || rival->pending.use.is_workspace;
-      scene_.report(race(is_workspace ? Id::kWorkspace : id, is_workspace ? kKeepWorkspace : advice,
-                         scene_.party(touch.describe()), rival->pending),
-                    common(touch.region.span(), rival->region.span()));
+      // A callback before the work may yet wait for the rival.
+      const auto verdict = [this, rival_epoch = rival->pending.epoch,
+                            finding = race(is_workspace ? Id::kWorkspace : id,
+                                           is_workspace ? kKeepWorkspace : advice,
+                                           scene_.party(touch.describe()), rival->pending),
+                            bytes = common(touch.region.span(), rival->region.span())] {
+        if (!order_.host().knows(rival_epoch)) scene_.report(finding, bytes);
+      };
+      queued_at ? postponed_.judge(*queued_at, verdict) : verdict();
       break;
     }
   }
@@ -69,6 +107,7 @@ void Races::check(Id id, const char* advice, const Touches& touches, const Vecto
 // Foothill's free waits for the streams, but an NPU's need not.
 void Races::check_free(const Block& block) {
   guard_.lift(block.territory);
+  if (block.is_pinned()) seals_.remove_from(block.bytes);
   for (const History& history : histories_) {
     const auto user = history.latest(block.bytes, [&](const History::Match& other) {
       return !order_.host().knows(other.pending.epoch);
@@ -94,6 +133,12 @@ void Races::update() {
     if (history.is_known_to(order_.host())) history.clear();
   }
   guard_.update();
+  seals_.remove_finished(order_.host());
+}
+
+void Races::restart_in_child() {
+  seals_.discard_all();
+  update();
 }
 
 }  // namespace foothill::check

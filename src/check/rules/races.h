@@ -6,13 +6,16 @@
 #include "check/memory/pinned_guard.h"
 #include "check/order/history.h"
 #include "check/order/order.h"
+#include "check/order/postponed.h"
 #include "check/rules/scene.h"
+#include "check/rules/seals.h"
 
 namespace foothill::check {
 
 class Races {
  public:
-  Races(Scene& scene, const Order& order) : scene_(scene), order_(order), guard_(order) {}
+  Races(Scene& scene, const Order& order, Postponed& postponed)
+      : scene_(scene), order_(order), postponed_(postponed), guard_(order), seals_(scene) {}
 
   // The work has just been put in order.
   void check_queued(const Touches& touches, Epoch epoch);
@@ -23,15 +26,20 @@ class Races {
 
   // Call when the host has learnt something, and when a callback begins or ends.
   void update();
+  void restart_in_child();
 
  private:
-  void check(Id id, const char* advice, const Touches& touches, const VectorClock& clock,
-             FunctionRef<bool(Epoch)> is_later);
+  void check(const Touches& touches, std::optional<Epoch> queued_at);
+  void unseal_targets(const Touches& touches);
+  void seal_source(const Block& block, const Touch& touch, const Pending& reader);
+  bool may_be_written(Range bytes) const;
 
   Scene& scene_;
   const Order& order_;
+  Postponed& postponed_;
   std::vector<History> histories_;  // By lane.
   PinnedGuard guard_;
+  Seals seals_;
 };
 
 }  // namespace foothill::check
