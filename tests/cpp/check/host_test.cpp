@@ -3,7 +3,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
 #include <csignal>
+#include <fstream>
+#include <iterator>
 
 #include "check/checked_run.h"
 
@@ -51,6 +55,73 @@ TEST(MissingSync, IsFoundInAWriteToAPinnedSource) {
     queue_copy(client.stream(), blank(client), pinned, kBytes, ACL_MEMCPY_HOST_TO_DEVICE);
     flawed ? store(pinned + 5, 1) : void(load(pinned + 5));
     synchronize(client.stream());
+    EXPECT_OK(aclrtFreeHost(pinned));
+  });
+}
+
+TEST(MissingSync, IsFoundInAWriteToAPinnedSourceThatFillsNoPage) {
+  // A small copy, and each end of a large one.
+  for (const auto& [count, changed] : {std::pair(10, 5), {50'000, 1}, {50'000, 50'000}}) {
+    expect_findings(kMissingSync, [count = count, changed = changed](Client& client, bool flawed) {
+      float* pinned = allocate_pinned(100 * kBytes);
+      queue_copy(client.stream(), blank(client, count), pinned + 1, count * sizeof(float),
+                 ACL_MEMCPY_HOST_TO_DEVICE);
+      store(pinned + (flawed ? changed : count + 1), 7);
+      synchronize(client.stream());
+      store(pinned + changed, 8);
+      EXPECT_OK(aclrtFreeHost(pinned));
+    });
+  }
+}
+
+TEST(MissingSync, LetsWorkAndCallbacksChangeASmallPinnedSourceInOrder) {
+  expect_quiet([](Client& client) {
+    float* pinned = allocate_pinned(kBytes);
+    float* large = ones(client, kLargeCount);
+    float* target = blank(client);
+    const auto upload = [&] {
+      queue_copy(client.stream(), target, pinned, 8, ACL_MEMCPY_HOST_TO_DEVICE);
+    };
+    for (int i = 0; i < 50; ++i) queue_reciprocal(client.stream(), large, large, kLargeCount);
+    upload();
+    queue_copy(client.stream(), pinned, large, 8, ACL_MEMCPY_DEVICE_TO_HOST);
+    upload();
+    synchronize(client.stream());
+    upload();
+    Gate gate(client.stream());
+    queue_call(client.stream(), [&] { store(pinned, 3); });
+    upload();
+    gate.open();
+    synchronize(client.stream());
+    EXPECT_EQ(Client::download(target, 2), (Floats{3, 1}));
+    EXPECT_OK(aclrtFreeHost(pinned));
+  });
+}
+
+TEST(MissingSync, IsFoundUnderOverlappingCopiesButNotBetweenThem) {
+  expect_findings(kMissingSync, [](Client& client, bool flawed) {
+    const int64_t page = sysconf(_SC_PAGESIZE) / int64_t{sizeof(float)};
+    float* pinned = allocate_pinned(8 * page * sizeof(float));
+    for (const int64_t first : {5, 1, 0}) {
+      queue_copy(client.stream(), blank(client, 2 * page), pinned + first * page,
+                 2 * page * sizeof(float), ACL_MEMCPY_HOST_TO_DEVICE);
+    }
+    store(pinned + (flawed ? 2 : 3) * page, 1);
+    synchronize(client.stream());
+    EXPECT_OK(aclrtFreeHost(pinned));
+  });
+}
+
+TEST(MissingSync, FailsASystemCallWithEfault) {
+  expect_quiet([](Client& client) {
+    float* pinned = allocate_pinned(kBytes);
+    const int zeros = open("/dev/zero", O_RDONLY);
+    queue_copy(client.stream(), blank(client), pinned, kBytes, ACL_MEMCPY_HOST_TO_DEVICE);
+    EXPECT_EQ(read(zeros, pinned, 4), -1);
+    EXPECT_EQ(errno, EFAULT);
+    synchronize(client.stream());
+    EXPECT_EQ(read(zeros, pinned, 4), 4);
+    close(zeros);
     EXPECT_OK(aclrtFreeHost(pinned));
   });
 }
@@ -139,6 +210,84 @@ TEST(HostAccess, LeavesOtherFaultsToTheProgram) {
   const Report handled = crash_with([](int /*signal*/) { _exit(7); });
   EXPECT_EQ(handled.status, 7);
   EXPECT_EQ(handled.text, "");
+}
+
+TEST(HostAccess, IsFoundOnAThreadThatStartsWithSignalsBlocked) {
+  expect_findings({"error host-access"}, [](Client& client, bool flawed) {
+    float* data = ones(client);
+    on_another_thread([&] {
+      sigset_t all;
+      sigfillset(&all);
+      pthread_sigmask(SIG_BLOCK, &all, nullptr);
+      EXPECT_OK(aclrtSetDevice(0));
+      EXPECT_EQ(flawed ? load(data) : Client::download(data, 1)[0], 1);
+    });
+  });
+}
+
+TEST(HostAccess, IsFoundDespiteALaterCrashHandler) {
+  for (const bool is_put_back : {false, true}) {
+    expect_findings({"error host-access"}, [&](Client& client, bool flawed) {
+      const auto before = std::signal(SIGSEGV, [](int /*signal*/) { _exit(7); });
+      if (is_put_back) std::signal(SIGSEGV, before);
+      float* data = ones(client);
+      EXPECT_EQ(flawed ? load(data) : Client::download(data, 1)[0], 1);
+    });
+  }
+}
+
+TEST(HostAccess, PassesOtherFaultsOnceThroughALaterHandlerThatChains) {
+  const Report report = run_program([] {
+    std::signal(SIGSEGV, [](int /*signal*/) { _exit(7); });
+    Client client;
+    static struct sigaction before;
+    struct sigaction later {};
+    later.sa_flags = SA_SIGINFO;
+    later.sa_sigaction = [](int signal, siginfo_t* info, void* context) {
+      if (write(STDERR_FILENO, "later\n", 6) == 6) before.sa_sigaction(signal, info, context);
+    };
+    sigaction(SIGSEGV, &later, &before);
+    ones(client);
+    load(static_cast<float*>(mmap(nullptr, 4, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)));
+  });
+  EXPECT_EQ(report.status, 7);
+  EXPECT_EQ(report.text, "later\n");
+}
+
+TEST(HostAccess, IsOutOfBoundsOnThePageAfterPinnedMemory) {
+  const size_t page = sysconf(_SC_PAGESIZE);
+  for (const size_t size : {size_t{16}, page}) {
+    expect_findings({"error out-of-bounds"}, [&](Client& /*client*/, bool flawed) {
+      float* pinned = allocate_pinned(size);
+      store(pinned, 5);
+      store(pinned + (flawed ? page : size - 1) / sizeof(float), 1);
+      EXPECT_EQ(load(pinned), 5);
+      EXPECT_OK(aclrtFreeHost(pinned));
+    });
+  }
+}
+
+int64_t count_mappings() {
+  std::ifstream maps("/proc/self/maps");
+  return std::count(std::istreambuf_iterator<char>(maps), {}, '\n');
+}
+
+TEST(HostAccess, IsStillFoundAfterMorePinnedBlocksThanCanBeGuarded) {
+  expect_findings(kMissingSync, [](Client& client, bool flawed) {
+    std::vector<float*> blocks(30'000);
+    for (float*& block : blocks) block = allocate_pinned(64);
+    EXPECT_LT(count_mappings(), 20'000);
+    queue_copy(client.stream(), blocks.back(), ones(client), 64, ACL_MEMCPY_DEVICE_TO_HOST);
+    synchronize(client.stream());
+    EXPECT_EQ(load(blocks.back()), 1);
+    for (float* block : blocks) EXPECT_OK(aclrtFreeHost(block));
+
+    float* pinned = allocate_pinned(64);
+    queue_copy(client.stream(), pinned, ones(client), 64, ACL_MEMCPY_DEVICE_TO_HOST);
+    if (flawed) load(pinned);
+    synchronize(client.stream());
+    EXPECT_OK(aclrtFreeHost(pinned));
+  });
 }
 
 TEST(HostPointer, IsFoundInAnOperand) {

@@ -162,6 +162,45 @@ TEST(Context, IsAWarningForUseAfterTheLastUsersReset) {
   });
 }
 
+TEST(Context, StopsCountingAsAUserOnceItIsDestroyed) {
+  expect_findings(kContextWarning, [](Client& /*client*/, bool flawed) {
+    EXPECT_OK(aclrtSetDevice(1));
+    aclrtContext context = nullptr;
+    EXPECT_OK(aclrtCreateContext(&context, 1));
+    void* data = allocate_device(8);
+    if (flawed) EXPECT_OK(aclrtDestroyContext(context));
+    EXPECT_OK(aclrtResetDevice(1));
+    EXPECT_OK(aclrtFree(data));
+    EXPECT_OK(aclrtSetDevice(0));
+  });
+}
+
+TEST(Context, IsAWarningForAStreamThatOutlivesIt) {
+  const Report report = expect_findings(kContextWarning, [](Client& client, bool flawed) {
+    aclrtContext context = nullptr;
+    aclrtStream stream = nullptr;
+    EXPECT_OK(aclrtCreateContext(&context, 0));
+    EXPECT_OK(aclrtCreateStream(&stream));
+    if (!flawed) EXPECT_OK(aclrtDestroyStream(stream));
+    EXPECT_OK(aclrtDestroyContext(context));
+    if (flawed) EXPECT_OK(aclrtDestroyStream(stream));
+    synchronize(client.stream());
+  });
+  EXPECT_EQ(report.field("/background/0/call"), "aclrtDestroyContext");
+}
+
+TEST(Context, IsAWarningForUseAfterFinalising) {
+  const Report report = expect_findings(kContextWarning, [](Client& /*client*/, bool flawed) {
+    EXPECT_OK(aclInit(nullptr));
+    void* data = allocate_device(8);
+    if (!flawed) EXPECT_OK(aclrtFree(data));
+    EXPECT_OK(aclFinalize());
+    if (flawed) EXPECT_OK(aclrtFree(data));
+    EXPECT_OK(aclInit(nullptr));
+  });
+  EXPECT_EQ(report.field("/background/0/call"), "aclFinalize");
+}
+
 TEST(Leak, IsGroupedByWhereItWasMade) {
   const Report report = expect_findings(Lines(3, "warning leak"), [](Client& client, bool flawed) {
     for (int i = 0; i < 3; ++i) {
