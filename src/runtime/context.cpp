@@ -58,7 +58,7 @@ aclrtContext make_context(int device, bool is_default) {
 aclrtContext create_context(int device) {
   check_device("deviceId", device);
   current = make_context(device, false);
-  notify(&Observer::device_set, device);
+  notify(&Observer::context_created, current, device);
   return current;
 }
 
@@ -83,6 +83,7 @@ void destroy_context(aclrtContext context) {
   finish_work(*doomed.default_stream);
   contexts.erase(context, "context", status);
   close_stream(doomed.default_stream);
+  notify(&Observer::context_destroyed, context);
   if (current != context) return;
   // Programs go on to free memory and reset the device that they had set.
   current = default_contexts[doomed.device];
@@ -129,9 +130,11 @@ void announce_context_needed(const StreamInfo* stream) {
 }
 
 aclrtStream create_stream() {
-  return with_new_stream(
-      current_context().device, false,
-      [](const std::shared_ptr<Stream>& stream) { return streams.emplace(stream); });
+  return with_new_stream(current_context().device, false,
+                         [](const std::shared_ptr<Stream>& stream) {
+                           notify(&Observer::stream_joined, *stream->info(), current);
+                           return streams.emplace(stream);
+                         });
 }
 
 void destroy_stream(aclrtStream stream, bool waits) {

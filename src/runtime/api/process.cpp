@@ -34,6 +34,7 @@ aclError aclInit(const char* configPath) {
     if (configuration.default_device) check_device("defaultDevice", *configuration.default_device);
     set_fallback_device(configuration.default_device);
     phase = Phase::kInitialised;
+    notify(&Observer::runtime_initialised);
   });
 }
 
@@ -48,6 +49,7 @@ aclError aclFinalize() {
     }
     set_fallback_device(std::nullopt);
     phase = Phase::kFinalised;
+    notify(&Observer::runtime_finalised);
   });
 }
 
