@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fork.h"
+#include "base/orphan.h"
 #include "base/threads.h"
 #include "plan/held_queue.h"
 
@@ -154,7 +155,7 @@ void Timeline::restart_in_child() {
   }
   abandon(runnable_);
   abandon(progressed_);
-  abandon(pending_);
+  orphan(pending_);
   finished_ = issued_;
   held_bytes_ = 0;
   running_ = false;

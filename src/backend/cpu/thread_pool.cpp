@@ -13,7 +13,7 @@
 #include "base/arithmetic.h"
 #include "base/deadline.h"
 #include "base/float_mode.h"
-#include "base/fork.h"
+#include "base/orphan.h"
 #include "base/spin_lock.h"
 #include "base/threads.h"
 
@@ -223,7 +223,7 @@ void ThreadPool::share(int64_t count, int64_t grain, Body body) { crew_->run(cou
 
 void ThreadPool::forget_helpers() {
   // The old crew is leaked: its locks may be held by threads that no longer exist.
-  abandon(crew_);
+  orphan(crew_);
   crew_ = std::make_shared<Crew>(threads_);
 }
 

@@ -137,6 +137,7 @@ TEST_F(Fork, CallbacksThatWereDueDoNotRunInTheChild) {
 }
 
 TEST_F(Fork, TheChildWorksWhateverOtherThreadsWereDoing) {
+  if (kForkNeedsQuiet) GTEST_SKIP() << "the sanitizer itself may hang in the child";
   std::atomic<bool> done = false;
   const Background busy([&] {
     on_threads(2, [&](int) {

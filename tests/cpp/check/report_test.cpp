@@ -142,7 +142,7 @@ TEST(Suppressions, HideWhatMeetsAllConditionsOfALine) {
 
 // Returns its exit status.
 int run_child(const std::function<void()>& body) {
-  const pid_t child = fork();
+  const pid_t child = fork_child();
   if (child == 0) std::exit(run_as_child(body));
   int status = 0;
   waitpid(child, &status, 0);

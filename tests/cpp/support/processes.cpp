@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "support/threads.h"
+
 namespace foothill::test {
 
 // The alarm keeps a deadlocked child from outliving the run.
@@ -35,9 +37,14 @@ void in_fresh_process(const Environment& environment, const std::function<void()
       << "with " << testing::PrintToString(environment);
 }
 
-void in_forked_child(const std::function<void()>& body) {
+int fork_child() {
   std::fflush(nullptr);
-  const pid_t child = fork();
+  if (kForkNeedsQuiet) await_quiet();
+  return fork();
+}
+
+void in_forked_child(const std::function<void()>& body) {
+  const pid_t child = fork_child();
   ASSERT_GE(child, 0);
   if (child == 0) _exit(run_as_child(body));
   int status = 0;

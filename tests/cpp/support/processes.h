@@ -17,6 +17,17 @@ int run_as_child(const std::function<void()>& body);
 // leaves through exit, as a program does.
 void in_fresh_process(const Environment& environment, const std::function<void()>& body);
 
+// GCC 12's AddressSanitizer does not guard its own locks across a fork, so a child hangs if another
+// thread was inside it.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool kForkNeedsQuiet = true;
+#else
+inline constexpr bool kForkNeedsQuiet = false;
+#endif
+
+// fork, with the streams flushed and, where that is needed, the other threads asleep.
+int fork_child();
+
 void in_forked_child(const std::function<void()>& body);
 
 }  // namespace foothill::test

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <list>
 #include <string>
@@ -61,6 +63,18 @@ void on_threads(int count, const std::function<void(int)>& body) {
     });
   }
   start.raise();
+}
+
+void await_quiet() {
+  const auto is_awake = [](const std::filesystem::path& task) {
+    const std::string state = status_field(task / "status", "State:");
+    return task.filename() != std::to_string(gettid()) && state != "S" && !state.empty();
+  };
+  // Twice in a row, since a thread may wake one that has already been looked at.
+  for (int quiet_passes = 0; quiet_passes < 2; std::this_thread::yield()) {
+    const std::filesystem::directory_iterator tasks("/proc/self/task");
+    quiet_passes = std::any_of(begin(tasks), end(tasks), is_awake) ? 0 : quiet_passes + 1;
+  }
 }
 
 int thread_count() { return std::stoi(status_field("/proc/self/status", "Threads:")); }

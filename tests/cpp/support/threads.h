@@ -42,6 +42,9 @@ inline void on_another_thread(const std::function<void()>& call) { Background(ca
 // Calls body(0) to body(count - 1) at once, each on a thread of its own.
 void on_threads(int count, const std::function<void(int)>& body);
 
+// Returns once every other thread is asleep.
+void await_quiet();
+
 // How many threads the process has.
 int thread_count();
 
