@@ -116,13 +116,19 @@ void WorkChecker::judge(std::optional<Epoch> epoch, std::function<void()> verdic
 // Not for what is behind a callback, whose data the program's destructors may have destroyed.
 size_t WorkChecker::await_inspections() {
   const auto deadline = Clock::now() + kPatienceAtExit;
-  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
-    const std::lock_guard guard(lock);
-    const bool is_any_coming =
-        std::any_of(unchecked_launches_.begin(), unchecked_launches_.end(),
-                    [](const auto& launch) { return launch.second == Delay::kInspection; });
-    if (!is_any_coming || Clock::now() >= deadline) return unchecked_launches_.size();
+  std::unique_lock guard(lock);
+  if (unchecked_launches_.empty()) return 0;
+  const uint64_t last_tick = unchecked_launches_.rbegin()->first;  // Other threads may launch more.
+  const auto is_any_coming = [&] {
+    return std::any_of(unchecked_launches_.begin(), unchecked_launches_.upper_bound(last_tick),
+                       [](const auto& launch) { return launch.second == Delay::kInspection; });
+  };
+  while (is_any_coming() && Clock::now() < deadline) {
+    guard.unlock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    guard.lock();
   }
+  return unchecked_launches_.size();
 }
 
 void WorkChecker::restart_in_child() {
