@@ -46,17 +46,35 @@ TraceFile::TraceFile(const std::filesystem::path& wanted) {
   }
 }
 
-TraceFile::~TraceFile() { close(descriptor_); }
+TraceFile::~TraceFile() {
+  if (is_open()) close(descriptor_);
+}
+
+void TraceFile::open_path(int flags) {
+  // Opening a pipe that nobody reads would otherwise wait.
+  const int lowest = open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | flags, 0666);
+  if (lowest < 0) refuse(std::strerror(errno));
+  // That number may be of a standard stream which is closed, and which the program writes to.
+  descriptor_ = fcntl(lowest, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  const int cause = errno;
+  close(lowest);
+  if (descriptor_ < 0) refuse(std::strerror(cause));
+}
+
+// Programs close descriptors that they do not know, and the number then goes to a file of theirs.
+bool TraceFile::is_open() const {
+  struct stat status {};
+  return fstat(descriptor_, &status) == 0 && status.st_dev == claimed_.st_dev &&
+         status.st_ino == claimed_.st_ino;
+}
 
 bool TraceFile::claim(const std::filesystem::path& path) {
   path_ = path;
-  // Opening a pipe that nobody reads would otherwise wait.
-  descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
-  if (descriptor_ < 0) refuse(std::strerror(errno));
+  open_path(O_CREAT);
   flock(descriptor_, LOCK_EX);  // Processes that start together take turns at looking.
-  struct stat status {};
-  if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) refuse("it is no plain file");
-  const bool free = status.st_size == 0;
+  if (fstat(descriptor_, &claimed_) != 0 || !S_ISREG(claimed_.st_mode))
+    refuse("it is no plain file");
+  const bool free = claimed_.st_size == 0;
   if (free) {
     Events first;
     first.name_process();
@@ -68,6 +86,13 @@ bool TraceFile::claim(const std::filesystem::path& path) {
 }
 
 void TraceFile::append(std::string_view events) {
+  if (!is_open()) {
+    open_path(0);
+    if (!is_open()) {
+      close(std::exchange(descriptor_, -1));
+      refuse("another file has taken its place");
+    }
+  }
   if (write_at(descriptor_, std::string(events).append(kTail), end_of_events_)) {
     end_of_events_ += std::ssize(events);
     return;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -25,10 +27,13 @@ class TraceFile {
 
  private:
   bool claim(const std::filesystem::path& path);
+  void open_path(int flags);
+  bool is_open() const;
   [[noreturn]] void refuse(std::string_view cause) const;
 
   std::string path_;
   int descriptor_ = -1;
+  struct stat claimed_ {};
   int64_t end_of_events_ = 0;
 };
 

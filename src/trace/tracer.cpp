@@ -11,6 +11,7 @@
 #include <set>
 
 #include "base/fork.h"
+#include "base/lock.h"
 #include "trace/stream_log.h"
 #include "trace/trace_file.h"
 
@@ -44,6 +45,7 @@ class Tracer final : public Observer {
 
   void call_ended(const ApiCall& call) override {
     write([&](Events& events) {
+      collect(events);
       events.slice(this_thread(events), "call", call.name(), time_of(call.began), now());
     });
   }
@@ -53,14 +55,13 @@ class Tracer final : public Observer {
         stream,
         fmt::format("{} {} on device {}: {}", stream.is_default ? "default stream" : "stream",
                     stream.number, stream.device, backend_.describe(stream.device)));
-    const std::lock_guard lock(mutex_);
-    streams_.emplace(stream.number, std::move(log));
+    write([&](Events&) { streams_.emplace(stream.number, std::move(log)); });
   }
 
   void stream_destroyed(const StreamInfo& stream) override {
-    write([&](Events& events) {
+    write([&](Events&) {
       destroyed_.insert(stream.number);
-      collect_all(events);
+      busy_.insert(stream.number);
     });
   }
 
@@ -71,11 +72,10 @@ class Tracer final : public Observer {
 
   void before_work(const StreamInfo* stream, const Work& work) override {
     StreamLog::Item item{label_of(work, device_kind_), 0, now(), nullptr, nullptr};
-    std::unique_lock lock(mutex_);
-    StreamLog::Item& slot = being_queued_[gettid()] = std::move(item);
-    lock.unlock();
+    StreamLog::Item* slot = nullptr;
+    write([&](Events&) { slot = &(being_queued_[gettid()] = std::move(item)); });
     // Last, so that little but the work lies between the fences. A full queue makes this wait.
-    if (stream != nullptr) slot.before = stream->queue->record();
+    if (slot != nullptr && stream != nullptr) slot->before = stream->queue->record();
   }
 
   void after_work(const StreamInfo* stream, const Work& /*work*/, bool accepted) override {
@@ -97,13 +97,12 @@ class Tracer final : public Observer {
       item.arrow = ++arrows_;
       events.arrow_start(item.arrow, this_thread(events), item.launched);
       log.add(std::move(item));
-      log.collect(events, totals_);
+      busy_.insert(stream->number);
     });
   }
 
   void callback_began(const work::Callback& callback) override {
-    const std::lock_guard lock(mutex_);
-    callback_beginnings_[callback.number] = now();
+    write([&](Events&) { callback_beginnings_[callback.number] = now(); });
   }
 
   void callback_ended(const work::Callback& callback) override {
@@ -113,14 +112,11 @@ class Tracer final : public Observer {
     });
   }
 
-  void wait_ended(const Wait& /*wait*/, bool /*finished*/) override {
-    write([&](Events& events) { collect_all(events); });
-  }
-
   void process_ending(int* /*status*/) override {
+    if (mutex_.is_held_by_this_thread()) return;
     // The child of a fork that made no call has nothing to say.
     if (const std::lock_guard lock(mutex_); !file_) return;
-    write([&](Events& events) { collect_all(events); });
+    write([&](Events& events) { collect(events); });
     const std::lock_guard lock(mutex_);
     size_t unfinished = 0;
     for (const auto& [number, log] : streams_) unfinished += log.unfinished();
@@ -143,6 +139,7 @@ class Tracer final : public Observer {
  private:
   // At once, so that a crash loses nothing. A trace that cannot go on does not stop the program.
   void write(FunctionRef<void(Events&)> describe) {
+    if (mutex_.is_held_by_this_thread()) return;  // A signal handler has called exit.
     const std::lock_guard lock(mutex_);
     Events events;
     try {
@@ -175,25 +172,31 @@ class Tracer final : public Observer {
     });
   }
 
-  void collect_all(Events& events) {
-    for (auto stream = streams_.begin(); stream != streams_.end();) {
-      auto& [number, log] = *stream;
+  void collect(Events& events) {
+    std::erase_if(busy_, [&](uint64_t number) {
+      const auto stream = streams_.find(number);
+      if (stream == streams_.end()) return true;
+      StreamLog& log = stream->second;
       log.collect(events, totals_);
-      const bool is_over = log.unfinished() == 0 && destroyed_.erase(number) > 0;
-      if (is_over) named_.erase(log.track());
-      stream = is_over ? streams_.erase(stream) : std::next(stream);
-    }
+      if (log.unfinished() > 0) return false;
+      if (destroyed_.erase(number) > 0) {
+        named_.erase(log.track());
+        streams_.erase(stream);
+      }
+      return true;
+    });
   }
 
   const std::filesystem::path path_;
   const DeviceKind device_kind_;
   Backend& backend_;
 
-  std::mutex mutex_;
+  Lock mutex_;
   std::optional<TraceFile> file_;
   bool stopped_ = false;
   std::set<Track> named_;
   std::map<uint64_t, StreamLog> streams_;
+  std::set<uint64_t> busy_;
   std::set<uint64_t> destroyed_;
   std::map<Track, StreamLog::Item> being_queued_;
   std::map<uint64_t, Time> callback_beginnings_;

@@ -25,11 +25,11 @@ def invert(count=6):
 """
 
 
-def run(path, program, status=0, **settings):
+def run(path, program, status=0, before="", **settings):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("FOOTHILL_")}
     search = str(Path(pyacl.__file__).parents[1])
     finished = subprocess.run(
-        [sys.executable, "-c", PROLOGUE + program],
+        [sys.executable, "-c", before + PROLOGUE + program],
         env={**inherited, "FOOTHILL_TRACE": str(path), "PYTHONPATH": search, **settings},
         capture_output=True,
         text=True,
@@ -144,6 +144,54 @@ def test_a_failing_program_leaves_a_whole_file(path, end, status):
     run(path, f"resource.setrlimit(resource.RLIMIT_CORE, (0, 0)); invert(); {end}", status)
     assert len(events_of(path, "X", cat="operator")) == 1
     assert events_of(path)[-1]["name"] == "aclrtFree"
+
+
+def test_work_that_only_a_free_waited_for_survives_a_crash(path):
+    program = """
+memory = device.upload(np.ones(4_000_000, np.float32))
+tensor = Tensor(memory.address, dtypes.FLOAT32, (4_000_000,))
+device.prepare("InplaceReciprocal", tensor).plan().launch(device.stream)
+memory.close()
+os._exit(0)
+"""
+    run(path, program)
+    assert len(events_of(path, "X", cat="operator")) == 1
+
+
+def test_a_file_of_the_program_that_takes_the_descriptor_is_left_alone(path):
+    own = path.with_name("own")
+    program = f"""
+os.closerange(3, 1024)
+files = [open({str(own)!r}, "w") for _ in range(20)]
+invert()
+"""
+    run(path, program)
+    assert own.read_bytes() == b""
+    assert len(events_of(path, "X", cat="operator")) == 1
+
+
+def test_output_to_a_closed_stream_stays_out_of_the_file(path):
+    run(path, "ctypes.CDLL(None).write(1, b'spoilt', 6)", before="import os; os.close(1)")
+    assert events_of(path, "X", name="aclInit")
+
+
+@pytest.mark.parametrize("check", ["0", "1"])
+def test_a_stream_takes_as_much_work_as_it_does_unobserved(path, check):
+    program = """
+opened = threading.Event()
+gate = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: opened.wait())
+device.library.call("aclrtLaunchHostFunc", device.stream, gate, None)
+with device.upload(np.zeros(1, np.int64)) as index, device.allocate(8) as out:
+    tensors = [Tensor(each.address, dtypes.INT64, (1,)) for each in (index, index, out)]
+    executor = device.prepare("Take", *tensors).plan()
+    executor.make_repeatable()
+    for _ in range(16_000):
+        executor.launch(device.stream)
+    opened.set()
+    device.synchronize()
+"""
+    run(path, program, FOOTHILL_CHECK=check)
+    assert len(events_of(path, "X", cat="operator")) == 16_000
 
 
 def test_a_full_disk_ends_the_trace_and_not_the_program(path):
