@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 
 #include "base/text.h"
 #include "cli/commands.h"
@@ -110,6 +111,7 @@ Ending trace(Variables settings, const std::string& file, Program program) {
   const Ending ending = supervise(program);
   // The first process to use the runtime takes the file by writing to it.
   if (fs::file_size(path, ignored) == 0) {
+    std::ofstream(path) << R"({"traceEvents":[]})" << '\n';
     tell_that_the_runtime_was_unused(program, "the trace is empty");
   }
   return ending;

@@ -3,6 +3,7 @@
 Mostly, shell scripts stand in for the libraries, and write what those would.
 """
 
+import json
 import os
 import signal
 import sys
@@ -102,6 +103,11 @@ def test_it_is_said_when_no_process_used_foothill(tmp_path, words):
         finished = foothill(*words, *program, cwd=tmp_path)
         assert finished.returncode == 0
         assert (f'no process of "{program[0]}" used Foothill' in finished.stderr) != is_used
+
+
+def test_the_trace_of_a_program_that_fails_before_its_first_call_is_valid(tmp_path):
+    assert foothill("trace", "-o", "t.json", "false", cwd=tmp_path).returncode == 1
+    assert json.loads((tmp_path / "t.json").read_text()) == {"traceEvents": []}
 
 
 def test_a_bad_suppression_file_is_refused_before_the_program_runs(tmp_path):
