@@ -5,6 +5,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/calls.h"
 #include "base/fork.h"
 #include "base/orphan.h"
 #include "base/threads.h"
@@ -50,7 +51,9 @@ Timeline::~Timeline() { withdraw_from_fork(this); }
 
 Timeline::Ticket Timeline::push(Task task) {
   std::unique_lock lock(mutex_);
-  while ((pending_.size() >= kMaxPendingTasks || held_bytes_ >= kMaxHeldBytes) &&
+  // Observers add tasks of their own, which must not make a program wait that otherwise would not.
+  const size_t most_tasks = kMaxPendingTasks * (call_observers().empty() ? 1 : 8);
+  while ((pending_.size() >= most_tasks || held_bytes_ >= kMaxHeldBytes) &&
          HeldQueue::of_this_thread() == nullptr) {
     first_awaited_ = std::min(first_awaited_, finished_ + 1 + pending_.size() / 16);
     progressed_.wait(lock);
