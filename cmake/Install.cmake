@@ -7,6 +7,12 @@ install(DIRECTORY include/ DESTINATION include)
 install(TARGETS foothill RUNTIME DESTINATION bin)
 install(FILES cmake/set_env.sh DESTINATION .)
 
+# So that the tree can be carried to a machine that lacks it, such as one with a GPU.
+get_target_property(fmt_type fmt::fmt TYPE)
+if(fmt_type STREQUAL "SHARED_LIBRARY")
+  install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION lib64)
+endif()
+
 # Newer toolkits split the operators by subject. A program linked with this name records libopapi.so.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
 file(CREATE_LINK libopapi.so "${PROJECT_BINARY_DIR}/lib64/libopapi_math.so" SYMBOLIC)
