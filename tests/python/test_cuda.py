@@ -114,6 +114,15 @@ def test_staging_gives_one_notice_and_kernels_none(gpu):
     OPERATORS["Reciprocal"].verify(gpu, staged)
 
 
+def test_the_checker_is_quiet_on_a_gpu_but_for_a_bad_index(gpu):
+    checked = CUDA | {"FOOTHILL_CHECK": "1"}
+    good = [operator.plain_case() for operator in OPERATORS.values()]
+    arguments = {"self": zeros(FLOAT32, 2), "out": zeros(FLOAT32, 1)}
+    bad = place("Take", arguments | {"index": Values.of(INT64, [7])})
+    assert in_child(checked, probes.standard_error, good) == ""
+    assert "error index-range" in in_child(checked, probes.standard_error, [bad], status=66)
+
+
 @pytest.mark.parametrize("dtype", [FLOAT32, FLOAT16, COMPLEX128, BOOL, INT8], ids=str)
 @pytest.mark.parametrize(
     ("shape", "dim", "updates"),

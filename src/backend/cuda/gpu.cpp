@@ -17,8 +17,7 @@ std::deque<Gpu> find_gpus() {
   check(cudaDriverGetVersion(&driver_version), "cudaDriverGetVersion");
   if (driver_version == 0) {
     fail(ACL_ERROR_RT_NO_DEVICE,
-         "FOOTHILL_DEVICE is cuda, but no NVIDIA driver (libcuda.so.1) is installed; install one, "
-         "or set FOOTHILL_DEVICE to cpu");
+         "no NVIDIA driver (libcuda.so.1) is installed, and FOOTHILL_DEVICE=cuda needs one");
   }
   int count = 0;
   check(cudaGetDeviceCount(&count), "cudaGetDeviceCount");

@@ -11,7 +11,7 @@ import pyacl
 _SETTING_PREFIXES = ("FOOTHILL_", "ASCEND_RT_")
 
 
-def in_child(settings, function, *arguments):
+def in_child(settings, function, *arguments, status=0):
     """`function(*arguments)` under exactly these settings. All three must be picklable."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(_SETTING_PREFIXES)}
     roots = [str(Path(file).parents[1]) for file in (__file__, pyacl.__file__)]
@@ -23,7 +23,7 @@ def in_child(settings, function, *arguments):
         timeout=1800,
         check=False,
     )
-    assert finished.returncode == 0, finished.stderr.decode(errors="replace")
+    assert finished.returncode == status, finished.stderr.decode(errors="replace")
     return pickle.loads(finished.stdout)
 
 
