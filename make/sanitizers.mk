@@ -37,7 +37,7 @@ sanitize-%:
 sanitize-all-%: test-env
 	$(call test_sanitized,$*,-UFOOTHILL_SIMD_TARGETS)
 	@cmake --install "build/$*" --prefix "$(CURDIR)/build/$*/stage" >/dev/null
-	LD_PRELOAD="$$($(CXX) -print-file-name=lib$*.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+	LD_PRELOAD="$$($(CXX) -print-file-name=lib$*.so) libstdc++.so.6" \
 	  ASAN_OPTIONS=$$ASAN_OPTIONS:detect_leaks=0 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
 	  ASCEND_HOME_PATH="$(CURDIR)/build/$*/stage" "$(TEST_ENV)/bin/python" -m pytest -q --capture=sys \
 	  $(DIFFERENTIAL_TESTS:%=tests/python/test_%.py) $(ARGS)
