@@ -26,7 +26,8 @@ __device__ inline void report(const FaultSink& sink, int64_t position, int64_t i
 __device__ inline bool is_valid(int64_t index, int64_t limit, int64_t position,
                                 const FaultSink& sink) {
   const bool valid = static_cast<uint64_t>(index) < static_cast<uint64_t>(limit);
-  if (!valid) [[unlikely]] report(sink, position, index);
+  if (!valid) [[unlikely]]
+    report(sink, position, index);
   return valid;
 }
 

@@ -46,8 +46,7 @@ struct ScatterByClaims {
       tile()[cell_of(i)] = cast<Cell>(base(line, i));
     }
     __syncthreads();
-    for (int64_t first = 0; first < lines.updates_per_line;
-         first += kTurns * teams.size) {
+    for (int64_t first = 0; first < lines.updates_per_line; first += kTurns * teams.size) {
       apply_chunk(line, first + teams.member(), has_line ? lines.updates_per_line : 0);
     }
     for (int i = teams.member(); i < tiled_length; i += teams.size) {
