@@ -36,7 +36,11 @@ def _waiting(contestant: Contestant, where: torch.device, *, deterministic: bool
         torch.use_deterministic_algorithms(deterministic)
         wait()
 
-    return Contestant(lambda: (contestant.run(), wait()), restore)
+    def run() -> None:
+        contestant.run()
+        wait()
+
+    return Contestant(run, restore)
 
 
 def _copy_rate(where: torch.device, side: int, budget: float) -> float:

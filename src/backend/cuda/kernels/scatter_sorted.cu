@@ -39,7 +39,7 @@ struct NumberUpdates : Numbering<Key> {
 template <class T, class Key>
 struct ApplyRuns : Numbering<Key> {
   static constexpr int kMaxThreads = kUsualThreads;
-  static constexpr int kAtOnce = sizeof(T) == 1 ? 4 : 8;  // More bools would spill.
+  static constexpr int kAtOnce = 4;  // More would spill.
 
   __device__ void operator()(int64_t block) const {
     const ScatterLines& scatter = this->lines;
