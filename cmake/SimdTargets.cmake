@@ -32,7 +32,8 @@ function(foothill_simd_layers variable)
     if(NOT target IN_LIST FOOTHILL_SIMD_TARGETS)
       continue()
     endif()
-    foothill_layer(${target} FOLDER backend/cpu SOURCES simd/*.cpp USES foothill_plan)
+    foothill_layer(${target} FOLDER backend/cpu SOURCES simd/*.cpp simd/*/*.cpp
+                   USES foothill_plan)
     target_compile_options(foothill_${target} PRIVATE
       ${foothill_flags_${target}} $<$<NOT:$<CONFIG:Debug>>:-O3>)
     target_compile_definitions(foothill_${target} PRIVATE

@@ -3,7 +3,8 @@ target_include_directories(foothill_base PUBLIC "${PROJECT_SOURCE_DIR}/include")
 foothill_layer(math FOLDER math USES foothill_base)
 foothill_layer(plan FOLDER plan SHARED_WHOLE SOURCES *.cpp USES foothill_math)
 
-foothill_layer(cpu FOLDER backend/cpu SOURCES *.cpp primitives/*.cpp USES foothill_plan)
+foothill_layer(cpu FOLDER backend/cpu SOURCES *.cpp primitives/*.cpp primitives/*/*.cpp
+               USES foothill_plan)
 foothill_simd_layers(simd_layers)
 
 include("${PROJECT_SOURCE_DIR}/cmake/Backtrace.cmake")

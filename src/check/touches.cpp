@@ -14,7 +14,7 @@ class Collector {
 
   void add(const Step& step) {
     if (step.scatters()) return add_scatter(step);
-    add(step.output, true);
+    for (size_t i = 0; i < step.output_count(); ++i) add(step.output_at(i), true);
     for (size_t i = 0; i < step.inputs.size(); ++i) {
       const bool indexed = step.access(i) == Access::kIndexed;
       if (indexed && step.inputs[kIndexInput].count() == 0) continue;

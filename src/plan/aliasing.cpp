@@ -5,8 +5,18 @@ namespace {
 
 bool is_argument(const View& view) { return view.storage == View::Storage::kArgument; }
 
-bool output_overlaps_itself(const Step& step) {
-  return is_argument(step.output) && may_overlap_itself(step.output.layout);
+// An output that overlaps itself or an earlier one of its step is stored only after that step.
+bool is_stored_later(const Step& step, size_t output, const Addresses& arguments) {
+  const View& view = step.output_at(output);
+  if (!is_argument(view)) return false;
+  for (size_t earlier = 0; earlier < output; ++earlier) {
+    const View& other = step.output_at(earlier);
+    if (is_argument(other) &&
+        may_overlap(footprint(view, arguments), footprint(other, arguments))) {
+      return true;
+    }
+  }
+  return may_overlap_itself(view.layout);
 }
 
 // Whether the input may be overwritten before the step has read it.
@@ -15,15 +25,18 @@ bool is_endangered(const Plan& plan, size_t reader, size_t input, const Addresse
   if (!is_argument(step.inputs[input])) return false;
   const Footprint read = footprint(step.inputs[input], arguments);
   for (size_t writer = 0; writer <= reader; ++writer) {
-    const View& output = plan.steps[writer].output;
-    if (!is_argument(output)) continue;
-    const Footprint written = footprint(output, arguments);
-    if (writer == reader && step.access(input) == Access::kAligned && coincide(read, written)) {
-      continue;
-    }
-    // An output that overlaps itself is stored only after its step.
-    if (may_overlap(read, written) && !(writer == reader && output_overlaps_itself(step))) {
-      return true;
+    for (size_t output = 0; output < plan.steps[writer].output_count(); ++output) {
+      const View& view = plan.steps[writer].output_at(output);
+      if (!is_argument(view)) continue;
+      const Footprint written = footprint(view, arguments);
+      const bool is_own = writer == reader;
+      if (is_own && output == 0 && coincide(read, written) &&
+          step.access(input) == Access::kAligned) {
+        continue;
+      }
+      if (may_overlap(read, written) && !(is_own && is_stored_later(step, output, arguments))) {
+        return true;
+      }
     }
   }
   return false;
@@ -31,7 +44,9 @@ bool is_endangered(const Plan& plan, size_t reader, size_t input, const Addresse
 
 bool is_safe(const Plan& plan, const Addresses& arguments) {
   for (size_t s = 0; s < plan.steps.size(); ++s) {
-    if (output_overlaps_itself(plan.steps[s])) return false;
+    for (size_t output = 0; output < plan.steps[s].output_count(); ++output) {
+      if (is_stored_later(plan.steps[s], output, arguments)) return false;
+    }
     for (size_t input = 0; input < plan.steps[s].inputs.size(); ++input) {
       if (is_endangered(plan, s, input, arguments)) return false;
     }
@@ -61,11 +76,15 @@ View snapshot(Plan& plan, const View& view) {
     }
   }
   for (const Step& step : steps) {
+    const size_t position = safe.steps.size();
     safe.steps.push_back(step);
-    if (!output_overlaps_itself(step)) continue;
-    const View result = safe.temporary(step.output.dtype, step.output.shape());
-    safe.steps.back().output = result;
-    safe.add(Copy{.ordered = true}, step.output, result);
+    for (size_t output = 0; output < step.output_count(); ++output) {
+      if (!is_stored_later(step, output, arguments)) continue;
+      const View& view = step.output_at(output);
+      const View result = safe.temporary(view.dtype, view.shape());
+      safe.steps[position].output_at(output) = result;
+      safe.add(Copy{.ordered = may_overlap_itself(view.layout)}, view, result);
+    }
   }
   return safe;
 }

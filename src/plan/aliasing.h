@@ -17,7 +17,7 @@ inline Footprint footprint(const View& view, const Addresses& arguments) {
 }
 
 // Nothing if the plan is safe at these addresses. Otherwise a plan that is: it works from copies
-// of endangered inputs, and stores an output that overlaps itself in row-major order.
+// of endangered inputs, and stores outputs that overlap one after another, in row-major order.
 std::optional<Plan> without_aliasing(const Plan& plan, const Addresses& arguments);
 
 }  // namespace foothill

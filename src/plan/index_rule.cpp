@@ -10,11 +10,11 @@ IndexRule index_rule(const Step& step) {
   std::copy(shape.begin(), shape.end(), rule.shape.begin());
   if (const auto* scatter = std::get_if<Scatter>(&step.primitive)) {
     rule.limits[0] = step.output.shape()[scatter->dim];
-  } else if (std::holds_alternative<ScatterSlices>(step.primitive)) {
-    rule.tuple_size = shape.back();
-    std::copy_n(step.output.shape().begin(), rule.tuple_size, rule.limits.begin());
-  } else {
+  } else if (std::holds_alternative<Gather>(step.primitive)) {
     rule.limits[0] = step.inputs[0].count();
+  } else {
+    rule.tuple_size = shape.back();
+    std::copy_n(step.inputs[0].shape().begin(), rule.tuple_size, rule.limits.begin());
   }
   return rule;
 }

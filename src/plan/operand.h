@@ -21,8 +21,8 @@ struct Operand {
   std::byte* at(int64_t offset) const { return data + offset * size_of(dtype); }
 };
 
-// The output, then the inputs. Each input is apart from the output or, if its access is aligned,
-// may coincide with it.
+// The output, the inputs, and then the side outputs. No two outputs overlap. Each input is apart
+// from them or, if its access is aligned, may coincide with the first.
 using Operands = std::span<const Operand>;
 
 inline Operand bind(const View& view, const Addresses& arguments, const Addresses& temporaries) {
@@ -42,6 +42,7 @@ inline SmallVector<Operand, 4> operands_of(const Step& step, const Addresses& ar
   SmallVector<Operand, 4> operands;
   operands.push_back(bind(step.output, arguments, temporaries));
   for (const View& input : step.inputs) operands.push_back(bind(input, arguments, temporaries));
+  for (const View& side : step.side_outputs) operands.push_back(bind(side, arguments, temporaries));
   return operands;
 }
 

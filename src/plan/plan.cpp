@@ -4,6 +4,19 @@
 
 namespace foothill {
 
+const char* name(const Primitive& primitive) {
+  return std::visit([](const auto& kind) { return kind.kName; }, primitive);
+}
+
+Access Step::access(size_t input) const {
+  return std::visit(
+      [input]<class Kind>(const Kind&) {
+        if constexpr (requires { Kind::access; }) return Kind::access(input);
+        return Access::kWhole;
+      },
+      primitive);
+}
+
 View Plan::temporary(DType dtype, const Dims& shape) {
   const auto slot = static_cast<uint32_t>(temporary_bytes.size());
   temporary_bytes.push_back(element_count(shape) * size_of(dtype));

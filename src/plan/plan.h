@@ -1,18 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "plan/primitives.h"
 #include "plan/view.h"
 
 namespace foothill {
-
-// How a step reads an input.
-enum class Access : uint8_t {
-  kAligned,  // Every element, each before the output's element at the same coordinates is written.
-  kWhole,    // Every element, at any time.
-  kIndexed,  // Those that indices name: it may touch any element, or none.
-};
 
 struct Step {
   Step(const Primitive& work, const View& target) : primitive(work), output(target) {}
@@ -20,15 +14,14 @@ struct Step {
   Primitive primitive;
   View output;
   SmallVector<View, 3> inputs;
+  std::vector<View> side_outputs;
 
-  Access access(size_t input) const {
-    if (std::holds_alternative<Random>(primitive)) return Access::kWhole;
-    if (std::holds_alternative<Gather>(primitive)) {
-      // The index is read a second time to report a fault, so the output must not replace it.
-      return input == 0 ? Access::kIndexed : Access::kWhole;
-    }
-    return scatters() && input > 0 ? Access::kWhole : Access::kAligned;
-  }
+  // The output, and then the side outputs.
+  size_t output_count() const { return 1 + side_outputs.size(); }
+  View& output_at(size_t i) { return i == 0 ? output : side_outputs[i - 1]; }
+  const View& output_at(size_t i) const { return i == 0 ? output : side_outputs[i - 1]; }
+
+  Access access(size_t input) const;
 
   // Whether the output is the first input, changed by the last one where indices point.
   bool scatters() const {
@@ -39,7 +32,7 @@ struct Step {
     const auto* scatter = std::get_if<Scatter>(&primitive);
     return scatter != nullptr ? scatter->combine == math::Combine::kReplace : scatters();
   }
-  bool has_indices() const { return scatters() || std::holds_alternative<Gather>(primitive); }
+  bool has_indices() const { return scatters() || access(0) == Access::kIndexed; }
 };
 
 // An operator's work, as a value that holds no address. It reads arguments as they were before its

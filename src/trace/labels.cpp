@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "math/formula_list.h"
 #include "plan/support.h"
 
 namespace foothill::trace {
@@ -13,7 +14,9 @@ const View* view_of(const Plan& plan, uint32_t slot) {
     return view.storage == View::Storage::kArgument && view.slot == slot;
   };
   for (const Step& step : plan.steps) {
-    if (matches(step.output)) return &step.output;
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      if (matches(step.output_at(i))) return &step.output_at(i);
+    }
     for (const View& input : step.inputs) {
       if (matches(input)) return &input;
     }

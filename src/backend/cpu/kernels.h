@@ -11,7 +11,6 @@
 #include "backend/cpu/prefetch.h"
 #include "base/dtype.h"
 #include "math/distributions.h"
-#include "math/formula_list.h"
 #include "math/norm.h"
 #include "math/philox.h"
 
@@ -49,8 +48,6 @@ enum class Pass : uint8_t {
   kInterleaved  // They overflow the cache, and the output is an input.
 };
 
-// The output may be the very memory of an input.
-using MapKernel = void (*)(void* out, const void* const* in, int64_t count, Pass pass);
 using ConvertKernel = void (*)(void* out, const void* in, int64_t count);
 
 // Between blocks of one element size, with any strides.
@@ -86,10 +83,24 @@ constexpr size_t size_class(int64_t bytes) {
   return std::countr_zero(static_cast<uint64_t>(bytes));
 }
 
+// Each is defined in tables/, so that a change to one family recompiles no other.
+struct MapKernels;
+struct ReduceKernels;
+struct NormalizeKernels;
+struct MatmulKernels;
+struct AttentionKernels;
+struct WindowKernels;
+
 struct Kernels {
   const char* target;
 
-  std::array<ByDType<MapKernel>, kFormulaCount> map;
+  const MapKernels* map;
+  const ReduceKernels* reduce;
+  const NormalizeKernels* normalize;
+  const MatmulKernels* matmul;
+  const AttentionKernels* attention;
+  const WindowKernels* window;
+
   ByDType<ByDType<ConvertKernel>> convert;  // [from][to], where can_cast allows.
   std::array<CopyKernel, kSizeClassCount> copy;
   void (*copy_bytes)(void* out, const void* in, int64_t count);

@@ -73,6 +73,10 @@ void stage_through_host(const Machine& machine, Backend& host, const char* opera
     mirrors[1 + input].stand_in(plan.steps[0].inputs[input], arguments);
     mirrors[1 + input].download(machine, host);
   }
+  const size_t first_side = 1 + step.inputs.size();
+  for (size_t side = 0; side < step.side_outputs.size(); ++side) {
+    mirrors[first_side + side].stand_in(plan.steps[0].side_outputs[side], arguments);
+  }
   synchronize(machine);
 
   const std::unique_ptr<Queue> queue = host.make_queue(0);
@@ -80,6 +84,7 @@ void stage_through_host(const Machine& machine, Backend& host, const char* opera
   queue->drain(kNoDeadline);
   if (const std::optional<Error> fault = queue->take_fault()) throw Error(*fault);
   mirrors[0].upload(machine, host);
+  for (size_t side = first_side; side < mirrors.size(); ++side) mirrors[side].upload(machine, host);
 }
 
 }  // namespace foothill::cuda

@@ -155,7 +155,7 @@ Addresses unmasked(Blocks& blocks, const Plan& plan, const Addresses& arguments)
     }
   };
   for (const Step& step : plan.steps) {
-    translate(step.output);
+    for (size_t i = 0; i < step.output_count(); ++i) translate(step.output_at(i));
     for (const View& input : step.inputs) translate(input);
   }
   return result;

@@ -95,11 +95,13 @@ void check_fill_target(Scene& scene, const Touch& target) {
 
 void check_overlaps(Scene& scene, const work::Launch& launch, const Touches& touches) {
   for (const Step& step : launch.plan.steps) {
-    const View& view = step.output;
-    if (view.storage != View::Storage::kArgument || !overlaps_itself(view.layout)) continue;
-    const Argument& output = launch.arguments[view.slot];
-    report_overlap(scene, fmt::format("elements of {} share addresses", output.name),
-                   {output.name, true}, shifted(output.bytes, address_of(output.address)));
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      const View& view = step.output_at(i);
+      if (view.storage != View::Storage::kArgument || !overlaps_itself(view.layout)) continue;
+      const Argument& output = launch.arguments[view.slot];
+      report_overlap(scene, fmt::format("elements of {} share addresses", output.name),
+                     {output.name, true}, shifted(output.bytes, address_of(output.address)));
+    }
   }
   for (auto output = touches.begin(); output != touches.end() && output->writes; ++output) {
     for (auto other = output + 1; other != touches.end(); ++other) {

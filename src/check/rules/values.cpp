@@ -7,6 +7,7 @@
 #include "base/axes.h"
 #include "check/region.h"
 #include "check/rules/duplicates.h"
+#include "math/formula_list.h"
 #include "plan/index_fault.h"
 #include "plan/operand.h"
 

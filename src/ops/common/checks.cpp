@@ -24,6 +24,32 @@ void require_shape(const Tensor& tensor, const Dims& shape, const char* origin) 
   }
 }
 
+void require_rank(const Tensor& tensor, size_t lowest, size_t highest) {
+  if (tensor.rank() >= lowest && tensor.rank() <= highest) return;
+  refuse("{} has rank {} (shape {}); it must have rank {}", tensor.name, tensor.rank(),
+         to_string(tensor.shape()),
+         lowest == highest ? std::to_string(lowest) : fmt::format("{} to {}", lowest, highest));
+}
+
+View reshaped_output(const Tensor& out, const Dims& shape, const char* origin) {
+  if (squeezed(out).shape() != squeezed(View::of_constant({}, shape)).shape()) {
+    require_shape(out, shape, origin);
+  }
+  View result = squeezed(out);
+  for (size_t d = 0; d < shape.size(); ++d) {
+    if (shape[d] == 1) result = unsqueezed(result, d);
+  }
+  return result;
+}
+
+View broadcast_input(const Tensor& tensor, const Dims& shape, const char* origin) {
+  if (broadcast_shapes(tensor.shape(), shape) != shape) {
+    refuse("{} has shape {}; it must broadcast to {}, {}", tensor.name, to_string(tensor.shape()),
+           origin, to_string(shape));
+  }
+  return broadcast(tensor, shape);
+}
+
 void require_same_shape(const Tensor& tensor, const Tensor& model) {
   if (tensor.shape() != model.shape()) {
     require_shape(tensor, model.shape(), (std::string(model.name) + "'s").c_str());

@@ -4,6 +4,7 @@
 #include "aclnn/acl_meta.h"
 #include "base/error.h"
 #include "plan/plan.h"
+#include "plan/views.h"
 
 namespace foothill::ops {
 
@@ -26,6 +27,15 @@ template <class... Args>
 
 void require_dtype(const Tensor& tensor, DTypeSet accepted);
 void require_same_dtype(const Tensor& tensor, const Tensor& model);
+
+void require_rank(const Tensor& tensor, size_t lowest, size_t highest);
+inline void require_rank(const Tensor& tensor, size_t rank) { require_rank(tensor, rank, rank); }
+
+// `out` as a view of `shape`, from which its own may differ in dimensions of size 1.
+View reshaped_output(const Tensor& out, const Dims& shape, const char* origin);
+
+// `tensor` repeated to fill `shape`.
+View broadcast_input(const Tensor& tensor, const Dims& shape, const char* origin);
 
 // `origin` says where the shape comes from: "self's shape".
 void require_shape(const Tensor& tensor, const Dims& shape, const char* origin);

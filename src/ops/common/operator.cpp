@@ -70,6 +70,26 @@ Tensor Call::resolve(const ScalarIn& parameter) {
   return {parameter.name, find(scalars, parameter.name, parameter.handle)};
 }
 
+Dims Call::resolve(const IntsIn& parameter) {
+  return Dims(std::span<const int64_t>(find(int_arrays, parameter.name, parameter.handle)));
+}
+
+std::vector<Tensor> Call::resolve(const TensorsIn& parameter) {
+  const auto& handles = find(tensor_lists, parameter.name, parameter.handle);
+  std::vector<Tensor> members;
+  members.reserve(handles.size());
+  for (const aclTensor* handle : handles) members.push_back(resolve(In{parameter.name, handle}));
+  return members;
+}
+
+DType Call::resolve(const DTypeIn& parameter) {
+  const std::optional<DType> dtype = from_acl(parameter.value);
+  if (!dtype) {
+    refuse("{} is {}; pass an aclDataType such as ACL_FLOAT", parameter.name, parameter.value);
+  }
+  return *dtype;
+}
+
 void Call::check_chip() const { check_chip_support(executor_->plan.name, executor_->arguments); }
 
 void Call::finish() {

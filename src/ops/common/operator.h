@@ -11,7 +11,11 @@
 // const Tensor& out), which checks its arguments and adds steps.
 #pragma once
 
+#include <bit>
+#include <optional>
+#include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "aclnn/aclnn_base.h"
 #include "base/boundary.h"
@@ -37,6 +41,41 @@ struct ScalarIn {
   const aclScalar* handle;
 };
 
+// The planner gets Dims.
+struct IntsIn {
+  const char* name;
+  const aclIntArray* handle;
+};
+
+// The planner gets std::vector<Tensor>.
+struct TensorsIn {
+  const char* name;
+  const aclTensorList* handle;
+};
+
+// The planner gets std::string_view.
+struct TextIn {
+  const char* name;
+  const char* handle;
+};
+
+// The planner gets DType. A caller may pass any number, which an enum cannot hold.
+struct DTypeIn {
+  DTypeIn(const char* argument, const aclDataType& dtype)
+      : name(argument), value(std::bit_cast<int>(dtype)) {}
+
+  const char* name;
+  int value;
+};
+
+// A parameter that may be null. The planner gets std::optional.
+template <class Parameter>
+struct Optional {
+  explicit Optional(const Parameter& wrapped) : parameter(wrapped) {}
+
+  Parameter parameter;
+};
+
 struct Results {
   uint64_t* workspace_size;
   aclOpExecutor** executor;
@@ -55,6 +94,15 @@ class Call {
     return resolve_tensor(parameter.name, parameter.handle, parameter.max_rank, IsInput, IsOutput);
   }
   static Tensor resolve(const ScalarIn& parameter);
+  static Dims resolve(const IntsIn& parameter);
+  std::vector<Tensor> resolve(const TensorsIn& parameter);
+  static std::string_view resolve(const TextIn& parameter) { return parameter.handle; }
+  static DType resolve(const DTypeIn& parameter);
+  template <class Parameter>
+  auto resolve(const Optional<Parameter>& optional) {
+    return optional.parameter.handle != nullptr ? std::optional(resolve(optional.parameter))
+                                                : std::nullopt;
+  }
   template <class T>
   requires std::is_arithmetic_v<T>
   static T resolve(T value) { return value; }
@@ -85,7 +133,7 @@ struct Planning {
 
 template <class Parameter>
 void require_present(const Parameter& parameter) {
-  if constexpr (!std::is_arithmetic_v<Parameter>) {
+  if constexpr (requires { parameter.handle; }) {
     if (parameter.handle == nullptr) refuse_null(parameter.name);
   }
 }

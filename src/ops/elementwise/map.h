@@ -1,5 +1,6 @@
 #pragma once
 
+#include "math/formula_list.h"
 #include "ops/common/operator.h"
 
 namespace foothill::ops {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "internal/machines.h"
+#include "math/formula_list.h"
 
 namespace foothill::test {
 namespace {

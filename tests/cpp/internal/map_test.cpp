@@ -3,6 +3,7 @@
 
 #include "backend/cpu/execute.h"
 #include "internal/machines.h"
+#include "math/formula_list.h"
 
 namespace foothill::test {
 namespace {

@@ -1,3 +1,4 @@
+#include "backend/cpu/tables/map.h"
 #include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/run_loop.h"
 
@@ -5,7 +6,7 @@ namespace foothill::cpu {
 
 Outcome run(const Machine& machine, const Map& map, Operands operands) {
   const MapKernel kernel =
-      machine.kernels.map[static_cast<size_t>(map.formula)][ordinal(map.dtype)];
+      machine.kernels.map->formulas[static_cast<size_t>(map.formula)][ordinal(map.dtype)];
   std::array<DType, kMaxMapInputs + 1> dtypes;
   dtypes.fill(map.dtype);
   for_each_run(machine, operands, {dtypes.data(), operands.size()}, Tiling::Order::kAny,

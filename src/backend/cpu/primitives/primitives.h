@@ -18,6 +18,20 @@ Outcome run(const Machine& machine, const Gather& gather, Operands operands);
 Outcome run(const Machine& machine, const Scatter& scatter, Operands operands);
 Outcome run(const Machine& machine, const ScatterSlices& scatter, Operands operands);
 Outcome run(const Machine& machine, const Random& random, Operands operands);
+Outcome run(const Machine& machine, const Iota& iota, Operands operands);
+Outcome run(const Machine& machine, const Literal& literal, Operands operands);
+Outcome run(const Machine& machine, const Normalize& normalize, Operands operands);
+Outcome run(const Machine& machine, const Reduce& reduce, Operands operands);
+Outcome run(const Machine& machine, const Scan& scan, Operands operands);
+Outcome run(const Machine& machine, const Sort& sort, Operands operands);
+Outcome run(const Machine& machine, const GatherSlices& gather, Operands operands);
+Outcome run(const Machine& machine, const Matmul& matmul, Operands operands);
+Outcome run(const Machine& machine, const QuantizedMatmul& matmul, Operands operands);
+Outcome run(const Machine& machine, const SolveTriangular& solve, Operands operands);
+Outcome run(const Machine& machine, const Convolution& convolution, Operands operands);
+Outcome run(const Machine& machine, const Pool& pool, Operands operands);
+Outcome run(const Machine& machine, const Attention& attention, Operands operands);
+Outcome run(const Machine& machine, const Rotate& rotate, Operands operands);
 
 // out = in, unless they are the same elements already.
 void copy_operand(const Machine& machine, const Operand& out, const Operand& in);

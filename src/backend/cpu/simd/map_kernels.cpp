@@ -3,6 +3,7 @@
 
 #include "backend/cpu/simd/storage.h"
 #include "backend/cpu/simd/target.h"
+#include "backend/cpu/tables/map.h"
 #include "base/arithmetic.h"
 #include "math/formulas.h"
 
@@ -122,10 +123,12 @@ constexpr MapKernel map_kernel(std::index_sequence<I...> /*inputs*/) {
 }  // namespace
 
 void add_map_kernels(Kernels& kernels) {
+  static constinit MapKernels table{};
+  kernels.map = &table;
   math::for_each_formula([&]<class F>(Formula formula, std::type_identity<F>) {
     for_each_element_type([&]<class T>(std::type_identity<T>) {
       if constexpr (F::kTypes.contains(kDTypeOf<T>)) {
-        kernels.map[static_cast<size_t>(formula)][ordinal(kDTypeOf<T>)] =
+        table.formulas[static_cast<size_t>(formula)][ordinal(kDTypeOf<T>)] =
             map_kernel<F, T>(std::make_index_sequence<F::kArity>{});
       }
     });

@@ -10,6 +10,11 @@ Kernels make_kernels() {
   add_copy_kernels(kernels);
   add_random_kernels(kernels);
   add_slice_kernels(kernels);
+  add_reduce_kernels(kernels);
+  add_normalize_kernels(kernels);
+  add_matmul_kernels(kernels);
+  add_attention_kernels(kernels);
+  add_window_kernels(kernels);
   return kernels;
 }
 

@@ -11,6 +11,11 @@ void add_convert_kernels(Kernels& kernels);
 void add_copy_kernels(Kernels& kernels);
 void add_random_kernels(Kernels& kernels);
 void add_slice_kernels(Kernels& kernels);
+void add_reduce_kernels(Kernels& kernels);
+void add_normalize_kernels(Kernels& kernels);
+void add_matmul_kernels(Kernels& kernels);
+void add_attention_kernels(Kernels& kernels);
+void add_window_kernels(Kernels& kernels);
 
 Kernels make_kernels();
 

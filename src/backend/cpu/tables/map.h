@@ -1,0 +1,15 @@
+#pragma once
+
+#include "backend/cpu/kernels.h"
+#include "math/formula_list.h"
+
+namespace foothill::cpu {
+
+// The output may be the very memory of an input.
+using MapKernel = void (*)(void* out, const void* const* in, int64_t count, Pass pass);
+
+struct MapKernels {
+  std::array<ByDType<MapKernel>, kFormulaCount> formulas;
+};
+
+}  // namespace foothill::cpu
