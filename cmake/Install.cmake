@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS ascendcl nnopbase opapi EXPORT Foothill LIBRARY DESTINATION lib64)
 install(DIRECTORY include/ DESTINATION include)
-install(TARGETS foothill RUNTIME DESTINATION bin)
+install(TARGETS foothill npu-smi RUNTIME DESTINATION bin)
 install(FILES cmake/set_env.sh DESTINATION .)
 
 # So that the tree can be carried to a machine that lacks it, such as one with a GPU.
@@ -17,6 +17,10 @@ endif()
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
 file(CREATE_LINK libopapi.so "${PROJECT_BINARY_DIR}/lib64/libopapi_math.so" SYMBOLIC)
 install(FILES "${PROJECT_BINARY_DIR}/lib64/libopapi_math.so" DESTINATION lib64)
+
+# ggml links this library and calls nothing in it. Foothill has none of its functions.
+file(CREATE_LINK libascendcl.so "${PROJECT_BINARY_DIR}/lib64/libacl_op_compiler.so" SYMBOLIC)
+install(FILES "${PROJECT_BINARY_DIR}/lib64/libacl_op_compiler.so" DESTINATION lib64)
 
 # On Debian, CMake does not search lib64, so share/ has a file that leads there.
 install(EXPORT Foothill NAMESPACE Foothill:: FILE FoothillConfig.cmake

@@ -29,5 +29,14 @@ target_link_libraries(ascendcl PRIVATE foothill_backtrace)
 foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
 foothill_library(opapi LAYERS ops NEEDS nnopbase ascendcl)
 
+add_executable(npu-smi smi/main.cpp)
+add_dependencies(foothill_product npu-smi)
+target_link_libraries(npu-smi PRIVATE Foothill::ascendcl)
+# An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may lead to the vendor's libraries.
+target_link_options(npu-smi PRIVATE "LINKER:--disable-new-dtags")
+set_target_properties(npu-smi PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+  INSTALL_RPATH "$ORIGIN/../lib64")
+
 # For tests of the internals.
 set(foothill_cpu_layers base plan cpu ${simd_layers} PARENT_SCOPE)

@@ -5,6 +5,7 @@
 /* Existing programs call printf with no include but this one. */
 #include <stdio.h>
 
+#include "acl_mdl.h"
 #include "acl_rt.h"
 
 #ifdef __cplusplus

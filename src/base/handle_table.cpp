@@ -23,6 +23,8 @@ constexpr auto kNames = std::to_array<KindNames>({
     {"aclScalarList", "aclCreateScalarList", "destroyed"},
     {"aclOpExecutor", "the operator's GetWorkspaceSize function",
      "destroyed, or consumed by a launch without aclSetAclOpExecutorRepeatable"},
+    {"aclrtDrvMemHandle", "aclrtMallocPhysical", "freed"},
+    {"aclmdlRI", "aclmdlRICaptureEnd", "destroyed"},
 });
 
 const KindNames* names_of(uintptr_t top_byte) {

@@ -30,6 +30,8 @@ enum class HandleKind : uint8_t {
   kTensorList,
   kScalarList,
   kExecutor,
+  kPhysicalMemory,
+  kGraph,
 };
 
 // For a handle that is or was live.

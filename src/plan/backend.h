@@ -15,6 +15,9 @@
 
 namespace foothill {
 
+struct Recording;
+class VirtualMemory;
+
 // A copy of `rows` runs of `width` bytes.
 struct Transfer {
   std::byte* target;
@@ -69,6 +72,8 @@ class Queue {
   // A `transient` source is read before this returns.
   virtual void copy(const Transfer& transfer, bool transient) = 0;
   virtual void fill(const Fill& fill) = 0;
+  // As if each item were queued in turn, which is what happens unless a queue knows better.
+  virtual void replay(const std::shared_ptr<const Recording>& recording);
   // Never runs the function on the caller's thread.
   virtual void call(std::function<void()> function) = 0;
   virtual std::shared_ptr<Fence> record() = 0;
@@ -112,6 +117,8 @@ class Backend {
   // Gives up what it can of the memory but keeps the addresses. Returns the bytes still held.
   virtual int64_t retire(const Allocation& allocation) = 0;
   virtual void release(const Allocation& allocation) = 0;
+  // Null if the back end has none.
+  virtual VirtualMemory* virtual_memory() { return nullptr; }
 
   // These two act at once.
   virtual void copy(const Transfer& transfer) = 0;

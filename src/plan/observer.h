@@ -94,6 +94,16 @@ class Observer : public CallObserver {
   // With the size that the program asked for. A free is announced before it waits for the streams.
   virtual void allocated(const Allocation& /*allocation*/) {}
   virtual void freed(const Allocation& /*allocation*/) {}
+  // Of virtual memory. An unmapping too is announced before it waits.
+  virtual void reserved(const Allocation& /*addresses*/) {}
+  virtual void unreserved(const Allocation& /*addresses*/) {}
+  virtual void mapped(const Allocation& /*mapping*/, const void* /*physical*/) {}
+  virtual void unmapped(const Allocation& /*mapping*/, const void* /*physical*/) {}
+
+  // Captured work is submitted only when it is replayed, each time between the last two of these.
+  virtual void node_captured(const void* /*graph*/, size_t /*node*/) {}
+  virtual void node_replay_began(const void* /*graph*/, size_t /*node*/) {}
+  virtual void node_replay_ended() {}
 
   // The workspace size that phase 1 should report. The largest answer counts.
   virtual uint64_t workspace_wanted(const Plan& /*plan*/) { return 0; }
