@@ -12,7 +12,10 @@ IndexRule index_rule(const Step& step) {
     rule.limits[0] = step.output.shape()[scatter->dim];
   } else if (std::holds_alternative<Gather>(step.primitive)) {
     rule.limits[0] = step.inputs[0].count();
+  } else if (const auto* gather = std::get_if<GatherSlices>(&step.primitive)) {
+    rule.limits[0] = step.inputs[0].shape()[gather->dim];
   } else {
+    if (std::get<ScatterSlices>(step.primitive).single_indices) --rule.rank;
     rule.tuple_size = shape.back();
     std::copy_n(step.inputs[0].shape().begin(), rule.tuple_size, rule.limits.begin());
   }

@@ -63,6 +63,15 @@ struct Copy {
   bool ordered = false;
 };
 
+// Inputs: source, of the output's shape and dtype. In each matrix, output[r, c] = source[r, c] if
+// c - r is at least (`upper`) or at most `diagonal`, and else 0.
+struct Triangle {
+  static constexpr const char* kName = "Triangle";
+  static constexpr auto access = AllAligned::access;
+  bool upper;
+  int64_t diagonal;
+};
+
 // No inputs. output[i] = start + i * step, in row-major order. Both are int64, or both double.
 struct Iota {
   static constexpr const char* kName = "Iota";
@@ -132,11 +141,12 @@ struct Gather {
   static constexpr auto access = FirstIndexed::access;
 };
 
-// Inputs: source, index. Each tuple along index's last dimension names a slice of source, which
-// becomes the output's slice at the tuple's own coordinates.
+// Inputs: source, index. Each index names a slice of source along `dim`. In the output, which has
+// source's dtype, index's dimensions take the place of that one.
 struct GatherSlices {
   static constexpr const char* kName = "GatherSlices";
   static constexpr auto access = FirstIndexed::access;
+  size_t dim;
 };
 
 // Inputs: base, index, updates (of index's shape, and of output's type or the one that it is
@@ -154,6 +164,8 @@ struct Scatter {
 struct ScatterSlices {
   static constexpr const char* kName = "ScatterSlices";
   static constexpr auto access = FirstAligned::access;
+  // The caller's index lacks the last dimension, which is 1, so reports leave it out.
+  bool single_indices = false;
 };
 
 // Inputs: none; or a seed, which replaces the key's, and an offset, which is added to the key's.
@@ -230,8 +242,8 @@ struct Rotate {
 };
 
 using Primitive =
-    std::variant<Map, Copy, Iota, Literal, ScaleSlices, Normalize, Reduce, Scan, Sort, Gather,
-                 GatherSlices, Scatter, ScatterSlices, Random, Matmul, QuantizedMatmul,
+    std::variant<Map, Copy, Triangle, Iota, Literal, ScaleSlices, Normalize, Reduce, Scan, Sort,
+                 Gather, GatherSlices, Scatter, ScatterSlices, Random, Matmul, QuantizedMatmul,
                  SolveTriangular, Convolution, Pool, Attention, Rotate>;
 
 const char* name(const Primitive& primitive);

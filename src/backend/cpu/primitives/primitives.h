@@ -18,6 +18,7 @@ Outcome run(const Machine& machine, const Gather& gather, Operands operands);
 Outcome run(const Machine& machine, const Scatter& scatter, Operands operands);
 Outcome run(const Machine& machine, const ScatterSlices& scatter, Operands operands);
 Outcome run(const Machine& machine, const Random& random, Operands operands);
+Outcome run(const Machine& machine, const Triangle& triangle, Operands operands);
 Outcome run(const Machine& machine, const Iota& iota, Operands operands);
 Outcome run(const Machine& machine, const Literal& literal, Operands operands);
 Outcome run(const Machine& machine, const Normalize& normalize, Operands operands);
