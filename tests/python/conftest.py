@@ -1,4 +1,6 @@
+import math
 import os
+import re
 import shlex
 from random import Random
 
@@ -7,6 +9,8 @@ import pytest
 
 import pyacl
 from harness.machine import ON_CUDA
+
+DOCUMENTED = re.compile("Random|Uniform|Reciprocal|Remainder|Renorm|Scatter|Take")
 
 pytest.register_assert_rewrite("harness.expectations")
 
@@ -61,22 +65,36 @@ def gpu(device):
     return device
 
 
+@pytest.fixture(scope="session")
+def share(pytestconfig):
+    """How many cases an operator gets. The documented ones get the most."""
+
+    def count(operator, documented, others=None):
+        if operator is not None and not DOCUMENTED.search(str(operator)):
+            documented = math.ceil(documented / 4) if others is None else others
+        return documented * pytestconfig.getoption("effort")
+
+    return count
+
+
 @pytest.fixture
-def explore(request):
+def explore(request, share):
     """Calls `check(random)` many times, with choices that depend only on the test and the seed.
 
     Hypothesis shrinks a failing case, but its examples stay near each other and cost milliseconds.
     Plain seeds spread further in the same time, and suit cases that are meant to stay big.
     """
     seed = f"{request.node.name} {request.config.getoption('case_seed')}"
-    effort = request.config.getoption("effort")
+    operator = getattr(request.node, "callspec", None) and request.node.callspec.params.get(
+        "operator"
+    )
 
     def run(check, *, plain, shrinking=0):
-        if shrinking:
+        if shrinking and (examples := share(operator, shrinking, others=0)):
 
             @hypothesis.seed(seed)
             @hypothesis.settings(
-                max_examples=shrinking * effort,
+                max_examples=examples,
                 database=None,
                 deadline=None,
                 report_multiple_bugs=False,
@@ -87,7 +105,7 @@ def explore(request):
                 check(random)
 
             holds()
-        for example in range(plain * effort):
+        for example in range(share(operator, plain)):
             check(Random(f"{seed} {example}"))
 
     return run

@@ -15,26 +15,27 @@ from harness.machine import INSTRUCTION_SETS, ON_CUDA
 from operators import OPERATORS
 
 
-def cases_of(operator, effort, seed):
+def cases_of(operator, share, seed):
     random = Random(f"{operator} {seed}")
     for shape_source, count in ((shapes.small, 40), (shapes.threaded, 3)):
-        for _ in range(count * effort):
+        for _ in range(share(operator, count)):
             yield operator.draw_case(random, shape_source, overlapping=random.random() < 0.1)
     yield from operator.hard_cases()
 
 
 @pytest.fixture(scope="module")
-def baseline(device, pytestconfig, tmp_path_factory):
+def baseline(device, share, pytestconfig, tmp_path_factory):
     """A file of cases, and each one's description and fingerprint in this process."""
     path, results = tmp_path_factory.mktemp("determinism") / "cases.pickle", []
-    options = [pytestconfig.getoption(name) for name in ("effort", "case_seed")]
     with path.open("wb") as file:
         for operator in OPERATORS.values():
-            if ON_CUDA and "Renorm" in operator.name:
+            if ON_CUDA and ("Renorm" in operator.name or not operator.same_bits_everywhere):
                 continue  # A GPU adds in another order, and is held to the contract's bound.
-            for case in cases_of(operator, *options):
+            for case in cases_of(operator, share, pytestconfig.getoption("case_seed")):
                 pickle.dump(case, file)
-                results.append((repr(case), probes.fingerprint(case, execute(device, case))))
+                results.append(
+                    (operator, repr(case), probes.fingerprint(case, execute(device, case)))
+                )
     yield path, results
     path.unlink()
 
@@ -43,7 +44,11 @@ def assert_same_results(baseline, settings, odd_float_mode=False):
     path, results = baseline
     fingerprints = in_child(settings, probes.fingerprints, path, odd_float_mode)
     pairs = zip(results, fingerprints, strict=True)
-    differing = [case for (case, expected), actual in pairs if actual != expected]
+    differing = [
+        case
+        for (operator, case, expected), actual in pairs
+        if actual != expected and (operator.same_bits_everywhere or "FOOTHILL_SIMD" not in settings)
+    ]
     assert not differing, f"{len(differing)} cases differ, among them {differing[0]}"
 
 
@@ -55,6 +60,18 @@ def test_thread_counts(baseline, threads):
 @pytest.mark.parametrize("name", [name for name, present in INSTRUCTION_SETS.items() if present])
 def test_instruction_sets(baseline, name):
     assert_same_results(baseline, {"FOOTHILL_SIMD": name})
+
+
+@pytest.mark.parametrize("name", [name for name, present in INSTRUCTION_SETS.items() if present])
+def test_results_that_depend_on_the_instruction_set(share, pytestconfig, name):
+    operators = [each for each in OPERATORS.values() if not each.same_bits_everywhere]
+    seed = pytestconfig.getoption("case_seed")
+    cases = [(each, case) for each in operators for case in cases_of(each, share, seed)]
+    _, outcomes = in_child(
+        {"FOOTHILL_SIMD": name}, probes.chip_and_outcomes, [case for _, case in cases]
+    )
+    for (operator, case), outcome in zip(cases, outcomes, strict=True):
+        operator.expectation(case).check(case, outcome)
 
 
 def test_a_program_that_rounds_upwards_and_flushes_subnormals(baseline):

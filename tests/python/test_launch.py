@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from harness.case import TENSOR, names_of_type
+from harness.case import map_members, members
 from harness.execution import Outcome, attempt, download, uploaded
 from harness.expectations import INVALID_ARGUMENT, NULL_ARGUMENT, assert_memory_unchanged
 from harness.placement import byte_extent
 from operators import OPERATORS
+from pyacl.arguments import create_descriptor
 
 pytestmark = pytest.mark.parametrize("operator", OPERATORS.values(), ids=str)
 
@@ -23,20 +24,26 @@ def address_one_element_too_late(view, buffer):
     return buffer.address + buffer.size - (end - start) + view.dtype.size
 
 
+def with_member(arguments, label, member):
+    return map_members(lambda own, value: member if own == label else value, arguments)
+
+
 @pytest.mark.parametrize("flaw", ["null", "misaligned", "freed", "too short"])
 def test_a_bad_address_is_refused_and_can_be_mended(device, operator, flaw):
     case = operator.plain_case()
-    for index, name in enumerate(names_of_type(operator.name, TENSOR)):
-        view = case.arguments[name]
+    for index, (name, view) in enumerate(case.views.items()):
+        if flaw == "misaligned" and view.dtype.size == 1:
+            continue
         with uploaded(device, case) as buffers:
-            good = case.device_arguments(buffers)
+            arguments = case.device_arguments(buffers)
+            good = members(arguments)[name]
             address = {
                 "null": None,
-                "misaligned": good[name].address + 1,
+                "misaligned": good.address + 1,
                 "freed": freed_address(device, view),
                 "too short": address_one_element_too_late(view, buffers[view.storage]),
             }[flaw]
-            bad = good | {name: replace(good[name], address=address)}
+            bad = with_member(arguments, name, replace(good, address=address))
             with device.prepare(operator.name, *bad.values()) as call:
                 executor = call.plan()
                 error = attempt(executor.launch, device.stream)
@@ -45,9 +52,10 @@ def test_a_bad_address_is_refused_and_can_be_mended(device, operator, flaw):
                 assert error.status == (NULL_ARGUMENT if flaw == "null" else INVALID_ARGUMENT), name
                 assert_memory_unchanged(case, download(buffers))
 
-                descriptor = list(call.c_arguments.values())[list(good).index(name)]
-                mend = (executor.handle, index, descriptor, good[name].address)
+                descriptor = create_descriptor(device.library, "Tensor", good)
+                mend = (executor.handle, index, descriptor, good.address)
                 device.library.call("aclSetTensorAddr", *mend)
+                device.library.call("aclDestroyTensor", descriptor)
                 executor.launch(device.stream)
             device.synchronize()
             operator.expectation(case).check(case, Outcome(download(buffers)))

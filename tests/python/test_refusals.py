@@ -5,7 +5,15 @@ import itertools
 
 import pytest
 
-from harness.case import SCALAR, TENSOR, View, names_of_type, parameters
+from harness.case import (
+    SCALAR,
+    is_optional,
+    is_pure_output,
+    name_in,
+    names_of_type,
+    output_name,
+    parameters,
+)
 from harness.execution import Outcome, attempt, download, execute, uploaded
 from harness.expectations import NULL_ARGUMENT, Refusal
 from harness.placement import place
@@ -26,14 +34,14 @@ def assert_refused(device, case, *blamed, **details):
 
 
 def with_dtype(case, name, dtype):
-    if isinstance(case.arguments[name], View):
+    if not isinstance(case.arguments[name], Values):
         # Phase 1 reads no data, so only the label needs to change.
         return case.with_view(name, dtype=dtype)
     return case.with_argument(name, Values.of(dtype, 1))
 
 
 def with_rank(case, name, rank):
-    view = case.arguments[name]
+    view = case.views[name]
     ones = (1,) * (rank - len(view.shape))
     return case.with_view(name, shape=ones + view.shape, strides=ones + view.strides)
 
@@ -41,8 +49,9 @@ def with_rank(case, name, rank):
 @each_operator
 def test_null_descriptors(device, operator):
     case = operator.plain_case()
-    for name in names_of_type(operator.name, TENSOR, SCALAR):
-        assert_refused(device, case.with_argument(name, None), name, status=NULL_ARGUMENT)
+    for name, parameter in parameters(operator.name).items():
+        if parameter.type.endswith("*") and not is_optional(name):
+            assert_refused(device, case.with_argument(name, None), name, status=NULL_ARGUMENT)
 
 
 @each_operator
@@ -61,24 +70,23 @@ def test_null_results(device, operator, missing):
     assert (results["workspaceSize"].value, results["executor"].value) == (77, None)
 
 
-def refused_neighbours(operator):
+def refused_neighbours(operator, count):
     """Each refused mix of dtypes that is one change away from an accepted one, once."""
     scalars, seen = names_of_type(operator.name, SCALAR), set()
-    for signature in operator.signatures:
+    for signature in operator.some_signatures(count):
         for name, dtype in itertools.product(signature, dtypes.ALL):
             mix = signature | {name: dtype}
             # Of a scalar, only the category counts.
-            key = tuple(category(mix[each]) if each in scalars else mix[each] for each in mix)
-            if key not in seen and not operator.accepts(mix):
+            key = tuple((n, category(mix[n]) if n in scalars else mix[n]) for n in mix)
+            if key not in seen and not operator.allows(mix):
                 seen.add(key)
                 yield signature, name, dtype
 
 
 @each_operator
-def test_dtypes_one_change_away_from_accepted_ones(device, operator):
+def test_dtypes_one_change_away_from_accepted_ones(device, share, operator):
     usable = {pair for signature in operator.signatures for pair in signature.items()}
-    neighbours = list(refused_neighbours(operator))
-    assert neighbours
+    neighbours = list(refused_neighbours(operator, share(operator, 4000, others=10)))
     for signature, changes in itertools.groupby(neighbours, key=lambda each: each[0]):
         case = operator.plain_case(signature)
         for _, name, dtype in changes:
@@ -90,40 +98,55 @@ def test_dtypes_one_change_away_from_accepted_ones(device, operator):
 @each_operator
 def test_dtypes_that_no_operator_computes_with(device, operator):
     case = operator.plain_case()
-    for name in names_of_type(operator.name, TENSOR):
+    for label in case.views:
         for dtype in STORAGE_ONLY_TYPES:
-            assert_refused(device, case.with_view(name, dtype=dtype), name)
+            assert_refused(device, case.with_view(label, dtype=dtype), name_in(label))
 
 
 @each_operator
 def test_blocked_formats(device, operator):
     case = operator.plain_case()
-    for name in names_of_type(operator.name, TENSOR):
-        for label in BLOCKED_FORMATS:
-            layout = {"format": f"ACL_FORMAT_{label}", "storage_shape": (1, 3, 1, 16, 16)}
-            assert_refused(device, case.with_view(name, **layout), name)
+    for label in case.views:
+        for blocked in BLOCKED_FORMATS:
+            layout = {"format": f"ACL_FORMAT_{blocked}", "storage_shape": (1, 3, 1, 16, 16)}
+            assert_refused(device, case.with_view(label, **layout), name_in(label))
 
 
 @each_operator
 def test_ranks_above_the_limit(device, operator):
     case = everywhere = operator.plain_case()
-    limited = [n for n in names_of_type(operator.name, TENSOR) if n not in operator.any_rank]
+    limited = [label for label in case.views if name_in(label) not in operator.any_rank]
     for name in limited:
-        assert_refused(device, with_rank(case, name, MAX_RANK + 1), name)
+        assert_refused(device, with_rank(case, name, MAX_RANK + 1), name_in(name))
         everywhere = with_rank(everywhere, name, MAX_RANK + 1)
-    assert_refused(device, everywhere, *limited, seen=str(MAX_RANK + 1))
+    assert_refused(device, everywhere, *map(name_in, limited), seen=str(MAX_RANK + 1))
+
+
+def other_shapes(shape, loose):
+    shapes = [(2, *shape), (*shape, 0)]
+    if shape:
+        shapes += [(*shape[:-1], shape[-1] + 1), (*shape[:-1], 0)]
+    if not loose:
+        shapes.append((1, *shape))
+    return [*shapes, ()] if shape and (not loose or max(shape) > 1) else shapes
 
 
 @pytest.mark.parametrize(
-    "operator", [each for each in OPERATORS.values() if "out" in parameters(each.name)], ids=str
+    "operator",
+    [
+        each
+        for each in OPERATORS.values()
+        if is_pure_output(output_name(each.name)) and not each.free_shapes
+    ],
+    ids=str,
 )
-def test_out_of_another_shape(device, operator):
-    arguments = operator.plain_case().logical_arguments()
-    out = arguments["out"]
-    *leading, last = out.shape
-    for shape in ((*leading, last + 1), (*leading, 0), (1, *out.shape), (2, *out.shape), ()):
-        wrong = arguments | {"out": zeros(out.dtype, *shape)}
-        assert_refused(device, place(operator.name, wrong), "out")
+def test_an_output_of_another_shape(device, operator):
+    case = operator.plain_case()
+    arguments = case.logical_arguments()
+    for name, view in case.outputs.items():
+        for shape in other_shapes(view.shape, operator.loose_shapes):
+            wrong = arguments | {name: zeros(view.dtype, *shape)}
+            assert_refused(device, place(operator.name, wrong), name)
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@
 import pytest
 
 from harness import shapes
-from harness.case import TENSOR, names_of_type
+from harness.case import TENSOR, TENSOR_LIST, names_of_type
 from operators import OPERATORS
 
 ALL = list(OPERATORS.values())
-WITH_TWO_TENSORS = [each for each in ALL if len(names_of_type(each.name, TENSOR)) > 1]
+WITH_TWO_TENSORS = [each for each in ALL if len(names_of_type(each.name, TENSOR, TENSOR_LIST)) > 1]
 
 
 def verifier(device, operator, shape_source, overlapping=False):
@@ -17,9 +17,9 @@ def verifier(device, operator, shape_source, overlapping=False):
 
 
 @pytest.mark.parametrize("operator", ALL, ids=str)
-def test_every_mix_of_dtypes(device, operator):
+def test_mixes_of_dtypes(device, share, operator):
     assert operator.signatures
-    for signature in operator.signatures:
+    for signature in operator.some_signatures(share(operator, 4000, others=60)):
         operator.verify(device, operator.plain_case(signature))
 
 

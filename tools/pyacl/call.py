@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from .arguments import DESCRIPTOR_KINDS, create_descriptor
+from .dtypes import DType
 from .library import Library
 from .memory import Buffer
 from .resource import Resource
@@ -47,6 +48,10 @@ class Call(Resource):
                 if kind and value is not None:
                     value = create_descriptor(library, kind, value)
                     descriptors.callback(library.call, f"aclDestroy{kind}", value)
+                elif isinstance(value, DType):
+                    value = library.constant(value.enumerator)
+                elif isinstance(value, str):
+                    value = value.encode()
                 self.c_arguments[parameter.name] = value
             self._descriptors = descriptors.pop_all()
 

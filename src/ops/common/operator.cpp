@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "base/overlap.h"
 #include "descriptors/tables.h"
 #include "ops/common/chips.h"
 #include "plan/observer.h"
@@ -63,7 +64,20 @@ Tensor Call::resolve_tensor(const char* name, const aclTensor* handle, size_t ma
   for (size_t d = 0; d < tensor.rank(); ++d) {
     if (bytes.empty() || tensor.shape()[d] == 1) tensor.layout.strides[d] = 0;
   }
+  if (is_output && may_overlap_itself(tensor.layout) && kElementTypes.contains(tensor.dtype))
+      [[unlikely]] {
+    return stand_in_for(tensor, is_input);
+  }
   return tensor;
+}
+
+// An output that overlaps itself is stored in row-major order, whatever views the planner takes.
+Tensor Call::stand_in_for(const Tensor& output, bool is_input) {
+  Tensor temporary = output;
+  static_cast<View&>(temporary) = plan().temporary(output.dtype, output.shape());
+  if (is_input) plan().add(Copy{}, temporary, output);
+  last_steps_.emplace_back(Copy{.ordered = true}, output).inputs.push_back(temporary);
+  return temporary;
 }
 
 Tensor Call::resolve(const ScalarIn& parameter) {
@@ -93,6 +107,7 @@ DType Call::resolve(const DTypeIn& parameter) {
 void Call::check_chip() const { check_chip_support(executor_->plan.name, executor_->arguments); }
 
 void Call::finish() {
+  for (const Step& step : last_steps_) plan().steps.push_back(step);
   *results_.workspace_size = is_observed() ? workspace_wanted(plan()) : 0;
   *results_.executor = std::exchange(handle_, nullptr);
 }

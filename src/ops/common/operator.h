@@ -114,7 +114,9 @@ class Call {
  private:
   Tensor resolve_tensor(const char* name, const aclTensor* handle, size_t max_rank, bool is_input,
                         bool is_output);
+  Tensor stand_in_for(const Tensor& output, bool is_input);
 
+  std::vector<Step> last_steps_;
   Results results_;
   aclOpExecutor* handle_ = nullptr;
   Executor* executor_ = nullptr;

@@ -9,7 +9,7 @@ import numpy as np
 from harness.values import Values
 from pyacl import DType, Headers, Scalar, Tensor, installed_tree
 
-TENSOR, SCALAR = "aclTensor*", "aclScalar*"
+TENSOR, SCALAR, TENSOR_LIST = "aclTensor*", "aclScalar*", "aclTensorList*"
 
 
 @cache
@@ -30,8 +30,52 @@ def names_of_type(operator, *c_types):
     return [name for name, parameter in parameters(operator).items() if parameter.type in c_types]
 
 
+def typed_names(operator):
+    """The parameters that have a dtype."""
+    return names_of_type(operator, TENSOR, SCALAR, TENSOR_LIST)
+
+
+def is_optional(name):
+    return name.endswith("Optional")
+
+
+def is_pure_output(name):
+    return name == "out" or name.removesuffix("Optional").endswith("Out")
+
+
+def output_names(operator):
+    """An operator without an output of its own works in place."""
+    tensors = names_of_type(operator, TENSOR)
+    return [name for name in tensors if is_pure_output(name)] or tensors[:1]
+
+
 def output_name(operator):
-    return "out" if "out" in parameters(operator) else "self"
+    return output_names(operator)[0]
+
+
+def members(arguments):
+    """Each argument under its label. Those of a list's members are `name[0]` and so on."""
+    flat = {}
+    for name, value in arguments.items():
+        if isinstance(value, list):
+            flat |= {f"{name}[{position}]": member for position, member in enumerate(value)}
+        else:
+            flat[name] = value
+    return flat
+
+
+def name_in(label):
+    return label.partition("[")[0]
+
+
+def map_members(function, arguments):
+    """The arguments, each replaced by function(label, argument)."""
+    return {
+        name: [function(f"{name}[{position}]", each) for position, each in enumerate(value)]
+        if isinstance(value, list)
+        else function(name, value)
+        for name, value in arguments.items()
+    }
 
 
 def row_major_strides(shape):
@@ -79,7 +123,7 @@ class View:
 @dataclass(frozen=True, repr=False)
 class Case:
     operator: str
-    # Views for tensors, Values for scalars, and plain numbers, in the prototype's order.
+    # Views for tensors, Values for scalars, lists of Views, and plain values, in the prototype's order.
     arguments: dict
     # Bytes by name. Views that share a storage may overlap.
     storages: dict
@@ -88,26 +132,43 @@ class Case:
     def output(self):
         return self.arguments[output_name(self.operator)]
 
+    @property
+    def outputs(self):
+        """Those that are present, by name."""
+        names = output_names(self.operator)
+        return {name: self.arguments[name] for name in names if self.arguments[name] is not None}
+
+    @property
+    def views(self):
+        """Every tensor by its label, in the prototype's order."""
+        everything = members(self.arguments).items()
+        return {label: value for label, value in everything if isinstance(value, View)}
+
     def logical_arguments(self):
         """The arguments as the operator sees them, whatever their layout and overlap."""
-        return {
-            name: value.read(self.storages) if isinstance(value, View) else value
-            for name, value in self.arguments.items()
-        }
+        return map_members(
+            lambda _, value: value.read(self.storages) if isinstance(value, View) else value,
+            self.arguments,
+        )
 
     def device_arguments(self, buffers):
-        def convert(value):
+        def convert(_, value):
             if isinstance(value, View):
                 return value.on_device(buffers[value.storage].address)
             return Scalar.of(value.dtype, value.array) if isinstance(value, Values) else value
 
-        return {name: convert(value) for name, value in self.arguments.items()}
+        return map_members(convert, self.arguments)
 
     def with_argument(self, name, value):
         return replace(self, arguments={**self.arguments, name: value})
 
-    def with_view(self, name, **changes):
-        return self.with_argument(name, replace(self.arguments[name], **changes))
+    def with_view(self, label, **changes):
+        """A list's name stands for all of its members."""
+
+        def change(own, view):
+            return replace(view, **changes) if label in (own, name_in(own)) else view
+
+        return replace(self, arguments=map_members(change, self.arguments))
 
     def __repr__(self):
         lines = [f"  {name} = {value}" for name, value in self.arguments.items()]

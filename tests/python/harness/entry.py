@@ -9,11 +9,21 @@ from random import Random
 import numpy as np
 
 from harness import shapes
-from harness.case import SCALAR, TENSOR, names_of_type, parameters
+from harness.case import parameters, typed_names
 from harness.draw import Draw
 from harness.execution import execute
+from harness.expectations import Results
 from harness.placement import place
 from pyacl import dtypes
+
+
+def signature_of(operator, arguments):
+    """The dtype of each argument that is present. A list has its first member's."""
+    present = {name: arguments[name] for name in typed_names(operator) if arguments.get(name)}
+    return {
+        name: (value[0] if isinstance(value, list) else value).dtype
+        for name, value in present.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -31,11 +41,11 @@ class Operator:
     """Arguments are dicts by parameter name, and may hold more than the operator takes."""
 
     name: str
-    # (the dtype of each tensor and scalar) -> whether the contract allows them
-    accepts: Callable
+    # (the dtype of each tensor and scalar) -> whether the contract allows them; None if there are `mixes`
+    accepts: Callable | None
     # (Draw, dtypes) -> valid arguments
     generate: Callable
-    # (arguments) -> Result or Fault
+    # (arguments) -> Result, a dict of them by output, or Fault
     reference: Callable
     # Rules beyond those on nulls, dtypes, formats, ranks and the shape of `out`.
     bad_calls: Sequence = ()
@@ -45,6 +55,14 @@ class Operator:
     indices: str | None = None
     # Arguments whose rank may exceed 8.
     any_rank: Sequence = ()
+    # The accepted signatures, where trying all would take too long. They lack absent arguments.
+    mixes: Sequence = ()
+    # Whether other instruction sets and a GPU give the same bits.
+    same_bits_everywhere: bool = True
+    # Whether an output's shape may differ from the result's in dimensions of size 1.
+    loose_shapes: bool = False
+    # Whether the output's shape says what to compute.
+    free_shapes: bool = False
 
     def __repr__(self):
         return self.name
@@ -52,9 +70,25 @@ class Operator:
     @cached_property
     def signatures(self):
         """Every accepted assignment of dtypes."""
-        names = names_of_type(self.name, TENSOR, SCALAR)
+        if self.accepts is None:
+            return list(self.mixes)
+        names = typed_names(self.name)
         mixes = itertools.product(dtypes.ALL, repeat=len(names))
         return list(filter(self.accepts, (dict(zip(names, mix, strict=True)) for mix in mixes)))
+
+    def allows(self, signature):
+        return self.accepts(signature) if self.accepts else signature in self.mixes
+
+    def some_signatures(self, count):
+        """About `count` of them, and each dtype of each argument in at least one."""
+        shuffled = Random(self.name).sample(self.signatures, len(self.signatures))
+        uniform = [each for each in shuffled if len(set(each.values())) == 1]
+        chosen, seen = [], set()
+        for signature in uniform + [each for each in shuffled if len(set(each.values())) != 1]:
+            if len(chosen) < count or not seen.issuperset(signature.items()):
+                chosen.append(signature)
+                seen.update(signature.items())
+        return chosen
 
     @cached_property
     def _signatures_by_variety(self):
@@ -77,23 +111,23 @@ class Operator:
     def plain_case(self, signature=None):
         """A small valid call in which every tensor is row-major and has elements."""
         signature = signature or self.signatures[0]
-        for attempt in itertools.count():
+        for attempt in range(1000):
             draw = Draw(Random(f"{self.name} {signature} {attempt}"), shapes.body_and_tail)
             case = place(self.name, self.generate(draw, signature))
-            if all(0 not in case.arguments[n].shape for n in names_of_type(self.name, TENSOR)):
+            if all(0 not in view.shape for view in case.views.values()):
                 return case
-        raise AssertionError("unreachable")
+        raise AssertionError(f"{self.name} generates only calls with an empty tensor")
 
     def hard_cases(self):
         """The hard calls whose dtypes this operator accepts."""
         for arguments in self.hard_calls():
-            names = names_of_type(self.name, TENSOR, SCALAR)
-            if self.accepts({name: arguments[name].dtype for name in names}):
+            if self.allows(signature_of(self.name, arguments)):
                 yield place(self.name, arguments)
 
     def expectation(self, case):
         with np.errstate(all="ignore"):
-            return self.reference(case.logical_arguments())
+            expected = self.reference(case.logical_arguments())
+        return Results(expected) if isinstance(expected, dict) else expected
 
     def verify(self, device, case):
         self.expectation(case).check(case, execute(device, case))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.case import parameters
+from harness.case import is_pure_output, output_name, parameters
 from harness.values import FORMATS, Exact, Values
 
 NULL_ARGUMENT = 161001
@@ -43,11 +43,11 @@ def _surviving_positions(view):
     return last_writers(addresses, addresses.max(initial=0) + 1)[addresses]
 
 
-def assert_memory_unchanged(case, storages, but_for=None):
-    """No byte differs from the case's, apart from those of the view `but_for`."""
-    if but_for:
-        storages = {**storages, but_for.storage: storages[but_for.storage].copy()}
-        but_for.elements(storages)[...] = but_for.elements(case.storages)
+def assert_memory_unchanged(case, storages, but_for_outputs=False):
+    """No byte differs from the case's."""
+    for view in case.outputs.values() if but_for_outputs else ():
+        storages = {**storages, view.storage: storages[view.storage].copy()}
+        view.elements(storages)[...] = view.elements(case.storages)
     for name, before in case.storages.items():
         changed = np.flatnonzero(storages[name] != before)
         assert changed.size == 0, f"stray writes to storage {name!r}, bytes {changed}, in {case}"
@@ -89,16 +89,28 @@ class Result:
         return Result(values, self.tolerance + np.where(inexact, unit.reshape(values.shape), 0))
 
     def check(self, case, outcome):
-        assert outcome.error is None, f"{outcome.error}, from {case}"
-        view = case.output
-        assert (self.values.dtype, self.values.shape) == (view.dtype, view.shape)
-        assert_memory_unchanged(case, outcome.storages, but_for=view)
+        Results({output_name(case.operator): self}).check(case, outcome)
+
+    def check_output(self, case, outcome, view):
+        assert (self.values.dtype, self.values.shape) == (view.dtype, view.shape), case
         positions = _surviving_positions(view)
         expected = Values(view.dtype, self.values.array.reshape(-1)[positions])
         tolerance = np.broadcast_to(self.tolerance, view.shape).reshape(-1)[positions]
         actual = view.read(outcome.storages)
         wrong = _wrong_positions(actual, expected, tolerance)
         assert wrong.size == 0, _describe(case, wrong, actual, expected)
+
+
+@dataclass(frozen=True)
+class Results:
+    # A Result for each output's name. Those of absent outputs are ignored.
+    by_name: dict
+
+    def check(self, case, outcome):
+        assert outcome.error is None, f"{outcome.error}, from {case}"
+        assert_memory_unchanged(case, outcome.storages, but_for_outputs=True)
+        for name, view in case.outputs.items():
+            self.by_name[name].check_output(case, outcome, view)
 
 
 def _wrong_positions(actual, expected, tolerance):
@@ -119,7 +131,7 @@ def _describe(case, wrong, actual, expected):
     tensors = {
         name: values.array
         for name, values in case.logical_arguments().items()
-        if name != "out" and isinstance(values, Values) and values.shape == actual.shape
+        if not is_pure_output(name) and isinstance(values, Values) and values.shape == actual.shape
     }
     for position in wrong[:5]:
         inputs = "".join(f", {name} {array.flat[position]!r}" for name, array in tensors.items())
@@ -168,4 +180,4 @@ class Fault:
         message = outcome.error.message
         for fact in (str(list(self.position)), str(self.value), f"[0, {self.limit})"):
             assert fact in message, f"no {fact} in {message!r}, from {case}"
-        assert_memory_unchanged(case, outcome.storages, but_for=case.output)
+        assert_memory_unchanged(case, outcome.storages, but_for_outputs=True)

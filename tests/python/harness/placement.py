@@ -4,7 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.case import TENSOR, Case, View, names_of_type, output_name, parameters
+from harness.case import (
+    TENSOR,
+    TENSOR_LIST,
+    Case,
+    View,
+    is_optional,
+    is_pure_output,
+    map_members,
+    members,
+    names_of_type,
+    output_name,
+    parameters,
+)
 from harness.case import row_major_strides as row_major
 from pyacl.dtypes import BOOL
 
@@ -72,7 +84,12 @@ def _overlap(draw, views, output):
         other
         for name, other in views.items()
         if name != output
-        and (output == "out" or other.dtype == view.dtype or BOOL not in (other.dtype, view.dtype))
+        and not is_pure_output(name)
+        and (
+            is_pure_output(output)
+            or other.dtype == view.dtype
+            or BOOL not in (other.dtype, view.dtype)
+        )
     ]
     if not partners:
         return view
@@ -106,19 +123,22 @@ def surround_with_guards(views):
 
 def place(operator, arguments, draw=None, overlapping=False):
     """Lays out the arguments that `operator` takes: at random with a Draw, otherwise plainly."""
+    taken = {
+        name: arguments.get(name) if is_optional(name) else arguments[name]
+        for name in parameters(operator)
+    }
+    tensors = members({name: taken[name] for name in names_of_type(operator, TENSOR, TENSOR_LIST)})
     views = {
-        name: _drawn_view(draw, name, arguments[name])
-        if draw
-        else _plain_view(name, arguments[name])
-        for name in names_of_type(operator, TENSOR)
+        label: _drawn_view(draw, label, values) if draw else _plain_view(label, values)
+        for label, values in tensors.items()
+        if values is not None
     }
     if overlapping:
         output = output_name(operator)
         views[output] = _overlap(draw, views, output)
     views, storages = surround_with_guards(views)
     # `self` is written first, so that indices which overlap it stay valid.
-    for name, view in views.items():
-        if name != "out":
-            view.elements(storages)[...] = view.dtype.encode(arguments[name].array)
-    placed = {name: views.get(name, arguments[name]) for name in parameters(operator)}
-    return Case(operator, placed, storages)
+    for label, view in views.items():
+        if not is_pure_output(label):
+            view.elements(storages)[...] = view.dtype.encode(tensors[label].array)
+    return Case(operator, map_members(views.get, taken), storages)

@@ -46,12 +46,11 @@ def standard_error(cases):
 
 def fingerprint(case, outcome):
     """Stands for an outcome, whichever NaNs it holds."""
-    assert_memory_unchanged(case, outcome.storages, but_for=case.output)
+    assert_memory_unchanged(case, outcome.storages, but_for_outputs=True)
     if outcome.error:
         return str(outcome.error)
-    return hashlib.sha256(
-        canonical_bits(case.output.read(outcome.storages)).data.tobytes()
-    ).digest()
+    results = (canonical_bits(view.read(outcome.storages)) for view in case.outputs.values())
+    return hashlib.sha256(b"".join(bits.tobytes() for bits in results)).digest()
 
 
 def _round_up_and_flush_to_zero():

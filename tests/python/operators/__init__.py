@@ -1,9 +1,10 @@
-"""The table of operators. Every generic test runs on each entry."""
+"""The table of operators, from each module's ENTRIES. Every generic test runs on each entry."""
 
-from operators import pointwise, random, renorm, scatter, scatter_nd, take
+import importlib
+import pkgutil
 
 OPERATORS = {
     operator.name: operator
-    for family in (pointwise, random, renorm, scatter, scatter_nd, take)
-    for operator in family.ENTRIES
+    for module in pkgutil.iter_modules(__path__)
+    for operator in getattr(importlib.import_module(f"{__name__}.{module.name}"), "ENTRIES", ())
 }
