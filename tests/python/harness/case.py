@@ -123,7 +123,7 @@ class View:
 @dataclass(frozen=True, repr=False)
 class Case:
     operator: str
-    # Views for tensors, Values for scalars, lists of Views, and plain values, in the prototype's order.
+    # Views for tensors, Values for scalars, lists and plain values, in the prototype's order.
     arguments: dict
     # Bytes by name. Views that share a storage may overlap.
     storages: dict

@@ -41,7 +41,7 @@ class Operator:
     """Arguments are dicts by parameter name, and may hold more than the operator takes."""
 
     name: str
-    # (the dtype of each tensor and scalar) -> whether the contract allows them; None if there are `mixes`
+    # (the dtype of each tensor and scalar) -> whether the contract allows them. None with `mixes`.
     accepts: Callable | None
     # (Draw, dtypes) -> valid arguments
     generate: Callable
