@@ -11,6 +11,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(cmake/Compiler.cmake)
+include(cmake/Blis.cmake)
 include(cmake/Layers.cmake)
 include(cmake/SimdTargets.cmake)
 

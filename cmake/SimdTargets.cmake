@@ -39,7 +39,8 @@ function(foothill_simd_layers variable)
     target_compile_definitions(foothill_${target} PRIVATE
       FOOTHILL_TARGET=${target} FOOTHILL_TARGET_NAME="${target}"
       HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES)
-    target_include_directories(foothill_${target} SYSTEM PRIVATE "${FOOTHILL_HIGHWAY_INCLUDE_DIR}")
+    target_include_directories(foothill_${target} SYSTEM PRIVATE
+      "${FOOTHILL_HIGHWAY_INCLUDE_DIR}" "${FOOTHILL_BLIS_INCLUDE_DIR}")
     target_compile_definitions(foothill_cpu PRIVATE FOOTHILL_HAS_${target})
     list(APPEND layers ${target})
   endforeach()

@@ -1,0 +1,29 @@
+// The general matrix product. It packs blocks of any strides and dtypes into panels, which the
+// tile kernels multiply. An element's value does not depend on m, on n or on where it lies, so
+// callers may cut a product along those as they like.
+#pragma once
+
+#include "backend/cpu/machine.h"
+#include "backend/cpu/tables/matmul.h"
+
+namespace foothill::cpu {
+
+// out [m, n] = a [m, k] @ b [k, n], plus out itself if `accumulate`. The sums are of type
+// `computed`: f32, f64, i64, c64 or c128. out must not overlap a or b. It does not use the pool.
+void multiply_serially(const Kernels& kernels, DType computed, const Block& out, const Block& a,
+                       const Block& b, int64_t m, int64_t n, int64_t k, bool accumulate);
+
+// The same bits, from all of the pool's threads.
+void multiply(const Machine& machine, DType computed, const Product& product,
+              bool accumulate = false);
+
+// Fewer multiplications than this are not worth handing to another thread.
+inline constexpr int64_t kProductGrain = 64 * kKiB;
+
+// The grain for parallel_for, if each item is a product of these sizes.
+inline int64_t grain_for_products(int64_t elements, int64_t k) {
+  return ceil_div(kProductGrain, std::clamp<int64_t>(elements, 1, kProductGrain) *
+                                     std::clamp<int64_t>(k, 1, kProductGrain));
+}
+
+}  // namespace foothill::cpu

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "backend/cpu/simd/storage.h"
+#include "backend/cpu/tables/matmul.h"
+
+namespace foothill::cpu::FOOTHILL_TARGET {
+
+template <class T>
+HWY_INLINE T* row_of(const Block& block, int64_t row) {
+  return reinterpret_cast<T*>(block.data) + row * block.row_stride;
+}
+
+// Transposes each 128 bits of four vectors of 32-bit lanes.
+template <class D>
+HWY_INLINE std::array<hn::Vec<D>, 4> transpose_blocks(D lanes, std::array<hn::Vec<D>, 4> rows) {
+#pragma GCC unroll 2
+  for (int round = 0; round < 2; ++round) {
+    rows = {
+        hn::InterleaveLower(lanes, rows[0], rows[2]), hn::InterleaveUpper(lanes, rows[0], rows[2]),
+        hn::InterleaveLower(lanes, rows[1], rows[3]), hn::InterleaveUpper(lanes, rows[1], rows[3])};
+  }
+  return rows;
+}
+
+using FourFloats = hn::FixedTag<float, 4>;
+
+template <class D>
+HWY_INLINE hn::Vec<FourFloats> add_blocks(D /*floats*/, hn::Vec<D> values) {
+  if constexpr (hn::MaxLanes(D{}) == 4) {
+    return values;
+  } else {
+    const hn::Half<D> half;
+    return add_blocks(half, hn::Add(hn::LowerHalf(half, values), hn::UpperHalf(half, values)));
+  }
+}
+
+// Stores the totals of the first `count` of four vectors.
+template <class D>
+HWY_INLINE void store_totals(D lanes, const std::array<hn::Vec<D>, 4>& sums, hn::TFromD<D>* to,
+                             int64_t count) {
+  std::array<hn::TFromD<D>, 4> totals;
+  if constexpr (std::is_same_v<hn::TFromD<D>, float>) {
+    const auto turned = transpose_blocks(lanes, sums);
+    const auto four =
+        add_blocks(lanes, hn::Add(hn::Add(turned[0], turned[1]), hn::Add(turned[2], turned[3])));
+    if (count >= 4) return hn::StoreU(four, FourFloats{}, to);
+    hn::StoreU(four, FourFloats{}, totals.data());
+  } else {
+    for (size_t i = 0; i < 4; ++i) totals[i] = hn::GetLane(hn::SumOfLanes(lanes, sums[i]));
+  }
+  for (int64_t i = 0; i < std::min<int64_t>(count, 4); ++i) to[i] = totals[i];
+}
+
+}  // namespace foothill::cpu::FOOTHILL_TARGET

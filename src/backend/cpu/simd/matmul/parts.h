@@ -1,0 +1,9 @@
+#pragma once
+
+#include "backend/cpu/tables/matmul.h"
+
+namespace foothill::cpu::FOOTHILL_TARGET {
+
+void add_float_kernels(MatmulKernels& kernels);
+
+}  // namespace foothill::cpu::FOOTHILL_TARGET
