@@ -1,0 +1,201 @@
+#include <cstring>
+#include <numeric>
+#include <vector>
+
+#include "backend/cpu/memory.h"
+#include "backend/cpu/primitives/convolution/sweep.h"
+#include "backend/cpu/primitives/primitives.h"
+
+namespace foothill::cpu {
+namespace {
+
+constexpr size_t kFirstSpatial = 2;
+
+// With more output channels for each input channel, the matrix product is faster.
+constexpr int64_t kMostDepthwiseOutputs = 4;
+
+// An operand itself, or row-major memory of another type to stand in for it.
+class Substitute {
+ public:
+  Substitute(const Operand& original, DType dtype, bool has_layout)
+      : original_(original),
+        is_needed_(original.dtype != dtype || !has_layout),
+        layout_(Layout::row_major(original.shape())),
+        memory_(is_needed_ ? original.count() * size_of(dtype) : 0),
+        operand_(is_needed_ ? Operand{memory_.data(), dtype, &layout_} : original) {}
+
+  const Operand& operand() const { return operand_; }
+
+  const Operand& loaded(const Machine& machine) const {
+    if (is_needed_) copy_operand(machine, operand_, original_);
+    return operand_;
+  }
+
+  void store(const Machine& machine) const {
+    if (is_needed_) copy_operand(machine, original_, operand_);
+  }
+
+ private:
+  Operand original_;
+  bool is_needed_;
+  Layout layout_;
+  Scratch memory_;
+  Operand operand_;
+};
+
+// The output positions along one dimension that share their taps.
+struct Phase {
+  Course course;
+  int64_t first_position = 0;
+  int64_t position_step = 1;
+  int64_t first_tap = 0;
+  int64_t tap_step = 1;
+};
+
+// Tap t of a transposed convolution reaches the positions that are t * dilation - padding modulo
+// the stride. On each such class, the taps that reach it are an ordinary convolution, backwards.
+std::vector<Phase> transposed_phases(const Course& whole) {
+  const int64_t stride = whole.step;
+  const int64_t common = std::gcd(stride, whole.spacing);
+  const int64_t period = stride / common;
+  std::vector<Phase> phases;
+  for (int64_t tap = 0; tap < std::min(period, whole.taps); ++tap) {
+    const int64_t reached = whole.source_of(0, tap);
+    const int64_t first = (reached % stride + stride) % stride;
+    if (first >= whole.size) continue;
+    const Course course{whole.source_size,
+                        ceil_div(whole.size - first, stride),
+                        ceil_div(whole.taps - tap, period),
+                        (first - reached) / stride,
+                        1,
+                        -whole.spacing / common};
+    phases.push_back({course, first, stride, tap, period});
+  }
+  return phases;
+}
+
+// Keeps `count` elements along `dim`, and returns the offset of the first.
+int64_t thin_out(Layout& layout, size_t dim, int64_t first, int64_t count, int64_t step) {
+  const int64_t stride = layout.strides[dim];
+  layout.shape[dim] = count;
+  layout.strides[dim] = count > 1 ? stride * step : 0;
+  return first * stride;
+}
+
+class Convolver {
+ public:
+  Convolver(const Machine& machine, const Convolution& convolution, Operands operands)
+      : machine_(machine),
+        convolution_(convolution),
+        out_(operands[0]),
+        weight_(operands[2]),
+        dtype_(std::any_of(operands.begin() + 1, operands.end(),
+                           [](const Operand& input) { return input.dtype == DType::kF64; })
+                   ? DType::kF64
+                   : DType::kF32),
+        inputs_(operands[1].shape()[1] / convolution.groups),
+        outputs_(out_.shape()[1] / convolution.groups),
+        is_depthwise_(inputs_ == 1 && outputs_ <= kMostDepthwiseOutputs),
+        source_(operands[1], is_depthwise_ ? dtype_ : operands[1].dtype, true),
+        biases_(out_.shape()[1] * size_of(dtype_)) {
+    source_.loaded(machine);
+    if (operands.size() > 3) {
+      const Layout dense = Layout::row_major(operands[3].shape());
+      copy_operand(machine, {biases_.data(), dtype_, &dense}, operands[3]);
+    } else {
+      std::memset(biases_.data(), 0, out_.shape()[1] * size_of(dtype_));
+    }
+  }
+
+  void run() const {
+    if (source_.operand().count() == 0) return fill_with_biases();
+    if (!convolution_.transposed) return sweep({{{course(0)}, {course(1)}, {course(2)}}});
+    std::array<std::vector<Phase>, 3> phases;
+    bool reaches_all = true;
+    for (size_t d = 0; d < phases.size(); ++d) {
+      const Course whole = course(d);
+      phases[d] = transposed_phases(whole);
+      reaches_all &= std::ssize(phases[d]) == std::min(whole.step, whole.size);
+    }
+    if (!reaches_all) fill_with_biases();
+    for (const Phase& deep : phases[0]) {
+      for (const Phase& high : phases[1]) {
+        for (const Phase& wide : phases[2]) sweep({deep, high, wide});
+      }
+    }
+  }
+
+ private:
+  Course course(size_t d) const {
+    const Window& window = convolution_.window;
+    const size_t dim = kFirstSpatial + d;
+    return {source_.operand().shape()[dim], out_.shape()[dim], weight_.shape()[dim],
+            -int64_t{window.padding[d]},    window.stride[d],  window.dilation[d]};
+  }
+
+  void fill_with_biases() const {
+    const Layout repeated{out_.shape(), {0, 1, 0, 0, 0}};
+    copy_operand(machine_, out_, {biases_.data(), dtype_, &repeated});
+  }
+
+  // [groups, outputs, inputs, D, H, W]
+  Layout weights_by_group() const {
+    const Dims& shape = weight_.shape();
+    const Dims& strides = *weight_.strides();
+    const int64_t groups = convolution_.groups;
+    const size_t output_dim = convolution_.transposed ? 1 : 0;
+    return {{groups, outputs_, inputs_, shape[2], shape[3], shape[4]},
+            {shape[0] / groups * strides[0], strides[output_dim], strides[1 - output_dim],
+             strides[2], strides[3], strides[4]}};
+  }
+
+  void sweep(const std::array<Phase, 3>& phases) const {
+    Layout positions = *out_.layout;
+    Layout taps = weights_by_group();
+    int64_t first_position = 0;
+    int64_t first_tap = 0;
+    for (size_t d = 0; d < phases.size(); ++d) {
+      const Phase& phase = phases[d];
+      first_position += thin_out(positions, kFirstSpatial + d, phase.first_position,
+                                 phase.course.size, phase.position_step);
+      first_tap +=
+          thin_out(taps, kFirstSpatial + 1 + d, phase.first_tap, phase.course.taps, phase.tap_step);
+    }
+    const Substitute weights({weight_.at(first_tap), weight_.dtype, &taps}, dtype_,
+                             taps.is_row_major());
+    const bool has_rows = positions.strides.back() == 1 || positions.shape.back() == 1;
+    const Substitute out({out_.at(first_position), out_.dtype, &positions},
+                         is_depthwise_ ? dtype_ : out_.dtype, has_rows || !is_depthwise_);
+    (is_depthwise_ ? convolve_depthwise : convolve_patches)(
+        machine_, {out.operand(),
+                   source_.operand(),
+                   dtype_,
+                   weights.loaded(machine_).data,
+                   biases_.data(),
+                   convolution_.groups,
+                   inputs_,
+                   outputs_,
+                   {phases[0].course, phases[1].course, phases[2].course}});
+    out.store(machine_);
+  }
+
+  const Machine& machine_;
+  const Convolution& convolution_;
+  const Operand& out_;
+  const Operand& weight_;
+  DType dtype_;
+  int64_t inputs_;  // Channels in each group.
+  int64_t outputs_;
+  bool is_depthwise_;
+  Substitute source_;
+  Scratch biases_;
+};
+
+}  // namespace
+
+Outcome run(const Machine& machine, const Convolution& convolution, Operands operands) {
+  if (operands[0].count() > 0) Convolver(machine, convolution, operands).run();
+  return Outcome::kDone;
+}
+
+}  // namespace foothill::cpu
