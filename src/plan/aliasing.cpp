@@ -1,5 +1,7 @@
 #include "plan/aliasing.h"
 
+#include <algorithm>
+
 namespace foothill {
 namespace {
 
@@ -19,36 +21,76 @@ bool is_stored_later(const Step& step, size_t output, const Addresses& arguments
   return may_overlap_itself(view.layout);
 }
 
-// Whether the input may be overwritten before the step has read it.
-bool is_endangered(const Plan& plan, size_t reader, size_t input, const Addresses& arguments) {
-  const Step& step = plan.steps[reader];
-  if (!is_argument(step.inputs[input])) return false;
-  const Footprint read = footprint(step.inputs[input], arguments);
-  for (size_t writer = 0; writer <= reader; ++writer) {
-    for (size_t output = 0; output < plan.steps[writer].output_count(); ++output) {
-      const View& view = plan.steps[writer].output_at(output);
-      if (!is_argument(view)) continue;
-      const Footprint written = footprint(view, arguments);
-      const bool is_own = writer == reader;
-      if (is_own && output == 0 && coincide(read, written) &&
-          step.access(input) == Access::kAligned) {
-        continue;
-      }
-      if (may_overlap(read, written) && !(is_own && is_stored_later(step, output, arguments))) {
-        return true;
+// Follows a plan's steps in order, and knows what those so far have written.
+class Writes {
+ public:
+  Writes(const Plan& plan, const Addresses& arguments) : plan_(plan), arguments_(arguments) {}
+
+  // Whether the input may be overwritten before the step has read it.
+  bool endanger(size_t reader, size_t input) {
+    const Step& step = plan_.steps[reader];
+    if (!is_argument(step.inputs[input])) return false;
+    const Footprint read = footprint(step.inputs[input], arguments_);
+    while (first_recent_ + kRecentSteps < reader) add_to_old(plan_.steps[first_recent_++]);
+    if (first_recent_ > 0 && meets_old(step.inputs[input])) return true;
+    for (size_t writer = first_recent_; writer <= reader; ++writer) {
+      for (size_t output = 0; output < plan_.steps[writer].output_count(); ++output) {
+        const View& view = plan_.steps[writer].output_at(output);
+        if (!is_argument(view)) continue;
+        const Footprint written = footprint(view, arguments_);
+        const bool is_own = writer == reader;
+        if (is_own && output == 0 && coincide(read, written) &&
+            step.access(input) == Access::kAligned) {
+          continue;
+        }
+        if (may_overlap(read, written) && !(is_own && is_stored_later(step, output, arguments_))) {
+          return true;
+        }
       }
     }
+    return false;
   }
-  return false;
-}
+
+ private:
+  // Of the steps before these, only the range that they span together is kept. That may cost a
+  // needless copy, but keeps a plan of thousands of steps from taking quadratic time.
+  static constexpr size_t kRecentSteps = 8;
+
+  Range bytes_of(const View& view) const {
+    const Footprint place = footprint(view, arguments_);
+    const Range reach = view.layout.reach();
+    const auto address = static_cast<int64_t>(place.address);
+    return {address + reach.begin * place.element_size, address + reach.end * place.element_size};
+  }
+
+  void add_to_old(const Step& step) {
+    for (size_t output = 0; output < step.output_count(); ++output) {
+      const View& view = step.output_at(output);
+      if (!is_argument(view) || view.count() == 0) continue;
+      const Range bytes = bytes_of(view);
+      old_ = {std::min(old_.begin, bytes.begin), std::max(old_.end, bytes.end)};
+    }
+  }
+
+  bool meets_old(const View& view) const {
+    const Range bytes = bytes_of(view);
+    return !bytes.empty() && bytes.begin < old_.end && old_.begin < bytes.end;
+  }
+
+  const Plan& plan_;
+  const Addresses& arguments_;
+  size_t first_recent_ = 0;
+  Range old_{INT64_MAX, INT64_MIN};
+};
 
 bool is_safe(const Plan& plan, const Addresses& arguments) {
+  Writes writes(plan, arguments);
   for (size_t s = 0; s < plan.steps.size(); ++s) {
     for (size_t output = 0; output < plan.steps[s].output_count(); ++output) {
       if (is_stored_later(plan.steps[s], output, arguments)) return false;
     }
     for (size_t input = 0; input < plan.steps[s].inputs.size(); ++input) {
-      if (is_endangered(plan, s, input, arguments)) return false;
+      if (writes.endanger(s, input)) return false;
     }
   }
   return true;
@@ -69,10 +111,11 @@ View snapshot(Plan& plan, const View& view) {
 [[gnu::noinline]] Plan rewrite(const Plan& plan, const Addresses& arguments) {
   Plan safe{plan.name, {}, plan.temporary_bytes};
   auto steps = plan.steps;
+  Writes writes(plan, arguments);
   for (size_t s = 0; s < steps.size(); ++s) {
     for (size_t input = 0; input < steps[s].inputs.size(); ++input) {
       View& view = steps[s].inputs[input];
-      if (is_endangered(plan, s, input, arguments)) view = snapshot(safe, view);
+      if (writes.endanger(s, input)) view = snapshot(safe, view);
     }
   }
   for (const Step& step : steps) {

@@ -1,0 +1,23 @@
+/* Joins tensors of one shape along a new dimension. */
+#ifndef FOOTHILL_ACLNNOP_ACLNN_STACK_H_
+#define FOOTHILL_ACLNNOP_ACLNN_STACK_H_
+
+#include "../aclnn/aclnn_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each is cast to out's dtype. */
+ACL_FUNC_VISIBILITY aclnnStatus aclnnStackGetWorkspaceSize(const aclTensorList* tensors,
+                                                           int64_t dim, aclTensor* out,
+                                                           uint64_t* workspaceSize,
+                                                           aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnStack(void* workspace, uint64_t workspaceSize,
+                                           aclOpExecutor* executor, aclrtStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,85 @@
+#include <limits>
+
+#include "backend/cpu/simd/pack.h"
+#include "backend/cpu/simd/target.h"
+#include "backend/cpu/tables/window.h"
+
+namespace foothill::cpu::FOOTHILL_TARGET {
+namespace {
+
+template <class T>
+struct Largest {
+  static constexpr T kStart = -std::numeric_limits<T>::infinity();
+
+  static HWY_INLINE Pack<T> add(Pack<T> largest, Pack<T> x) {
+    return select(x > largest || Mask<T>{hn::IsNaN(x.raw)}, x, largest);
+  }
+  static HWY_INLINE Pack<T> finish(Pack<T> largest, T /*divisor*/) { return largest; }
+};
+
+template <class T>
+struct Mean {
+  static constexpr T kStart = 0;
+
+  static HWY_INLINE Pack<T> add(Pack<T> sum, Pack<T> x) { return sum + x; }
+  static HWY_INLINE Pack<T> finish(Pack<T> sum, T divisor) { return sum / Pack<T>(divisor); }
+};
+
+// The windows along W, for one along D and one along H.
+template <class T, class Reduction>
+HWY_INLINE void pool_row(T* out, const PoolTile& tile, Taps planes, Taps rows) {
+  constexpr int64_t kLanes = Pack<T>::kLanes;
+  constexpr int64_t kPacks = kPoolGroupBytes / sizeof(Pack<T>);
+  const T* in = static_cast<const T*>(tile.in) + planes.first + rows.first;
+  for (int64_t window = 0; window < tile.windows[2]; ++window, out += tile.channels) {
+    const Taps columns = tile.taps[2][window];
+    std::array<Pack<T>, kPacks> totals;
+#pragma GCC unroll 4
+    for (int64_t k = 0; k < kPacks; ++k) totals[k] = Pack<T>(Reduction::kStart);
+    for (int64_t d = 0; d < planes.count; ++d) {
+      for (int64_t h = 0; h < rows.count; ++h) {
+        const T* row = in + d * tile.steps[0] + h * tile.steps[1] + columns.first;
+        for (int64_t w = 0; w < columns.count; ++w) {
+#pragma GCC unroll 4
+          for (int64_t k = 0; k < kPacks; ++k) {
+            totals[k] = Reduction::add(totals[k],
+                                       hn::LoadU(Tag<T>{}, row + w * tile.steps[2] + k * kLanes));
+          }
+        }
+      }
+    }
+    const auto divisor = static_cast<T>(
+        tile.divisor != 0 ? tile.divisor : planes.weight * rows.weight * columns.weight);
+    // Lanes beyond the channels land where the next windows' results will.
+#pragma GCC unroll 4
+    for (int64_t k = 0; k < kPacks; ++k) {
+      hn::StoreU(Reduction::finish(totals[k], divisor).raw, Tag<T>{}, out + k * kLanes);
+    }
+  }
+}
+
+template <class T, template <class> class Reduction>
+void pool(const PoolTile& given) {
+  const PoolTile tile = given;  // A copy, which the stores cannot alias.
+  T* out = static_cast<T*>(tile.out);
+  for (int64_t d = 0; d < tile.windows[0]; ++d) {
+    for (int64_t h = 0; h < tile.windows[1]; ++h, out += tile.windows[2] * tile.channels) {
+      pool_row<T, Reduction<T>>(out, tile, tile.taps[0][d], tile.taps[1][h]);
+    }
+  }
+}
+
+constexpr WindowKernels kWindowKernels = [] {
+  WindowKernels table{};
+  table.max[ordinal(DType::kF32)] = pool<float, Largest>;
+  table.max[ordinal(DType::kF64)] = pool<double, Largest>;
+  table.mean[ordinal(DType::kF32)] = pool<float, Mean>;
+  table.mean[ordinal(DType::kF64)] = pool<double, Mean>;
+  return table;
+}();
+
+}  // namespace
+
+void add_window_kernels(Kernels& kernels) { kernels.window = &kWindowKernels; }
+
+}  // namespace foothill::cpu::FOOTHILL_TARGET

@@ -1,0 +1,182 @@
+// Operators that read or replace whole slices along one dimension.
+#include <algorithm>
+
+#include "aclnnop/aclnn_embedding.h"
+#include "aclnnop/aclnn_gather_v2.h"
+#include "aclnnop/aclnn_index_copy.h"
+#include "aclnnop/aclnn_index_fill_tensor.h"
+#include "aclnnop/aclnn_index_select.h"
+#include "ops/common/operator.h"
+#include "ops/movement/assembly.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+namespace {
+
+// `shape` with other sizes in the place of one.
+Dims with_sizes_at(const Dims& shape, size_t dim, const Dims& sizes) {
+  Dims result = shape;
+  result.resize(dim);
+  result.append(sizes);
+  result.append(std::span(shape).subspan(dim + 1));
+  return result;
+}
+
+void gather(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& out) {
+  if (self.rank() == 0) return gather(plan, at_least_1d(self), dim, index, out);
+  require_movable(self, out);
+  require_dtype(index, kIndexTypes);
+  const size_t along = wrap_dim(dim, self);
+  require_shape(out, with_sizes_at(self.shape(), along, index.shape()),
+                "the shape of a slice for each index");
+  plan.add(GatherSlices{along}, out, self, index);
+}
+
+void index_select(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                  const Tensor& out) {
+  require_rank(index, 0, 1);
+  if (self.rank() > 0 && index.rank() > 0) return gather(plan, self, dim, index, out);
+  // One index, and out keeps self's rank.
+  if (index.count() != 1) {
+    refuse("index has shape {}; for self of rank 0 it must have 1 element",
+           to_string(index.shape()));
+  }
+  const size_t along = wrap_dim(dim, at_least_1d(self));
+  Dims shape = self.shape();
+  if (self.rank() > 0) shape[along] = 1;
+  require_shape(out, shape, "the shape of one slice");
+  Tensor target = at_least_1d(out);
+  if (index.rank() == 0) target.layout = selected(target, along, 0).layout;
+  gather(plan, self, dim, index, target);
+}
+
+void embedding(Plan& plan, const Tensor& weight, const Tensor& indices, const Tensor& out) {
+  require_rank(weight, 2);
+  gather(plan, weight, 0, indices, out);
+}
+
+// `updates` has the index's dimensions, and then self's others.
+void add_replacement(Plan& plan, const View& out, const View& self, size_t dim, const View& index,
+                     const View& updates) {
+  constexpr ScatterSlices kScatter{.single_indices = true};
+  const View tuples = unsqueezed(index, index.rank());
+  if (dim == 0) {
+    plan.add(kScatter, out, self, tuples, updates);
+    return;
+  }
+  assemble(plan, out, [&](const View& target) {
+    plan.add(kScatter, with_dim_moved(target, dim, 0), with_dim_moved(self, dim, 0), tuples,
+             updates);
+  });
+}
+
+void index_copy(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                const Tensor& source, const Tensor& out) {
+  require_movable(self, out);
+  require_same_dtype(source, self);
+  require_dtype(index, kIndexTypes);
+  require_rank(index, 0, 1);
+  require_same_shape(out, self);
+  if (self.rank() == 0 || source.rank() == 0) {
+    return index_copy(plan, at_least_1d(self), dim, index, at_least_1d(source), at_least_1d(out));
+  }
+  const size_t along = wrap_dim(dim, self);
+  Dims shape = self.shape();
+  shape[along] = index.count();
+  require_shape(source, shape, "the shape of a slice for each index");
+  add_replacement(
+      plan, out, self, along, index,
+      index.rank() == 0 ? selected(source, along, 0) : with_dim_moved(source, along, 0));
+}
+
+void index_fill(Plan& plan, const Tensor& self, int64_t dim, const Dims& index, const Tensor& value,
+                const Tensor& out) {
+  require_movable(self, out);
+  require_same_shape(out, self);
+  if (self.rank() == 0) {
+    return index_fill(plan, at_least_1d(self), dim, index, value, at_least_1d(out));
+  }
+  const size_t along = wrap_dim(dim, self);
+  const Scalar element = fill_value(value, self);
+  const int64_t size = self.shape()[along];
+  std::vector<int64_t> positions;
+  for (const int64_t position : index) {
+    if (position < -size || position >= size) {
+      refuse("index holds {}; along dimension {} of {} each must be in [{}, {})", position, along,
+             self.name, -size, size);
+    }
+    positions.push_back(position < 0 ? position + size : position);
+  }
+  std::sort(positions.begin(), positions.end());
+  positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+
+  Dims shape = with_dim_moved(self, along, 0).shape();
+  shape[0] = std::ssize(positions);
+  const View listed = plan.temporary(DType::kI64, {shape[0]});
+  plan.add(Literal{std::make_shared<const std::vector<int64_t>>(std::move(positions))}, listed);
+  add_replacement(plan, out, self, along, listed, View::of_constant(element, shape));
+}
+
+}  // namespace
+
+aclnnStatus aclnnGatherV2GetWorkspaceSize(const aclTensor* self, int64_t dim,
+                                          const aclTensor* index, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnGatherV2", gather, {workspaceSize, executor}, In{"self", self}, dim,
+                 In{"index", index}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnGatherV2)
+
+aclnnStatus aclnnIndexSelectGetWorkspaceSize(const aclTensor* self, int64_t dim,
+                                             const aclTensor* index, aclTensor* out,
+                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnIndexSelect", index_select, {workspaceSize, executor}, In{"self", self}, dim,
+                 In{"index", index}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIndexSelect)
+
+aclnnStatus aclnnEmbeddingGetWorkspaceSize(const aclTensor* weight, const aclTensor* indices,
+                                           aclTensor* out, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare("aclnnEmbedding", embedding, {workspaceSize, executor}, In{"weight", weight},
+                 In{"indices", indices}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnEmbedding)
+
+aclnnStatus aclnnIndexCopyGetWorkspaceSize(const aclTensor* self, int64_t dim,
+                                           const aclTensor* index, const aclTensor* source,
+                                           aclTensor* out, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare("aclnnIndexCopy", index_copy, {workspaceSize, executor}, In{"self", self}, dim,
+                 In{"index", index}, In{"source", source}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIndexCopy)
+
+aclnnStatus aclnnInplaceIndexCopyGetWorkspaceSize(aclTensor* selfRef, int64_t dim,
+                                                  const aclTensor* index, const aclTensor* source,
+                                                  uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnInplaceIndexCopy", in_place(index_copy), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, dim, In{"index", index}, In{"source", source});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceIndexCopy)
+
+aclnnStatus aclnnIndexFillTensorGetWorkspaceSize(const aclTensor* self, int64_t dim,
+                                                 const aclIntArray* index, const aclScalar* value,
+                                                 aclTensor* out, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnIndexFillTensor", index_fill, {workspaceSize, executor}, In{"self", self},
+                 dim, IntsIn{"index", index}, ScalarIn{"value", value}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIndexFillTensor)
+
+aclnnStatus aclnnInplaceIndexFillTensorGetWorkspaceSize(aclTensor* selfRef, int64_t dim,
+                                                        const aclIntArray* index,
+                                                        const aclScalar* value,
+                                                        uint64_t* workspaceSize,
+                                                        aclOpExecutor** executor) {
+  return prepare("aclnnInplaceIndexFillTensor", in_place(index_fill), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, dim, IntsIn{"index", index}, ScalarIn{"value", value});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceIndexFillTensor)

@@ -1,0 +1,83 @@
+#include <cmath>
+
+#include "aclnnop/aclnn_arange.h"
+#include "ops/common/operator.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+namespace {
+
+double finite_value(const Tensor& scalar) {
+  const double value = real_value(scalar);
+  if (!std::isfinite(value)) refuse("{} is {}; it must be finite", scalar.name, value);
+  return value;
+}
+
+bool is_whole(const Tensor& scalar) {
+  const auto value = scalar.constant.as<double>();
+  return value == std::trunc(value) && scalar.constant.fits(DType::kI64);
+}
+
+// Negative if the step leads away from the end.
+double length_of(const Tensor& start, const Tensor& end, const Tensor& step) {
+  const double first = finite_value(start);
+  const double bound = finite_value(end);
+  const double stride = finite_value(step);
+  if (stride == 0) refuse("step is 0; it must be positive or negative");
+  if (!is_whole(start) || !is_whole(end) || !is_whole(step)) {
+    return bound != first && (bound < first) != (stride < 0) ? -1
+                                                             : std::ceil((bound - first) / stride);
+  }
+  // A double cannot tell large integers apart.
+  auto low = start.constant.as<int64_t>();
+  auto high = end.constant.as<int64_t>();
+  auto gap = static_cast<uint64_t>(step.constant.as<int64_t>());
+  if (stride < 0) {
+    std::swap(low, high);
+    gap = -gap;
+  }
+  if (high <= low) return high < low ? -1 : 0;
+  const uint64_t length = (static_cast<uint64_t>(high) - static_cast<uint64_t>(low) - 1) / gap + 1;
+  return static_cast<double>(length);
+}
+
+// As ggml counts.
+double length_in_f32(const Tensor& start, const Tensor& end, const Tensor& step) {
+  return std::ceil((end.constant.as<float>() - start.constant.as<float>()) /
+                   step.constant.as<float>());
+}
+
+void arange(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
+            const Tensor& out) {
+  require_dtype(out, kIntegers | kFloats);
+  const double length = length_of(start, end, step);
+  if (length < 0) {
+    refuse("step is {}; it must lead from start, {}, towards end, {}", to_string(step.constant),
+           to_string(start.constant), to_string(end.constant));
+  }
+  const auto count = static_cast<double>(out.count());
+  const bool all_f32 =
+      start.dtype == DType::kF32 && end.dtype == DType::kF32 && step.dtype == DType::kF32;
+  if (squeezed(out).rank() > 1 ||
+      (count != length && !(all_f32 && count == length_in_f32(start, end, step)))) {
+    refuse("out has shape {}; it must have the range's, [{}]", to_string(out.shape()), length);
+  }
+  const DType dtype = kFloats.contains(out.dtype) ? DType::kF64 : DType::kI64;
+  for (const Tensor* scalar : {&start, &step}) {
+    if (dtype == DType::kF64 || is_whole(*scalar)) continue;
+    refuse("{} is {}; for an out of {} it must be a whole number within int64", scalar->name,
+           to_string(scalar->constant), name(out.dtype));
+  }
+  plan.add(Iota{start.constant.to(dtype), step.constant.to(dtype)}, out);
+}
+
+}  // namespace
+
+aclnnStatus aclnnArangeGetWorkspaceSize(const aclScalar* start, const aclScalar* end,
+                                        const aclScalar* step, aclTensor* out,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnArange", arange, {workspaceSize, executor}, ScalarIn{"start", start},
+                 ScalarIn{"end", end}, ScalarIn{"step", step}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnArange)

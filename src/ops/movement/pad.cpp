@@ -1,0 +1,170 @@
+#include <algorithm>
+
+#include "aclnnop/aclnn_constant_pad_nd.h"
+#include "aclnnop/aclnn_reflection_pad1d.h"
+#include "aclnnop/aclnn_reflection_pad2d.h"
+#include "aclnnop/aclnn_reflection_pad3d.h"
+#include "aclnnop/aclnn_replication_pad1d.h"
+#include "aclnnop/aclnn_replication_pad2d.h"
+#include "aclnnop/aclnn_replication_pad3d.h"
+#include "ops/common/operator.h"
+#include "ops/movement/assembly.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+void foothill::ops::add_constant_pad(Plan& plan, View target, View source, const Dims& before,
+                                     const Scalar& value) {
+  const auto fill = [&](const View& part) {
+    add_copy(plan, part, View::of_constant(value, part.shape()));
+  };
+  for (size_t d = 0; d < target.rank(); ++d) {
+    const int64_t size = target.shape()[d];
+    const int64_t begin = std::clamp<int64_t>(before[d], 0, size);
+    const int64_t end = std::clamp(before[d] + source.shape()[d], begin, size);
+    if (begin > 0) fill(sliced(target, d, 0, begin));
+    if (end < size) fill(sliced(target, d, end, size - end));
+    target = sliced(target, d, begin, end - begin);
+    source = sliced(source, d, begin - before[d], end - begin);
+  }
+  add_copy(plan, target, source);
+}
+
+namespace {
+
+// Checks out's shape, and returns the padding before each dimension. `pairs` begin with the last.
+Dims leading_padding(const Tensor& self, const char* argument, const Dims& pairs,
+                     const Tensor& out) {
+  for (const int64_t amount : pairs) {
+    if (amount >= -kMaxSpanBytes && amount <= kMaxSpanBytes) continue;
+    refuse("{} holds {}; each must be at most 2^56 in magnitude", argument, amount);
+  }
+  Dims before(self.rank(), 0);
+  Dims shape = self.shape();
+  for (size_t i = 0; i < pairs.size(); i += 2) {
+    const size_t d = self.rank() - 1 - i / 2;
+    before[d] = pairs[i];
+    shape[d] += pairs[i] + pairs[i + 1];
+    if (shape[d] < 0) {
+      refuse("{} is {}; it must cut no more than self has, whose shape is {}", argument,
+             to_string(pairs), to_string(self.shape()));
+    }
+  }
+  require_shape(out, shape, "the padded shape");
+  return before;
+}
+
+void constant_pad(Plan& plan, const Tensor& self, const Dims& pad, const Tensor& value,
+                  const Tensor& out) {
+  require_movable(self, out);
+  if (pad.size() % 2 != 0 || pad.size() > 2 * self.rank()) {
+    refuse("pad has {} values; for self of rank {} it must have an even number, at most {}",
+           pad.size(), self.rank(), 2 * self.rank());
+  }
+  const Dims before = leading_padding(self, "pad", pad, out);
+  const Scalar element = fill_value(value, self);
+  assemble(plan, out,
+           [&](const View& target) { add_constant_pad(plan, target, self, before, element); });
+}
+
+enum class Edge : uint8_t { kMirrored, kRepeated };
+
+// Pads the last `rank` dimensions with their own elements.
+struct EdgePad {
+  Edge edge;
+  size_t rank;
+
+  void operator()(Plan& plan, const Tensor& self, const Dims& padding, const Tensor& out) const {
+    require_movable(self, out);
+    require_rank(self, rank + 1, rank + 2);
+    if (padding.size() != 2 * rank) {
+      refuse("padding has {} values; it must have {}", padding.size(), 2 * rank);
+    }
+    const Dims before = leading_padding(self, "padding", padding, out);
+    SmallVector<Cut, 3> cuts;
+    for (size_t d = self.rank() - rank; d < self.rank(); ++d) {
+      const int64_t size = self.shape()[d];
+      const Range wanted{-before[d], out.shape()[d] - before[d]};
+      if (size == 0) {
+        refuse("self has shape {}; dimension {} must have an edge to pad with, so at least size 1",
+               to_string(self.shape()), d);
+      }
+      if (edge == Edge::kMirrored && std::max(before[d], wanted.end - size) >= size) {
+        refuse("padding is {}; in dimension {} it must be less than self's size, {}",
+               to_string(padding), d, size);
+      }
+      cuts.push_back({d, pieces_of(wanted, size)});
+    }
+    assemble(plan, out, [&](const View& target) {
+      add_pieces(plan, target, self, {cuts.data(), cuts.size()});
+    });
+  }
+
+  // The positions that are wanted before, within and after [0, size).
+  SmallVector<Piece, 3> pieces_of(Range wanted, int64_t size) const {
+    const Range low{wanted.begin, std::min<int64_t>(wanted.end, 0)};
+    const Range middle{std::max<int64_t>(wanted.begin, 0), std::min(wanted.end, size)};
+    const Range high{std::max(wanted.begin, size), wanted.end};
+    const Piece kept{middle.begin, middle.size(), 1};
+    if (edge == Edge::kRepeated) return {{0, low.size(), 0}, kept, {size - 1, high.size(), 0}};
+    return {{-low.begin, low.size(), -1}, kept, {2 * (size - 1) - high.begin, high.size(), -1}};
+  }
+};
+
+}  // namespace
+
+aclnnStatus aclnnConstantPadNdGetWorkspaceSize(const aclTensor* self, const aclIntArray* pad,
+                                               const aclScalar* value, aclTensor* out,
+                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnConstantPadNd", constant_pad, {workspaceSize, executor}, In{"self", self},
+                 IntsIn{"pad", pad}, ScalarIn{"value", value}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnConstantPadNd)
+
+aclnnStatus aclnnReflectionPad1dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
+                                                 aclTensor* out, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnReflectionPad1d", EdgePad{Edge::kMirrored, 1}, {workspaceSize, executor},
+                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReflectionPad1d)
+
+aclnnStatus aclnnReflectionPad2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
+                                                 aclTensor* out, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnReflectionPad2d", EdgePad{Edge::kMirrored, 2}, {workspaceSize, executor},
+                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReflectionPad2d)
+
+aclnnStatus aclnnReflectionPad3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
+                                                 aclTensor* out, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnReflectionPad3d", EdgePad{Edge::kMirrored, 3}, {workspaceSize, executor},
+                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReflectionPad3d)
+
+aclnnStatus aclnnReplicationPad1dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
+                                                  aclTensor* out, uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnReplicationPad1d", EdgePad{Edge::kRepeated, 1}, {workspaceSize, executor},
+                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReplicationPad1d)
+
+aclnnStatus aclnnReplicationPad2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
+                                                  aclTensor* out, uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnReplicationPad2d", EdgePad{Edge::kRepeated, 2}, {workspaceSize, executor},
+                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReplicationPad2d)
+
+aclnnStatus aclnnReplicationPad3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
+                                                  aclTensor* out, uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnReplicationPad3d", EdgePad{Edge::kRepeated, 3}, {workspaceSize, executor},
+                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReplicationPad3d)

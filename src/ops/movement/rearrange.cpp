@@ -1,0 +1,307 @@
+// Operators whose output is their input's elements in another order or number.
+#include <algorithm>
+
+#include "aclnnop/aclnn_cat.h"
+#include "aclnnop/aclnn_flip.h"
+#include "aclnnop/aclnn_permute.h"
+#include "aclnnop/aclnn_repeat.h"
+#include "aclnnop/aclnn_repeat_interleave.h"
+#include "aclnnop/aclnn_roll.h"
+#include "aclnnop/aclnn_slice.h"
+#include "aclnnop/aclnn_stack.h"
+#include "base/arithmetic.h"
+#include "ops/common/operator.h"
+#include "ops/movement/assembly.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+namespace {
+
+void require_joinable(const std::vector<Tensor>& tensors, const Tensor& out) {
+  if (tensors.empty()) refuse("tensors is empty; it must hold at least 1 tensor");
+  for (const Tensor& tensor : tensors) {
+    require_dtype(tensor, kElementTypes);
+    require_castable(tensor.dtype, out);
+  }
+}
+
+// PyTorch lets the shape [0] go with any other.
+bool is_left_out(const Tensor& tensor) { return tensor.rank() == 1 && tensor.shape()[0] == 0; }
+
+void cat(Plan& plan, const std::vector<Tensor>& tensors, int64_t dim, const Tensor& out) {
+  require_joinable(tensors, out);
+  const auto model = std::find_if_not(tensors.begin(), tensors.end(), is_left_out);
+  if (model == tensors.end()) return require_shape(out, {0}, "the joined shape");
+  require_rank(*model, 1, kUsualMaxRank);
+  const size_t along = wrap_dim(dim, *model);
+  Dims shape = model->shape();
+  int64_t total = 0;
+  for (const Tensor& tensor : tensors) {
+    if (is_left_out(tensor)) continue;
+    if (tensor.rank() == shape.size()) shape[along] = tensor.shape()[along];
+    if (tensor.shape() != shape) {
+      refuse("tensors[{}] has shape {}; but for dimension {} it must have tensors[{}]'s, {}",
+             &tensor - tensors.data(), to_string(tensor.shape()), along, model - tensors.begin(),
+             to_string(model->shape()));
+    }
+    if (__builtin_add_overflow(total, shape[along], &total)) {
+      refuse("tensors have more than 2^63 slices along dimension {}; out must hold them", along);
+    }
+  }
+  shape[along] = total;
+  require_shape(out, shape, "the joined shape");
+  assemble(plan, out, [&](const View& target) {
+    int64_t position = 0;
+    for (const Tensor& tensor : tensors) {
+      if (tensor.count() == 0) continue;
+      plan.add(Copy{}, sliced(target, along, position, tensor.shape()[along]), tensor);
+      position += tensor.shape()[along];
+    }
+  });
+}
+
+void stack(Plan& plan, const std::vector<Tensor>& tensors, int64_t dim, const Tensor& out) {
+  require_joinable(tensors, out);
+  const Tensor& model = tensors[0];
+  for (const Tensor& tensor : tensors) {
+    if (tensor.shape() == model.shape()) continue;
+    refuse("tensors[{}] has shape {}; it must have tensors[0]'s, {}", &tensor - tensors.data(),
+           to_string(tensor.shape()), to_string(model.shape()));
+  }
+  require_rank(out, model.rank() + 1);
+  const size_t along = wrap_dim(dim, out);
+  require_shape(out, unsqueezed(model, along, std::ssize(tensors)).shape(), "the stacked shape");
+  assemble(plan, out, [&](const View& target) {
+    for (const Tensor& tensor : tensors) {
+      add_copy(plan, selected(target, along, &tensor - tensors.data()), tensor);
+    }
+  });
+}
+
+void repeat(Plan& plan, const Tensor& self, const Dims& repeats, const Tensor& out) {
+  require_movable(self, out);
+  if (repeats.size() < self.rank() || repeats.size() > kUsualMaxRank) {
+    refuse("repeats has {} values; for self of rank {} it must have {} to {}", repeats.size(),
+           self.rank(), self.rank(), kUsualMaxRank);
+  }
+  View source = self;
+  while (source.rank() < repeats.size()) source = unsqueezed(source, 0);
+  Dims shape = source.shape();
+  for (size_t d = 0; d < shape.size(); ++d) {
+    if (repeats[d] < 0) refuse("repeats is {}; each must be at least 0", to_string(repeats));
+    shape[d] = size_product(shape[d], repeats[d], "repeats");
+  }
+  require_shape(out, shape, "self's shape times repeats");
+  if (out.count() == 0) return;
+  View target = out;
+  for (size_t d = shape.size(); d-- > 0;) repeat_whole(target, source, d, repeats[d]);
+  plan.add(Copy{}, target, source);
+}
+
+void require_output_size(int64_t output_size, int64_t size, int64_t repeats) {
+  if (repeats < 0) refuse("repeats is {}; it must be at least 0", repeats);
+  if (output_size != size_product(size, repeats, "repeats")) {
+    refuse("outputSize is {}; for {} repeats of {} it must be {}", output_size, repeats, size,
+           size * repeats);
+  }
+}
+
+void repeat_interleave(Plan& plan, const Tensor& self, int64_t repeats, int64_t dim,
+                       int64_t output_size, const Tensor& out) {
+  require_movable(self, out);
+  Tensor source = at_least_1d(self);
+  const size_t along = wrap_dim(dim, source);
+  Dims shape = source.shape();
+  require_output_size(output_size, shape[along], repeats);
+  shape[along] = output_size;
+  require_shape(out, shape, "self's shape with outputSize along dim");
+  if (out.count() == 0) return;
+  View target = out;
+  repeat_each(target, source, along, repeats);
+  plan.add(Copy{}, target, source);
+}
+
+void repeat_interleave_flat(Plan& plan, const Tensor& self, int64_t repeats, int64_t output_size,
+                            const Tensor& out) {
+  require_movable(self, out);
+  require_output_size(output_size, self.count(), repeats);
+  require_shape(out, {output_size}, "[outputSize]");
+  if (out.count() == 0) return;
+  const View source = unsqueezed(self, self.rank(), repeats);
+  plan.add(Copy{}, reshaped(out, source.shape()).value(), source);
+}
+
+size_t wrap_listed_dim(int64_t dim, const Tensor& tensor) {
+  const auto rank = std::max<int64_t>(std::ssize(tensor.shape()), 1);
+  if (dim < -rank || dim >= rank) {
+    refuse("dims holds {}; for {} of rank {} each must be in [{}, {})", dim, tensor.name,
+           tensor.rank(), -rank, rank);
+  }
+  return dim < 0 ? dim + rank : dim;
+}
+
+Dims distinct_dims(const Dims& dims, const Tensor& tensor) {
+  Dims wrapped;
+  for (const int64_t dim : dims) {
+    const auto d = static_cast<int64_t>(wrap_listed_dim(dim, tensor));
+    if (std::find(wrapped.begin(), wrapped.end(), d) != wrapped.end()) {
+      refuse("dims names dimension {} twice; it must name each at most once", d);
+    }
+    wrapped.push_back(d);
+  }
+  return wrapped;
+}
+
+void permute(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out) {
+  require_movable(self, out);
+  if (dims.size() != self.rank()) {
+    refuse("dims has {} values; it must have as many as self has dimensions, {}", dims.size(),
+           self.rank());
+  }
+  const View source = permuted(self, distinct_dims(dims, self));
+  require_shape(out, source.shape(), "self's shape in the order of dims");
+  add_copy(plan, out, source);
+}
+
+void slice(Plan& plan, const Tensor& self, int64_t dim, int64_t start, int64_t end, int64_t step,
+           const Tensor& out) {
+  require_movable(self, out);
+  const size_t along = wrap_dim(dim, self);
+  if (step < 1) refuse("step is {}; it must be at least 1", step);
+  const int64_t size = self.shape()[along];
+  const auto within = [&](int64_t bound) {
+    return std::clamp<int64_t>(bound < 0 ? bound + size : bound, 0, size);
+  };
+  const int64_t count = ceil_div(within(end) - within(start), step);
+  const View source = sliced(self, along, within(start), count, step);
+  require_shape(out, source.shape(), "the slice's shape");
+  add_copy(plan, out, source);
+}
+
+void flip(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out) {
+  require_movable(self, out);
+  require_same_shape(out, self);
+  View source = self;
+  for (const int64_t d : distinct_dims(dims, self)) {
+    if (self.rank() > 0) source = sliced(source, d, self.shape()[d] - 1, self.shape()[d], -1);
+  }
+  add_copy(plan, out, source);
+}
+
+// `shifts` has one for each dimension, of less than its size in magnitude.
+void add_roll(Plan& plan, const View& target, const View& source, const Dims& shifts) {
+  SmallVector<Cut, kUsualMaxRank> cuts;
+  for (size_t d = 0; d < source.rank(); ++d) {
+    const int64_t size = source.shape()[d];
+    const int64_t shift = (shifts[d] + size) % size;
+    if (shift != 0) cuts.push_back({d, {{size - shift, shift, 1}, {0, size - shift, 1}}});
+  }
+  add_pieces(plan, target, source, {cuts.data(), cuts.size()});
+}
+
+// Goes through a temporary on each side whose strides cannot be made flat.
+void add_flat_roll(Plan& plan, const View& out, const View& x, int64_t shift) {
+  const Dims flat{x.count()};
+  const auto unflattened = [&](const View& view) { return reshaped(view, x.shape()).value(); };
+  const std::optional<View> flat_x = reshaped(x, flat);
+  const std::optional<View> flat_out = reshaped(out, flat);
+  const View source = flat_x ? *flat_x : plan.temporary(x.dtype, flat);
+  const View target = flat_out ? *flat_out : plan.temporary(x.dtype, flat);
+  if (!flat_x) plan.add(Copy{}, unflattened(source), x);
+  add_roll(plan, target, source, {shift % x.count()});
+  if (!flat_out) plan.add(Copy{}, out, unflattened(target));
+}
+
+void roll(Plan& plan, const Tensor& x, const Dims& shifts, const Dims& dims, const Tensor& out) {
+  require_movable(x, out);
+  require_same_shape(out, x);
+  if (shifts.size() != std::max<size_t>(dims.size(), 1)) {
+    refuse(
+        "shifts has {} values and dims has {}; there must be one for each of dims, or 1 for none",
+        shifts.size(), dims.size());
+  }
+  Dims totals(x.rank(), 0);
+  for (size_t i = 0; i < dims.size(); ++i) {
+    const size_t d = wrap_listed_dim(dims[i], x);
+    if (x.count() > 1) totals[d] = (totals[d] + shifts[i] % x.shape()[d]) % x.shape()[d];
+  }
+  if (x.count() == 0) return;
+  assemble(plan, out, [&](const View& target) {
+    dims.empty() ? add_flat_roll(plan, target, x, shifts[0]) : add_roll(plan, target, x, totals);
+  });
+}
+
+}  // namespace
+
+aclnnStatus aclnnCatGetWorkspaceSize(const aclTensorList* tensors, int64_t dim, aclTensor* out,
+                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnCat", cat, {workspaceSize, executor}, TensorsIn{"tensors", tensors}, dim,
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnCat)
+
+aclnnStatus aclnnStackGetWorkspaceSize(const aclTensorList* tensors, int64_t dim, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnStack", stack, {workspaceSize, executor}, TensorsIn{"tensors", tensors}, dim,
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnStack)
+
+aclnnStatus aclnnRepeatGetWorkspaceSize(const aclTensor* self, const aclIntArray* repeats,
+                                        aclTensor* out, uint64_t* workspaceSize,
+                                        aclOpExecutor** executor) {
+  return prepare("aclnnRepeat", repeat, {workspaceSize, executor}, In{"self", self},
+                 IntsIn{"repeats", repeats}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeat)
+
+aclnnStatus aclnnRepeatInterleaveIntWithDimGetWorkspaceSize(const aclTensor* self, int64_t repeats,
+                                                            int64_t dim, int64_t outputSize,
+                                                            aclTensor* out, uint64_t* workspaceSize,
+                                                            aclOpExecutor** executor) {
+  return prepare("aclnnRepeatInterleaveIntWithDim", repeat_interleave, {workspaceSize, executor},
+                 In{"self", self}, repeats, dim, outputSize, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveIntWithDim)
+
+aclnnStatus aclnnRepeatInterleaveIntGetWorkspaceSize(const aclTensor* self, int64_t repeats,
+                                                     int64_t outputSize, aclTensor* out,
+                                                     uint64_t* workspaceSize,
+                                                     aclOpExecutor** executor) {
+  return prepare("aclnnRepeatInterleaveInt", repeat_interleave_flat, {workspaceSize, executor},
+                 In{"self", self}, repeats, outputSize, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveInt)
+
+aclnnStatus aclnnPermuteGetWorkspaceSize(const aclTensor* self, const aclIntArray* dims,
+                                         aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare("aclnnPermute", permute, {workspaceSize, executor}, In{"self", self},
+                 IntsIn{"dims", dims}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnPermute)
+
+aclnnStatus aclnnSliceGetWorkspaceSize(const aclTensor* self, int64_t dim, int64_t start,
+                                       int64_t end, int64_t step, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnSlice", slice, {workspaceSize, executor}, In{"self", self}, dim, start, end,
+                 step, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSlice)
+
+aclnnStatus aclnnFlipGetWorkspaceSize(const aclTensor* self, const aclIntArray* dims,
+                                      aclTensor* out, uint64_t* workspaceSize,
+                                      aclOpExecutor** executor) {
+  return prepare("aclnnFlip", flip, {workspaceSize, executor}, In{"self", self},
+                 IntsIn{"dims", dims}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnFlip)
+
+aclnnStatus aclnnRollGetWorkspaceSize(const aclTensor* x, const aclIntArray* shifts,
+                                      const aclIntArray* dims, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnRoll", roll, {workspaceSize, executor}, In{"x", x}, IntsIn{"shifts", shifts},
+                 IntsIn{"dims", dims}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRoll)
