@@ -92,6 +92,21 @@ TEST_F(Aliasing, ALaterStepReadsArgumentsAsTheyWereAtFirst) {
   EXPECT_EQ(buffer_, expected);
 }
 
+TEST_F(Aliasing, ALongPlanReadsWhatItsEarliestStepsOverwrite) {
+  constexpr int64_t kCount = 100;
+  const std::vector<int32_t> expected =
+      with_stored(run_of(0, kCount), read(view(kCount - 1, {{kCount}, {-1}})));
+  Plan reversal;
+  Plan apart;
+  for (int64_t i = 0; i < kCount; ++i) {
+    reversal.add(Copy{}, run_of(i, 1), run_of(kCount - 1 - i, 1));
+    apart.add(Copy{}, run_of(i, 1), run_of(-1 - i, 1));
+  }
+  EXPECT_FALSE(is_rewritten(apart));
+  run(reversal);
+  EXPECT_EQ(buffer_, expected);
+}
+
 TEST_F(Aliasing, AnyViewsBehaveAsIfReadFirstAndStoredInOrder) {
   Dice dice;
   for (int round = 0; round < 20'000; ++round) {
