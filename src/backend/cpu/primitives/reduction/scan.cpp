@@ -1,0 +1,71 @@
+#include "backend/cpu/primitives/primitives.h"
+#include "backend/cpu/primitives/reduction/row_loop.h"
+#include "backend/cpu/primitives/reduction/source.h"
+
+namespace foothill::cpu {
+namespace {
+
+using math::Combine;
+using ScanKernel = void (*)(const Block& out, const Block& in, BlockShape shape);
+
+// Each total waits for the one before, so several rows take no longer than one.
+template <class T, class Total, Combine How, int Rows>
+void scan_together(const Block& out, const Block& in, int64_t length) {
+  auto* to = reinterpret_cast<T*>(out.data);
+  const auto* from = reinterpret_cast<const T*>(in.data);
+  const int64_t out_pitch = out.row_stride;
+  const int64_t in_pitch = in.row_stride;
+  std::array<Total, Rows> totals;
+  totals.fill(cast<Total>(How == Combine::kAdd ? 0 : 1));
+  for (int64_t i = 0; i < length; ++i) {
+#pragma GCC unroll 2
+    for (int row = 0; row < Rows; ++row) {
+      totals[row] = math::combine<How>(totals[row], cast<Total>(from[row * in_pitch + i]));
+    }
+#pragma GCC unroll 2
+    for (int row = 0; row < Rows; ++row) to[row * out_pitch + i] = cast<T>(totals[row]);
+  }
+}
+
+template <class T, class Total, Combine How>
+void scan_rows(const Block& out, const Block& in, BlockShape shape) {
+  int64_t row = 0;
+  for (; row + 2 <= shape.rows; row += 2) {
+    scan_together<T, Total, How, 2>(out.at(row, 0), in.at(row, 0), shape.columns);
+  }
+  if (row < shape.rows) {
+    scan_together<T, Total, How, 1>(out.at(row, 0), in.at(row, 0), shape.columns);
+  }
+}
+
+template <Combine How>
+ScanKernel kernel_for(DType dtype) {
+  switch (dtype) {
+    case DType::kI32: return scan_rows<int32_t, int32_t, How>;
+    case DType::kI64: return scan_rows<int64_t, int64_t, How>;
+    case DType::kF32: return scan_rows<float, double, How>;
+    case DType::kF64: return scan_rows<double, double, How>;
+    case DType::kC64: return scan_rows<Complex<float>, Complex<double>, How>;
+    default: return scan_rows<Complex<double>, Complex<double>, How>;
+  }
+}
+
+}  // namespace
+
+Outcome run(const Machine& machine, const Scan& scan, Operands operands) {
+  const Operand& out = operands[0];
+  if (out.count() == 0) return Outcome::kDone;
+  const CastSource source(machine, operands[1], scan.dtype);
+  // A count of true elements must not wrap to false.
+  const DType dtype = scan.dtype == DType::kBool ? DType::kI64 : kernel_dtype(scan.dtype);
+  const ScanKernel kernel = scan.combine == Combine::kMultiply
+                                ? kernel_for<Combine::kMultiply>(dtype)
+                                : kernel_for<Combine::kAdd>(dtype);
+  const std::array<RowOperand, 2> rows{{{out, dtype, true}, {source.operand(), dtype}}};
+  for_each_row_batch(machine, rows, 1, [&](const RowBatch& batch) {
+    kernel(batch.blocks[0], batch.blocks[1], {batch.rows, out.shape().back()});
+  });
+  return Outcome::kDone;
+}
+
+}  // namespace foothill::cpu

@@ -1,0 +1,54 @@
+// Folds a run of elements to one number, in the same order on every instruction set.
+#pragma once
+
+#include "backend/cpu/simd/storage.h"
+#include "math/lanes.h"
+
+namespace foothill::cpu::FOOTHILL_TARGET {
+
+// Total is T, or the type of twice its width.
+template <class Total, class T>
+HWY_INLINE Pack<Total> load_as(const T* from) {
+  if constexpr (std::is_same_v<Total, T>) {
+    return load(from);
+  } else {
+    return hn::PromoteTo(Tag<Total>{}, hn::LoadU(hn::Rebind<T, Tag<Total>>{}, from));
+  }
+}
+
+// Joins term(x) of all elements. Both functions take packs as well as plain numbers.
+template <class Total, class T, class Term, class Join>
+HWY_INLINE Total fold_run(const T* in, int64_t count, Total identity, Term term, Join join) {
+  // However wide the vectors are, there are this many running totals.
+  constexpr int64_t kTotals = 128 / sizeof(Total);
+  constexpr int64_t kLanes = Pack<Total>::kLanes;
+  constexpr int64_t kPacks = kTotals / kLanes;
+  const int64_t whole = count & -kTotals;
+  Total tail = identity;
+  for (int64_t i = whole; i < count; ++i) tail = join(tail, term(static_cast<Total>(in[i])));
+  if (whole == 0) return tail;
+
+  std::array<Pack<Total>, kPacks> packs;
+  packs.fill(Pack<Total>(identity));
+  for (int64_t i = 0; i < whole; i += kTotals) {
+#pragma GCC unroll 8
+    for (int64_t p = 0; p < kPacks; ++p) {
+      packs[p] = join(packs[p], term(load_as<Total>(in + i + p * kLanes)));
+    }
+  }
+#pragma GCC unroll 4
+  for (int64_t half = kPacks / 2; half > 0; half /= 2) {
+#pragma GCC unroll 4
+    for (int64_t p = 0; p < half; ++p) packs[p] = join(packs[p], packs[p + half]);
+  }
+  std::array<Total, kLanes> lanes;
+  store(packs[0], lanes.data());
+#pragma GCC unroll 4
+  for (int64_t half = kLanes / 2; half > 0; half /= 2) {
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < half; ++i) lanes[i] = join(lanes[i], lanes[i + half]);
+  }
+  return join(lanes[0], tail);
+}
+
+}  // namespace foothill::cpu::FOOTHILL_TARGET
