@@ -108,8 +108,8 @@ class Reduction {
     const int64_t groups = iteration_count(groups_);
     const int64_t tiles = iteration_count(tiles_);
     // A part is worth a thread, and much larger than the totals that it leaves to be merged.
-    const int64_t parts = std::min({ceil_div(kEnoughPieces, groups), tiles, reduced_ / 64,
-                                    reduced_ * width_ / kSmallestPart});
+    const int64_t parts = std::min(
+        {ceil_div(kEnoughPieces, groups), tiles, reduced_ / 64, reduced_ * width_ / kSmallestPart});
     if (parts <= 1) {
       return pool.parallel_for(groups, grain_for(reduced_ * width_),
                                [&](int64_t begin, int64_t end) { run_groups(begin, end); });
@@ -175,7 +175,8 @@ class Reduction {
     const int64_t run = std::max<int64_t>(run_.size, 1);
     if (is_across_) {
       const int64_t widest = crosses ? 2 * kKiB : 256;
-      width_ = std::min(kept_.size, round_up(ceil_div(kept_.size, ceil_div(kept_.size, widest)), 16));
+      width_ =
+          std::min(kept_.size, round_up(ceil_div(kept_.size, ceil_div(kept_.size, widest)), 16));
       length_ = std::min(run, std::min<int64_t>(round_up(8 * kKiB / width_, 8), 256));
       tiles_in_sequence_ = kKiB / round_up(length_, 4);
     } else {
@@ -304,8 +305,9 @@ Outcome run(const Machine& machine, const Reduce& reduce, Operands operands) {
   if (kComplexTypes.contains(reduce.dtype)) {
     const Layout out_parts = layout_of_parts(*out.layout);
     const Layout source_parts = layout_of_parts(*source.layout);
-    const std::array<Operand, 2> parts{{{out.data, dtype_of_parts(out.dtype), &out_parts},
-                                        {source.data, dtype_of_parts(source.dtype), &source_parts}}};
+    const std::array<Operand, 2> parts{
+        {{out.data, dtype_of_parts(out.dtype), &out_parts},
+         {source.data, dtype_of_parts(source.dtype), &source_parts}}};
     return run(machine, Reduce{reduce.kind, parts[1].dtype, reduce.rank}, parts);
   }
   const Recipe recipe(reduce, source.dtype);

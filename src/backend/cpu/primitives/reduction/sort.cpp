@@ -58,7 +58,8 @@ const Entry<Word>* sort_by_digits(Entry<Word>* entries, Entry<Word>* spare, int6
   std::array<std::array<Word, 256>, sizeof(Word)> tallies{};
   for (int64_t i = 0; i < count; ++i) {
 #pragma GCC unroll 8
-    for (size_t place = 0; place < sizeof(Word); ++place) ++tallies[place][digit(entries[i], place)];
+    for (size_t place = 0; place < sizeof(Word); ++place)
+      ++tallies[place][digit(entries[i], place)];
   }
   for (size_t place = 0; place < sizeof(Word); ++place) {
     auto& next = tallies[place];
@@ -105,8 +106,7 @@ Outcome run(const Machine& machine, const Sort& sort, Operands operands) {
   // An entry's position is as wide as its key.
   const bool is_wide = size_of(kernel_dtype(source.dtype)) == 8 || length > UINT32_MAX;
   const bool is_float = kFloats.contains(source.dtype);
-  const DType dtype =
-      is_wide ? (is_float ? DType::kF64 : DType::kI64) : kernel_dtype(source.dtype);
+  const DType dtype = is_wide ? (is_float ? DType::kF64 : DType::kI64) : kernel_dtype(source.dtype);
   const auto kernel = is_wide ? (is_float ? sort_rows<double> : sort_rows<int64_t>)
                               : (is_float ? sort_rows<float> : sort_rows<int32_t>);
   SmallVector<RowOperand, 3> rows{{operands[0], DType::kI64, true}, {source, dtype}};

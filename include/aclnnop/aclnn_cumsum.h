@@ -1,0 +1,23 @@
+/* Running sums. */
+#ifndef FOOTHILL_ACLNNOP_ACLNN_CUMSUM_H_
+#define FOOTHILL_ACLNNOP_ACLNN_CUMSUM_H_
+
+#include "../aclnn/aclnn_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Casts self to dtype, which is out's. Each result is the sum up to its own place along dim. */
+ACL_FUNC_VISIBILITY aclnnStatus aclnnCumsumGetWorkspaceSize(const aclTensor* self, int64_t dim,
+                                                            aclDataType dtype, aclTensor* out,
+                                                            uint64_t* workspaceSize,
+                                                            aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnCumsum(void* workspace, uint64_t workspaceSize,
+                                            aclOpExecutor* executor, aclrtStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,23 @@
+/* Turns scores into probabilities. */
+#ifndef FOOTHILL_ACLNNOP_ACLNN_SOFTMAX_H_
+#define FOOTHILL_ACLNNOP_ACLNN_SOFTMAX_H_
+
+#include "../aclnn/aclnn_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* exp(self) / sum(exp(self)) along dim. A row that is all -inf gives NaN. */
+ACL_FUNC_VISIBILITY aclnnStatus aclnnSoftmaxGetWorkspaceSize(const aclTensor* self, int64_t dim,
+                                                             aclTensor* out,
+                                                             uint64_t* workspaceSize,
+                                                             aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnSoftmax(void* workspace, uint64_t workspaceSize,
+                                             aclOpExecutor* executor, aclrtStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

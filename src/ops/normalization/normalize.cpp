@@ -1,0 +1,259 @@
+#include <algorithm>
+
+#include "aclnnop/aclnn_add_rms_norm.h"
+#include "aclnnop/aclnn_group_norm.h"
+#include "aclnnop/aclnn_layer_norm.h"
+#include "aclnnop/aclnn_logsoftmax.h"
+#include "aclnnop/aclnn_rms_norm.h"
+#include "aclnnop/aclnn_softmax.h"
+#include "aclnnop/aclnn_softmax_cross_entropy_with_logits.h"
+#include "math/formula_list.h"
+#include "ops/common/operator.h"
+#include "ops/reduction/along.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+namespace {
+
+using Kind = Normalize::Kind;
+using MaybeTensor = std::optional<Tensor>;
+
+// What goes with a tensor of 16-bit floats may also be f32.
+void require_companion_dtype(const Tensor& tensor, const Tensor& source) {
+  require_dtype(tensor, {source.dtype, computed(source.dtype)});
+}
+
+void require_like_source(const Tensor& tensor, const Tensor& source) {
+  require_same_dtype(tensor, source);
+  require_same_shape(tensor, source);
+}
+
+void require_epsilon(double epsilon, const char* argument) {
+  if (!(epsilon >= 0)) refuse("{} is {}; it must be at least 0", argument, epsilon);
+}
+
+bool ends_with(const Dims& shape, const Dims& end) {
+  return !end.empty() && end.size() <= shape.size() &&
+         std::equal(end.begin(), end.end(), shape.end() - end.size());
+}
+
+bool equal_but_for_ones(std::span<const int64_t> a, std::span<const int64_t> b) {
+  for (size_t i = 0, j = 0;; ++i, ++j) {
+    while (i < a.size() && a[i] == 1) ++i;
+    while (j < b.size() && b[j] == 1) ++j;
+    if (i == a.size() || j == b.size()) return i == a.size() && j == b.size();
+    if (a[i] != b[j]) return false;
+  }
+}
+
+// Makes `statistic` the next side output of a Normalize step. `model` gives it its dtype.
+void add_statistic(Step& step, const Tensor& statistic, const Tensor& model) {
+  require_companion_dtype(statistic, model);
+  const size_t row_rank = std::get<Normalize>(step.primitive).row_rank;
+  const std::span<const int64_t> rows(step.output.shape().data(), step.output.rank() - row_rank);
+  // Where there are no rows, torch-npu passes the shape [0].
+  if (!equal_but_for_ones(statistic.shape(), rows) &&
+      (statistic.count() != 0 || element_count(Dims(rows)) != 0)) {
+    require_shape(statistic, Dims(rows), "one element for each row, give or take sizes of 1");
+  }
+  step.side_outputs.push_back(statistic);
+}
+
+template <Kind Which>
+void softmax(Plan& plan, const Tensor& self, int64_t dim, const Tensor& out) {
+  require_dtype(self, kFloats);
+  require_companion_dtype(out, self);
+  require_same_shape(out, self);
+  move_dim_last(plan.add(Normalize{Which}, out, self), wrap_dim_of_any_rank(dim, self));
+}
+
+void cross_entropy(Plan& plan, const Tensor& features, const Tensor& labels, const Tensor& loss,
+                   const Tensor& backprop) {
+  require_dtype(features, kFloats);
+  require_rank(features, 2);
+  require_like_source(labels, features);
+  require_like_source(backprop, features);
+  require_same_dtype(loss, features);
+  const Dims rows{features.shape()[0]};
+  require_shape(loss, rows, "one element for each row of features");
+  const DType dtype = computed(features.dtype);
+  const View terms = plan.temporary(dtype, features.shape());
+  const View sums = plan.temporary(dtype, rows);
+  plan.add(Normalize{Kind::kLogSoftmax}, terms, features);
+  plan.add(Map{Formula::kMul, dtype}, terms, terms, labels);
+  plan.add(Reduce{Reduce::Kind::kSum, dtype, 1}, sums, terms);
+  plan.add(Normalize{Kind::kSoftmax}, terms, features);
+  plan.add(Map{Formula::kSub, dtype}, backprop, terms, labels);
+  plan.add(Map{Formula::kNeg, dtype}, loss, sums);
+}
+
+void check_rms_norm(const Tensor& x, const Tensor& gamma, double epsilon, const Tensor& y) {
+  require_dtype(x, kFloats);
+  require_companion_dtype(gamma, x);
+  if (!ends_with(x.shape(), gamma.shape())) {
+    refuse("gamma has shape {}; it must have the last one or more dimensions of {}, {}",
+           to_string(gamma.shape()), x.name, to_string(x.shape()));
+  }
+  require_epsilon(epsilon, "epsilon");
+  require_like_source(y, x);
+}
+
+Step& add_rms_step(Plan& plan, const View& x, const View& gamma, double epsilon, const View& y) {
+  Step& step = plan.add(Normalize{.kind = Kind::kRootMeanSquare,
+                                  .row_rank = gamma.rank(),
+                                  .epsilon = epsilon,
+                                  .has_weight = true,
+                                  .gives_rstd = true},
+                        y, x, gamma);
+  step.inputs.back().layout.broadcast_to(x.shape());
+  return step;
+}
+
+void rms_norm(Plan& plan, const Tensor& x, const Tensor& gamma, double epsilon, const Tensor& y,
+              const Tensor& rstd) {
+  check_rms_norm(x, gamma, epsilon, y);
+  add_statistic(add_rms_step(plan, x, gamma, epsilon, y), rstd, x);
+}
+
+void add_rms_norm(Plan& plan, const Tensor& x1, const Tensor& x2, const Tensor& gamma,
+                  double epsilon, const Tensor& y, const Tensor& rstd, const Tensor& x_out) {
+  check_rms_norm(x1, gamma, epsilon, y);
+  require_like_source(x2, x1);
+  require_like_source(x_out, x1);
+  const View sum = plan.temporary(x1.dtype, x1.shape());
+  plan.add(Map{Formula::kAdd, x1.dtype}, sum, x1, x2);
+  add_statistic(add_rms_step(plan, sum, gamma, epsilon, y), rstd, x1);
+  plan.add(Copy{}, x_out, sum);
+}
+
+void layer_norm(Plan& plan, const Tensor& input, const Dims& row, const MaybeTensor& weight,
+                const MaybeTensor& bias, double epsilon, const Tensor& out, const MaybeTensor& mean,
+                const MaybeTensor& rstd) {
+  require_dtype(input, kFloats);
+  if (row.size() > kMaxRank)
+    refuse("normalizedShape has {} sizes; it must have at most input's {}", row.size(),
+           input.rank());
+  if (!ends_with(input.shape(), row)) {
+    refuse("normalizedShape is {}; it must be the last one or more dimensions of input, {}",
+           to_string(row), to_string(input.shape()));
+  }
+  require_epsilon(epsilon, "eps");
+  require_like_source(out, input);
+  Step& step = plan.add(Normalize{Kind::kStandard, row.size(), epsilon, weight.has_value(),
+                                  bias.has_value(), mean.has_value(), rstd.has_value()},
+                        out, input);
+  for (const MaybeTensor* parameter : {&weight, &bias}) {
+    if (!*parameter) continue;
+    require_companion_dtype(**parameter, input);
+    require_shape(**parameter, row, "normalizedShape");
+    step.inputs.push_back(broadcast(**parameter, input.shape()));
+  }
+  if (mean) add_statistic(step, *mean, input);
+  if (rstd) add_statistic(step, *rstd, input);
+}
+
+void require_size(const char* argument, int64_t given, int64_t actual, const Tensor& self) {
+  if (given != actual) {
+    refuse("{} is {}; for self of shape {} it must be {}", argument, given, to_string(self.shape()),
+           actual);
+  }
+}
+
+void group_norm(Plan& plan, const Tensor& self, const MaybeTensor& gamma, const MaybeTensor& beta,
+                int64_t batch, int64_t channels, int64_t area, int64_t groups, double epsilon,
+                const Tensor& out, const Tensor& mean, const Tensor& rstd) {
+  require_dtype(self, kFloats);
+  require_rank(self, 2, kUsualMaxRank);
+  require_size("N", batch, self.shape()[0], self);
+  require_size("C", channels, self.shape()[1], self);
+  require_size("HxW", area, self.layout.dimensions(2, self.rank()).count(), self);
+  if (groups < 1 || groups > std::max<int64_t>(channels, 1) || channels % groups != 0) {
+    refuse("group is {}; it must be a positive divisor of C, {}, and no larger", groups, channels);
+  }
+  require_epsilon(epsilon, "eps");
+  require_like_source(out, self);
+  const auto grouped = [&](const View& view) { return split(view, 1, groups, channels / groups); };
+  Step& step = plan.add(Normalize{Kind::kStandard, self.rank() - 1, epsilon, gamma.has_value(),
+                                  beta.has_value(), true, true},
+                        grouped(out), grouped(self));
+  for (const MaybeTensor* parameter : {&gamma, &beta}) {
+    if (!*parameter) continue;
+    require_companion_dtype(**parameter, self);
+    require_shape(**parameter, {channels}, "one element for each channel");
+    View repeated = **parameter;
+    repeated.layout = {self.shape(), Dims(self.rank(), 0)};
+    repeated.layout.strides[1] = (*parameter)->layout.strides[0];
+    step.inputs.push_back(grouped(repeated));
+  }
+  add_statistic(step, mean, self);
+  add_statistic(step, rstd, self);
+}
+
+}  // namespace
+
+aclnnStatus aclnnSoftmaxGetWorkspaceSize(const aclTensor* self, int64_t dim, aclTensor* out,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnSoftmax", softmax<Kind::kSoftmax>, {workspaceSize, executor},
+                 In{"self", self}, dim, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSoftmax)
+
+aclnnStatus aclnnLogSoftmaxGetWorkspaceSize(const aclTensor* self, int64_t dim, aclTensor* out,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnLogSoftmax", softmax<Kind::kLogSoftmax>, {workspaceSize, executor},
+                 In{"self", self}, dim, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLogSoftmax)
+
+aclnnStatus aclnnSoftmaxCrossEntropyWithLogitsGetWorkspaceSize(
+    const aclTensor* features, const aclTensor* labels, aclTensor* lossOut, aclTensor* backpropOut,
+    uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnSoftmaxCrossEntropyWithLogits", cross_entropy, {workspaceSize, executor},
+                 In{"features", features}, In{"labels", labels}, Out{"lossOut", lossOut},
+                 Out{"backpropOut", backpropOut});
+}
+FOOTHILL_PHASE_TWO(aclnnSoftmaxCrossEntropyWithLogits)
+
+aclnnStatus aclnnRmsNormGetWorkspaceSize(const aclTensor* x, const aclTensor* gamma, double epsilon,
+                                         aclTensor* yOut, aclTensor* rstdOut,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnRmsNorm", rms_norm, {workspaceSize, executor}, In{"x", x},
+                 In{"gamma", gamma}, epsilon, Out{"yOut", yOut}, Out{"rstdOut", rstdOut});
+}
+FOOTHILL_PHASE_TWO(aclnnRmsNorm)
+
+aclnnStatus aclnnAddRmsNormGetWorkspaceSize(const aclTensor* x1, const aclTensor* x2,
+                                            const aclTensor* gamma, double epsilon, aclTensor* yOut,
+                                            aclTensor* rstdOut, aclTensor* xOut,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnAddRmsNorm", add_rms_norm, {workspaceSize, executor}, In{"x1", x1},
+                 In{"x2", x2}, In{"gamma", gamma}, epsilon, Out{"yOut", yOut},
+                 Out{"rstdOut", rstdOut}, Out{"xOut", xOut});
+}
+FOOTHILL_PHASE_TWO(aclnnAddRmsNorm)
+
+aclnnStatus aclnnLayerNormGetWorkspaceSize(
+    const aclTensor* input, const aclIntArray* normalizedShape, const aclTensor* weightOptional,
+    const aclTensor* biasOptional, double eps, aclTensor* out, aclTensor* meanOutOptional,
+    aclTensor* rstdOutOptional, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnLayerNorm", layer_norm, {workspaceSize, executor}, In{"input", input},
+                 IntsIn{"normalizedShape", normalizedShape},
+                 Optional(In{"weightOptional", weightOptional}),
+                 Optional(In{"biasOptional", biasOptional}), eps, Out{"out", out},
+                 Optional(Out{"meanOutOptional", meanOutOptional}),
+                 Optional(Out{"rstdOutOptional", rstdOutOptional}));
+}
+FOOTHILL_PHASE_TWO(aclnnLayerNorm)
+
+aclnnStatus aclnnGroupNormGetWorkspaceSize(const aclTensor* self, const aclTensor* gammaOptional,
+                                           const aclTensor* betaOptional, int64_t N, int64_t C,
+                                           int64_t HxW, int64_t group, double eps, aclTensor* out,
+                                           aclTensor* meanOut, aclTensor* rstdOut,
+                                           uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnGroupNorm", group_norm, {workspaceSize, executor}, In{"self", self},
+                 Optional(In{"gammaOptional", gammaOptional}),
+                 Optional(In{"betaOptional", betaOptional}), N, C, HxW, group, eps, Out{"out", out},
+                 Out{"meanOut", meanOut}, Out{"rstdOut", rstdOut});
+}
+FOOTHILL_PHASE_TWO(aclnnGroupNorm)
