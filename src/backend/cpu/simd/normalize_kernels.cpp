@@ -181,20 +181,27 @@ HWY_INLINE void write_row(const NormalizedRows& rows, int64_t row, const T* in, 
 template <class T, bool Centres>
 void standardise(const NormalizedRows& rows) {
   const int64_t count = rows.shape.columns;
+  constexpr bool kCorrects = Centres && std::is_same_v<T, double>;
   const auto divisor = static_cast<double>(count);
   for (int64_t row = 0; row < rows.shape.rows; ++row) {
     const T* in = row_of<T>(rows.in, row);
     double mean = 0;
+    double correction = 0;  // For what a sum of doubles has lost.
     if constexpr (Centres) mean = sum_of(in, count, kItself) / divisor;
-    const double squares = sum_of(in, count, [mean]<class V>(V x) {
-      const V deviation = Centres ? x - V(mean) : x;
-      return deviation * deviation;
+    if constexpr (kCorrects) {
+      correction = sum_of(in, count, [mean]<class V>(V x) { return x - V(mean); }) / divisor;
+    }
+    const double squares = sum_of(in, count, [=]<class V>(V x) {
+      if constexpr (Centres) x = x - V(mean);
+      if constexpr (kCorrects) x = x - V(correction);
+      return x * x;
     });
     const double rstd = 1 / std::sqrt(squares / divisor + rows.epsilon);
     if (T* wanted = row_of<T>(rows.mean, row)) *wanted = static_cast<T>(mean);
     if (T* wanted = row_of<T>(rows.rstd, row)) *wanted = static_cast<T>(rstd);
 
-    Standardise<T, Centres> normal{static_cast<T>(mean), 0, static_cast<T>(rstd)};
+    Standardise<T, Centres> normal{static_cast<T>(mean), static_cast<T>(correction),
+                                   static_cast<T>(rstd)};
     if constexpr (std::is_same_v<T, float>) {
       normal.rest_of_mean = static_cast<float>(mean - normal.mean);
       if (!(rstd > 0x1p-60 && rstd < 0x1p60)) [[unlikely]] {
