@@ -79,6 +79,8 @@ TensorDescriptor::TensorDescriptor(const TensorDescription& description)
     layout = Layout::row_major(layout.shape);
   }
   bytes = span_in_bytes(layout, offset, element_size);
+  // Its strides and offset count halves of bytes.
+  if (dtype == DType::kI4) bytes = {bytes.begin >> 1, (bytes.end + 1) >> 1};
   // Clients fill this in loosely, and nothing depends on it but the format's check.
   if (description.storage_shape != nullptr) {
     read_dims(storage_shape, "storageDims", description.storage_shape, description.storage_rank);

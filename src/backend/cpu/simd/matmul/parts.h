@@ -5,5 +5,6 @@
 namespace foothill::cpu::FOOTHILL_TARGET {
 
 void add_float_kernels(MatmulKernels& kernels);
+void add_integer_kernels(MatmulKernels& kernels);
 
 }  // namespace foothill::cpu::FOOTHILL_TARGET

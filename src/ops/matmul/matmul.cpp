@@ -1,0 +1,113 @@
+#include "aclnnop/aclnn_batch_matmul.h"
+#include "aclnnop/aclnn_matmul.h"
+#include "aclnnop/aclnn_mm.h"
+#include "aclnnop/aclnn_mv.h"
+#include "ops/common/operator.h"
+#include "ops/matmul/product_checks.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+namespace {
+
+constexpr int kLastCubeMathType = 4;
+
+Matmul checked_product(const Tensor& a, const Tensor& b, const Tensor& out, int8_t cube_math_type) {
+  require_dtype(a, kFloats | kComplexTypes | kCommonIntegers);
+  for (const Tensor* other : {&b, &out}) {
+    kFloats.contains(a.dtype) ? require_dtype(*other, kFloats) : require_same_dtype(*other, a);
+  }
+  if (cube_math_type < 0 || cube_math_type > kLastCubeMathType) {
+    refuse("cubeMathType is {}; it must be 0 to {}", int{cube_math_type}, kLastCubeMathType);
+  }
+  require_matching_depth(a, b);
+  require_countable(a, out);
+  return {a.dtype == b.dtype ? a.dtype : promoted_dtype(a, b)};
+}
+
+// The dimensions before those of the matrices.
+Dims batch_shape(const Tensor& a, const Tensor& b) {
+  const auto leading = [](const Tensor& tensor) {
+    return Dims(std::span(tensor.shape().data(), std::max<size_t>(tensor.rank(), 2) - 2));
+  };
+  const std::optional<Dims> shape = broadcast_shapes(leading(a), leading(b));
+  if (!shape) {
+    refuse(
+        "{} has shape {} and {} has shape {}, whose batches do not broadcast; before the last two "
+        "and counted from the end, sizes must be equal or 1",
+        a.name, to_string(a.shape()), b.name, to_string(b.shape()));
+  }
+  return *shape;
+}
+
+void repeat_for_batch(View& matrices, Dims batch) {
+  batch.append({matrices.shape().data() + matrices.rank() - 2, 2});
+  matrices.layout.broadcast_to(batch);
+}
+
+void matmul(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out,
+            int8_t cube_math_type) {
+  require_rank(a, 1, kUsualMaxRank);
+  require_rank(b, 1, kUsualMaxRank);
+  const Matmul product = checked_product(a, b, out, cube_math_type);
+  const Dims batch = a.rank() > 2 || b.rank() > 2 ? batch_shape(a, b) : Dims{};
+  Dims shape = batch;
+  if (a.rank() > 1) shape.push_back(a.shape()[a.rank() - 2]);
+  if (b.rank() > 1) shape.push_back(b.shape()[b.rank() - 1]);
+  require_shape(out, shape, "the product's shape");
+  if (out.count() == 0) return;
+
+  Step& step = plan.add(product, out, a, b);
+  if (a.rank() == 1) {
+    step.inputs[0] = unsqueezed(a, 0);
+    step.output = unsqueezed(step.output, batch.size());
+  }
+  if (b.rank() == 1) {
+    step.inputs[1] = unsqueezed(b, 1);
+    step.output = unsqueezed(step.output, batch.size() + 1);
+  }
+  if (batch.empty()) return;
+  for (View& input : step.inputs) repeat_for_batch(input, batch);
+}
+
+template <size_t LeftRank, size_t RightRank>
+void of_ranks(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out,
+              int8_t cube_math_type) {
+  require_rank(a, LeftRank);
+  require_rank(b, RightRank);
+  matmul(plan, a, b, out, cube_math_type);
+}
+
+}  // namespace
+
+aclnnStatus aclnnMatmulGetWorkspaceSize(const aclTensor* self, const aclTensor* mat2,
+                                        aclTensor* out, int8_t cubeMathType,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnMatmul", matmul, {workspaceSize, executor}, In{"self", self},
+                 In{"mat2", mat2}, Out{"out", out}, cubeMathType);
+}
+FOOTHILL_PHASE_TWO(aclnnMatmul)
+
+aclnnStatus aclnnMmGetWorkspaceSize(const aclTensor* self, const aclTensor* mat2, aclTensor* out,
+                                    int8_t cubeMathType, uint64_t* workspaceSize,
+                                    aclOpExecutor** executor) {
+  return prepare("aclnnMm", of_ranks<2, 2>, {workspaceSize, executor}, In{"self", self},
+                 In{"mat2", mat2}, Out{"out", out}, cubeMathType);
+}
+FOOTHILL_PHASE_TWO(aclnnMm)
+
+aclnnStatus aclnnBatchMatMulGetWorkspaceSize(const aclTensor* self, const aclTensor* mat2,
+                                             aclTensor* out, int8_t cubeMathType,
+                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnBatchMatMul", of_ranks<3, 3>, {workspaceSize, executor}, In{"self", self},
+                 In{"mat2", mat2}, Out{"out", out}, cubeMathType);
+}
+FOOTHILL_PHASE_TWO(aclnnBatchMatMul)
+
+aclnnStatus aclnnMvGetWorkspaceSize(const aclTensor* self, const aclTensor* vec, aclTensor* out,
+                                    int8_t cubeMathType, uint64_t* workspaceSize,
+                                    aclOpExecutor** executor) {
+  return prepare("aclnnMv", of_ranks<2, 1>, {workspaceSize, executor}, In{"self", self},
+                 In{"vec", vec}, Out{"out", out}, cubeMathType);
+}
+FOOTHILL_PHASE_TWO(aclnnMv)
