@@ -10,9 +10,18 @@ template <class Kind>
 inline constexpr bool kHasCudaKernel =
     std::is_same_v<Kind, Map> || std::is_same_v<Kind, Copy> || std::is_same_v<Kind, ScaleSlices> ||
     std::is_same_v<Kind, Gather> || std::is_same_v<Kind, Scatter> ||
-    std::is_same_v<Kind, ScatterSlices> || std::is_same_v<Kind, Random>;
+    std::is_same_v<Kind, ScatterSlices> || std::is_same_v<Kind, Random> ||
+    std::is_same_v<Kind, Matmul>;
+
+// cuBLAS has no integer products that wrap, and counts in 32 bits.
+inline bool suits_cublas(const Matmul& matmul, const Step& step) {
+  const Dims& a = step.inputs[0].shape();
+  return category(matmul.dtype) >= Category::kFloat && a[a.size() - 2] <= INT32_MAX &&
+         a.back() <= INT32_MAX && step.output.shape().back() <= INT32_MAX;
+}
 
 inline bool has_cuda_kernel(const Step& step) {
+  if (const auto* matmul = std::get_if<Matmul>(&step.primitive)) return suits_cublas(*matmul, step);
   if (const auto* copy = std::get_if<Copy>(&step.primitive)) return !copy->ordered;
   return std::visit([]<class Kind>(const Kind&) { return kHasCudaKernel<Kind>; }, step.primitive);
 }

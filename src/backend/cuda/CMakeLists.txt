@@ -7,7 +7,8 @@ foothill_layer(cuda_headers FOLDER backend/cuda USES foothill_plan)
 # foothill_cuda_plugin(<target> <source>...)
 function(foothill_cuda_plugin target)
   add_library(${target} MODULE ${ARGN})
-  target_link_libraries(${target} PRIVATE foothill_cuda_headers ascendcl Threads::Threads)
+  target_link_libraries(${target} PRIVATE foothill_cuda_headers ascendcl Threads::Threads
+                                          ${CMAKE_DL_LIBS})
   set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
   target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
   set_target_properties(${target} PROPERTIES
@@ -30,10 +31,15 @@ if(CUDAToolkit_FOUND)
   check_language(CUDA)
 endif()
 if(NOT CUDAToolkit_FOUND OR NOT CMAKE_CUDA_COMPILER)
+  set(lack "no working nvcc 12 or later is on the PATH")
+elseif(NOT TARGET CUDA::cublas)
+  set(lack "the CUDA toolkit lacks cuBLAS")
+endif()
+if(DEFINED lack)
   if(NOT FOOTHILL_CUDA STREQUAL "AUTO")
-    message(FATAL_ERROR "FOOTHILL_CUDA is on, but no working nvcc 12 or later is on the PATH")
+    message(FATAL_ERROR "FOOTHILL_CUDA is on, but ${lack}")
   endif()
-  message(STATUS "No working nvcc 12 or later is on the PATH, so there is no CUDA plug-in")
+  message(STATUS "There is no CUDA plug-in, since ${lack}")
   return()
 endif()
 
@@ -69,6 +75,9 @@ target_compile_options(foothill_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:${host_options}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${kernel_options}>")
 target_link_libraries(foothill_cuda PRIVATE CUDA::cudart_static)
+# cuBLAS is loaded when it is first needed.
+target_include_directories(foothill_cuda SYSTEM PRIVATE
+  $<TARGET_PROPERTY:CUDA::cublas,INTERFACE_INCLUDE_DIRECTORIES>)
 set_target_properties(foothill_cuda PROPERTIES
   CUDA_RUNTIME_LIBRARY None LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
 install(TARGETS foothill_cuda LIBRARY DESTINATION lib64)

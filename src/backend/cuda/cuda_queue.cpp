@@ -11,7 +11,6 @@
 #include "backend/cuda/execute.h"
 #include "backend/cuda/status.h"
 #include "backend/cuda/transfers.h"
-#include "plan/support.h"
 #include "plan/timeline.h"
 
 namespace foothill::cuda {
@@ -107,7 +106,7 @@ class CudaQueue final : public Queue {
       const std::lock_guard lock(channel.faults_mutex);
       execute(channel.machine, channel.host, channel.faults, work, addresses);
     };
-    const bool native = std::all_of(plan.steps.begin(), plan.steps.end(), has_cuda_kernel);
+    const bool native = std::all_of(plan.steps.begin(), plan.steps.end(), runs_on_gpu);
     if (native && issue_now(issue, plan, arguments)) return;
     timeline_->push({for_later(issue, plan, arguments)});
   }

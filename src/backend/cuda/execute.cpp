@@ -2,6 +2,7 @@
 
 #include <forward_list>
 
+#include "backend/cuda/blas.h"
 #include "backend/cuda/kernels/primitives.h"
 #include "backend/cuda/staging.h"
 #include "base/float_mode.h"
@@ -42,6 +43,10 @@ void launch_step(Machine machine, FaultLog& faults, const char* operator_name, c
 
 }  // namespace
 
+bool runs_on_gpu(const Step& step) {
+  return has_cuda_kernel(step) && (!std::holds_alternative<Matmul>(step.primitive) || has_blas());
+}
+
 void execute(const Machine& machine, Backend& host, FaultLog& faults, const Plan& plan,
              const Addresses& arguments) {
   const StandardFloatMode mode;  // Constants may be converted.
@@ -56,7 +61,7 @@ void execute(const Machine& machine, Backend& host, FaultLog& faults, const Plan
   }
   for (const Step& step : plan.steps) {
     auto operands = operands_of(step, arguments, temporaries);
-    if (has_cuda_kernel(step)) {
+    if (runs_on_gpu(step)) {
       launch_step(machine, faults, plan.name, step, {operands.data(), operands.size()});
     } else {
       stage_through_host(machine, host, plan.name, step, {operands.data(), operands.size()});

@@ -13,6 +13,7 @@ void run(const Machine& machine, const Gather& gather, Operands operands);
 void run(const Machine& machine, const Scatter& scatter, Operands operands);
 void run(const Machine& machine, const ScatterSlices& scatter, Operands operands);
 void run(const Machine& machine, const Random& random, Operands operands);
+void run(const Machine& machine, const Matmul& matmul, Operands operands);
 
 // With a cast. Operands of one type that coincide need no work.
 void copy_operand(const Machine& machine, const Operand& out, const Operand& in);
