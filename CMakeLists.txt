@@ -20,6 +20,7 @@ find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 # Only Highway's headers are used, since the build itself compiles one copy for each instruction set.
 find_path(FOOTHILL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+include(cmake/Sleef.cmake)
 
 # Depends on all that is installed.
 add_custom_target(foothill_product)

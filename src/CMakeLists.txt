@@ -25,7 +25,8 @@ foothill_layer(descriptors FOLDER descriptors SOURCES *.cpp api/*.cpp USES footh
 foothill_layer(ops FOLDER ops SOURCES */*.cpp USES foothill_descriptors)
 
 foothill_library(ascendcl LAYERS base plan runtime check trace cpu ${simd_layers})
-target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_BLIS_LIBRARY}")
+target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_BLIS_LIBRARY}"
+                      "${FOOTHILL_SLEEF_LIBRARY}")
 foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
 foothill_library(opapi LAYERS ops NEEDS nnopbase ascendcl)
 

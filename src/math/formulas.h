@@ -1,17 +1,26 @@
-// The definitions of the listed formulas, for kernels. Operators need only formula_list.h.
-//
-// A formula has kArity operands, a kernel for each dtype in kTypes, and a function
-// `template <class V> static V apply(V...)` written in the operations of lanes.h. For 16-bit floats
-// the lanes are f32. For complex types V is one Complex.
+// The definitions of the listed formulas.
 #pragma once
 
 #include <type_traits>
 
 #include "math/formula_list.h"
-#include "math/reciprocal.h"
-#include "math/remainder.h"
+#include "math/formulas/activation.h"
+#include "math/formulas/arithmetic.h"
+#include "math/formulas/comparison.h"
+#include "math/formulas/elementary.h"
+#include "math/formulas/reciprocal.h"
+#include "math/formulas/remainder.h"
 
 namespace foothill::math {
+
+template <class F>
+inline constexpr Formula kFormulaOf = Formula::kCount;
+
+#define FOOTHILL_FORMULA_OF(Name) \
+  template <>                     \
+  inline constexpr Formula kFormulaOf<Name> = Formula::k##Name;
+FOOTHILL_FORMULAS(FOOTHILL_FORMULA_OF)
+#undef FOOTHILL_FORMULA_OF
 
 // Applies F to lanes whose result will be stored as T. Where that has 16 bits, F may offer a
 // cheaper apply_for_16_bits, if that rounds to the same result.

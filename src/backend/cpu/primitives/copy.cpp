@@ -21,6 +21,14 @@ void copy_in_order(const Kernels& kernels, const Operand& out, const Operand& in
   }
 }
 
+void copy_run(const Kernels& kernels, const Operand& out, const Operand& in, int64_t count) {
+  if (out.dtype == in.dtype) {
+    kernels.copy_bytes(out.data, in.data, count * size_of(out.dtype));
+  } else {
+    kernels.convert[ordinal(in.dtype)][ordinal(out.dtype)](out.data, in.data, count);
+  }
+}
+
 void copy_tiles(const Kernels& kernels, const Tiling& tiling, int64_t begin, int64_t end) {
   Tiling::Tile tile(tiling, begin);
   for (int64_t number = begin; number < end; ++number, tile.advance()) {
@@ -51,11 +59,15 @@ void copy_serially(const Kernels& kernels, const Operand& out, const Operand& in
 }
 
 void copy_operand(const Machine& machine, const Operand& out, const Operand& in) {
-  if (out.count() == 0 || (out.data == in.data && out.dtype == in.dtype)) return;
+  const int64_t count = out.count();
+  if (count == 0 || (out.data == in.data && out.dtype == in.dtype)) return;
+  if (count < 2 * kParallelGrain && out.layout->is_row_major() && in.layout->is_row_major()) {
+    return copy_run(machine.kernels, out, in, count);
+  }
   const std::array operands{out, in};
   const Tiling tiling(operands, Tiling::Order::kAny, out.dtype != in.dtype);
   const int64_t size = size_of(out.dtype);
-  const bool streams = machine.overflows_cache(2 * out.count() * size) && out.dtype == in.dtype &&
+  const bool streams = machine.overflows_cache(2 * count * size) && out.dtype == in.dtype &&
                        tiling.is_dense(0) && tiling.is_dense(1) &&
                        tiling.largest_tile().columns * size >= kShortestStreamedBytes;
   machine.pool.parallel_for(tiling.tile_count(), grain_for(tiling.largest_tile().count()),

@@ -3,6 +3,7 @@
 
 #include "backend/cpu/simd/storage.h"
 #include "backend/cpu/simd/target.h"
+#include "math/convert.h"
 
 namespace foothill::cpu::FOOTHILL_TARGET {
 namespace {
@@ -36,6 +37,8 @@ HWY_NOINLINE void convert(void* out_bytes, const void* in_bytes, int64_t count) 
   constexpr bool kHasFloat16 = Float16<From> || Float16<To>;
   if constexpr (std::is_same_v<From, To>) {
     std::memcpy(out, in, count * sizeof(To));
+  } else if constexpr (ComplexNumber<From>) {
+    for (int64_t i = 0; i < count; ++i) out[i] = math::convert<To>(in[i]);
   } else if constexpr (kHasFloat16 && !std::is_same_v<From, float> && !std::is_same_v<To, float>) {
     convert_through_floats(out, in, count);
   } else {
@@ -44,7 +47,7 @@ HWY_NOINLINE void convert(void* out_bytes, const void* in_bytes, int64_t count) 
       constexpr int64_t kLanes = Pack<float>::kLanes;
       for (; i + kLanes <= count; i += kLanes) store(load(in + i), out + i);
     }
-    for (; i < count; ++i) out[i] = cast<To>(in[i]);
+    for (; i < count; ++i) out[i] = math::convert<To>(in[i]);
   }
 }
 
@@ -60,6 +63,8 @@ constexpr ConvertKernel convert_kernel() {
   if constexpr (std::is_integral_v<From> && std::is_integral_v<To>) {
     using Source = std::conditional_t<sizeof(From) >= sizeof(To), std::make_unsigned_t<From>, From>;
     return convert<Source, std::make_unsigned_t<To>>;
+  } else if constexpr (std::is_integral_v<From> && std::is_same_v<To, Bool>) {
+    return convert<std::make_unsigned_t<From>, Bool>;
   } else {
     return convert<From, To>;
   }
@@ -70,10 +75,7 @@ constexpr ConvertKernel convert_kernel() {
 void add_convert_kernels(Kernels& kernels) {
   for_each_element_type([&]<class From>(std::type_identity<From>) {
     for_each_element_type([&]<class To>(std::type_identity<To>) {
-      if constexpr (can_cast(kDTypeOf<From>, kDTypeOf<To>)) {
-        kernels.convert[ordinal(kDTypeOf<From>)][ordinal(kDTypeOf<To>)] =
-            convert_kernel<From, To>();
-      }
+      kernels.convert[ordinal(kDTypeOf<From>)][ordinal(kDTypeOf<To>)] = convert_kernel<From, To>();
     });
   });
   kernels.has_nan = has_nan;

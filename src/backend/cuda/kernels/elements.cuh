@@ -4,6 +4,7 @@
 #include "backend/cuda/kernels/launch.cuh"
 #include "backend/cuda/pieces.h"
 #include "base/dtype.h"
+#include "math/convert.h"
 
 namespace foothill::cuda {
 
@@ -47,7 +48,7 @@ template <class T>
 __device__ FOOTHILL_OUT_OF_LINE T load_as(const std::byte* data, DType dtype, int32_t offset) {
   T value{};
   visit_element_type(dtype, [&]<class Stored>(std::type_identity<Stored>) {
-    value = cast<T>(reinterpret_cast<const Stored*>(data)[offset]);
+    value = math::convert<T>(reinterpret_cast<const Stored*>(data)[offset]);
   });
   return value;
 }
@@ -56,7 +57,7 @@ template <class T>
 __device__ FOOTHILL_OUT_OF_LINE void store_as(std::byte* data, DType dtype, int32_t offset,
                                               T value) {
   visit_element_type(dtype, [&]<class Stored>(std::type_identity<Stored>) {
-    reinterpret_cast<Stored*>(data)[offset] = cast<Stored>(value);
+    reinterpret_cast<Stored*>(data)[offset] = math::convert<Stored>(value);
   });
 }
 

@@ -1,4 +1,5 @@
-// Every listed formula gets its kernels here, and needs no code of its own.
+// A tuned formula gets kernels of its own. All others share those of any_formula.cuh.
+#include "backend/cuda/kernels/any_formula.cuh"
 #include "backend/cuda/kernels/elementwise.cuh"
 #include "backend/cuda/kernels/primitives.h"
 #include "math/formulas.h"
@@ -32,9 +33,15 @@ void apply(const Machine& machine, DType dtype, Operands operands) {
 }  // namespace
 
 void run(const Machine& machine, const Map& map, Operands operands) {
+  bool is_done = false;
   math::for_each_formula([&]<class F>(Formula formula, std::type_identity<F>) {
-    if (formula == map.formula) apply<F>(machine, map.dtype, operands);
+    if constexpr (F::kIsTuned) {
+      if (formula != map.formula) return;
+      apply<F>(machine, map.dtype, operands);
+      is_done = true;
+    }
   });
+  if (!is_done) apply_any_formula(machine, map, operands);
 }
 
 }  // namespace foothill::cuda

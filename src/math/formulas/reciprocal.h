@@ -1,13 +1,14 @@
 #pragma once
 
-#include "base/dtype.h"
+#include "math/formula.h"
 #include "math/lanes.h"
 
 namespace foothill::math {
 
-struct Reciprocal {
-  static constexpr size_t kArity = 1;
-  static constexpr DTypeSet kTypes = kFloats | kComplexTypes;
+inline constexpr DTypeSet kReciprocalTypes = kFloats | kComplexTypes;
+
+struct Reciprocal : Signature<kReciprocalTypes, 1> {
+  static constexpr bool kIsTuned = true;
 
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {

@@ -3,14 +3,15 @@
 
 #include <limits>
 
-#include "base/dtype.h"
+#include "math/formula.h"
 #include "math/lanes.h"
 
 namespace foothill::math {
 
-struct Remainder {
-  static constexpr size_t kArity = 2;
-  static constexpr DTypeSet kTypes = kFloats | kIndexTypes;
+inline constexpr DTypeSet kRemainderTypes = kFloats | kIndexTypes;
+
+struct Remainder : Signature<kRemainderTypes, 2> {
+  static constexpr bool kIsTuned = true;
 
   template <class V>
   static FOOTHILL_PORTABLE V apply(V a, V b) {

@@ -1,0 +1,106 @@
+// The activation functions of neural networks.
+#pragma once
+
+#include "math/formula.h"
+#include "math/functions.h"
+#include "math/operations.h"
+#include "math/quick_exp.h"
+
+namespace foothill::math {
+
+// 1 + exp(-x), which may overflow a little early.
+template <class V>
+FOOTHILL_PORTABLE V logistic_divisor(V x) {
+  if constexpr (std::is_same_v<Lane<V>, float>) {
+    return select(x < V(-88), V(kInfinity<float>), V(1) + flushed_exp(negated(x)));
+  } else {
+    return V(1) + exp(negated(x));
+  }
+}
+
+struct Sigmoid : Signature<kFloatLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return V(1) / logistic_divisor(x);
+  }
+};
+
+struct Silu : Signature<kFloatLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return x / logistic_divisor(x);
+  }
+};
+
+struct SwiGlu : Signature<kFloatLanes, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V gate, V x) {
+    return Silu::apply(gate) * x;
+  }
+};
+
+struct Gelu : Signature<kFloatLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    constexpr auto kRootOfHalf = static_cast<Lane<V>>(0.70710678118654752440);
+    return V(0.5) * x * (V(1) + erf(x * V(kRootOfHalf)));
+  }
+};
+
+// (1 + tanh(u)) / 2 is the sigmoid of 2u, which is quicker and does not cancel.
+struct TanhGelu : Signature<kFloatLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    constexpr double kSlope = 1.59576912160573071176;  // 2 * sqrt(2 / pi)
+    constexpr auto kLinear = static_cast<Lane<V>>(kSlope);
+    constexpr auto kCubic = static_cast<Lane<V>>(kSlope * 0.044715);
+    return x / logistic_divisor(x * (V(kLinear) + V(kCubic) * x * x));
+  }
+};
+
+struct Relu : Signature<kRealLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return select(x < V(0), V(0), x);
+  }
+};
+
+struct LeakyRelu : Signature<kFloatLanes, 1, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V slope) {
+    return select(x > V(0), x, x * slope);
+  }
+};
+
+struct Elu : Signature<kFloatLanes, 1, 3> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V alpha, V scale, V input_scale) {
+    return select(x > V(0), x * scale, expm1(x * input_scale) * (alpha * scale));
+  }
+};
+
+struct Hardsigmoid : Signature<kFloatLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return at_most(at_least(x + V(3), V(0)), V(6)) / V(6);
+  }
+};
+
+struct Hardswish : Signature<kFloatLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return x * at_most(at_least(x + V(3), V(0)), V(6)) / V(6);
+  }
+};
+
+struct Softplus : Signature<kFloatLanes, 1, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V beta, V threshold) {
+    const V scaled = x * beta;
+    // log(1 + exp(scaled)), in a form that cannot overflow.
+    const V smooth = Relu::apply(scaled) + log1p(exp(negated(abs(scaled))));
+    return select(scaled > threshold, x, smooth / beta);
+  }
+};
+
+}  // namespace foothill::math

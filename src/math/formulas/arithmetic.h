@@ -1,0 +1,115 @@
+// Sums, products, powers and signs.
+#pragma once
+
+#include "math/formula.h"
+#include "math/functions.h"
+#include "math/operations.h"
+
+namespace foothill::math {
+
+struct Add : Signature<kAllLanes, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b) {
+    return plus(a, b);
+  }
+};
+
+struct AddScaled : Signature<kAllLanes, 2, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b, V alpha) {
+    return plus(a, times(alpha, b));
+  }
+};
+
+struct Sub : Signature<kAllLanes, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b) {
+    return minus(a, b);
+  }
+};
+
+struct SubScaled : Signature<kAllLanes, 2, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b, V alpha) {
+    return minus(a, times(alpha, b));
+  }
+};
+
+struct Mul : Signature<kAllLanes, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b) {
+    return times(a, b);
+  }
+};
+
+inline constexpr DTypeSet kDivisibleLanes = kFloatLanes | kComplexTypes;
+
+struct Div : Signature<kDivisibleLanes, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b) {
+    return quotient_of(a, b);
+  }
+};
+
+struct Addcdiv : Signature<kFloatLanes, 3, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V dividend, V divisor, V factor) {
+    return x + factor * dividend / divisor;
+  }
+};
+
+struct Pow : Signature<kRealLanes, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V base, V exponent) {
+    if constexpr (Real<Lane<V>>) {
+      const auto squares = exponent == V(2);
+      return all(squares) ? base * base : select(squares, base * base, pow(base, exponent));
+    } else {
+      return each_lane(OfIntegers{}, base, exponent);
+    }
+  }
+
+ private:
+  struct OfIntegers {
+    template <class T>
+    FOOTHILL_PORTABLE T operator()(T base, T exponent) const {
+      if (exponent < 0) {
+        // The fraction is cut off.
+        if (base != 1 && base != -1) return 0;
+        exponent &= 1;
+      }
+      T power = 1;
+      for (; exponent != 0; exponent >>= 1, base = times(base, base)) {
+        if ((exponent & 1) != 0) power = times(power, base);
+      }
+      return power;
+    }
+  };
+};
+
+struct Neg : Signature<kAllLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return negated(x);
+  }
+};
+
+struct Abs : Signature<kRealLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    if constexpr (Real<Lane<V>>) {
+      return abs(x);
+    } else {
+      return select(x < V(0), negated(x), x);
+    }
+  }
+};
+
+struct Sign : Signature<kRealLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return select(x > V(0), V(1), select(x < V(0), V(-1), V(0)));
+  }
+};
+
+}  // namespace foothill::math

@@ -1,0 +1,89 @@
+// Arithmetic that means the same for every kind of lane: integers wrap, and complex numbers are
+// included.
+#pragma once
+
+#include "base/element.h"
+#include "math/lanes.h"
+
+namespace foothill::math {
+
+// Packs wrap by themselves.
+template <class V>
+using Wrapping = typename std::conditional_t<std::is_integral_v<V>, std::make_unsigned<V>,
+                                             std::type_identity<V>>::type;
+
+template <class V>
+FOOTHILL_PORTABLE V plus(V a, V b) {
+  return V(Wrapping<V>(a) + Wrapping<V>(b));
+}
+
+template <class V>
+FOOTHILL_PORTABLE V minus(V a, V b) {
+  return V(Wrapping<V>(a) - Wrapping<V>(b));
+}
+
+template <class V>
+FOOTHILL_PORTABLE V times(V a, V b) {
+  return V(Wrapping<V>(a) * Wrapping<V>(b));
+}
+
+template <class V>
+FOOTHILL_PORTABLE V quotient_of(V a, V b) {
+  return a / b;
+}
+
+template <class V>
+FOOTHILL_PORTABLE V negated(V x) {
+  if constexpr (Real<Lane<V>>) {
+    return flip_sign(x, V(-1));
+  } else {
+    return minus(V(0), x);
+  }
+}
+
+template <class T>
+FOOTHILL_PORTABLE Complex<T> plus(Complex<T> a, Complex<T> b) {
+  return {a.real + b.real, a.imag + b.imag};
+}
+
+template <class T>
+FOOTHILL_PORTABLE Complex<T> minus(Complex<T> a, Complex<T> b) {
+  return {a.real - b.real, a.imag - b.imag};
+}
+
+template <class T>
+FOOTHILL_PORTABLE Complex<T> times(Complex<T> a, Complex<T> b) {
+  return {a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real};
+}
+
+// Smith's method, which squares nothing that could overflow.
+template <class T>
+FOOTHILL_PORTABLE Complex<T> quotient_of(Complex<T> a, Complex<T> b) {
+  if (b.real == 0 && b.imag == 0) return {a.real / abs(b.real), a.imag / abs(b.imag)};
+  if (abs(b.real) >= abs(b.imag)) {
+    const T ratio = b.imag / b.real;
+    const T scale = 1 / (b.real + b.imag * ratio);
+    return {(a.real + a.imag * ratio) * scale, (a.imag - a.real * ratio) * scale};
+  }
+  const T ratio = b.real / b.imag;
+  const T scale = 1 / (b.imag + b.real * ratio);
+  return {(a.real * ratio + a.imag) * scale, (a.imag * ratio - a.real) * scale};
+}
+
+template <class T>
+FOOTHILL_PORTABLE Complex<T> negated(Complex<T> z) {
+  return {-z.real, -z.imag};
+}
+
+// x, or `bound` if x is beyond it. A NaN in either gives NaN.
+template <class V>
+FOOTHILL_PORTABLE V at_least(V x, V bound) {
+  return select(x < bound || !(bound == bound), bound, x);  // NOLINT(misc-redundant-expression)
+}
+
+template <class V>
+FOOTHILL_PORTABLE V at_most(V x, V bound) {
+  return select(x > bound || !(bound == bound), bound, x);  // NOLINT(misc-redundant-expression)
+}
+
+}  // namespace foothill::math

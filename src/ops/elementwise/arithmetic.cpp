@@ -1,0 +1,220 @@
+// Operators of two or three numbers.
+#include "aclnnop/aclnn_add.h"
+#include "aclnnop/aclnn_addcdiv.h"
+#include "aclnnop/aclnn_div.h"
+#include "aclnnop/aclnn_mul.h"
+#include "aclnnop/aclnn_pow.h"
+#include "aclnnop/aclnn_pow_tensor_tensor.h"
+#include "aclnnop/aclnn_sub.h"
+#include "ops/elementwise/elementwise.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+namespace {
+
+constexpr auto kAdd = Elementwise::of<math::Add>(kOrderedTypes | kComplexTypes);
+constexpr auto kAddScaled = Elementwise::of<math::AddScaled>(kOrderedTypes | kComplexTypes);
+constexpr auto kMul = Elementwise::of<math::Mul>(kOrderedTypes | kComplexTypes);
+constexpr auto kSub = Elementwise::of<math::Sub>(kNumberTypes | kComplexTypes);
+constexpr auto kSubScaled = Elementwise::of<math::SubScaled>(kNumberTypes | kComplexTypes);
+constexpr auto kDiv = Elementwise::of<math::Div>(kElementTypes);
+constexpr auto kAddcdiv = Elementwise::of<math::Addcdiv>(kFloats);
+constexpr auto kPow = Elementwise::of<math::Pow>(kNumberTypes);
+
+bool is_one(const Tensor& scalar) {
+  return category(scalar.dtype) != Category::kComplex && scalar.constant.as<double>() == 1;
+}
+
+void plan_add(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
+              const Tensor& out) {
+  is_one(alpha) ? kAdd(plan, self, other, out) : kAddScaled(plan, self, other, alpha, out);
+}
+
+void plan_sub(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
+              const Tensor& out) {
+  is_one(alpha) ? kSub(plan, self, other, out) : kSubScaled(plan, self, other, alpha, out);
+}
+
+}  // namespace
+
+aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                     const aclScalar* alpha, aclTensor* out,
+                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnAdd", plan_add, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, ScalarIn{"alpha", alpha}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnAdd)
+
+aclnnStatus aclnnInplaceAddGetWorkspaceSize(aclTensor* selfRef, const aclTensor* other,
+                                            const aclScalar* alpha, uint64_t* workspaceSize,
+                                            aclOpExecutor** executor) {
+  return prepare("aclnnInplaceAdd", in_place(plan_add), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"other", other}, ScalarIn{"alpha", alpha});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceAdd)
+
+aclnnStatus aclnnAddsGetWorkspaceSize(const aclTensor* self, const aclScalar* other,
+                                      const aclScalar* alpha, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnAdds", plan_add, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"other", other}, ScalarIn{"alpha", alpha}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnAdds)
+
+aclnnStatus aclnnInplaceAddsGetWorkspaceSize(aclTensor* selfRef, const aclScalar* other,
+                                             const aclScalar* alpha, uint64_t* workspaceSize,
+                                             aclOpExecutor** executor) {
+  return prepare("aclnnInplaceAdds", in_place(plan_add), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, ScalarIn{"other", other}, ScalarIn{"alpha", alpha});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceAdds)
+
+aclnnStatus aclnnSubGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                     const aclScalar* alpha, aclTensor* out,
+                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnSub", plan_sub, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, ScalarIn{"alpha", alpha}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSub)
+
+aclnnStatus aclnnInplaceSubGetWorkspaceSize(aclTensor* selfRef, const aclTensor* other,
+                                            const aclScalar* alpha, uint64_t* workspaceSize,
+                                            aclOpExecutor** executor) {
+  return prepare("aclnnInplaceSub", in_place(plan_sub), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"other", other}, ScalarIn{"alpha", alpha});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceSub)
+
+aclnnStatus aclnnSubsGetWorkspaceSize(const aclTensor* self, const aclScalar* other,
+                                      const aclScalar* alpha, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnSubs", plan_sub, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"other", other}, ScalarIn{"alpha", alpha}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSubs)
+
+aclnnStatus aclnnInplaceSubsGetWorkspaceSize(aclTensor* selfRef, const aclScalar* other,
+                                             const aclScalar* alpha, uint64_t* workspaceSize,
+                                             aclOpExecutor** executor) {
+  return prepare("aclnnInplaceSubs", in_place(plan_sub), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, ScalarIn{"other", other}, ScalarIn{"alpha", alpha});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceSubs)
+
+aclnnStatus aclnnMulGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out,
+                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnMul", kMul, {workspaceSize, executor}, In{"self", self}, In{"other", other},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnMul)
+
+aclnnStatus aclnnInplaceMulGetWorkspaceSize(aclTensor* selfRef, const aclTensor* other,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnInplaceMul", in_place(kMul), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"other", other});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceMul)
+
+aclnnStatus aclnnMulsGetWorkspaceSize(const aclTensor* self, const aclScalar* other, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnMuls", kMul, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnMuls)
+
+aclnnStatus aclnnInplaceMulsGetWorkspaceSize(aclTensor* selfRef, const aclScalar* other,
+                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnInplaceMuls", in_place(kMul), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, ScalarIn{"other", other});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceMuls)
+
+aclnnStatus aclnnDivGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out,
+                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnDiv", kDiv, {workspaceSize, executor}, In{"self", self}, In{"other", other},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnDiv)
+
+aclnnStatus aclnnInplaceDivGetWorkspaceSize(aclTensor* selfRef, const aclTensor* other,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnInplaceDiv", in_place(kDiv), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"other", other});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceDiv)
+
+aclnnStatus aclnnDivsGetWorkspaceSize(const aclTensor* self, const aclScalar* other, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnDivs", kDiv, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnDivs)
+
+aclnnStatus aclnnInplaceDivsGetWorkspaceSize(aclTensor* selfRef, const aclScalar* other,
+                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnInplaceDivs", in_place(kDiv), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, ScalarIn{"other", other});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceDivs)
+
+aclnnStatus aclnnAddcdivGetWorkspaceSize(const aclTensor* self, const aclTensor* tensor1,
+                                         const aclTensor* tensor2, const aclScalar* value,
+                                         aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare("aclnnAddcdiv", kAddcdiv, {workspaceSize, executor}, In{"self", self},
+                 In{"tensor1", tensor1}, In{"tensor2", tensor2}, ScalarIn{"value", value},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnAddcdiv)
+
+aclnnStatus aclnnInplaceAddcdivGetWorkspaceSize(aclTensor* selfRef, const aclTensor* tensor1,
+                                                const aclTensor* tensor2, const aclScalar* value,
+                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnInplaceAddcdiv", in_place(kAddcdiv), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"tensor1", tensor1}, In{"tensor2", tensor2},
+                 ScalarIn{"value", value});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceAddcdiv)
+
+aclnnStatus aclnnPowTensorScalarGetWorkspaceSize(const aclTensor* self, const aclScalar* exponent,
+                                                 aclTensor* out, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnPowTensorScalar", kPow, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"exponent", exponent}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnPowTensorScalar)
+
+aclnnStatus aclnnInplacePowTensorScalarGetWorkspaceSize(aclTensor* selfRef,
+                                                        const aclScalar* exponent,
+                                                        uint64_t* workspaceSize,
+                                                        aclOpExecutor** executor) {
+  return prepare("aclnnInplacePowTensorScalar", in_place(kPow), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, ScalarIn{"exponent", exponent});
+}
+FOOTHILL_PHASE_TWO(aclnnInplacePowTensorScalar)
+
+aclnnStatus aclnnPowScalarTensorGetWorkspaceSize(const aclScalar* self, const aclTensor* exponent,
+                                                 aclTensor* out, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnPowScalarTensor", kPow, {workspaceSize, executor}, ScalarIn{"self", self},
+                 In{"exponent", exponent}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnPowScalarTensor)
+
+aclnnStatus aclnnPowTensorTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* exponent,
+                                                 aclTensor* out, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnPowTensorTensor", kPow, {workspaceSize, executor}, In{"self", self},
+                 In{"exponent", exponent}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnPowTensorTensor)
+
+aclnnStatus aclnnInplacePowTensorTensorGetWorkspaceSize(aclTensor* selfRef,
+                                                        const aclTensor* exponent,
+                                                        uint64_t* workspaceSize,
+                                                        aclOpExecutor** executor) {
+  return prepare("aclnnInplacePowTensorTensor", in_place(kPow), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"exponent", exponent});
+}
+FOOTHILL_PHASE_TWO(aclnnInplacePowTensorTensor)

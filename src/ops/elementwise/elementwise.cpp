@@ -1,0 +1,134 @@
+#include "ops/elementwise/elementwise.h"
+
+#include <cmath>
+#include <string>
+
+namespace foothill::ops {
+namespace {
+
+using Given = std::span<const Tensor* const>;
+
+// "self (int32) and other (float32)"
+template <class Describe>
+std::string listed(Given given, const Describe& describe) {
+  std::string text;
+  for (const Tensor* const& each : given) {
+    if (!text.empty()) text += &each == &given.back() ? " and " : ", ";
+    text += fmt::format("{} ({})", each->name, describe(*each));
+  }
+  return text;
+}
+
+std::string with_dtypes(Given given) {
+  return listed(given, [](const Tensor& each) { return name(each.dtype); });
+}
+
+std::string with_shapes(Given given) {
+  return listed(given, [](const Tensor& each) { return to_string(each.shape()); });
+}
+
+void require_result_shape(const Tensor& out, Given inputs) {
+  if (inputs.size() == 1) return require_same_shape(out, *inputs[0]);
+  const Dims& first = inputs[0]->shape();
+  const auto adds_nothing = [&](const Tensor* each) {
+    return each->rank() == 0 || each->shape() == first;
+  };
+  if (out.shape() == first && std::all_of(inputs.begin() + 1, inputs.end(), adds_nothing)) return;
+  std::optional<Dims> shape = first;
+  for (const Tensor* each : inputs.subspan(1)) {
+    shape = broadcast_shapes(*shape, each->shape());
+    if (!shape) {
+      refuse("the shapes of {} do not broadcast; counted from the end, sizes must be equal or 1",
+             with_shapes(inputs));
+    }
+  }
+  require_shape(out, *shape, "the operands' broadcast shape");
+}
+
+bool is_whole(const Scalar& value) {
+  const auto number = value.as<double>();
+  return number == std::trunc(number);
+}
+
+// Clients pass floats for any dtype, so an integer's parameter is judged by its value.
+void require_usable(const Tensor& parameter, DType dtype, Given given) {
+  if (category(dtype) == Category::kComplex) return;
+  if (category(parameter.dtype) == Category::kComplex) {
+    refuse("{} must be real for a {} result; given are {}", parameter.name, name(dtype),
+           with_dtypes(given));
+  }
+  const Scalar& value = parameter.constant;
+  if (category(dtype) == Category::kInteger && !(value.fits(dtype) && is_whole(value))) {
+    refuse("{} is {}; it must be a whole number within the range of the result's dtype, {}",
+           parameter.name, to_string(value), name(dtype));
+  }
+}
+
+}  // namespace
+
+DType Elementwise::promoted(Given given) const {
+  const Given members = promotes_parameters_ ? given : given.first(arity_);
+  std::optional<DType> common;
+  for (const Tensor* each : members) {
+    if (each->is_scalar()) continue;
+    if (!kElementTypes.contains(each->dtype)) require_dtype(*each, accepted_);
+    if (common == each->dtype) continue;
+    common = common ? promote(*common, each->dtype) : each->dtype;
+    if (!common) {
+      refuse("{} have no common dtype; uint16, uint32 and uint64 promote only with floats",
+             with_dtypes(members));
+    }
+  }
+  DType dtype = common.value_or(DType::kBool);
+  for (const Tensor* each : members) {
+    if (each->is_scalar()) dtype = promote_with_scalar(dtype, each->dtype);
+  }
+  if (!accepted_.contains(dtype)) {
+    if (members.size() == 1) require_dtype(*members[0], accepted_);
+    refuse("{} promote to dtype {}; that must be {}", with_dtypes(members), name(dtype),
+           to_string(accepted_));
+  }
+  return dtype;
+}
+
+void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
+  const DType dtype = computing_dtype(promoted(given));
+  const DType result = is_predicate_ ? DType::kBool : dtype;
+  if (out.dtype != result) require_dtype(out, kElementTypes);
+  if (!can_cast(result, out.dtype)) {
+    refuse(
+        "{} has dtype {}, to which the {} result of {} cannot be cast; it must be of the same or a "
+        "higher category (bool < integer < float < complex)",
+        out.name, name(out.dtype), name(result), with_dtypes(given));
+  }
+  const Given inputs = given.first(arity_);
+  require_result_shape(out, inputs);
+
+  // A scalar wraps as an integer would. It is rounded to 16 bits only to be compared.
+  const DType lanes = math::lane_dtype(dtype);
+  const bool is_narrow_integer = dtype != lanes && category(dtype) <= Category::kInteger;
+  const auto in_lanes = [&](const Scalar& value) {
+    return is_narrow_integer || is_predicate_ ? value.to(dtype).to(lanes) : value.to(lanes);
+  };
+  Map map{formula_, lanes};
+  for (size_t i = arity_; i < given.size(); ++i) {
+    require_usable(*given[i], dtype, given);
+    map.parameters[i - arity_] = in_lanes(given[i]->constant);
+  }
+  Step& step = plan.add(map, out);
+  for (const Tensor* each : inputs) {
+    View& input = step.inputs.emplace_back(*each);
+    input.layout.broadcast_to(out.shape());
+    if (!each->is_scalar()) continue;
+    input.constant = in_lanes(input.constant);
+    input.dtype = lanes;
+  }
+  // The result has to wrap in its own dtype before it is widened.
+  if (is_narrow_integer && !is_predicate_ && out.dtype != dtype) {
+    const View wrapped = plan.temporary(dtype, out.shape());
+    step.output = wrapped;
+    plan.add(Copy{}, out, wrapped);
+  }
+}
+
+}  // namespace foothill::ops
