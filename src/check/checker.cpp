@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <unordered_map>
+
 #include "base/fork.h"
 #include "base/handle_table.h"
 #include "check/memory/fault_handler.h"
@@ -49,11 +51,14 @@ class Checker final : public Observer, public FaultHandler {
   void handle_created(const void* handle) override {
     const std::lock_guard guard(lock_);
     lifetimes_.begin(handle);
+    if (kind_of(handle) == HandleKind::kPhysicalMemory) unmapped_contents_[handle] = std::nullopt;
   }
   void handle_destroyed(const void* handle) override {
     const std::lock_guard guard(lock_);
     lifetimes_.end(handle);
     if (kind_of(handle) == HandleKind::kEvent) work_.order.forget_event(handle);
+    if (kind_of(handle) == HandleKind::kPhysicalMemory) unmapped_contents_.erase(handle);
+    if (kind_of(handle) == HandleKind::kGraph) captured_calls_.erase(handle);
   }
   void handle_destroyed_again(const void* handle) override {
     const std::lock_guard guard(lock_);
@@ -121,6 +126,60 @@ class Checker final : public Observer, public FaultHandler {
     work_.races.check_free(block);
     block.freer = scene_.sites.caller();
   }
+
+  void reserved(const Allocation& addresses) override {
+    const std::lock_guard guard(lock_);
+    Block& block = *scene_.blocks.around(address_of(addresses.data));
+    Blocks::trim(block, addresses.size);
+    reclaim_faults();
+    block.allocator = scene_.sites.caller();
+  }
+  void unreserved(const Allocation& addresses) override {
+    const std::lock_guard guard(lock_);
+    scene_.blocks.around(address_of(addresses.data))->freer = scene_.sites.caller();
+  }
+  void mapped(const Allocation& mapping, const void* physical) override {
+    const Range bytes = shifted({0, mapping.size}, address_of(mapping.data));
+    const std::lock_guard guard(lock_);
+    Block& block = *scene_.blocks.around(bytes);
+    const Range part = shifted(bytes, -block.bytes.begin);
+    block.written.grow_to(part.end);
+    block.mappings.add(bytes);
+    const auto kept = unmapped_contents_.find(physical);
+    if (kept != unmapped_contents_.end() && kept->second) {
+      block.written.copy(part, *kept->second, 0);
+    } else {
+      block.written.spoil(part);
+    }
+    block.backing.device = mapping.device;
+    work_.contexts.add(block);
+  }
+  void unmapped(const Allocation& mapping, const void* physical) override {
+    const Range bytes = shifted({0, mapping.size}, address_of(mapping.data));
+    const std::lock_guard guard(lock_);
+    Block& block = *scene_.blocks.around(bytes);
+    work_.contexts.check_use(block);
+    work_.races.check_unused(bytes, "unmaps memory");
+    block.mappings.remove(bytes, scene_.sites.caller());
+    const auto kept = unmapped_contents_.find(physical);
+    if (kept == unmapped_contents_.end()) return;
+    kept->second.emplace(mapping.size)
+        .copy({0, mapping.size}, block.written, bytes.begin - block.bytes.begin);
+  }
+
+  void node_captured(const void* graph, size_t node) override {
+    const std::lock_guard guard(lock_);
+    std::vector<Caller>& calls = captured_calls_[graph];
+    calls.resize(node + 1);
+    calls[node] = scene_.sites.caller();
+  }
+  void node_replay_began(const void* graph, size_t node) override {
+    const std::lock_guard guard(lock_);
+    const auto calls = captured_calls_.find(graph);
+    const bool is_known = calls != captured_calls_.end() && node < calls->second.size();
+    Sites::begin_replay(is_known ? calls->second[node] : Caller());
+  }
+  void node_replay_ended() override { Sites::end_replay(); }
 
   uint64_t workspace_wanted(const Plan& plan) override {
     return work_.demands_workspaces ? workspace_size(plan) : 0;
@@ -228,6 +287,9 @@ class Checker final : public Observer, public FaultHandler {
   WorkChecker work_;
   Lifetimes lifetimes_{scene_};
   Loans loans_;
+  // What was written of each physical memory when it was last unmapped.
+  std::unordered_map<const void*, std::optional<WrittenBytes>> unmapped_contents_;
+  std::unordered_map<const void*, std::vector<Caller>> captured_calls_;  // By graph and node.
   std::unique_ptr<Backend> backend_;
 };
 

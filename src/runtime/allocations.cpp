@@ -12,6 +12,7 @@
 #include "base/settings.h"
 #include "base/spin_lock.h"
 #include "plan/held_queue.h"
+#include "runtime/address_space.h"
 #include "runtime/backend_choice.h"
 #include "runtime/stream.h"
 
@@ -34,6 +35,8 @@ struct Record {
   int64_t size;
   State state;
   int64_t held_bytes = 0;  // Once it is freed.
+  int64_t keepers = 0;
+  bool lives_on = false;  // It is freed, and its keepers still use it.
   Record* next = nullptr;
 };
 
@@ -58,24 +61,23 @@ class RecordQueue {
 
 uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
+[[noreturn]] void refuse_freed(const char* argument, const void* pointer, Range bytes,
+                               aclError status) {
+  fail({Misuse::Kind::kFreedMemory, pointer, bytes.begin, bytes.end}, status,
+       "{} ({}) is in memory that was freed; free it only after its last use", argument, pointer);
+}
+
 class Ledger {
  public:
   void* allocate(size_t size, int device) {
-    const int64_t capacity = backend().capacity(device);
-    const auto refuse = [&] {
-      fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
-           "{} bytes could not be allocated, with {} of {} in use; ask for less, or free memory "
-           "first",
-           size, bytes_in_use(device), capacity);
-    };
-    if (size > static_cast<size_t>(capacity - bytes_in_use(device))) refuse();
+    if (!has_room(size, device)) refuse_allocation(size, device);
     const auto wanted = static_cast<int64_t>(size);
     Allocation allocation{nullptr, round_up(wanted, kPadding) + kPadding, device};
     allocation.data = backend().allocate(allocation.size, device);
     if (allocation.data == nullptr) {
       forget_freed(0, 0);
       allocation.data = backend().allocate(allocation.size, device);
-      if (allocation.data == nullptr) refuse();
+      if (allocation.data == nullptr) refuse_allocation(size, device);
     }
     try {
       const std::lock_guard guard(lock_);
@@ -91,19 +93,33 @@ class Ledger {
   }
 
   void free(const char* argument, void* pointer, bool on_host) {
-    RecordQueue unused = mark_freed(argument, pointer, on_host);
-    if (unused.size() == 0) return;
-    drain_all_devices();
-    while (unused.size() > 0) {
-      Record& record = unused.pop();
-      unpoison(record.allocation.data + record.size, record.allocation.size - record.size);
-      const int64_t held = backend().retire(record.allocation);
-      const std::lock_guard guard(lock_);
-      record.state = State::kFreed;
-      remembered_bytes_ += record.held_bytes = held;
-      remembered_.push(record);
+    give_up(mark_freed(argument, pointer, on_host));
+  }
+
+  void give_up_postponed() {
+    std::unique_lock guard(lock_);
+    const RecordQueue unused = take_postponed();
+    guard.unlock();
+    give_up(unused);
+  }
+
+  bool keep(const char* argument, const void* pointer, Range bytes, std::set<uintptr_t>& starts) {
+    const std::lock_guard guard(lock_);
+    Record* record = record_of(pointer, bytes);
+    if (record == nullptr) return false;
+    if (record->state == State::kFreed) {
+      refuse_freed(argument, pointer, bytes, ACL_ERROR_INVALID_PARAM);
     }
-    forget_freed(kRememberedBlocks, kRememberedBytes);
+    if (starts.insert(address_of(record->allocation.data)).second) ++record->keepers;
+    return true;
+  }
+
+  void let_go(uintptr_t start) {
+    const std::lock_guard guard(lock_);
+    Record& record = *record_around(start);
+    if (--record.keepers > 0 || !std::exchange(record.lives_on, false)) return;
+    in_use_[record.allocation.device + 1] -= record.size;
+    postponed_.push(record);
   }
 
   int64_t bytes_in_use(int device) {
@@ -111,9 +127,9 @@ class Ledger {
     return in_use_[device + 1];
   }
 
-  std::optional<Record> find(uintptr_t address) {
+  std::optional<Record> find(const void* pointer, Range bytes) {
     const std::lock_guard guard(lock_);
-    const Record* record = record_around(address);
+    const Record* record = record_of(pointer, bytes);
     return record != nullptr ? std::optional(*record) : std::nullopt;
   }
 
@@ -125,8 +141,41 @@ class Ledger {
     return address - start < static_cast<uintptr_t>(record.allocation.size) ? &record : nullptr;
   }
 
-  // Returns the blocks to give up once the streams have drained. A callback cannot wait for its
-  // stream, so it leaves its block to the next free.
+  // A tensor's address may lie outside its allocation, if its offset leads back in.
+  Record* record_of(const void* pointer, Range bytes) {
+    Record* record = record_around(address_of(pointer));
+    return record != nullptr || bytes.begin == 0 ? record
+                                                 : record_around(address_of(pointer) + bytes.begin);
+  }
+
+  // A callback cannot wait for its stream, so it leaves its blocks to the next free.
+  RecordQueue take_postponed() {
+    return HeldQueue::of_this_thread() == nullptr ? std::exchange(postponed_, {}) : RecordQueue();
+  }
+
+  void give_up(RecordQueue unused) {
+    if (unused.size() == 0) return;
+    drain_all_devices();
+    while (unused.size() > 0) {
+      Record& record = unused.pop();
+      std::unique_lock guard(lock_);
+      record.state = State::kFreed;
+      if (record.keepers > 0) {
+        record.lives_on = true;
+        in_use_[record.allocation.device + 1] += record.size;
+        continue;
+      }
+      guard.unlock();
+      unpoison(record.allocation.data + record.size, record.allocation.size - record.size);
+      const int64_t held = backend().retire(record.allocation);
+      guard.lock();
+      remembered_bytes_ += record.held_bytes = held;
+      remembered_.push(record);
+    }
+    forget_freed(kRememberedBlocks, kRememberedBytes);
+  }
+
+  // Returns the blocks to give up.
   RecordQueue mark_freed(const char* argument, void* pointer, bool on_host) {
     const Misuse bad_free{Misuse::Kind::kBadFree, pointer};
     std::unique_lock guard(lock_);
@@ -154,8 +203,7 @@ class Ledger {
     postponed_.push(*record);
     record->state = State::kFreeing;
     in_use_[allocation.device + 1] -= record->size;
-    RecordQueue unused;
-    if (HeldQueue::of_this_thread() == nullptr) std::swap(unused, postponed_);
+    const RecordQueue unused = take_postponed();
     const Allocation asked_for{allocation.data, record->size, allocation.device};
     guard.unlock();
     notify(&Observer::freed, asked_for);
@@ -198,16 +246,34 @@ void free_device_memory(void* pointer) { ledger().free("devPtr", pointer, false)
 
 void free_host_memory(void* pointer) { ledger().free("hostPtr", pointer, true); }
 
-int64_t bytes_in_use(int device) { return ledger().bytes_in_use(device); }
+int64_t bytes_in_use(int device) {
+  return ledger().bytes_in_use(device) + (device != Allocation::kHost ? physical_bytes(device) : 0);
+}
+
+bool has_room(size_t size, int device) {
+  return std::cmp_less_equal(size, backend().capacity(device) - bytes_in_use(device));
+}
+
+void refuse_allocation(size_t size, int device) {
+  fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
+       "{} bytes could not be allocated, with {} of {} in use; ask for less, or free memory first",
+       size, bytes_in_use(device), backend().capacity(device));
+}
+
+KeptAllocations::~KeptAllocations() {
+  for (const uintptr_t start : starts_) ledger().let_go(start);
+}
+
+bool KeptAllocations::add(const char* argument, const void* pointer, Range bytes) {
+  return ledger().keep(argument, pointer, bytes, starts_);
+}
+
+void release_unkept_memory() { ledger().give_up_postponed(); }
 
 bool check_access(const char* argument, const void* pointer, Range bytes, aclError status) {
-  std::optional<Record> record = ledger().find(address_of(pointer));
-  if (!record && bytes.begin != 0) record = ledger().find(address_of(pointer) + bytes.begin);
-  if (!record) return false;
-  if (record->state == State::kFreed) {
-    fail({Misuse::Kind::kFreedMemory, pointer, bytes.begin, bytes.end}, status,
-         "{} ({}) is in memory that was freed; free it only after its last use", argument, pointer);
-  }
+  const std::optional<Record> record = ledger().find(pointer, bytes);
+  if (!record) return check_mapped(argument, pointer, bytes, status);
+  if (record->state == State::kFreed) refuse_freed(argument, pointer, bytes, status);
   const auto offset =
       static_cast<int64_t>(address_of(pointer) - address_of(record->allocation.data));
   if (offset + bytes.begin < 0 || offset + bytes.end > record->size) {

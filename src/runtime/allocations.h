@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
 
 #include "acl/acl_base.h"
 #include "base/layout.h"
@@ -16,10 +17,31 @@ void* allocate(size_t size, int device);
 void free_device_memory(void* pointer);
 void free_host_memory(void* pointer);
 
+// With its physical memory.
 int64_t bytes_in_use(int device);
+bool has_room(size_t size, int device);
+[[noreturn]] void refuse_allocation(size_t size, int device);
 
-// Throws `status` if the bytes around `pointer` were freed or leave the allocation that it is in.
-// Returns whether there is such an allocation; if not, it is the program's own memory, and trusted.
+// Allocations whose memory lasts as long as this, though the program may free them.
+class KeptAllocations {
+ public:
+  KeptAllocations() = default;
+  KeptAllocations(const KeptAllocations&) = delete;
+  KeptAllocations& operator=(const KeptAllocations&) = delete;
+  ~KeptAllocations();
+
+  // Returns whether the bytes are in an allocation.
+  bool add(const char* argument, const void* pointer, Range bytes);
+
+ private:
+  std::set<uintptr_t> starts_;
+};
+
+// Gives up what was freed and is no longer kept. If there is any, it waits for queued work first.
+void release_unkept_memory();
+
+// Throws `status` if the bytes around `pointer` were freed, are not mapped, or leave their
+// allocation. Returns whether they are the runtime's; if not, they are the program's, and trusted.
 bool check_access(const char* argument, const void* pointer, Range bytes, aclError status);
 
 }  // namespace foothill

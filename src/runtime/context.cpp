@@ -7,6 +7,7 @@
 #include "base/handle_table.h"
 #include "base/settings.h"
 #include "runtime/callbacks.h"
+#include "runtime/capture.h"
 #include "runtime/device.h"
 
 namespace foothill {
@@ -33,6 +34,7 @@ void finish_work(const Stream& stream) {
 void close_stream(const std::shared_ptr<Stream>& stream) {
   retire_stream(stream);
   end_any_subscription(*stream);
+  leave_capture(*stream);
 }
 
 // Opens a stream for `make_handle`, and leaves nothing behind if that throws.

@@ -22,18 +22,38 @@ aclError status_for(aclrtEvent event) {
 
 void Event::record(const Stream& stream) {
   std::shared_ptr<Fence> fence;
-  submit(stream.info(), work::EventRecord{handle_}, [&] { fence = stream.queue().record(); });
+  std::shared_ptr<const CapturePoint> point = capture_point(stream);
+  if (point == nullptr) {
+    submit(stream.info(), work::EventRecord{handle_}, [&] { fence = stream.queue().record(); });
+  }
   const std::lock_guard lock(events_mutex);
   record_ = std::move(fence);
+  captured_ = std::move(point);
   recorder_ = &stream.queue();
 }
 
 void Event::reset() {
   const std::lock_guard lock(events_mutex);
   record_ = nullptr;
+  captured_ = nullptr;
+}
+
+std::shared_ptr<const CapturePoint> Event::point_in_capture() {
+  std::unique_lock lock(events_mutex);
+  const std::shared_ptr<const CapturePoint> point = captured_;
+  lock.unlock();
+  return point != nullptr && is_in_progress(*point) ? point : nullptr;
+}
+
+void Event::require_not_captured() {
+  if (point_in_capture() == nullptr) return;
+  fail(
+      ACL_ERROR_RT_EVENT_CAPTURED,
+      "the event was recorded in a capture, where only streams can wait for it; record it outside");
 }
 
 std::shared_ptr<Fence> Event::latest_record() {
+  require_not_captured();
   const std::lock_guard lock(events_mutex);
   return record_;
 }
@@ -44,6 +64,7 @@ bool Event::is_complete() {
 }
 
 void Event::synchronize(const Deadline& deadline) {
+  require_not_captured();
   std::unique_lock lock(events_mutex);
   const std::shared_ptr<Fence> fence = record_;
   const Queue* recorder = recorder_;
@@ -61,8 +82,11 @@ void Event::synchronize(const Deadline& deadline) {
 }
 
 void Event::hold(const Stream& stream) {
+  if (const auto point = point_in_capture()) return wait_in_capture(stream, *point);
   const std::shared_ptr<Fence> fence = latest_record();
   if (fence == nullptr) return;
+  require_not_capturing(stream, ACL_ERROR_RT_CAPTURE_DEPENDENCY,
+                        "wait for an event that was recorded outside it");
   // First, so that no wait is queued if there is no memory to note it.
   std::unique_lock lock(events_mutex);
   // Only when the list would have to grow, so that a backlog is not searched for every wait.

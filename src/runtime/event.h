@@ -3,17 +3,18 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/stream.h"
+#include "runtime/capture.h"
 
 namespace foothill {
 
-// Stands for its latest record. Whoever has used an earlier one keeps that.
+// Stands for its latest record. Whoever has used an earlier one keeps that. A record in a
+// capture orders work only within that capture, and is forgotten when it ends.
 class Event {
  public:
   void record(const Stream& stream);
   void reset();
 
-  // Null if there is none.
+  // Null if there is none. Throws if it is in a capture.
   std::shared_ptr<Fence> latest_record();
 
   // Whether there is a record, and it has been reached.
@@ -28,11 +29,15 @@ class Event {
  private:
   friend aclrtEvent create_event();
 
+  // Null unless the latest record is in a capture that goes on.
+  std::shared_ptr<const CapturePoint> point_in_capture();
+  void require_not_captured();
   void forget_reached();
 
   aclrtEvent handle_ = nullptr;
   const Queue* recorder_ = nullptr;
   std::shared_ptr<Fence> record_;
+  std::shared_ptr<const CapturePoint> captured_;
   std::vector<std::shared_ptr<Fence>> awaited_;
 };
 

@@ -4,6 +4,7 @@
 #include "plan/aliasing.h"
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
+#include "runtime/capture.h"
 #include "runtime/context.h"
 
 namespace foothill {
@@ -38,8 +39,8 @@ void launch(const Plan& plan, const Arguments& arguments, Workspace workspace, a
   }
   const std::optional<Plan> rewritten = without_aliasing(plan, addresses);
   const Plan& queued = rewritten ? *rewritten : plan;
-  submit(target->info(), work::Launch{plan, queued, arguments, addresses, workspace},
-         [&] { target->queue().launch(queued, addresses); });
+  submit_or_capture(*target, work::Launch{plan, queued, arguments, addresses, workspace},
+                    [&] { target->queue().launch(queued, addresses); });
 }
 
 void check_settings() { backend(); }

@@ -1,11 +1,21 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 
 #include "plan/observer.h"
 
 namespace foothill {
+
+struct Capture;
+
+// A stream's place in a capture, which runtime/capture.cpp keeps.
+struct CaptureSeat {
+  std::atomic<bool> is_taken{false};  // It may be in a capture that has ended.
+  std::shared_ptr<Capture> capture;
+  size_t member = 0;
+};
 
 class Stream {
  public:
@@ -14,6 +24,7 @@ class Stream {
   int device() const { return info_.device; }
   Queue& queue() const { return *queue_; }
   const StreamInfo* info() const { return &info_; }
+  CaptureSeat& seat() const { return seat_; }
 
   // Waits for the work queued so far. Throws on a timeout, and if the caller is what the stream
   // is waiting for.
@@ -30,6 +41,7 @@ class Stream {
  private:
   std::unique_ptr<Queue> queue_;
   StreamInfo info_;
+  mutable CaptureSeat seat_;
 };
 
 // Makes a stream, which exists until it is retired and idle. Throws if too many do.

@@ -69,6 +69,8 @@ class Tracer final : public Observer {
     count(allocation.device, allocation.size);
   }
   void freed(const Allocation& allocation) override { count(allocation.device, -allocation.size); }
+  void mapped(const Allocation& mapping, const void* /*physical*/) override { allocated(mapping); }
+  void unmapped(const Allocation& mapping, const void* /*physical*/) override { freed(mapping); }
 
   void before_work(const StreamInfo* stream, const Work& work) override {
     StreamLog::Item item{label_of(work, device_kind_), 0, now(), nullptr, nullptr};

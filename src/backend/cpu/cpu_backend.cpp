@@ -5,6 +5,7 @@
 #include "backend/cpu/cpu_queue.h"
 #include "backend/cpu/execute.h"
 #include "backend/cpu/memory.h"
+#include "backend/cpu/virtual_memory.h"
 #include "base/host.h"
 
 namespace foothill::cpu {
@@ -36,6 +37,7 @@ class CpuBackend final : public Backend {
   void release(const Allocation& allocation) override {
     release_memory(allocation.data, allocation.size);
   }
+  VirtualMemory* virtual_memory() override { return &virtual_memory_; }
 
   void copy(const Transfer& transfer) override { execute(machine_, transfer); }
   void fill(const Fill& fill) override { execute(machine_, fill); }
@@ -46,6 +48,7 @@ class CpuBackend final : public Backend {
   ThreadPool pool_;
   Machine machine_;
   DeviceList devices_;
+  MovingPages virtual_memory_;
   int64_t capacity_ = usable_memory();
 };
 

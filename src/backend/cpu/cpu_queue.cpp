@@ -1,18 +1,40 @@
 #include "backend/cpu/cpu_queue.h"
 
+#include <exception>
 #include <utility>
 
 #include "backend/cpu/execute.h"
 #include "backend/cpu/memory.h"
+#include "plan/recording.h"
 #include "plan/timeline.h"
 
 namespace foothill::cpu {
 namespace {
 
-// Work up to these sizes takes about as long as waking a thread, so on an idle queue the caller
-// does it.
-constexpr int64_t kTinyElements = 128 * kKiB;
+// On an idle queue, the caller does work up to these sizes, which takes some 100 microseconds.
+// Handing it over would save little of that: a thread has to wake and find a core among the pool's,
+// and all that follows has to be copied into the queue.
+constexpr int64_t kTinyElements = 256 * kKiB;
 constexpr int64_t kTinyBytes = 512 * kKiB;
+
+// As if each item were a task: a fault is reported, and the rest still runs.
+void run_all(const Machine& machine, const Recording& recording) {
+  std::exception_ptr first_fault;
+  for (const Recording::Item& item : recording.items) {
+    try {
+      if (const auto* launch = std::get_if<Recording::Launch>(&item)) {
+        execute(machine, launch->plan, launch->addresses);
+      } else if (const auto* copy = std::get_if<Recording::Copy>(&item)) {
+        execute(machine, copy->transfer);
+      } else {
+        execute(machine, std::get<Fill>(item));
+      }
+    } catch (...) {
+      if (!first_fault) first_fault = std::current_exception();
+    }
+  }
+  if (first_fault) std::rethrow_exception(first_fault);
+}
 
 class CpuFence final : public Fence {
  public:
@@ -58,6 +80,10 @@ class CpuQueue final : public Queue {
   }
 
   void fill(const Fill& fill) override { submit(fill.size <= kTinyBytes, fill); }
+
+  void replay(const std::shared_ptr<const Recording>& recording) override {
+    timeline_->push({[machine = machine_, recording] { run_all(machine, *recording); }});
+  }
 
   void call(std::function<void()> function) override {
     timeline_->push({std::move(function), true});

@@ -8,6 +8,7 @@
 #include <new>
 #include <utility>
 
+#include "backend/cpu/huge_pages.h"
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/poison.h"
@@ -16,22 +17,7 @@
 namespace foothill::cpu {
 namespace {
 
-constexpr int64_t kHugePage = 2 * kMiB;
-
 bool is_mapped(int64_t size) { return size >= kHugePage; }
-
-std::byte* map_huge_pages(int64_t size) {
-  // A huge page must be aligned, so map one more and trim both ends.
-  void* mapping =
-      mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) return nullptr;
-  const auto lead = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(mapping) % kHugePage);
-  std::byte* data = static_cast<std::byte*>(mapping) + lead;
-  if (lead > 0) munmap(mapping, lead);
-  munmap(data + size, kHugePage - lead);
-  madvise(data, size, MADV_HUGEPAGE);
-  return data;
-}
 
 // The blocks that one thread's scratch has given back.
 class ScratchCache {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "check/memory/pages.h"
+#include "plan/virtual_memory.h"
 
 namespace foothill::check {
 namespace {
@@ -55,6 +56,16 @@ std::byte* Blocks::add_mirrored(int64_t size) {
   return nullptr;
 }
 
+std::byte* Blocks::add_reserved(const Allocation& backing) {
+  const std::optional<Range> ample = reserve_territory(backing.size + kMappingGranularity);
+  if (!ample) return nullptr;
+  const int64_t start = round_up(ample->begin + kGap, kMappingGranularity);
+  const Range territory{start - kGap, start + backing.size + kGap};
+  if (ample->begin < territory.begin) release_pages({ample->begin, territory.begin});
+  release_pages({territory.end, ample->end});
+  return insert(Block::Kind::kReserved, territory, backing);
+}
+
 std::byte* Blocks::insert(Block::Kind kind, Range territory, const Allocation& backing) {
   Block& block = blocks_[territory.begin];
   block.kind = kind;
@@ -62,14 +73,16 @@ std::byte* Blocks::insert(Block::Kind kind, Range territory, const Allocation& b
   block.bytes =
       shifted({0, backing.size}, territory.begin + (kind == Block::Kind::kPlain ? 0 : kGap));
   block.backing = backing;
-  if (!block.is_pinned()) block.written = WrittenBytes(backing.size);
+  if (!block.is_pinned() && kind != Block::Kind::kReserved)
+    block.written = WrittenBytes(backing.size);
   return pointer_to(block.bytes.begin);
 }
 
 void Blocks::trim(Block& block, int64_t size) {
   const int64_t padded_end = block.pages().end;
   block.bytes.end = block.bytes.begin + size;
-  if (!block.is_pinned()) block.written = WrittenBytes(size);
+  if (!block.is_pinned() && block.kind != Block::Kind::kReserved)
+    block.written = WrittenBytes(size);
   const Range spare{block.pages().end, padded_end};
   if (block.kind == Block::Kind::kMirrored && !spare.empty()) vacate_pages(spare);
 }
@@ -77,6 +90,7 @@ void Blocks::trim(Block& block, int64_t size) {
 std::optional<Allocation> Blocks::retire(const std::byte* data) {
   Block& block = *around(address_of(data));
   block.written = WrittenBytes();
+  block.is_retired = true;
   if (block.kind != Block::Kind::kMirrored) return block.backing;
   vacate_pages(block.pages());
   vacate_pages(mirror_of(block));
@@ -95,7 +109,7 @@ std::optional<Allocation> Blocks::release(const std::byte* data) {
     release_pages(mirror_of(block));
     backing.reset();
     --mirrored_count_;
-  } else if (is_large(block.backing)) {
+  } else if (block.kind == Block::Kind::kMasked && is_large(block.backing)) {
     --large_masked_count_;
   }
   released_.push_back(territory);
@@ -136,8 +150,15 @@ Finding Blocks::located(Finding finding, Range bytes) {
   finding.place = {block->is_pinned() ? "pinned" : "device", block->bytes.begin,
                    block->bytes.size(),
                    shifted(bytes.empty() ? block->bytes : bytes, -block->bytes.begin)};
-  if (block->freer) finding.background.push_back({*block->freer, "freed the memory"});
-  if (block->allocator) finding.background.push_back({*block->allocator, "allocated the memory"});
+  const auto note = [&](const Caller& caller, const char* of_memory, const char* of_addresses) {
+    finding.background.push_back(
+        {caller, block->kind == Block::Kind::kReserved ? of_addresses : of_memory});
+  };
+  if (block->freer) note(*block->freer, "freed the memory", "released the addresses");
+  if (const Caller* unmapper = block->mappings.unmapper_of(bytes)) {
+    finding.background.push_back({*unmapper, "unmapped the memory"});
+  }
+  if (block->allocator) note(*block->allocator, "allocated the memory", "reserved the addresses");
   return finding;
 }
 

@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "check/memory/mappings.h"
 #include "check/memory/written_bytes.h"
 #include "check/report/finding.h"
 #include "plan/backend.h"
@@ -20,6 +21,7 @@ struct Block {
   enum class Kind : uint8_t {
     kMasked,    // Device memory, behind addresses that fault.
     kMirrored,  // Pinned memory, mapped twice.
+    kReserved,  // Masked too, and with memory only where it is mapped.
     kPlain,     // At the back end's own address, where neither could be had.
   };
 
@@ -32,13 +34,18 @@ struct Block {
   std::optional<Caller> freer;
   uint64_t resets_before = 0;  // Of its device.
   bool inherited = false;      // From before a fork.
+  bool is_retired = false;     // Until then, a graph may keep it beyond its free.
+  Mappings mappings;           // Of a reservation.
 
   WrittenBytes written;  // Of device memory.
   Range latest_workspace;
   std::optional<Caller> workspace_user;
 
   bool is_pinned() const { return backing.device == Allocation::kHost; }
-  bool holds(Range range) const { return bytes.begin <= range.begin && range.end <= bytes.end; }
+  bool holds(Range range) const {
+    return bytes.begin <= range.begin && range.end <= bytes.end &&
+           (kind != Kind::kReserved || mappings.cover(range));
+  }
   std::byte* backing_of(int64_t address) const {
     return pointer_to(address - bytes.begin + address_of(backing.data));
   }
@@ -48,10 +55,11 @@ struct Block {
 
 class Blocks {
  public:
-  // Both return the program's address. The second makes its own memory, and gives null if it
-  // cannot.
+  // These return the program's address. The second makes its own memory. The last two give null if
+  // they cannot.
   std::byte* add(const Allocation& backing);
   std::byte* add_mirrored(int64_t size);
+  std::byte* add_reserved(const Allocation& backing);
   // From the back end's size, which has padding, to the program's.
   static void trim(Block& block, int64_t size);
   // Both return what the back end has to retire or release, if anything.

@@ -13,7 +13,8 @@ constexpr size_t kMaxLoans = 1024;
 
 // The part of a loan that stands for memory. The rest reads as zeros, and forgets what it is told.
 Range backed_part(const Block& block, Range pages) {
-  return block.freer ? Range() : common(pages, block.bytes);
+  const Range bytes = common(pages, block.bytes);
+  return block.freer || !block.holds(bytes) ? Range() : bytes;
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "check/memory/masking_backend.h"
 
+#include "plan/virtual_memory.h"
+
 namespace foothill::check {
 namespace {
 
@@ -78,6 +80,50 @@ class MaskingQueue final : public Queue {
   Translator unmask_;
 };
 
+class MaskingVirtualMemory final : public VirtualMemory {
+ public:
+  MaskingVirtualMemory(VirtualMemory* inner, Blocks& blocks, Lock& lock)
+      : inner_(inner), blocks_(blocks), lock_(lock) {}
+
+  bool exists() const { return inner_ != nullptr; }
+
+  std::byte* reserve(int64_t size) override {
+    std::byte* backing = inner_->reserve(size);
+    if (backing == nullptr) return nullptr;
+    try {
+      const std::lock_guard guard(lock_);
+      if (std::byte* masked = blocks_.add_reserved({backing, size, 0})) return masked;
+    } catch (...) {
+      inner_->unreserve(backing, size);
+      throw;
+    }
+    inner_->unreserve(backing, size);
+    return nullptr;
+  }
+  void unreserve(std::byte* addresses, int64_t size) override {
+    const std::lock_guard guard(lock_);
+    blocks_.retire(addresses);
+    if (const auto backing = blocks_.release(addresses)) inner_->unreserve(backing->data, size);
+  }
+
+  std::optional<PhysicalMemory> create(int64_t size, int device) override {
+    return inner_->create(size, device);
+  }
+  void destroy(const PhysicalMemory& memory) override { inner_->destroy(memory); }
+  void map(std::byte* address, const PhysicalMemory& memory) override {
+    inner_->map(unmask_(address), memory);
+  }
+  void unmap(std::byte* address, const PhysicalMemory& memory) override {
+    inner_->unmap(unmask_(address), memory);
+  }
+
+ private:
+  VirtualMemory* inner_;
+  Blocks& blocks_;
+  Lock& lock_;
+  Translator unmask_{blocks_, lock_};
+};
+
 class MaskingBackend final : public Backend {
  public:
   MaskingBackend(Backend& inner, bool mirrors_pinned, Blocks& blocks, Lock& lock)
@@ -120,6 +166,10 @@ class MaskingBackend final : public Backend {
     if (const auto backing = locked(&Blocks::release, allocation)) inner_.release(*backing);
   }
 
+  VirtualMemory* virtual_memory() override {
+    return virtual_memory_.exists() ? &virtual_memory_ : nullptr;
+  }
+
   void copy(const Transfer& transfer) override { inner_.copy(unmask_(transfer)); }
   void fill(const Fill& fill) override { inner_.fill(unmask_(fill)); }
 
@@ -135,6 +185,7 @@ class MaskingBackend final : public Backend {
   Blocks& blocks_;
   Lock& lock_;
   Translator unmask_{blocks_, lock_};
+  MaskingVirtualMemory virtual_memory_{inner_.virtual_memory(), blocks_, lock_};
 };
 
 }  // namespace

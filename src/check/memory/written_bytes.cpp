@@ -27,6 +27,12 @@ uint64_t mask_of(Range bits) { return ~uint64_t{0} >> (kWordBits - bits.size()) 
 
 WrittenBytes::WrittenBytes(int64_t size) : size_(size), chunks_(ceil_div(size, kChunkBytes)) {}
 
+void WrittenBytes::grow_to(int64_t size) {
+  if (size <= size_) return;
+  chunks_.resize(ceil_div(size, kChunkBytes));
+  size_ = size;
+}
+
 void WrittenBytes::write(const Region& region) {
   if (is_known_written(region)) return;
   region.for_each_run([&](Range run) { assign(run, true); });

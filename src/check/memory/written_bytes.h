@@ -18,6 +18,9 @@ class WrittenBytes {
 
   explicit WrittenBytes(int64_t size = 0);
 
+  // From a size that is a multiple of 64 KiB. The new bytes are not written.
+  void grow_to(int64_t size);
+
   void write(const Region& region);
   // At most `count` bytes somewhere in the span.
   void write_some(Range span, int64_t count);

@@ -80,8 +80,8 @@ std::string Caller::name() const {
 
 std::string Caller::describe() const {
   if (!stream) return name();
-  return fmt::format("{} on stream {}{}", name(), stream->number,
-                     stream->is_default ? " (a default stream)" : "");
+  return fmt::format("{}{} on stream {}{}", name(), is_replayed ? " (replayed)" : "",
+                     stream->number, stream->is_default ? " (a default stream)" : "");
 }
 
 Caller Sites::caller() {
@@ -102,6 +102,12 @@ void Sites::forget_call() { current = {}; }
 void Sites::note_stream(const StreamInfo& stream) {
   current.stream = {stream.number, stream.device, stream.is_default};
 }
+
+void Sites::begin_replay(const Caller& captured) {
+  current = {captured.stem, captured.suffix, captured.site, current.stream, true};
+}
+
+void Sites::end_replay() { current = {.stream = current.stream}; }
 
 const Site* Sites::intern(const Stack& stack) {
   if (const auto known = sites_.find(stack); known != sites_.end()) return &known->second;

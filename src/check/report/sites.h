@@ -49,6 +49,7 @@ struct Caller {
   const char* suffix = "";
   const Site* site = nullptr;
   std::optional<StreamName> stream;
+  bool is_replayed = false;  // The call was captured, and a graph now does its work.
 
   // The function's, or "the host".
   std::string name() const;
@@ -65,6 +66,9 @@ class Sites {
   // These keep track of the current call, and need no lock.
   static void forget_call();
   static void note_stream(const StreamInfo& stream);
+  // Between these two, the current call stands for one that was captured.
+  static void begin_replay(const Caller& captured);
+  static void end_replay();
 
  private:
   const Site* intern(const Stack& stack);

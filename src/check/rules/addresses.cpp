@@ -53,7 +53,15 @@ void require_allocated(Scene& scene, const Touches& touches, aclError status) {
     const Block* block = scene.blocks.around(bytes);
     if (block == nullptr) continue;
     const void* start = pointer_to(bytes.begin);
-    if (block->freer) {
+    if (block->freer && !block->is_retired && scene.sites.caller().is_replayed) {
+      scene.report({Id::kUseAfterFree,
+                    fmt::format("{} is in memory that was freed after it was captured; Foothill "
+                                "keeps that for the graph, but an NPU need not",
+                                touch.name),
+                    "destroy a graph before the memory that it uses, and capture it again",
+                    {scene.party(touch.describe())}},
+                   bytes);
+    } else if (block->freer) {
       fail({Misuse::Kind::kFreedMemory, start, 0, bytes.size()}, status,
            "{} ({}) is in memory that was freed; free it only after its last use", touch.name,
            start);

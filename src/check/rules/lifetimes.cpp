@@ -16,6 +16,16 @@ bool belongs_to_device(HandleKind kind) {
   return kind == HandleKind::kContext || kind == HandleKind::kStream || kind == HandleKind::kEvent;
 }
 
+const char* advice_on_leak(HandleKind kind) {
+  switch (kind) {
+    case HandleKind::kExecutor:
+      return "launch it, or if it is repeatable or unwanted, call aclDestroyAclOpExecutor";
+    case HandleKind::kPhysicalMemory: return "free it with aclrtFreePhysical";
+    case HandleKind::kGraph: return "destroy it with aclmdlRIDestroy";
+    default: return "call its aclDestroy function, which may come right after the launch";
+  }
+}
+
 // Adds up what was made in one place.
 class Leaks {
  public:
@@ -88,6 +98,10 @@ void Lifetimes::report_leaks() {
   Leaks leaks;
   scene_.blocks.for_each_live([&](const Block& block) {
     if (block.inherited) return;
+    if (block.kind == Block::Kind::kReserved) {
+      return leaks.add(*block.allocator, "reservation", "release it with aclrtReleaseMemAddress",
+                       0);
+    }
     leaks.add(*block.allocator, block.is_pinned() ? "pinned allocation" : "device allocation",
               block.is_pinned() ? "free it with aclrtFreeHost" : "free it with aclrtFree",
               block.bytes.size());
@@ -95,11 +109,7 @@ void Lifetimes::report_leaks() {
   for (const auto& [handle, life] : lives_) {
     const HandleKind kind = kind_of(handle);
     if (!life.maker || life.ender || life.inherited || belongs_to_device(kind)) continue;
-    leaks.add(*life.maker, name(kind),
-              kind == HandleKind::kExecutor
-                  ? "launch it, or if it is repeatable or unwanted, call aclDestroyAclOpExecutor"
-                  : "call its aclDestroy function, which may come right after the launch",
-              0);
+    leaks.add(*life.maker, name(kind), advice_on_leak(kind), 0);
   }
   leaks.report(scene_);
 }

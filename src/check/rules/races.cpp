@@ -35,7 +35,8 @@ void Races::check_queued(const Touches& touches, Epoch epoch) {
   for (const Touch& touch : touches) {
     const Caller caller = scene_.sites.caller();
     histories_[epoch.lane].add(touch, caller, epoch);
-    if (const Block* block = scene_.blocks.around(touch.region.span())) {
+    const Block* block = scene_.blocks.around(touch.region.span());
+    if (block != nullptr && !block->freer) {
       guard_.watch(*block, touch, caller, epoch);
       seal_source(*block, touch, {static_cast<const Use&>(touch), caller, epoch});
     }
@@ -108,14 +109,18 @@ void Races::check(const Touches& touches, std::optional<Epoch> queued_at) {
 void Races::check_free(const Block& block) {
   guard_.lift(block.territory);
   if (block.is_pinned()) seals_.remove_from(block.bytes);
+  check_unused(block.bytes, "frees memory");
+}
+
+void Races::check_unused(Range bytes, const char* action) {
   for (const History& history : histories_) {
-    const auto user = history.latest(block.bytes, [&](const History::Match& other) {
+    const auto user = history.latest(bytes, [&](const History::Match& other) {
       return !order_.host().knows(other.pending.epoch);
     });
     if (!user) continue;
     const bool is_workspace = user->pending.use.is_workspace;
     scene_.report(race(is_workspace ? Id::kWorkspace : Id::kUseAfterFree, kSynchronise,
-                       scene_.party("frees memory"), user->pending),
+                       scene_.party(action), user->pending),
                   user->region.span());
   }
 }

@@ -21,6 +21,8 @@ class Races {
   void check_queued(const Touches& touches, Epoch epoch);
   void check_immediate(const Touches& touches);
   void check_free(const Block& block);
+  // `action` is such as "frees memory".
+  void check_unused(Range bytes, const char* action);
   // The host has faulted in a mirrored block.
   void check_host_use(int64_t address, const Caller& host);
 

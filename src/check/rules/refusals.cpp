@@ -25,6 +25,10 @@ void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, con
   switch (misuse.kind) {
     case Misuse::Kind::kNone: return;
     case Misuse::Kind::kOutOfBounds:
+      if (const Block* block = scene.blocks.around(bytes);
+          block != nullptr && block->mappings.unmapper_of(bytes) != nullptr) {
+        return report(Id::kUseAfterFree, "unmap memory once, after its last use");
+      }
       return report(Id::kOutOfBounds,
                     "allocate more, or correct the sizes; strides and offsets count elements");
     case Misuse::Kind::kFreedMemory: return report(Id::kUseAfterFree, free_once);

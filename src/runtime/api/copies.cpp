@@ -5,6 +5,7 @@
 #include "base/boundary.h"
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
+#include "runtime/capture.h"
 #include "runtime/context.h"
 
 using namespace foothill;
@@ -94,8 +95,8 @@ void copy_now(const std::optional<work::Copy>& copy) {
 void copy_later(aclrtStream stream, const std::optional<work::Copy>& copy) {
   const std::shared_ptr<Stream> target = find_stream(stream);
   if (!copy) return;
-  submit(target->info(), *copy,
-         [&] { target->queue().copy(copy->transfer, copy->pageable_source); });
+  submit_or_capture(*target, *copy,
+                    [&] { target->queue().copy(copy->transfer, copy->pageable_source); });
 }
 
 }  // namespace
@@ -141,6 +142,6 @@ aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t c
   return guarded(__func__, [&] {
     const std::shared_ptr<Stream> target = find_stream(stream);
     const auto fill = check_fill(devPtr, maxCount, value, count);
-    if (fill) submit(target->info(), *fill, [&] { target->queue().fill(*fill); });
+    if (fill) submit_or_capture(*target, *fill, [&] { target->queue().fill(*fill); });
   });
 }

@@ -1,11 +1,13 @@
-// Entry points that allocate and free.
+// Entry points that allocate, map and free.
 #include <algorithm>
 
 #include "acl/acl.h"
 #include "base/boundary.h"
+#include "runtime/address_space.h"
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
 #include "runtime/context.h"
+#include "runtime/device.h"
 
 using namespace foothill;
 
@@ -19,6 +21,31 @@ void allocate_on_device(void** pointer, size_t size, int policy) {
          "policy is {}; pass an aclrtMemMallocPolicy such as ACL_MEM_MALLOC_HUGE_FIRST", policy);
   }
   result = allocate(size, current_context().device);
+}
+
+void check_attribute(const char* name, int kind) {
+  if (kind < ACL_DDR_MEM || kind > ACL_HBM_MEM_P2P_NORMAL) {
+    fail(ACL_ERROR_INVALID_PARAM, "{} is {}; pass an aclrtMemAttr such as ACL_HBM_MEM", name, kind);
+  }
+}
+
+template <class Value>
+void require_value(const char* name, Value value, Value wanted, const char* wanted_name) {
+  if (value != wanted) fail(ACL_ERROR_INVALID_PARAM, "{} is {}; pass {}", name, value, wanted_name);
+}
+
+int device_of(const aclrtPhysicalMemProp* pointer) {
+  const aclrtPhysicalMemProp& prop = required("prop", pointer);
+  require_value<int>("prop->handleType", enum_value(prop.handleType), ACL_MEM_HANDLE_TYPE_NONE,
+                     "ACL_MEM_HANDLE_TYPE_NONE");
+  require_value<int>("prop->allocationType", enum_value(prop.allocationType),
+                     ACL_MEM_ALLOCATION_TYPE_PINNED, "ACL_MEM_ALLOCATION_TYPE_PINNED");
+  require_value<int>("prop->location.type", enum_value(prop.location.type),
+                     ACL_MEM_LOCATION_TYPE_DEVICE, "ACL_MEM_LOCATION_TYPE_DEVICE");
+  check_attribute("prop->memAttr", enum_value(prop.memAttr));
+  const auto device = static_cast<int>(prop.location.id);
+  check_device("prop->location.id", device);
+  return device;
 }
 
 }  // namespace
@@ -52,14 +79,70 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {
   return guarded(__func__, [&] {
     size_t& free_bytes = required("free", free);
     size_t& total_bytes = required("total", total);
-    const int kind = enum_value(attr);
-    if (kind < ACL_DDR_MEM || kind > ACL_HBM_MEM_P2P_NORMAL) {
-      fail(ACL_ERROR_INVALID_PARAM, "attr is {}; pass an aclrtMemAttr such as ACL_HBM_MEM", kind);
-    }
+    check_attribute("attr", enum_value(attr));
     const int device = current_context().device;
     const int64_t capacity = backend().capacity(device);
     total_bytes = capacity;
     free_bytes =
         std::clamp<int64_t>(capacity - bytes_in_use(device), 0, backend().available(device));
   });
+}
+
+aclError aclrtMemGetAllocationGranularity(aclrtPhysicalMemProp* prop,
+                                          aclrtMemGranularityOptions option, size_t* granularity) {
+  return guarded(__func__, [&] {
+    size_t& result = required("granularity", granularity);
+    device_of(prop);
+    if (enum_value(option) != ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM) {
+      require_value<int>("option", enum_value(option), ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED,
+                         "ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM or _RECOMMENDED");
+    }
+    result = mapping_granularity();
+  });
+}
+
+aclError aclrtReserveMemAddress(void** virPtr, size_t size, size_t alignment, void* expectPtr,
+                                uint64_t flags) {
+  return guarded(__func__, [&] {
+    void*& result = required("virPtr", virPtr);
+    if (alignment != 0 && mapping_granularity() % alignment != 0) {
+      fail(ACL_ERROR_INVALID_PARAM, "alignment is {}; pass 0, or a power of two up to {}",
+           alignment, mapping_granularity());
+    }
+    require_value<void*>("expectPtr", expectPtr, nullptr, "null");
+    if (flags > 1) fail(ACL_ERROR_INVALID_PARAM, "flags is {}; pass 0 or 1", flags);
+    result = reserve_addresses(size);
+  });
+}
+
+aclError aclrtReleaseMemAddress(void* virPtr) {
+  return guarded(__func__,
+                 [&] { release_addresses(&required("virPtr", static_cast<std::byte*>(virPtr))); });
+}
+
+aclError aclrtMallocPhysical(aclrtDrvMemHandle* handle, size_t size,
+                             const aclrtPhysicalMemProp* prop, uint64_t flags) {
+  return guarded(__func__, [&] {
+    aclrtDrvMemHandle& result = required("handle", handle);
+    require_value<uint64_t>("flags", flags, 0, "0");
+    result = allocate_physical(size, device_of(prop));
+  });
+}
+
+aclError aclrtFreePhysical(aclrtDrvMemHandle handle) {
+  return guarded(__func__, [&] { free_physical(handle); });
+}
+
+aclError aclrtMapMem(void* virPtr, size_t size, size_t offset, aclrtDrvMemHandle handle,
+                     uint64_t flags) {
+  return guarded(__func__, [&] {
+    require_value<size_t>("offset", offset, 0, "0");
+    require_value<uint64_t>("flags", flags, 0, "0");
+    map_physical(&required("virPtr", static_cast<std::byte*>(virPtr)), size, handle);
+  });
+}
+
+aclError aclrtUnmapMem(void* virPtr) {
+  return guarded(__func__,
+                 [&] { unmap_physical(&required("virPtr", static_cast<std::byte*>(virPtr))); });
 }

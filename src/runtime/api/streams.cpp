@@ -2,10 +2,27 @@
 #include "acl/acl.h"
 #include "base/boundary.h"
 #include "runtime/callbacks.h"
+#include "runtime/capture.h"
 #include "runtime/context.h"
 #include "runtime/timeout.h"
 
 using namespace foothill;
+
+namespace {
+
+std::shared_ptr<Stream> stream_to_await(aclrtStream stream) {
+  std::shared_ptr<Stream> found = find_stream(stream);
+  require_not_capturing(*found, ACL_ERROR_RT_STREAM_CAPTURED, "be synchronised or queried");
+  return found;
+}
+
+std::shared_ptr<Stream> stream_to_call_on(aclrtStream stream) {
+  std::shared_ptr<Stream> found = find_stream(stream);
+  require_not_capturing(*found, ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT, "take a callback");
+  return found;
+}
+
+}  // namespace
 
 aclError aclrtCreateStream(aclrtStream* stream) {
   return guarded(__func__, [&] {
@@ -35,16 +52,16 @@ aclError aclrtDestroyStreamForce(aclrtStream stream) {
 }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-  return guarded(__func__, [&] { find_stream(stream)->synchronize(kNoDeadline); });
+  return guarded(__func__, [&] { stream_to_await(stream)->synchronize(kNoDeadline); });
 }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) {
-  return guarded(__func__, [&] { find_stream(stream)->synchronize(deadline_after(timeout)); });
+  return guarded(__func__, [&] { stream_to_await(stream)->synchronize(deadline_after(timeout)); });
 }
 
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return guarded(__func__, [&] {
-    const std::shared_ptr<Stream> target = find_stream(stream);
+    const std::shared_ptr<Stream> target = stream_to_await(stream);
     const bool idle = await(target->info(), [&] { return target->queue().idle(); });
     required("status", status) = idle ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
   });
@@ -67,7 +84,7 @@ aclError aclrtLaunchCallback(aclrtCallback fn, void* userData, aclrtCallbackBloc
       fail(ACL_ERROR_INVALID_PARAM,
            "blockType is {}; pass ACL_CALLBACK_BLOCK or ACL_CALLBACK_NO_BLOCK", type);
     }
-    queue_callback(*find_stream(stream), fn, userData, type == ACL_CALLBACK_BLOCK);
+    queue_callback(*stream_to_call_on(stream), fn, userData, type == ACL_CALLBACK_BLOCK);
   });
 }
 
@@ -78,6 +95,6 @@ aclError aclrtProcessReport(int32_t timeout) {
 aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc func, void* args) {
   return guarded(__func__, [&] {
     required("func", func);
-    queue_host_function(*find_stream(stream), func, args);
+    queue_host_function(*stream_to_call_on(stream), func, args);
   });
 }

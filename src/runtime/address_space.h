@@ -1,0 +1,34 @@
+// The program's virtual memory: reserved addresses, physical memory, and the mappings between them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "acl/acl_rt.h"
+#include "base/layout.h"
+
+namespace foothill {
+
+// Throws if the back end has no virtual memory, as all of these do.
+int64_t mapping_granularity();
+
+void* reserve_addresses(size_t size);
+void release_addresses(void* start);
+
+aclrtDrvMemHandle allocate_physical(size_t size, int device);
+void free_physical(aclrtDrvMemHandle handle);
+
+void map_physical(void* address, size_t size, aclrtDrvMemHandle handle);
+// Waits for queued work first.
+void unmap_physical(void* address);
+
+int64_t physical_bytes(int device);
+
+// Grows whenever addresses stop being usable.
+uint64_t unmapping_count();
+
+// Throws `status` if some of the bytes around `pointer` are reserved and not mapped. Returns
+// whether they are reserved.
+bool check_mapped(const char* argument, const void* pointer, Range bytes, aclError status);
+
+}  // namespace foothill

@@ -1,0 +1,163 @@
+#include "runtime/capture.h"
+
+#include <algorithm>
+#include <mutex>
+#include <vector>
+
+#include "base/fork.h"
+#include "runtime/graph.h"
+
+namespace foothill {
+
+// For each member of a capture, how many of its nodes come before some point.
+using Progress = std::vector<size_t>;
+
+struct Capture {
+  std::shared_ptr<Graph> graph;   // Null once it has ended.
+  std::vector<Progress> members;  // The first is the stream that began it.
+};
+
+struct CapturePoint {
+  std::shared_ptr<Capture> capture;
+  Progress progress;
+};
+
+namespace {
+
+// Of all captures and seats.
+constinit ForkSafe<std::mutex> captures_mutex;
+
+// Null unless the stream is capturing. It gives up its seat in one that has ended.
+Capture* capture_of(const Stream& stream) {
+  CaptureSeat& seat = stream.seat();
+  if (seat.capture != nullptr && seat.capture->graph == nullptr) {
+    seat.capture.reset();
+    seat.is_taken = false;
+  }
+  return seat.capture.get();
+}
+
+void take_seat(const Stream& stream, const std::shared_ptr<Capture>& capture) {
+  CaptureSeat& seat = stream.seat();
+  seat.member = capture->members.size() - 1;
+  seat.capture = capture;
+  seat.is_taken = true;
+}
+
+aclmdlRI close(Capture& capture) {
+  const std::shared_ptr<Graph> graph = std::move(capture.graph);
+  graph->finish();
+  return graph->handle();
+}
+
+template <class Item>
+bool add_node(const Stream& stream, const Item& item) {
+  const std::lock_guard lock(captures_mutex);
+  Capture* capture = capture_of(stream);
+  if (capture == nullptr) return false;
+  capture->graph->add(item);
+  const size_t member = stream.seat().member;
+  ++capture->members[member][member];
+  return true;
+}
+
+}  // namespace
+
+void begin_capture(const Stream& stream) {
+  const std::lock_guard lock(captures_mutex);
+  if (capture_of(stream) != nullptr) {
+    fail(ACL_ERROR_RT_STREAM_CAPTURED,
+         "stream is already capturing, and captures do not nest; call aclmdlRICaptureEnd first");
+  }
+  const auto capture = std::make_shared<Capture>();
+  capture->members.emplace_back(1);
+  capture->graph = create_graph(stream.device());
+  take_seat(stream, capture);
+}
+
+aclmdlRI end_capture(const Stream& stream) {
+  const std::lock_guard lock(captures_mutex);
+  Capture* capture = capture_of(stream);
+  if (capture == nullptr) {
+    fail(ACL_ERROR_RT_STREAM_NOT_CAPTURED,
+         "stream is not capturing; call aclmdlRICaptureBegin first");
+  }
+  if (stream.seat().member != 0) {
+    fail(ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED,
+         "stream joined the capture by an event; pass the stream that began it");
+  }
+  const Progress& joined = capture->members.front();
+  for (size_t member = 1; member < capture->members.size(); ++member) {
+    if (capture->members[member][member] > (member < joined.size() ? joined[member] : 0)) {
+      fail(ACL_ERROR_RT_STREAM_UNJOINED,
+           "stream has not waited for all the work of another stream in the capture; record an "
+           "event there, and pass it to aclrtStreamWaitEvent first");
+    }
+  }
+  return close(*capture);
+}
+
+void leave_capture(const Stream& stream) {
+  if (!stream.seat().is_taken) return;
+  std::unique_lock lock(captures_mutex);
+  Capture* capture = capture_of(stream);
+  if (capture == nullptr || stream.seat().member != 0) return;
+  aclmdlRI unwanted = close(*capture);
+  lock.unlock();
+  destroy_graph(unwanted);
+}
+
+aclmdlRI graph_in_capture(const Stream& stream) {
+  if (!stream.seat().is_taken) return nullptr;
+  const std::lock_guard lock(captures_mutex);
+  const Capture* capture = capture_of(stream);
+  return capture != nullptr ? capture->graph->handle() : nullptr;
+}
+
+std::shared_ptr<const CapturePoint> capture_point(const Stream& stream) {
+  const CaptureSeat& seat = stream.seat();
+  if (!seat.is_taken) return nullptr;
+  const std::lock_guard lock(captures_mutex);
+  if (capture_of(stream) == nullptr) return nullptr;
+  return std::make_shared<CapturePoint>(
+      CapturePoint{seat.capture, seat.capture->members[seat.member]});
+}
+
+void require_not_capturing(const Stream& stream, aclError status, const char* refused) {
+  if (graph_in_capture(stream) == nullptr) return;
+  fail(status, "stream is capturing a graph, so it cannot {}; call aclmdlRICaptureEnd first",
+       refused);
+}
+
+bool is_in_progress(const CapturePoint& point) {
+  const std::lock_guard lock(captures_mutex);
+  return point.capture->graph != nullptr;
+}
+
+void wait_in_capture(const Stream& stream, const CapturePoint& point) {
+  const std::lock_guard lock(captures_mutex);
+  Capture& capture = *point.capture;
+  if (capture.graph == nullptr) return;
+  const Capture* own = capture_of(stream);
+  if ((own != nullptr && own != &capture) || stream.device() != capture.graph->device()) {
+    fail(ACL_ERROR_RT_CAPTURE_DEPENDENCY,
+         "event was recorded in a capture, and stream belongs to another {}; pass an idle stream "
+         "of the capture's device",
+         own != nullptr ? "one" : "device");
+  }
+  if (own == nullptr) {
+    capture.members.emplace_back(capture.members.size() + 1);
+    take_seat(stream, point.capture);
+  }
+  Progress& progress = capture.members[stream.seat().member];
+  progress.resize(capture.members.size());
+  for (size_t member = 0; member < point.progress.size(); ++member) {
+    progress[member] = std::max(progress[member], point.progress[member]);
+  }
+}
+
+bool capture(const Stream& stream, const work::Launch& launch) { return add_node(stream, launch); }
+bool capture(const Stream& stream, const work::Copy& copy) { return add_node(stream, copy); }
+bool capture(const Stream& stream, const Fill& fill) { return add_node(stream, fill); }
+
+}  // namespace foothill
