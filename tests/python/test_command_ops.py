@@ -4,13 +4,14 @@ import json
 
 import pytest
 
-from harness.case import SCALAR, TENSOR, headers, parameters
+from harness.case import SCALAR, TENSOR, TENSOR_LIST, headers, parameters
 from harness.command import assert_fails, foothill, output
 from operators import OPERATORS
 from pyacl import installed_tree
 from test_chips import FAMILIES, TABLE
 
-KINDS = {TENSOR: "tensor", SCALAR: "scalar"}
+KINDS = {TENSOR: "tensor", TENSOR_LIST: "tensor-list", SCALAR: "scalar"}
+KINDS |= {"aclIntArray*": "int-array", "aclDataType": "dtype", "char*": "text"}
 CHIP_WORDS = {"?": "unknown", "no bf16": "no-bf16", "offset % 4 == 0": "yes"}
 
 

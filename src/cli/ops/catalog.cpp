@@ -17,9 +17,17 @@ constexpr Parameter::Kind kind_of() {
     return Parameter::Kind::kTensor;
   } else if constexpr (std::is_convertible_v<T, const aclScalar*>) {
     return Parameter::Kind::kScalar;
+  } else if constexpr (std::is_convertible_v<T, const aclTensorList*>) {
+    return Parameter::Kind::kTensorList;
+  } else if constexpr (std::is_convertible_v<T, const aclIntArray*>) {
+    return Parameter::Kind::kIntArray;
+  } else if constexpr (std::is_convertible_v<T, const char*>) {
+    return Parameter::Kind::kText;
+  } else if constexpr (std::is_same_v<T, aclDataType>) {
+    return Parameter::Kind::kDType;
   } else {
-    static_assert(std::is_arithmetic_v<T> || std::is_enum_v<T>,
-                  "give this type of parameter a Kind, and a plain value in probe.cpp");
+    static_assert(std::is_arithmetic_v<T>,
+                  "give this type of parameter a Kind, and a value in plain_call.cpp");
     return Parameter::Kind::kNumber;
   }
 }

@@ -12,10 +12,13 @@
 namespace foothill::cli {
 
 struct Parameter {
-  enum class Kind : uint8_t { kTensor, kScalar, kNumber };
+  enum class Kind : uint8_t { kTensor, kTensorList, kScalar, kNumber, kIntArray, kDType, kText };
 
   std::string_view name;
   Kind kind;
+
+  bool has_dtype() const { return kind <= Kind::kScalar; }
+  bool is_optional() const { return name.ends_with("Optional"); }
 };
 
 // An argument of any type.

@@ -45,7 +45,8 @@ const char* on_cuda(const Entry& entry) {
 }
 
 const char* kind_name(Parameter::Kind kind) {
-  return std::array{"tensor", "scalar", "number"}[static_cast<size_t>(kind)];
+  return std::array{"tensor", "tensor-list", "scalar", "number", "int-array", "dtype", "text"}
+      [static_cast<size_t>(kind)];
 }
 
 // "f32 bf16", as the docs write them.
@@ -115,7 +116,7 @@ Json as_json(const Entry& entry) {
   for (size_t p = 0; p < entry.op.parameters.size(); ++p) {
     const Parameter& parameter = entry.op.parameters[p];
     Json described{{"name", parameter.name}, {"kind", kind_name(parameter.kind)}};
-    if (parameter.kind != Parameter::Kind::kNumber) described["dtypes"] = Json::array();
+    if (parameter.has_dtype()) described["dtypes"] = Json::array();
     for (const DType dtype : entry.abilities.dtypes[p]) described["dtypes"].push_back(name(dtype));
     result["parameters"].push_back(described);
   }

@@ -1,9 +1,9 @@
 #include "cli/ops/probe.h"
 
-#include <array>
 #include <optional>
 #include <set>
 
+#include "cli/ops/plain_call.h"
 #include "descriptors/tables.h"
 #include "plan/support.h"
 
@@ -11,50 +11,27 @@ namespace foothill::cli {
 namespace {
 
 using Kind = Parameter::Kind;
+using Shape = PlainCall::Shape;
+using Departure = PlainCall::Departure;
 
 constexpr size_t kDTypeCount = kDTypeSizes.size();
 constexpr size_t kHighestRank = 5;
 constexpr int kMostDepartures = 4;
 
-// Every size is 1, and there is no data, which phase 1 never touches.
-aclTensor* plain_tensor(DType dtype, size_t rank) {
-  static std::array<std::array<aclTensor*, kHighestRank + 1>, kDTypeCount> made{};
-  aclTensor*& tensor = made[ordinal(dtype)][rank];
-  if (tensor == nullptr) {
-    const Dims shape(rank, 1);
-    tensor = aclCreateTensor(shape.data(), rank, to_acl(dtype), nullptr, 0, ACL_FORMAT_ND,
-                             shape.data(), rank, nullptr);
+std::vector<Departure> departures_of(const Parameter& parameter) {
+  if (parameter.is_optional()) return {};
+  switch (parameter.kind) {
+    case Kind::kNumber: return {{.own_dtype = {}, .number = 1}};
+    case Kind::kIntArray: return {{{}, Shape::kPair}};
+    case Kind::kScalar: return {{DType::kI64}};
+    case Kind::kTensor:
+    case Kind::kTensorList:
+      return {{DType::kI64},      {DType::kBool},
+              {DType::kI8},       {{}, Shape::kOneRankLess},
+              {{}, Shape::kPair}, {DType::kI64, Shape::kOneRankLess}};
+    default: return {};
   }
-  return tensor;
 }
-
-// The value is 1. Null for a dtype that no scalar can have.
-aclScalar* plain_scalar(DType dtype) {
-  static std::array<aclScalar*, kDTypeCount> made{};
-  aclScalar*& scalar = made[ordinal(dtype)];
-  if (scalar == nullptr && kElementTypes.contains(dtype)) {
-    scalar =
-        aclCreateScalar(const_cast<std::byte*>(Scalar::of(1.0).to(dtype).data()), to_acl(dtype));
-  }
-  return scalar;
-}
-
-// In the plainest call, tensors and scalars share one dtype and numbers are 0. Most operators need
-// a few departures from that: an index of int64, a mask of bool, or a number that is 1.
-struct Call {
-  struct Choice {
-    std::optional<DType> own_dtype;
-    int number = 0;
-  };
-
-  DType shared_dtype;
-  size_t rank;
-  std::vector<Choice> choices;
-
-  DType dtype(size_t parameter) const {
-    return choices[parameter].own_dtype.value_or(shared_dtype);
-  }
-};
 
 // Trying every mix of dtypes would take seconds for each operator. This finds one accepted call,
 // tries it with each shared dtype, and from each that is accepted changes one argument at a time.
@@ -63,13 +40,13 @@ class Prober {
   explicit Prober(const Operator& op) : op_(op), accepted_(op.parameters.size()) {}
 
   Abilities explore() {
-    if (std::optional<Call> first = plainest_accepted_call()) {
-      std::vector<Call> anchors;
+    if (std::optional<PlainCall> first = plainest_accepted_call()) {
+      std::vector<PlainCall> anchors;
       for (size_t dtype = 0; dtype < kDTypeCount; ++dtype) {
         first->shared_dtype = static_cast<DType>(dtype);
         if (accepts(*first)) anchors.push_back(*first);
       }
-      for (const Call& anchor : anchors) vary_each_argument(anchor);
+      for (const PlainCall& anchor : anchors) vary_each_argument(anchor);
     }
     for (const std::set<DType>& dtypes : accepted_) {
       abilities_.dtypes.emplace_back(dtypes.begin(), dtypes.end());
@@ -78,13 +55,11 @@ class Prober {
   }
 
  private:
-  Kind kind(size_t parameter) const { return op_.parameters[parameter].kind; }
-
-  std::optional<Call> plainest_accepted_call() {
-    for (const DType dtype : {DType::kF32, DType::kF16, DType::kI8, DType::kI32, DType::kBool}) {
-      for (int departures = 0; departures <= kMostDepartures; ++departures) {
+  std::optional<PlainCall> plainest_accepted_call() {
+    for (int departures = 0; departures <= kMostDepartures; ++departures) {
+      for (const DType dtype : {DType::kF32, DType::kF16}) {
         for (size_t rank = 1; rank <= kHighestRank; ++rank) {
-          Call call{dtype, rank, std::vector<Call::Choice>(accepted_.size())};
+          PlainCall call{dtype, rank, std::vector<Departure>(accepted_.size())};
           if (depart(call, 0, departures)) return call;
         }
       }
@@ -93,53 +68,39 @@ class Prober {
   }
 
   // Makes that many departures, from parameter `first` on. Keeps them if the call is accepted.
-  bool depart(Call& call, size_t first, int departures) {
+  bool depart(PlainCall& call, size_t first, int departures) {
     if (departures == 0) return accepts(call);
-    for (size_t p = first; p < call.choices.size(); ++p) {
-      const auto works = [&](const Call::Choice& choice) {
-        call.choices[p] = choice;
-        return depart(call, p + 1, departures - 1);
-      };
-      if (kind(p) == Kind::kNumber && works({std::nullopt, 1})) return true;
-      if (kind(p) == Kind::kTensor && (works({DType::kI64}) || works({DType::kBool}))) return true;
-      call.choices[p] = {};
+    for (size_t p = first; p < accepted_.size(); ++p) {
+      for (const Departure& departure : departures_of(op_.parameters[p])) {
+        call.departures[p] = departure;
+        if (depart(call, p + 1, departures - 1)) return true;
+      }
+      call.departures[p] = {};
     }
     return false;
   }
 
-  void vary_each_argument(const Call& anchor) {
+  void vary_each_argument(const PlainCall& anchor) {
     for (size_t p = 0; p < accepted_.size(); ++p) {
-      if (kind(p) == Kind::kNumber) continue;
-      Call call = anchor;
-      for (size_t dtype = 0; dtype < kDTypeCount; ++dtype) {
-        call.choices[p].own_dtype = static_cast<DType>(dtype);
-        if (!accepted_[p].contains(call.dtype(p))) accepts(call);
+      if (!op_.parameters[p].has_dtype()) continue;
+      for (size_t number = 0; number < kDTypeCount; ++number) {
+        const auto dtype = static_cast<DType>(number);
+        if (accepted_[p].contains(dtype)) continue;
+        PlainCall call = anchor;
+        call.departures[p].own_dtype = dtype;
+        if (accepts(call) || !op_.parameters[p].is_optional() || call.rank == 1) continue;
+        call.departures[p].shape = Shape::kVector;
+        accepts(call);
       }
     }
   }
 
-  Word argument(const Call& call, size_t p) const {
-    switch (kind(p)) {
-      case Kind::kTensor: return {plain_tensor(call.dtype(p), call.rank)};
-      case Kind::kScalar: return {plain_scalar(call.dtype(p))};
-      default: return {nullptr, call.choices[p].number};
-    }
-  }
-
   // Also notes what an accepted call shows.
-  bool accepts(const Call& call) {
-    SmallVector<Word, 16> words;
+  bool accepts(const PlainCall& call) {
+    aclOpExecutor* executor = call.plan(op_);
+    if (executor == nullptr) return false;
     for (size_t p = 0; p < accepted_.size(); ++p) {
-      words.push_back(argument(call, p));
-      if (kind(p) != Kind::kNumber && words.back().pointer == nullptr) return false;
-    }
-    uint64_t workspace_size = 0;
-    aclOpExecutor* executor = nullptr;
-    words.push_back({&workspace_size});
-    words.push_back({&executor});
-    if (op_.phase_one({words.data(), words.size()}) != ACLNN_SUCCESS) return false;
-    for (size_t p = 0; p < accepted_.size(); ++p) {
-      if (kind(p) != Kind::kNumber) accepted_[p].insert(call.dtype(p));
+      if (op_.parameters[p].has_dtype() && call.has(op_, p)) accepted_[p].insert(call.dtype(p));
     }
     for (const Step& step : find(executors, "executor", executor).plan.steps) {
       (has_cuda_kernel(step) ? abilities_.has_cuda_steps : abilities_.has_staged_steps) = true;

@@ -1,0 +1,98 @@
+#include "cli/ops/plain_call.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+
+#include "base/layout.h"
+#include "base/scalar.h"
+
+namespace foothill::cli {
+namespace {
+
+using Kind = Parameter::Kind;
+using Shape = PlainCall::Shape;
+
+// Each is made once, and kept.
+template <auto Create, class... Arguments>
+void* kept(Arguments... arguments) {
+  static auto& made = *new std::map<std::tuple<Arguments...>, void*>;
+  const auto [entry, is_new] = made.try_emplace({arguments...});
+  if (is_new) entry->second = Create(arguments...);
+  return entry->second;
+}
+
+aclTensor* create_tensor(DType dtype, size_t rank, Shape kind) {
+  Dims shape(kind == Shape::kVector ? 1 : rank - (kind == Shape::kOneRankLess ? 1 : 0), 1);
+  if (kind == Shape::kPair) shape.back() = 2;
+  return aclCreateTensor(shape.data(), shape.size(), to_acl(dtype), nullptr, 0, ACL_FORMAT_ND,
+                         shape.data(), shape.size(), nullptr);
+}
+
+aclTensorList* create_list(DType dtype, size_t rank, Shape kind) {
+  const aclTensor* member = create_tensor(dtype, rank, kind);
+  return aclCreateTensorList(&member, 1);
+}
+
+// The value is 1. Null for a dtype that no scalar can have.
+aclScalar* create_scalar(DType dtype) {
+  if (!kElementTypes.contains(dtype)) return nullptr;
+  return aclCreateScalar(const_cast<std::byte*>(Scalar::of(1.0).to(dtype).data()), to_acl(dtype));
+}
+
+aclIntArray* create_array(size_t length, int64_t value) {
+  return aclCreateIntArray(Dims(length, value).data(), length);
+}
+
+// Arrays have an entry for each dimension but the batch's and the channels'. Positions and
+// paddings are 0, and sizes and steps 1.
+void* plain_array(std::string_view name, size_t rank, Shape kind) {
+  const size_t length = (std::max<size_t>(rank, 3) - 2) * (kind == Shape::kPair ? 2 : 1);
+  const bool is_zero =
+      std::ranges::any_of(std::array{"pad", "Pad", "dim", "index"},
+                          [&](auto part) { return name.find(part) != std::string_view::npos; });
+  return kept<create_array>(length, int64_t{is_zero ? 0 : 1});
+}
+
+// A dtype that is asked for is the output's.
+aclDataType last_tensors_dtype(const PlainCall& call, const Operator& op) {
+  size_t p = op.parameters.size() - 1;
+  while (p > 0 && op.parameters[p].kind != Kind::kTensor) --p;
+  return to_acl(call.dtype(p));
+}
+
+Word argument(const PlainCall& call, const Operator& op, size_t p) {
+  if (!call.has(op, p)) return {};
+  const Shape shape = call.departures[p].shape;
+  switch (op.parameters[p].kind) {
+    case Kind::kTensor: return {kept<create_tensor>(call.dtype(p), call.rank, shape)};
+    case Kind::kTensorList: return {kept<create_list>(call.dtype(p), call.rank, shape)};
+    case Kind::kScalar: return {kept<create_scalar>(call.dtype(p))};
+    case Kind::kIntArray: return {plain_array(op.parameters[p].name, call.rank, shape)};
+    case Kind::kDType: return {nullptr, last_tensors_dtype(call, op)};
+    case Kind::kText: return {const_cast<char*>("BSND")};  // So far, all text names a layout.
+    case Kind::kNumber: break;
+  }
+  return {nullptr, call.departures[p].number};
+}
+
+}  // namespace
+
+aclOpExecutor* PlainCall::plan(const Operator& op) const {
+  SmallVector<Word, 16> words;
+  for (size_t p = 0; p < departures.size(); ++p) {
+    words.push_back(argument(*this, op, p));
+    if (op.parameters[p].has_dtype() && has(op, p) && words.back().pointer == nullptr) {
+      return nullptr;
+    }
+  }
+  uint64_t workspace_size = 0;
+  aclOpExecutor* executor = nullptr;
+  words.push_back({&workspace_size});
+  words.push_back({&executor});
+  op.phase_one({words.data(), words.size()});
+  return executor;
+}
+
+}  // namespace foothill::cli
