@@ -23,7 +23,8 @@ constexpr auto kAddcdiv = Elementwise::of<math::Addcdiv>(kFloats);
 constexpr auto kPow = Elementwise::of<math::Pow>(kNumberTypes);
 
 bool is_one(const Tensor& scalar) {
-  return category(scalar.dtype) != Category::kComplex && scalar.constant.as<double>() == 1;
+  const auto value = scalar.constant.as<Complex<double>>();
+  return value.real == 1 && value.imag == 0;
 }
 
 void plan_add(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,

@@ -2,6 +2,7 @@
 #include "aclnnop/aclnn_weight_quant_batch_matmul_v2.h"
 #include "base/arithmetic.h"
 #include "descriptors/tables.h"
+#include "math/formula_list.h"
 #include "ops/common/operator.h"
 #include "ops/matmul/product_checks.h"
 
@@ -27,8 +28,7 @@ Packing to_bytes(View& view, const Tensor& weight) {
       layout.strides[1 - along] % 2 != 0 || view.offset % 2 != 0) {
     refuse(
         "{} is int4 with shape {}, strides {} and offset {}, which splits bytes; one dimension "
-        "must "
-        "have stride 1 and an even size, and the other stride and the offset must be even",
+        "must have stride 1 and an even size, and the other stride and the offset must be even",
         weight.name, to_string(layout.shape), to_string(layout.strides), view.offset);
   }
   view.dtype = DType::kU8;
@@ -90,16 +90,17 @@ void weight_quant_matmul(Plan& plan, const Tensor& x, const Tensor& weight, cons
   if (bias) {
     require_dtype(*bias, {x.dtype, DType::kF32});
     require_row(*bias, columns, "");
-    refuse("{} is given", bias->name);  // BIAS
   }
 
-  Step& step = plan.add(QuantizedMatmul{}, out, x, weight, scale);
+  const View product = bias ? plan.temporary(DType::kF32, out.shape()) : View(out);
+  Step& step = plan.add(QuantizedMatmul{}, product, x, weight, scale);
   if (offset) step.inputs.push_back(*offset);
   step.primitive = QuantizedMatmul{to_bytes(step.inputs[1], weight),
                                    group_size > 0 ? group_size : std::max<int64_t>(depth, 1)};
   for (size_t i = 2; group_size == 0 && i < step.inputs.size(); ++i) {
     step.inputs[i].layout.broadcast_to({1, columns});
   }
+  if (bias) plan.add(Map{Formula::kAdd, DType::kF32}, out, product, broadcast(*bias, out.shape()));
 }
 
 void leave_weight(Plan& /*plan*/, const Tensor& weight) {

@@ -57,6 +57,8 @@ class Operator:
     any_rank: Sequence = ()
     # The accepted signatures, where trying all would take too long. They lack absent arguments.
     mixes: Sequence = ()
+    # () -> the signatures to offer to `accepts`, if not all.
+    candidates: Callable | None = None
     # Whether other instruction sets and a GPU give the same bits.
     same_bits_everywhere: bool = True
     # Whether an output's shape may differ from the result's in dimensions of size 1.
@@ -72,6 +74,8 @@ class Operator:
         """Every accepted assignment of dtypes."""
         if self.accepts is None:
             return list(self.mixes)
+        if self.candidates:
+            return list(filter(self.accepts, self.candidates()))
         names = typed_names(self.name)
         mixes = itertools.product(dtypes.ALL, repeat=len(names))
         return list(filter(self.accepts, (dict(zip(names, mix, strict=True)) for mix in mixes)))

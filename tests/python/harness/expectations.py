@@ -82,7 +82,7 @@ class Result:
     def to(self, dtype):
         """Cast to the output's type, in whose units an inexact result may then be off by one."""
         values = self.values.to(dtype)
-        if dtype.size >= self.values.dtype.size or not np.any(self.tolerance):
+        if not np.any(self.tolerance) or FORMATS[dtype].digits >= FORMATS[self.values.dtype].digits:
             return Result(values, self.tolerance)
         unit = FORMATS[dtype].ulp(_parts(values.array).astype(Exact)).max(axis=1)
         inexact = np.asarray(self.tolerance) > FORMATS[self.values.dtype].smallest

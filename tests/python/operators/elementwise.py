@@ -1,20 +1,29 @@
-"""Makes a table entry from a formula, by the shared rules of broadcasting, promotion and casts."""
+"""Makes table entries from a formula, by the shared rules of broadcasting, promotion and casts."""
 
+import itertools
 from functools import reduce
 
 import numpy as np
 
-from harness.case import SCALAR, TENSOR, names_of_type, output_name, parameters
+from harness.case import SCALAR, TENSOR, headers, names_of_type, output_name, parameters
 from harness.entry import BadCall, Operator
 from harness.expectations import Result
-from harness.values import FLOATING, Values, category, widen_halves, zeros
+from harness.values import COMPLEX_VALUED, FLOATING, Values, category, widen_halves, zeros
 from operators.pytorch import from_torch, promote_tensors, promote_with_scalar, to_torch
 from pyacl import dtypes
+
+# Powers of two, so that a product with one is exact.
+PARAMETER_VALUES = (1, 1, 2, 4, 64, 0.5, -2)
 
 
 def on_tensors(function):
     """The formula that a PyTorch function computes."""
     return lambda *operands: Result(from_torch(function(*map(to_torch, operands))))
+
+
+def on_arrays(function):
+    """The formula that a NumPy function computes, in the operands' own type."""
+    return lambda *all_: Result(Values.of(all_[0].dtype, function(*(each.array for each in all_))))
 
 
 def at_least_float(dtype):
@@ -38,6 +47,19 @@ def _shape_errors(name, tensors, dtype):
     ]
 
 
+def _few_mixes(names):
+    """Every assignment of at most two dtypes, for operators with too many to try them all."""
+    pairs = itertools.combinations(dtypes.ALL, 2)
+    mixes = (mix for pair in pairs for mix in itertools.product(pair, repeat=len(names)))
+    return [dict(zip(names, mix, strict=True)) for mix in dict.fromkeys(mixes)]
+
+
+def _draw_parameter(draw, dtype, result):
+    number = draw.pick(PARAMETER_VALUES)
+    is_whole = min(category(dtype), category(result)) < FLOATING
+    return Values.of(dtype, max(number, 1) if is_whole else number)
+
+
 def elementwise(
     name,
     formula,
@@ -46,27 +68,43 @@ def elementwise(
     outputs=dtypes.ALL,
     result_type=lambda dtype: dtype,
     rounds_operands=False,
+    compares=False,
+    parameter_count=0,
+    promotes_parameters=False,
+    bad_calls=(),
     hard_calls=tuple,
+    **options,
 ):
     """`formula` maps the broadcast operands, as Values of the computing type, to a Result.
 
     `promoted` and `outputs` list the types allowed. `result_type` maps the promoted type to the
-    result's. 16-bit floats reach the formula as float32, unless it `rounds_operands`.
+    result's. 16-bit floats reach the formula as float32, unless it `rounds_operands`; one that
+    `compares` gets its scalars rounded, and gives bool. The last `parameter_count` operands are
+    scalars that take no part in promotion. Other arguments reach the formula as keywords.
     """
-    operands = [each for each in names_of_type(name, TENSOR, SCALAR) if each != "out"]
+    typed = names_of_type(name, TENSOR, SCALAR)
+    operands = [each for each in typed if each != "out"]
     tensors = [each for each in operands if parameters(name)[each].type == TENSOR]
+    constants = operands[len(operands) - parameter_count :]
+    scalars = [each for each in operands if each not in tensors]
+    promoting = [each for each in scalars if promotes_parameters or each not in constants]
+    choices = options.pop("choices", {})
     output = output_name(name)
 
     def promote(types):
         common = reduce(lambda a, b: a and promote_tensors(a, b), (types[t] for t in tensors))
-        return reduce(promote_with_scalar, (types[s] for s in names_of_type(name, SCALAR)), common)
+        return reduce(promote_with_scalar, (types[s] for s in promoting if s in types), common)
 
     def accepts(types):
         common = promote(types)
         return (
             common in promoted
             and (output == "self" or types[output] in outputs)
-            and category(types[output]) >= category(result_type(common))
+            and (compares or category(types[output]) >= category(result_type(common)))
+            and (
+                category(common) == COMPLEX_VALUED
+                or not any(types.get(each) in dtypes.COMPLEX for each in constants)
+            )
         )
 
     def generate(draw, types):
@@ -75,15 +113,36 @@ def elementwise(
             each: draw.broadcastable_to(full) if len(tensors) > 1 and each != output else full
             for each in tensors
         }
-        arguments = {each: draw.values(types[each], shapes.get(each, ())) for each in operands}
+        arguments = {
+            each: _draw_parameter(draw, types[each], result_type(promote(types)))
+            if each in constants
+            else draw.values(types[each], shapes.get(each, ()))
+            for each in operands
+        }
+        arguments |= {each: draw.pick(values) for each, values in choices.items()}
         return arguments | {"out": zeros(types[output], *np.broadcast_shapes(*shapes.values()))}
 
     def reference(arguments):
-        computing = result_type(promote({each: arguments[each].dtype for each in operands}))
-        computing = computing if rounds_operands else widen_halves(computing)
-        arrays = np.broadcast_arrays(*(arguments[each].to(computing).array for each in operands))
-        result = formula(*(Values(computing, array) for array in arrays))
+        given = {each: arguments[each] for each in operands if arguments[each] is not None}
+        common = result_type(promote({each: value.dtype for each, value in given.items()}))
+        computing = common if rounds_operands else widen_halves(common)
+        if compares:
+            given |= {each: given[each].to(common) for each in scalars}
+        arrays = np.broadcast_arrays(*(value.to(computing).array for value in given.values()))
+        values = {each: Values(computing, array) for each, array in zip(given, arrays, strict=True)}
+        result = formula(*map(values.get, operands), **{each: arguments[each] for each in choices})
         return result.to(arguments[output].dtype)
 
-    bad_calls = _shape_errors(name, tensors, promoted[0])
-    return Operator(name, accepts, generate, reference, bad_calls, hard_calls)
+    bad_calls = [*_shape_errors(name, tensors, promoted[0]), *bad_calls]
+    candidates = (lambda: _few_mixes(typed)) if len(typed) > 3 else None
+    return Operator(
+        name, accepts, generate, reference, bad_calls, hard_calls, candidates=candidates, **options
+    )
+
+
+def family(names, formula, **options):
+    """An entry for each of the names, and for those of their in-place forms that are declared."""
+    forms = [prefix + name for name in names.split() for prefix in ("", "Inplace")]
+    entries = [elementwise(form, formula, **options) for form in forms if form in headers().operators]
+    assert entries, names
+    return entries

@@ -220,7 +220,7 @@ def _quantized_mixes():
         plain = {"x": dtype, "weight": INT8, "antiquantScale": dtype, "yOut": dtype}
         for mix in (plain, plain | {"antiquantOffsetOptional": dtype}):
             yield mix
-            # BIAS yield from (mix | {"biasOptional": bias} for bias in dict.fromkeys((dtype, FLOAT32)))
+            yield from (mix | {"biasOptional": bias} for bias in dict.fromkeys((dtype, FLOAT32)))
 
 
 def _bad_quantized(label, name, value, seen=None, **others):

@@ -124,10 +124,7 @@ bool round_row(IntegerRows out, const Half* x, int64_t groups) {
   return exponent < kExponentOfInfinity;
 }
 
-#ifndef TILE_ROWS
-#define TILE_ROWS 6
-#endif
-constexpr int64_t kTileRows = TILE_ROWS;
+constexpr int64_t kTileRows = 6;
 constexpr int64_t kLanes = Pack<int32_t>::kLanes;
 constexpr int64_t kTileVectors = 2;
 constexpr int64_t kTileColumns = kTileVectors * kLanes;
@@ -182,13 +179,6 @@ HWY_INLINE auto sums_of_vector(D lanes, const uint8_t* weights, const int16_t* x
   return hn::ConvertTo(hn::RebindToFloat<D>{}, sums);
 }
 
-#ifndef QAHEAD
-#define QAHEAD (2 * kStreamAhead)
-#endif
-#ifndef QLEVEL
-#define QLEVEL kFirstLevel
-#endif
-
 template <int Bits, class D = RowLanes>
 void dot_columns(float* out, IntegerRows x, const QuantizedColumns& columns, float* spare) {
   using Floats = hn::RebindToFloat<D>;
@@ -196,7 +186,7 @@ void dot_columns(float* out, IntegerRows x, const QuantizedColumns& columns, flo
   const Floats floats;
   constexpr int64_t kVectorBytes = hn::MaxLanes(D{}) * sizeof(int32_t);
   constexpr bool kHoldsTwoGroups = kVectorBytes > kGroupBytes<Bits>;
-  constexpr int64_t kAhead = QAHEAD;
+  constexpr int64_t kAhead = 2 * kStreamAhead;
   const int64_t groups = columns.groups;
   const auto bytes = static_cast<uint64_t>(groups * kGroupBytes<Bits>);
   const auto plane_pitch = static_cast<int64_t>(bytes / 2);
@@ -216,7 +206,7 @@ void dot_columns(float* out, IntegerRows x, const QuantizedColumns& columns, flo
     uint64_t byte = 0;
     for (; byte + kVectorBytes <= bytes; byte += kVectorBytes) {
       // Columns usually follow each other, so this goes through memory in order.
-      prefetch_run<Cache::QLEVEL>(tile.weights, static_cast<int64_t>(kAhead + 4 * bytes + 4 * byte),
+      prefetch_run(tile.weights, static_cast<int64_t>(kAhead + 4 * bytes + 4 * byte),
                                   4 * kVectorBytes);
 #pragma GCC unroll 4
       for (int64_t c = 0; c < 4; ++c) {
