@@ -41,6 +41,15 @@ FOOTHILL_PORTABLE V negated(V x) {
   }
 }
 
+// In complex arithmetic, GCC 12 fuses products into their sums even when told not to.
+template <class T>
+FOOTHILL_PORTABLE T unfused(T product) {
+#ifndef __CUDA_ARCH__
+  asm("" : "+g"(product));
+#endif
+  return product;
+}
+
 template <class T>
 FOOTHILL_PORTABLE Complex<T> plus(Complex<T> a, Complex<T> b) {
   return {a.real + b.real, a.imag + b.imag};
@@ -53,7 +62,8 @@ FOOTHILL_PORTABLE Complex<T> minus(Complex<T> a, Complex<T> b) {
 
 template <class T>
 FOOTHILL_PORTABLE Complex<T> times(Complex<T> a, Complex<T> b) {
-  return {a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real};
+  return {unfused(a.real * b.real) - unfused(a.imag * b.imag),
+          unfused(a.real * b.imag) + unfused(a.imag * b.real)};
 }
 
 // Smith's method, which squares nothing that could overflow.
@@ -63,11 +73,11 @@ FOOTHILL_PORTABLE Complex<T> quotient_of(Complex<T> a, Complex<T> b) {
   if (abs(b.real) >= abs(b.imag)) {
     const T ratio = b.imag / b.real;
     const T scale = 1 / (b.real + b.imag * ratio);
-    return {(a.real + a.imag * ratio) * scale, (a.imag - a.real * ratio) * scale};
+    return {(a.real + unfused(a.imag * ratio)) * scale, (a.imag - unfused(a.real * ratio)) * scale};
   }
   const T ratio = b.real / b.imag;
   const T scale = 1 / (b.imag + b.real * ratio);
-  return {(a.real * ratio + a.imag) * scale, (a.imag * ratio - a.real) * scale};
+  return {(unfused(a.real * ratio) + a.imag) * scale, (unfused(a.imag * ratio) - a.real) * scale};
 }
 
 template <class T>

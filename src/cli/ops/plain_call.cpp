@@ -35,10 +35,10 @@ aclTensorList* create_list(DType dtype, size_t rank, Shape kind) {
   return aclCreateTensorList(&member, 1);
 }
 
-// The value is 1. Null for a dtype that no scalar can have.
-aclScalar* create_scalar(DType dtype) {
+// Null for a dtype that no scalar can have.
+aclScalar* create_scalar(DType dtype, int value) {
   if (!kElementTypes.contains(dtype)) return nullptr;
-  return aclCreateScalar(const_cast<std::byte*>(Scalar::of(1.0).to(dtype).data()), to_acl(dtype));
+  return aclCreateScalar(const_cast<std::byte*>(Scalar::of(value).to(dtype).data()), to_acl(dtype));
 }
 
 aclIntArray* create_array(size_t length, int64_t value) {
@@ -68,7 +68,7 @@ Word argument(const PlainCall& call, const Operator& op, size_t p) {
   switch (op.parameters[p].kind) {
     case Kind::kTensor: return {kept<create_tensor>(call.dtype(p), call.rank, shape)};
     case Kind::kTensorList: return {kept<create_list>(call.dtype(p), call.rank, shape)};
-    case Kind::kScalar: return {kept<create_scalar>(call.dtype(p))};
+    case Kind::kScalar: return {kept<create_scalar>(call.dtype(p), 1 - call.departures[p].number)};
     case Kind::kIntArray: return {plain_array(op.parameters[p].name, call.rank, shape)};
     case Kind::kDType: return {nullptr, last_tensors_dtype(call, op)};
     case Kind::kText: return {const_cast<char*>("BSND")};  // So far, all text names a layout.

@@ -17,7 +17,8 @@ struct PlainCall {
   struct Departure {
     std::optional<DType> own_dtype;
     Shape shape = Shape::kShared;  // kPair doubles a tensor's last dimension, or an array's length.
-    int number = 0;
+    int number = 0;                // A scalar is 1 less this.
+    bool is_given = false;         // Though it is optional.
   };
 
   DType shared_dtype;
@@ -28,7 +29,8 @@ struct PlainCall {
     return departures[parameter].own_dtype.value_or(shared_dtype);
   }
   bool has(const Operator& op, size_t parameter) const {
-    return !op.parameters[parameter].is_optional() || departures[parameter].own_dtype;
+    return !op.parameters[parameter].is_optional() || departures[parameter].own_dtype ||
+           departures[parameter].is_given;
   }
 
   // Null if the call is refused.

@@ -19,11 +19,14 @@ constexpr size_t kHighestRank = 5;
 constexpr int kMostDepartures = 4;
 
 std::vector<Departure> departures_of(const Parameter& parameter) {
-  if (parameter.is_optional()) return {};
+  if (parameter.is_optional()) {
+    if (parameter.kind != Kind::kScalar) return {};
+    return {{.own_dtype = {}, .is_given = true}};
+  }
   switch (parameter.kind) {
     case Kind::kNumber: return {{.own_dtype = {}, .number = 1}};
     case Kind::kIntArray: return {{{}, Shape::kPair}};
-    case Kind::kScalar: return {{DType::kI64}};
+    case Kind::kScalar: return {{DType::kI64}, {.own_dtype = {}, .number = 1}};
     case Kind::kTensor:
     case Kind::kTensorList:
       return {{DType::kI64},      {DType::kBool},
@@ -102,7 +105,9 @@ class Prober {
     for (size_t p = 0; p < accepted_.size(); ++p) {
       if (op_.parameters[p].has_dtype() && call.has(op_, p)) accepted_[p].insert(call.dtype(p));
     }
-    for (const Step& step : find(executors, "executor", executor).plan.steps) {
+    const auto& steps = find(executors, "executor", executor).plan.steps;
+    if (steps.empty()) abilities_.has_cuda_steps = true;
+    for (const Step& step : steps) {
       (has_cuda_kernel(step) ? abilities_.has_cuda_steps : abilities_.has_staged_steps) = true;
     }
     aclDestroyAclOpExecutor(executor);

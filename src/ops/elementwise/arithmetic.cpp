@@ -2,6 +2,7 @@
 #include "aclnnop/aclnn_add.h"
 #include "aclnnop/aclnn_addcdiv.h"
 #include "aclnnop/aclnn_div.h"
+#include "aclnnop/aclnn_ger.h"
 #include "aclnnop/aclnn_mul.h"
 #include "aclnnop/aclnn_pow.h"
 #include "aclnnop/aclnn_pow_tensor_tensor.h"
@@ -23,8 +24,7 @@ constexpr auto kAddcdiv = Elementwise::of<math::Addcdiv>(kFloats);
 constexpr auto kPow = Elementwise::of<math::Pow>(kNumberTypes);
 
 bool is_one(const Tensor& scalar) {
-  const auto value = scalar.constant.as<Complex<double>>();
-  return value.real == 1 && value.imag == 0;
+  return category(scalar.dtype) != Category::kComplex && scalar.constant.as<double>() == 1;
 }
 
 void plan_add(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
@@ -35,6 +35,14 @@ void plan_add(Plan& plan, const Tensor& self, const Tensor& other, const Tensor&
 void plan_sub(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
               const Tensor& out) {
   is_one(alpha) ? kSub(plan, self, other, out) : kSubScaled(plan, self, other, alpha, out);
+}
+
+void plan_outer(Plan& plan, const Tensor& self, const Tensor& vec2, const Tensor& out) {
+  require_rank(self, 1);
+  require_rank(vec2, 1);
+  Tensor column = self;
+  static_cast<View&>(column) = unsqueezed(self, 1);
+  kMul(plan, column, vec2, out);
 }
 
 }  // namespace
@@ -130,6 +138,13 @@ aclnnStatus aclnnInplaceMulsGetWorkspaceSize(aclTensor* selfRef, const aclScalar
                  InOut{"selfRef", selfRef}, ScalarIn{"other", other});
 }
 FOOTHILL_PHASE_TWO(aclnnInplaceMuls)
+
+aclnnStatus aclnnGerGetWorkspaceSize(const aclTensor* self, const aclTensor* vec2, aclTensor* out,
+                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnGer", plan_outer, {workspaceSize, executor}, In{"self", self},
+                 In{"vec2", vec2}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnGer)
 
 aclnnStatus aclnnDivGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out,
                                      uint64_t* workspaceSize, aclOpExecutor** executor) {

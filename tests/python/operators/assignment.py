@@ -48,7 +48,11 @@ def _filled(target, source, mask=True):
 
 
 def _fill_call(dtype, number, mask=(3,)):
-    return {"self": zeros(dtype, 3), "mask": zeros(BOOL, *mask), "value": Values.of(FLOAT32, number)}
+    return {
+        "self": zeros(dtype, 3),
+        "mask": zeros(BOOL, *mask),
+        "value": Values.of(FLOAT32, number),
+    }
 
 
 def _infinite_fills():

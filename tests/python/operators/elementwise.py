@@ -56,6 +56,8 @@ def _few_mixes(names):
 
 def _draw_parameter(draw, dtype, result):
     number = draw.pick(PARAMETER_VALUES)
+    if dtype in dtypes.COMPLEX:
+        return Values.of(dtype, number + 1j)
     is_whole = min(category(dtype), category(result)) < FLOATING
     return Values.of(dtype, max(number, 1) if is_whole else number)
 
@@ -143,6 +145,8 @@ def elementwise(
 def family(names, formula, **options):
     """An entry for each of the names, and for those of their in-place forms that are declared."""
     forms = [prefix + name for name in names.split() for prefix in ("", "Inplace")]
-    entries = [elementwise(form, formula, **options) for form in forms if form in headers().operators]
+    entries = [
+        elementwise(form, formula, **options) for form in forms if form in headers().operators
+    ]
     assert entries, names
     return entries

@@ -25,7 +25,7 @@ def _generate(draw, types):
     dim = draw_dim(draw, len(shape))
     whole = draw.values(types["out"], with_size(shape, dim, 2 * shape[dim]))
     # A gate that may be flushed to 0 has no bound once it meets an infinity.
-    tame = Values(whole.dtype, np.where(np.abs(whole.array) < 1e18, whole.array, 1))
+    tame = Values(whole.dtype, np.where(np.abs(whole.array) < np.float32(1e18), whole.array, 1))
     return _call(tame, dim, shape, draw.integer(0, 1), draw.one_in(2))
 
 

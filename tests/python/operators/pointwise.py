@@ -3,11 +3,13 @@
 *family("Neg", on_tensors(torch.neg), promoted=NUMBERS + COMPLEX)
 """
 
+import math
+
 import numpy as np
 import torch
 from torch.nn import functional
 
-from harness.entry import BadCall
+from harness.entry import BadCall, Operator
 from harness.values import Values, zeros
 from operators import formulas, reciprocal, remainder
 from operators.elementwise import at_least_float, elementwise, family, on_arrays, on_tensors
@@ -55,6 +57,33 @@ _ALPHA = {
 }
 _VECTOR = {"self": zeros(FLOAT32, 3), "out": zeros(FLOAT32, 3)}
 
+
+def _outer_product():
+    """Mul, of a column and a row."""
+    mul = elementwise("Mul", on_arrays(product), promoted=ORDERED + COMPLEX)
+
+    def generate(draw, types):
+        *leading, columns = draw.shape(min_rank=2)
+        rows = math.prod(leading)
+        vectors = {
+            name: draw.values(types[name], (n,)) for name, n in (("self", rows), ("vec2", columns))
+        }
+        return vectors | {"out": zeros(types["out"], rows, columns)}
+
+    def reference(call):
+        column = Values(call["self"].dtype, call["self"].array[:, None])
+        return mul.reference(call | {"self": column, "other": call["vec2"]})
+
+    matrices = dict.fromkeys(("self", "vec2", "out"), zeros(FLOAT32, 3, 3))
+    return Operator(
+        "Ger",
+        lambda types: mul.accepts(types | {"other": types["vec2"]}),
+        generate,
+        reference,
+        [BadCall("matrices", ("self",), matrices)],
+    )
+
+
 ENTRIES = [
     elementwise("Reciprocal", result_type=at_least_float, **_RECIPROCAL),
     elementwise("InplaceReciprocal", promoted=(FLOAT32, FLOAT16, BFLOAT16), **_RECIPROCAL),
@@ -69,8 +98,11 @@ ENTRIES = [
     *family("Sub", formulas.subtract, promoted=NUMBERS + COMPLEX, **_ALPHA),
     *family("Subs", formulas.subtract, promoted=NUMBERS + COMPLEX, parameter_count=1),
     *family("Mul Muls", on_arrays(product), promoted=ORDERED + COMPLEX),
+    _outer_product(),
     *family("Div Divs", on_arrays(np.divide), result_type=at_least_float),
-    *family("Addcdiv", on_arrays(lambda x, a, b, k: x + k * a / b), promoted=FLOATS, parameter_count=1),
+    *family(
+        "Addcdiv", on_arrays(lambda x, a, b, k: x + k * a / b), promoted=FLOATS, parameter_count=1
+    ),
     *family(
         "PowTensorTensor PowTensorScalar PowScalarTensor",
         approximately(torch.pow),

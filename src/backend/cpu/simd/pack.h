@@ -47,7 +47,8 @@ struct Pack {
   HWY_INLINE friend Pack operator^(Pack a, Pack b) { return hn::Xor(a.raw, b.raw); }
   HWY_INLINE friend Pack operator>>(Pack a, int bits) { return hn::ShiftRightSame(a.raw, bits); }
   HWY_INLINE friend Mask<T> operator==(Pack a, Pack b) { return {hn::Eq(a.raw, b.raw)}; }
-  HWY_INLINE friend Mask<T> operator!=(Pack a, Pack b) { return {hn::Ne(a.raw, b.raw)}; }
+  // Highway's own is false for a NaN on some targets.
+  HWY_INLINE friend Mask<T> operator!=(Pack a, Pack b) { return {hn::Not(hn::Eq(a.raw, b.raw))}; }
   HWY_INLINE friend Mask<T> operator<(Pack a, Pack b) { return {hn::Lt(a.raw, b.raw)}; }
   HWY_INLINE friend Mask<T> operator>(Pack a, Pack b) { return {hn::Gt(a.raw, b.raw)}; }
   HWY_INLINE friend Mask<T> operator>=(Pack a, Pack b) { return {hn::Ge(a.raw, b.raw)}; }

@@ -22,7 +22,10 @@ struct Mean {
   static constexpr T kStart = 0;
 
   static HWY_INLINE Pack<T> add(Pack<T> sum, Pack<T> x) { return sum + x; }
-  static HWY_INLINE Pack<T> finish(Pack<T> sum, T divisor) { return sum / Pack<T>(divisor); }
+  // As in PyTorch, a mean is never -0.
+  static HWY_INLINE Pack<T> finish(Pack<T> sum, T divisor) {
+    return sum / Pack<T>(divisor) + Pack<T>(0);
+  }
 };
 
 // The windows along W, for one along D and one along H.
