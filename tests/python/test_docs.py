@@ -1,12 +1,16 @@
-"""The manual's links."""
+"""The manual's links, and its list of operators."""
 
 import re
 from pathlib import Path
 
 import pytest
 
+from harness.case import headers
+
 ROOT = Path(__file__).parents[2]
-PAGES = [page for folder in (".", "docs", "tests/*") for page in ROOT.glob(f"{folder}/*.md")]
+PAGES = [
+    page for folder in (".", "docs", "docs/*", "tests/*") for page in ROOT.glob(f"{folder}/*.md")
+]
 
 
 def anchors_of(page):
@@ -21,3 +25,11 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), link
         assert not anchor or anchor in anchors_of(target), link
+
+
+def test_the_reference_names_every_operator():
+    pages = [ROOT / "docs/operators.md", *ROOT.glob("docs/operators/*.md")]
+    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    named = set(re.findall(r"`(?:aclnn)?(\w+)`", text))
+    named |= {f"Inplace{name}" for name in re.findall(r"`(\w+)`\+", text)}
+    assert set(headers().operators) - named == set()

@@ -114,6 +114,33 @@ def test_a_header_compiles_alone(tree, header, language, standard):
     assert run("gcc", "-x", language, *flags, "-fsyntax-only", "-", stdin=source) == ""
 
 
+GGML_HEADERS = """
+abs add add_rms_norm addcdiv arange argmax argsort avgpool2d batch_matmul cast cat clamp
+constant_pad_nd convolution copy cos cumsum div elu embedding eq_tensor exp fill_scalar
+fused_infer_attention_score_v2 gather_v2 geglu gelu gelu_v2 ger group_norm grouped_matmul_v3
+gt_scalar hardsigmoid hardswish im2col index_copy index_fill_tensor index_select layer_norm
+leaky_relu log logical_not logsoftmax masked_fill_scalar matmul max_pool mean mm mul mv neg norm
+permute pow pow_tensor_tensor recurrent_gated_delta_rule reduce_sum reflection_pad1d relu repeat
+repeat_interleave rms_norm roll scatter sigmoid sign silu sin slice softmax
+softmax_cross_entropy_with_logits softplus sqrt sub sum swi_glu tanh threshold trans_matmul_weight
+triangular_solve tril triu upsample_nearest_2d weight_quant_batch_matmul_v2 zero
+"""
+
+
+def test_the_tree_has_what_ggml_includes_and_links(tree, tmp_path):
+    source = "".join(f"#include <aclnnop/aclnn_{name}.h>\n" for name in GGML_HEADERS.split())
+    # ggml has its own declaration, which any other would contradict.
+    source += 'extern "C" int aclnnRotaryPositionEmbeddingGetWorkspaceSize();\nint main() {}\n'
+    flags = [f"-I{tree}/include", f"-L{tree}/lib64", "-o", tmp_path / "app"]
+    libraries = ["-lascendcl", "-lnnopbase", "-lopapi", "-lacl_op_compiler"]
+    assert run("g++", "-x", "c++", "-", *flags, *libraries, stdin=source) == ""
+
+
+def test_npu_smi_names_the_chip_where_ggml_looks(tree):
+    for settings, chip in (({}, "910B3"), ({"FOOTHILL_SOC": "Ascend310P"}, "310P3")):
+        assert run(tree / "bin/npu-smi", "info", **settings).splitlines()[6].split()[2] == chip
+
+
 @pytest.fixture(scope="module")
 def abandon(tree):
     program = tree.parent / "abandon"
