@@ -11,7 +11,7 @@
   X(Add) X(AddScaled) X(Sub) X(SubScaled) X(Mul) X(Div) X(Addcdiv) X(Pow) X(Neg) X(Abs) X(Sign)   \
   X(Eq) X(Ne) X(Lt) X(Le) X(Gt) X(Ge) X(LogicalNot)                                               \
   X(Clamp) X(ClampMin) X(ClampMax) X(Threshold) X(MaskedFill)                                     \
-  X(Sqrt) X(Log) X(Exp) X(Sin) X(Cos) X(Tanh)                                                     \
+  X(Sqrt) X(Rsqrt) X(Log) X(Exp) X(Sin) X(Cos) X(Tanh)                                            \
   X(Sigmoid) X(Silu) X(SwiGlu) X(Gelu) X(TanhGelu) X(Relu) X(LeakyRelu) X(Elu) X(Hardsigmoid)     \
   X(Hardswish) X(Softplus)
 // clang-format on

@@ -36,7 +36,8 @@ struct Record {
   State state;
   int64_t held_bytes = 0;  // Once it is freed.
   int64_t keepers = 0;
-  bool lives_on = false;  // It is freed, and its keepers still use it.
+  bool lives_on = false;    // It is freed, and its keepers still use it.
+  bool was_let_go = false;  // By its last keeper, while it was being freed.
   Record* next = nullptr;
 };
 
@@ -117,7 +118,9 @@ class Ledger {
   void let_go(uintptr_t start) {
     const std::lock_guard guard(lock_);
     Record& record = *record_around(start);
-    if (--record.keepers > 0 || !std::exchange(record.lives_on, false)) return;
+    if (--record.keepers > 0) return;
+    record.was_let_go = record.state == State::kFreeing;
+    if (!std::exchange(record.lives_on, false)) return;
     in_use_[record.allocation.device + 1] -= record.size;
     postponed_.push(record);
   }
@@ -159,6 +162,12 @@ class Ledger {
     while (unused.size() > 0) {
       Record& record = unused.pop();
       std::unique_lock guard(lock_);
+      // That keeper may have queued a replay after the wait began.
+      while (std::exchange(record.was_let_go, false)) {
+        guard.unlock();
+        drain_all_devices();
+        guard.lock();
+      }
       record.state = State::kFreed;
       if (record.keepers > 0) {
         record.lives_on = true;

@@ -101,7 +101,11 @@ void leave_capture(const Stream& stream) {
   if (!stream.seat().is_taken) return;
   std::unique_lock lock(captures_mutex);
   Capture* capture = capture_of(stream);
-  if (capture == nullptr || stream.seat().member != 0) return;
+  if (capture == nullptr) return;
+  if (const size_t member = stream.seat().member; member != 0) {
+    capture->members[member][member] = 0;  // Nobody can wait for its work any more, or needs to.
+    return;
+  }
   aclmdlRI unwanted = close(*capture);
   lock.unlock();
   destroy_graph(unwanted);

@@ -46,10 +46,11 @@ std::shared_ptr<const CapturePoint> Event::point_in_capture() {
 }
 
 void Event::require_not_captured() {
-  if (point_in_capture() == nullptr) return;
-  fail(
-      ACL_ERROR_RT_EVENT_CAPTURED,
-      "the event was recorded in a capture, where only streams can wait for it; record it outside");
+  const std::lock_guard lock(events_mutex);
+  if (captured_ == nullptr) return;
+  fail(ACL_ERROR_RT_EVENT_CAPTURED,
+       "the event was recorded in a capture, so only streams can wait for it, and only until that "
+       "ends; record it outside");
 }
 
 std::shared_ptr<Fence> Event::latest_record() {

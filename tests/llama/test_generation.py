@@ -20,10 +20,10 @@ QUESTION = (
     "<|im_start|>assistant\n"
 )
 
-# The squared error of the logits over their squared size. On the format itself the CPU back end
-# rounds activations, to 8 bits if the format is quantised, so the same weights as F32 judge better.
-ERROR_FROM_FLOAT32 = 1e-5
-ERROR_FROM_SAME_FILE = {"F16": 1e-5, "Q8_0": 5e-3, "Q4_0": 5e-3}
+# The squared error of the logits over their squared size. On a quantised file the CPU back end
+# rounds activations to 8 bits, so it judges better with the same weights stored as F32. There the
+# CANN back end rounds each product's input and output to 16 bits.
+ERROR_FROM_FLOAT32 = {"F16": 1e-5, "Q8_0": 1e-4, "Q4_0": 1e-4}
 
 EAGER = {"GGML_CANN_ACL_GRAPH": "off"}
 MODES = {
@@ -49,13 +49,13 @@ class Answer:
 
 @cache
 def on_cpu(format_name):
-    with closing(Child(model_file(format_name), ON_CPU)) as peer:
+    with closing(Child(model_file(format_name, as_float32=True), ON_CPU)) as peer:
         assert "CANN0" not in peer.log
         prompt = peer.call("tokenize", QUESTION)
         tokens = peer.call("greedy", prompt, TOKENS)
-        logits = peer.call("logits", prompt, tokens[:-1])
-    with closing(Child(model_file(format_name, as_float32=True), ON_CPU)) as peer:
-        return Answer(prompt, tokens, logits, peer.call("logits", prompt, tokens[:-1]))
+        in_float32 = peer.call("logits", prompt, tokens[:-1])
+    with closing(Child(model_file(format_name), ON_CPU)) as peer:
+        return Answer(prompt, tokens, peer.call("logits", prompt, tokens[:-1]), in_float32)
 
 
 def error(actual, expected):
@@ -67,9 +67,11 @@ def assert_logits_agree(child, format_name):
     answer = on_cpu(format_name)
     logits = child.call("logits", answer.prompt, answer.tokens[:-1])
     errors = error(logits, answer.logits_in_float32), error(logits, answer.logits)
+    peers_error = error(answer.logits, answer.logits_in_float32)
     print(f"{format_name}: error {errors[0]:.1e} from F32, {errors[1]:.1e} from the same file")
-    assert errors[0] < ERROR_FROM_FLOAT32
-    assert errors[1] < ERROR_FROM_SAME_FILE[format_name]
+    print(f"{format_name}: the CPU back end's own error is {peers_error:.1e}")
+    assert errors[0] < ERROR_FROM_FLOAT32[format_name]
+    assert errors[1] < 2 * (ERROR_FROM_FLOAT32[format_name] + peers_error)
 
 
 @each_format
@@ -108,7 +110,7 @@ def test_every_layer_runs_in_foothill(start, tmp_path, format_name, mode):
     assert set(re.findall(r"assigned to device (\w+)", child.log)) == {"CANN0"}
     assert f"offloaded {LAYERS + 1}/{LAYERS + 1} layers" in child.log
     # llama.cpp always looks the tokens up on the host, and the rest is one piece.
-    assert re.search(r"graph splits = 2\b", child.log)
+    assert re.search(r"splits = 2\b", child.log)
 
     events = json.loads(trace.read_text())["traceEvents"]
     ran = Counter(event["name"] for event in events if event.get("cat") == "operator")

@@ -14,6 +14,13 @@ struct Sqrt : Signature<kFloatLanes, 1> {
   }
 };
 
+struct Rsqrt : Signature<kFloatLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return V(1) / sqrt(x);
+  }
+};
+
 struct Log : Signature<kFloatLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {

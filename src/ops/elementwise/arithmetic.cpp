@@ -1,4 +1,6 @@
 // Operators of two or three numbers.
+#include <cmath>
+
 #include "aclnnop/aclnn_add.h"
 #include "aclnnop/aclnn_addcdiv.h"
 #include "aclnnop/aclnn_div.h"
@@ -22,6 +24,8 @@ constexpr auto kSubScaled = Elementwise::of<math::SubScaled>(kNumberTypes | kCom
 constexpr auto kDiv = Elementwise::of<math::Div>(kElementTypes);
 constexpr auto kAddcdiv = Elementwise::of<math::Addcdiv>(kFloats);
 constexpr auto kPow = Elementwise::of<math::Pow>(kNumberTypes);
+constexpr auto kSqrt = Elementwise::of<math::Sqrt>(kRealTypes);
+constexpr auto kRsqrt = Elementwise::of<math::Rsqrt>(kRealTypes);
 
 bool is_one(const Tensor& scalar) {
   return category(scalar.dtype) != Category::kComplex && scalar.constant.as<double>() == 1;
@@ -35,6 +39,21 @@ void plan_add(Plan& plan, const Tensor& self, const Tensor& other, const Tensor&
 void plan_sub(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
               const Tensor& out) {
   is_one(alpha) ? kSub(plan, self, other, out) : kSubScaled(plan, self, other, alpha, out);
+}
+
+void plan_power(Plan& plan, const Tensor& self, const Tensor& exponent, const Tensor& out) {
+  const Scalar& value = exponent.constant;
+  const auto number = value.as<double>();
+  if (kFloats.contains(exponent.dtype) && std::abs(number) == 0.5) {
+    return (number > 0 ? kSqrt : kRsqrt)(plan, self, out);
+  }
+  // Unlike a term or a factor, an exponent cannot wrap.
+  if (kCommonIntegers.contains(self.dtype) && kIntegers.contains(exponent.dtype) &&
+      (!value.fits(self.dtype) || (self.dtype == DType::kU8 && number < 0))) {
+    refuse("exponent is {}; it must be within the range of {}'s dtype, {}", to_string(value),
+           self.name, name(self.dtype));
+  }
+  kPow(plan, self, exponent, out);
 }
 
 void plan_outer(Plan& plan, const Tensor& self, const Tensor& vec2, const Tensor& out) {
@@ -196,7 +215,7 @@ FOOTHILL_PHASE_TWO(aclnnInplaceAddcdiv)
 aclnnStatus aclnnPowTensorScalarGetWorkspaceSize(const aclTensor* self, const aclScalar* exponent,
                                                  aclTensor* out, uint64_t* workspaceSize,
                                                  aclOpExecutor** executor) {
-  return prepare("aclnnPowTensorScalar", kPow, {workspaceSize, executor}, In{"self", self},
+  return prepare("aclnnPowTensorScalar", plan_power, {workspaceSize, executor}, In{"self", self},
                  ScalarIn{"exponent", exponent}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnPowTensorScalar)
@@ -205,7 +224,7 @@ aclnnStatus aclnnInplacePowTensorScalarGetWorkspaceSize(aclTensor* selfRef,
                                                         const aclScalar* exponent,
                                                         uint64_t* workspaceSize,
                                                         aclOpExecutor** executor) {
-  return prepare("aclnnInplacePowTensorScalar", in_place(kPow), {workspaceSize, executor},
+  return prepare("aclnnInplacePowTensorScalar", in_place(plan_power), {workspaceSize, executor},
                  InOut{"selfRef", selfRef}, ScalarIn{"exponent", exponent});
 }
 FOOTHILL_PHASE_TWO(aclnnInplacePowTensorScalar)

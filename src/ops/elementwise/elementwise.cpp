@@ -45,6 +45,10 @@ void require_result_shape(const Tensor& out, Given inputs) {
   require_shape(out, *shape, "the operands' broadcast shape");
 }
 
+bool holds_integers(const Tensor* input) {
+  return !input->is_scalar() && category(input->dtype) == Category::kInteger;
+}
+
 bool is_whole(const Scalar& value) {
   const auto number = value.as<double>();
   return number == std::trunc(number);
@@ -104,7 +108,7 @@ void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
   const Given inputs = given.first(arity_);
   require_result_shape(out, inputs);
 
-  // A scalar wraps as an integer would. It is rounded to 16 bits only to be compared.
+  // A scalar wraps as an integer would. Operands are rounded to 16 bits only to be compared.
   const DType lanes = math::lane_dtype(dtype);
   const bool is_narrow_integer = dtype != lanes && category(dtype) <= Category::kInteger;
   const auto in_lanes = [&](const Scalar& value) {
@@ -114,6 +118,17 @@ void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
   for (size_t i = arity_; i < given.size(); ++i) {
     require_usable(*given[i], dtype, given);
     map.parameters[i - arity_] = in_lanes(given[i]->constant);
+  }
+  if (is_predicate_ && kFloat16Types.contains(dtype)) {
+    if (const auto integers = std::ranges::find_if(inputs, holds_integers);
+        integers != inputs.end()) {
+      Tensor rounded = **integers;
+      static_cast<View&>(rounded) = plan.temporary(dtype, rounded.shape());
+      plan.add(Copy{}, rounded, **integers);
+      SmallVector<const Tensor*, math::kMaxFormulaValues> changed(given);
+      changed[integers - inputs.begin()] = &rounded;
+      return add_steps(plan, {changed.data(), changed.size()}, out);
+    }
   }
   Step& step = plan.add(map, out);
   for (const Tensor* each : inputs) {

@@ -5,6 +5,7 @@
 #include "aclnnop/aclnn_exp.h"
 #include "aclnnop/aclnn_log.h"
 #include "aclnnop/aclnn_neg.h"
+#include "aclnnop/aclnn_rsqrt.h"
 #include "aclnnop/aclnn_sign.h"
 #include "aclnnop/aclnn_sin.h"
 #include "aclnnop/aclnn_sqrt.h"
@@ -21,6 +22,7 @@ constexpr auto kAbs = Elementwise::of<math::Abs>(kOrderedTypes);
 constexpr auto kNeg = Elementwise::of<math::Neg>(kNumberTypes | kComplexTypes);
 constexpr auto kSign = Elementwise::of<math::Sign>(kOrderedTypes);
 constexpr auto kSqrt = Elementwise::of<math::Sqrt>(kRealTypes);
+constexpr auto kRsqrt = Elementwise::of<math::Rsqrt>(kRealTypes);
 constexpr auto kLog = Elementwise::of<math::Log>(kRealTypes);
 constexpr auto kExp = Elementwise::of<math::Exp>(kRealTypes);
 constexpr auto kSin = Elementwise::of<math::Sin>(kRealTypes);
@@ -78,6 +80,20 @@ aclnnStatus aclnnInplaceSqrtGetWorkspaceSize(aclTensor* selfRef, uint64_t* works
                  InOut{"selfRef", selfRef});
 }
 FOOTHILL_PHASE_TWO(aclnnInplaceSqrt)
+
+aclnnStatus aclnnRsqrtGetWorkspaceSize(const aclTensor* self, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnRsqrt", kRsqrt, {workspaceSize, executor}, In{"self", self},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRsqrt)
+
+aclnnStatus aclnnInplaceRsqrtGetWorkspaceSize(aclTensor* selfRef, uint64_t* workspaceSize,
+                                              aclOpExecutor** executor) {
+  return prepare("aclnnInplaceRsqrt", in_place(kRsqrt), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceRsqrt)
 
 aclnnStatus aclnnLogGetWorkspaceSize(const aclTensor* self, aclTensor* out, uint64_t* workspaceSize,
                                      aclOpExecutor** executor) {

@@ -26,8 +26,9 @@ double length_of(const Tensor& start, const Tensor& end, const Tensor& step) {
   const double stride = finite_value(step);
   if (stride == 0) refuse("step is 0; it must be positive or negative");
   if (!is_whole(start) || !is_whole(end) || !is_whole(step)) {
-    return bound != first && (bound < first) != (stride < 0) ? -1
-                                                             : std::ceil((bound - first) / stride);
+    if (bound == first) return 0;
+    return (bound < first) != (stride < 0) ? -1
+                                           : std::max(std::ceil((bound - first) / stride), 1.0);
   }
   // A double cannot tell large integers apart.
   auto low = start.constant.as<int64_t>();

@@ -123,8 +123,9 @@ void add_rms_norm(Plan& plan, const Tensor& x1, const Tensor& x2, const Tensor& 
   require_like_source(x_out, x1);
   const View sum = plan.temporary(x1.dtype, x1.shape());
   plan.add(Map{Formula::kAdd, x1.dtype}, sum, x1, x2);
-  add_statistic(add_rms_step(plan, sum, gamma, epsilon, y), rstd, x1);
+  // First, since ggml may give both outputs the same memory, and then wants y.
   plan.add(Copy{}, x_out, sum);
+  add_statistic(add_rms_step(plan, sum, gamma, epsilon, y), rstd, x1);
 }
 
 void layer_norm(Plan& plan, const Tensor& input, const Dims& row, const MaybeTensor& weight,

@@ -5,6 +5,7 @@
 #include <limits>
 #include <tuple>
 
+#include "aclnnop/aclnn_add_rms_norm.h"
 #include "aclnnop/aclnn_arange.h"
 #include "aclnnop/aclnn_fused_infer_attention_score_v2.h"
 #include "aclnnop/aclnn_group_norm.h"
@@ -121,6 +122,15 @@ TEST_F(GgmlHabits, AnOutputIsItsInputAndRstdLacksTheLastDimension) {
          view(x, ACL_FLOAT, {1, 2, 2}), view(rstd, ACL_FLOAT, {1, 2}));
   EXPECT_EQ(download(x, 4), (Floats{1, -1, 1, 1}));
   EXPECT_EQ(download(rstd, 2), (Floats{1.0F / 3, 2}));
+}
+
+TEST_F(GgmlHabits, TheFusedNormAndItsSumShareMemoryAndTheNormStays) {
+  float* x = upload(Floats{1, -4});
+  const auto shared = [&] { return view(x, ACL_FLOAT, {1, 2}); };
+  LAUNCH(AddRmsNorm, shared(), view(upload(Floats{3, 0}), ACL_FLOAT, {1, 2}),
+         view(upload(Floats{1, 1}), ACL_FLOAT, {2}), 0.0, shared(),
+         view(upload(Floats(1)), ACL_FLOAT, {1, 1}), shared());
+  EXPECT_EQ(download(x, 2), (Floats{1, -1}));
 }
 
 TEST_F(GgmlHabits, RopeTurnsAGappedViewInPlace) {

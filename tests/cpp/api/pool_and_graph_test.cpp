@@ -1,5 +1,6 @@
 // Virtual memory and graphs.
 #include <cstdlib>
+#include <future>
 
 #include "aclnnop/aclnn_reciprocal.h"
 #include "api/reservation.h"
@@ -220,6 +221,39 @@ TEST_F(Graphs, KeepMemoryThatTheProgramFrees) {
   EXPECT_GT(free_bytes(), before - kGranuleBytes);
 }
 
+TEST_F(Graphs, AFreeWaitsForAReplayThatWasQueuedWhileItWaited) {
+  void* block = nullptr;
+  EXPECT_OK(aclrtMalloc(&block, 16 * kGranuleBytes, ACL_MEM_MALLOC_HUGE_FIRST));
+  aclmdlRI graph =
+      captured(stream(), [&] { queue_fill(stream(), static_cast<uint8_t*>(block), 1); });
+  Gate earlier(stream());
+  auto freeing = std::async(std::launch::async, [&] { return aclrtFree(block); });
+  EXPECT_EQ(freeing.wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
+  Gate later(stream());
+  EXPECT_OK(aclmdlRIExecuteAsync(graph, stream()));
+  // On its own thread, since it waits if the free is done by then.
+  auto destroying = std::async(std::launch::async, [&] { return aclmdlRIDestroy(graph); });
+  destroying.wait_for(std::chrono::milliseconds(50));
+  earlier.open();
+  later.expect_to_hold([&] { EXPECT_EQ(freeing.get() | destroying.get(), ACL_SUCCESS); });
+}
+
+TEST_F(Graphs, TakeInTheWorkOfAStreamThatIsDestroyed) {
+  uint8_t* byte = upload(Bytes{0});
+  aclrtEvent event = new_event();
+  aclmdlRI graph = captured(stream(), [&] {
+    aclrtStream branch = nullptr;
+    EXPECT_OK(aclrtCreateStream(&branch));
+    EXPECT_OK(aclrtRecordEvent(event, stream()));
+    EXPECT_OK(aclrtStreamWaitEvent(branch, event));
+    queue_fill(branch, byte, 5);
+    EXPECT_OK(aclrtDestroyStream(branch));
+  });
+  replay(graph, stream());
+  EXPECT_EQ(download(byte, 1), Bytes{5});
+  EXPECT_OK(aclmdlRIDestroy(graph));
+}
+
 TEST_F(Graphs, TakeInStreamsThatEventsForkAndJoin) {
   float* data = upload(Floats{2, 0, 0});
   aclrtStream branch = new_stream();
@@ -237,7 +271,7 @@ TEST_F(Graphs, TakeInStreamsThatEventsForkAndJoin) {
     EXPECT_OK(aclrtRecordEvent(event, branch));
     EXPECT_OK(aclrtStreamWaitEvent(stream(), event));
   });
-  EXPECT_OK(aclrtSynchronizeEvent(event));
+  EXPECT_REFUSED(aclrtSynchronizeEvent(event), ACL_ERROR_RT_EVENT_CAPTURED, "in a capture");
   EXPECT_OK(aclrtSynchronizeStream(branch));
   EXPECT_EQ(download(data, 3), (Floats{2, 0, 0}));
   replay(graph, stream());

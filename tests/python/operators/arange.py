@@ -47,6 +47,7 @@ def _hard_calls():
     # In float32 the quotient is 3, and in float64 a little more.
     yield _call(FLOAT32, (0, 0.3, 0.1), zeros(FLOAT32, 3))
     yield _call(FLOAT32, (0, 0.3, 0.1), zeros(FLOAT32, 4))
+    yield _call(FLOAT64, (0, 1e-300, 1e300), zeros(FLOAT32, 1))
     yield _call(INT64, (2**62, 2**62 + 3, 1), zeros(INT64, 3))
     yield _call(INT64, (2**63 - 1, -(2**63), -(2**63)), zeros(INT64, 2))
 

@@ -81,7 +81,7 @@ def elementwise(
 
     `promoted` and `outputs` list the types allowed. `result_type` maps the promoted type to the
     result's. 16-bit floats reach the formula as float32, unless it `rounds_operands`; one that
-    `compares` gets its scalars rounded, and gives bool. The last `parameter_count` operands are
+    `compares` rounds them too, and gives bool. The last `parameter_count` operands are
     scalars that take no part in promotion. Other arguments reach the formula as keywords.
     """
     typed = names_of_type(name, TENSOR, SCALAR)
@@ -129,7 +129,7 @@ def elementwise(
         common = result_type(promote({each: value.dtype for each, value in given.items()}))
         computing = common if rounds_operands else widen_halves(common)
         if compares:
-            given |= {each: given[each].to(common) for each in scalars}
+            given |= {each: value.to(common) for each, value in given.items()}
         arrays = np.broadcast_arrays(*(value.to(computing).array for value in given.values()))
         values = {each: Values(computing, array) for each, array in zip(given, arrays, strict=True)}
         result = formula(*map(values.get, operands), **{each: arguments[each] for each in choices})

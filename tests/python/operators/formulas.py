@@ -99,6 +99,20 @@ softplus = approximately(_softplus, _COMPOSED_ULPS, lambda _, dtype: 8 * FORMATS
 gelu = approximately(_gelu, 1, _cancellation)
 
 
+rsqrt = on_arrays(lambda x: 1 / np.sqrt(x))
+
+
+def power_by_scalar(x, exponent):
+    if x.dtype in FORMATS and np.all(np.abs(exponent.array) == 0.5):
+        return on_arrays(np.sqrt)(x) if np.all(exponent.array > 0) else rsqrt(x)
+    return approximately(torch.pow)(x, exponent)
+
+
+def roots():
+    x = Values(FLOAT32, special_values(FLOAT32))
+    return ({"self": x, "exponent": Values.of(FLOAT64, each), "out": x} for each in (0.5, -0.5))
+
+
 def any_input():
     """All 16-bit floats, every exponent of float32, and the edges of float64."""
     inputs = [every_value(dtype) for dtype in HALVES]

@@ -51,6 +51,15 @@ def _bad_alpha(label, dtype, number):
     return BadCall(label, ("alpha",), arguments | {"alpha": Values.of(FLOAT32, number)})
 
 
+def _bad_exponent(dtype, number):
+    arguments = {
+        "self": zeros(dtype, 3),
+        "exponent": Values.of(INT64, number),
+        "out": zeros(dtype, 3),
+    }
+    return BadCall(f"{dtype} to the {number}", ("exponent",), arguments, str(number))
+
+
 _ALPHA = {
     "parameter_count": 1,
     "bad_calls": [_bad_alpha("half of an integer", INT32, 0.5), _bad_alpha("too wide", UINT8, 256)],
@@ -104,9 +113,21 @@ ENTRIES = [
         "Addcdiv", on_arrays(lambda x, a, b, k: x + k * a / b), promoted=FLOATS, parameter_count=1
     ),
     *family(
-        "PowTensorTensor PowTensorScalar PowScalarTensor",
+        "PowTensorTensor PowScalarTensor",
         approximately(torch.pow),
         **_INEXACT | {"promoted": NUMBERS},
+    ),
+    *family(
+        "PowTensorScalar",
+        formulas.power_by_scalar,
+        parameter_count=1,
+        hard_calls=formulas.roots,
+        bad_calls=[
+            _bad_exponent(UINT8, -1),
+            _bad_exponent(UINT8, 256),
+            _bad_exponent(INT32, 2**32),
+        ],
+        **_INEXACT | _BOUNDED,
     ),
     *family("Neg", on_arrays(np.negative), promoted=NUMBERS + COMPLEX),
     *family("Abs", on_arrays(np.abs), promoted=ORDERED),
@@ -137,6 +158,7 @@ ENTRIES = [
     ),
     # Functions
     *family("Sqrt", on_arrays(np.sqrt), **_FUNCTION | {"same_bits_everywhere": True}),
+    *family("Rsqrt", formulas.rsqrt, **_FUNCTION | {"same_bits_everywhere": True}),
     *family("Log", approximately(torch.log), **_FUNCTION),
     *family("Exp", approximately(torch.exp), **_FUNCTION),
     *family("Sin", approximately(torch.sin), **_FUNCTION),
