@@ -120,3 +120,28 @@ def test_every_layer_runs_in_foothill(start, tmp_path, format_name, mode):
     called = {event["name"] for event in events}
     assert "aclrtMapMem" in called
     assert ("aclmdlRIExecuteAsync" in called) == (mode == "graphs")
+
+
+def findings_of(start, tmp_path, format_name, mode):
+    """A longer prompt follows a short one, so that the back end's tables have to grow."""
+    report = tmp_path / "findings.json"
+    settings = MODES[mode] | {"FOOTHILL_CHECK": "1", "FOOTHILL_CHECK_JSON": str(report)}
+    child = start(format_name, settings, flash_attn=True)
+    prompt = on_cpu(format_name).prompt
+    for length in (8, len(prompt)):
+        child.call("greedy", prompt[:length], 3)
+    child.close()
+    lines = map(json.loads, report.read_text().splitlines())
+    return [line for line in lines if line["type"] == "finding"]
+
+
+@each_format
+@pytest.mark.parametrize("mode", ["eager", "plain pool"])
+def test_the_checker_is_quiet_without_graphs(start, tmp_path, format_name, mode):
+    assert findings_of(start, tmp_path, format_name, mode) == []
+
+
+def test_the_checker_finds_graphs_that_outlive_their_tables(start, tmp_path):
+    findings = findings_of(start, tmp_path, "Q8_0", "graphs")
+    assert {finding["id"] for finding in findings} == {"use-after-free"}
+    assert all("after it was captured" in finding["message"] for finding in findings)

@@ -1,6 +1,5 @@
 // Virtual memory and graphs.
 #include <cstdlib>
-#include <future>
 
 #include "aclnnop/aclnn_reciprocal.h"
 #include "api/reservation.h"
@@ -227,15 +226,15 @@ TEST_F(Graphs, AFreeWaitsForAReplayThatWasQueuedWhileItWaited) {
   aclmdlRI graph =
       captured(stream(), [&] { queue_fill(stream(), static_cast<uint8_t*>(block), 1); });
   Gate earlier(stream());
-  auto freeing = std::async(std::launch::async, [&] { return aclrtFree(block); });
-  EXPECT_EQ(freeing.wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
+  Background freeing([&] { EXPECT_OK(aclrtFree(block)); });
+  EXPECT_TRUE(freeing.blocks());
   Gate later(stream());
   EXPECT_OK(aclmdlRIExecuteAsync(graph, stream()));
-  // On its own thread, since it waits if the free is done by then.
-  auto destroying = std::async(std::launch::async, [&] { return aclmdlRIDestroy(graph); });
-  destroying.wait_for(std::chrono::milliseconds(50));
+  EXPECT_OK(aclmdlRIDestroy(graph));
   earlier.open();
-  later.expect_to_hold([&] { EXPECT_EQ(freeing.get() | destroying.get(), ACL_SUCCESS); });
+  await_quiet();
+  EXPECT_TRUE(freeing.blocks());
+  later.open();
 }
 
 TEST_F(Graphs, TakeInTheWorkOfAStreamThatIsDestroyed) {
