@@ -17,10 +17,11 @@ FOOTHILL_SHARED extern constinit HandleTable<Scalar, HandleKind::kScalar> scalar
 FOOTHILL_SHARED extern constinit HandleTable<std::vector<int64_t>, HandleKind::kIntArray>
     int_arrays;
 extern constinit HandleTable<std::vector<float>, HandleKind::kFloatArray> float_arrays;
-extern constinit HandleTable<std::vector<Bool>, HandleKind::kBoolArray> bool_arrays;
+FOOTHILL_SHARED extern constinit HandleTable<std::vector<Bool>, HandleKind::kBoolArray> bool_arrays;
 FOOTHILL_SHARED extern constinit HandleTable<std::vector<const aclTensor*>, HandleKind::kTensorList>
     tensor_lists;
-extern constinit HandleTable<std::vector<const aclScalar*>, HandleKind::kScalarList> scalar_lists;
+FOOTHILL_SHARED extern constinit HandleTable<std::vector<const aclScalar*>, HandleKind::kScalarList>
+    scalar_lists;
 FOOTHILL_SHARED extern constinit HandleTable<Executor, HandleKind::kExecutor> executors;
 
 // Looks up an argument of an aclnn function.

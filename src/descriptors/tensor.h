@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "base/dtype.h"
 #include "base/layout.h"
@@ -32,6 +34,13 @@ struct TensorDescriptor {
   Dims storage_shape;
   std::byte* data;
   Range bytes;  // What the view spans, relative to `data`; empty if it has no elements.
+
+  // Of an output whose size along one dimension depends on the data. It is negative until then.
+  struct LateSize {
+    size_t dim;
+    std::shared_ptr<std::atomic<int64_t>> size;
+  };
+  LateSize late{};
 };
 
 }  // namespace foothill

@@ -6,14 +6,33 @@
 
 // X(Name) stands for Formula::kName, and for the struct math::Name that formulas.h includes.
 // clang-format off
-#define FOOTHILL_FORMULAS(X)                                                                      \
-  X(Reciprocal) X(Remainder)                                                                      \
-  X(Add) X(AddScaled) X(Sub) X(SubScaled) X(Mul) X(Div) X(Addcdiv) X(Pow) X(Neg) X(Abs) X(Sign)   \
-  X(Eq) X(Ne) X(Lt) X(Le) X(Gt) X(Ge) X(LogicalNot)                                               \
-  X(Clamp) X(ClampMin) X(ClampMax) X(Threshold) X(MaskedFill)                                     \
-  X(Sqrt) X(Rsqrt) X(Log) X(Exp) X(Sin) X(Cos) X(Tanh)                                            \
-  X(Sigmoid) X(Silu) X(SwiGlu) X(Gelu) X(TanhGelu) X(Relu) X(LeakyRelu) X(Elu) X(Hardsigmoid)     \
+#define FOOTHILL_ARITHMETIC_FORMULAS(X) \
+  X(Reciprocal) X(Remainder) X(Add) X(AddScaled) X(Sub) X(SubScaled) X(Mul) X(Div) X(Addcdiv) \
+  X(Pow) X(Neg) X(Abs) X(Sign)
+
+#define FOOTHILL_COMPARISON_FORMULAS(X) \
+  X(Eq) X(Ne) X(Lt) X(Le) X(Gt) X(Ge) X(LogicalNot) X(Clamp) X(ClampMin) X(ClampMax) X(Threshold) \
+  X(MaskedFill) X(Where)
+
+#define FOOTHILL_ELEMENTARY_FORMULAS(X) \
+  X(Sqrt) X(Rsqrt) X(Log) X(Exp) X(Sin) X(Cos) X(Tanh)
+
+#define FOOTHILL_ACTIVATION_FORMULAS(X) \
+  X(Sigmoid) X(Silu) X(SwiGlu) X(Gelu) X(TanhGelu) X(Relu) X(LeakyRelu) X(Elu) X(Hardsigmoid) \
   X(Hardswish) X(Softplus)
+
+#define FOOTHILL_INDEX_FORMULAS(X)
+
+#define FOOTHILL_RANDOM_FORMULAS(X)
+
+#define FOOTHILL_LAYER_FORMULAS(X)
+
+#define FOOTHILL_LOSS_FORMULAS(X)
+
+#define FOOTHILL_FORMULAS(X) \
+  FOOTHILL_ARITHMETIC_FORMULAS(X) FOOTHILL_COMPARISON_FORMULAS(X) FOOTHILL_ELEMENTARY_FORMULAS(X) \
+  FOOTHILL_ACTIVATION_FORMULAS(X) FOOTHILL_INDEX_FORMULAS(X) FOOTHILL_RANDOM_FORMULAS(X) \
+  FOOTHILL_LAYER_FORMULAS(X) FOOTHILL_LOSS_FORMULAS(X)
 // clang-format on
 
 namespace foothill {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <variant>
@@ -113,7 +114,16 @@ struct Normalize {
 // others. A position is a row-major one among the reduced elements.
 struct Reduce {
   static constexpr const char* kName = "Reduce";
-  enum class Kind : uint8_t { kSum, kMean, kNorm, kMax, kMin, kPositionOfMax, kPositionOfMin };
+  enum class Kind : uint8_t {
+    kSum,
+    kMean,
+    kNorm,
+    kProduct,
+    kMax,
+    kMin,
+    kPositionOfMax,
+    kPositionOfMin
+  };
   Kind kind;
   DType dtype;
   size_t rank;
@@ -147,6 +157,14 @@ struct GatherSlices {
   static constexpr const char* kName = "GatherSlices";
   static constexpr auto access = FirstIndexed::access;
   size_t dim;
+};
+
+// Inputs: mask, and perhaps a source of its shape. Where the mask is not zero, in row-major order,
+// the output gets the source's next element, or without one a row of the coordinates. The rest of
+// the output stays, and what does not fit is dropped.
+struct Compress {
+  static constexpr const char* kName = "Compress";
+  std::shared_ptr<std::atomic<int64_t>> count;  // Gets the number that were stored.
 };
 
 // Inputs: base, index, updates (of index's shape, and of output's type or the one that it is
@@ -215,7 +233,15 @@ struct Convolution {
   bool transposed;
 };
 
-// Inputs: source [N, C, D, H, W]. Reduces each window.
+// Inputs: a plain convolution's source and the gradient of its output. output = that of its weight.
+struct WeightGradient {
+  static constexpr const char* kName = "WeightGradient";
+  Window window;
+  int64_t groups;
+};
+
+// Inputs: source [N, C, D, H, W]. Reduces each window. Side output, if there is one: the row-major
+// position of each maximum among D, H and W.
 struct Pool {
   static constexpr const char* kName = "Pool";
   enum class Kind : uint8_t { kMax, kMean, kMeanWithPadding };
@@ -223,6 +249,33 @@ struct Pool {
   Window::Numbers size;
   Window window;
   int64_t divisor = 0;  // Replaces a mean's count, unless it is 0.
+};
+
+// Inputs: source, of floats. Along `dim`, each element of the output is a weighted sum of a few of
+// the source's. Interpolation, adaptive pooling, padding and their gradients are such maps.
+struct Resample {
+  static constexpr const char* kName = "Resample";
+  struct Tap {
+    int64_t position;
+    double weight;
+  };
+  struct Taps {
+    std::vector<int64_t> starts;  // Element i has the taps [starts[i], starts[i + 1]).
+    std::vector<Tap> taps;
+  };
+  size_t dim;
+  std::shared_ptr<const Taps> taps;
+};
+
+// Inputs: source [N, C, H, W], grid [N, Y, X, 2]. output [N, C, Y, X] = source at the grid's
+// points.
+struct GridSample {
+  static constexpr const char* kName = "GridSample";
+  enum class Interpolation : uint8_t { kBilinear, kNearest, kBicubic };
+  enum class Padding : uint8_t { kZeros, kBorder, kReflection };
+  Interpolation interpolation;
+  Padding padding;
+  bool aligns_corners;
 };
 
 // Inputs: query [B, N, S, D], key [B, H, T, D], value [B, H, T, E], and perhaps a bias
@@ -241,10 +294,10 @@ struct Rotate {
   bool interleaved;
 };
 
-using Primitive =
-    std::variant<Map, Copy, Triangle, Iota, Literal, ScaleSlices, Normalize, Reduce, Scan, Sort,
-                 Gather, GatherSlices, Scatter, ScatterSlices, Random, Matmul, QuantizedMatmul,
-                 SolveTriangular, Convolution, Pool, Attention, Rotate>;
+using Primitive = std::variant<Map, Copy, Triangle, Iota, Literal, ScaleSlices, Normalize, Reduce,
+                               Scan, Sort, Gather, GatherSlices, Compress, Scatter, ScatterSlices,
+                               Random, Matmul, QuantizedMatmul, SolveTriangular, Convolution,
+                               WeightGradient, Pool, Resample, GridSample, Attention, Rotate>;
 
 const char* name(const Primitive& primitive);
 

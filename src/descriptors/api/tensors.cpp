@@ -51,8 +51,11 @@ aclnnStatus aclDestroyTensor(const aclTensor* tensor) {
 
 aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** viewDims, uint64_t* viewDimsNum) {
   return guarded(__func__, [&] {
-    hand_over(find(tensors, "tensor", tensor).layout.shape, output("viewDims", viewDims),
-              output("viewDimsNum", viewDimsNum));
+    const TensorDescriptor& descriptor = find(tensors, "tensor", tensor);
+    Dims shape = descriptor.layout.shape;
+    if (const auto& [dim, size] = descriptor.late; size != nullptr && *size >= 0)
+      shape[dim] = *size;
+    hand_over(shape, output("viewDims", viewDims), output("viewDimsNum", viewDimsNum));
   });
 }
 

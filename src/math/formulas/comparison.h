@@ -83,6 +83,13 @@ struct Threshold : Signature<kRealLanes, 1, 2> {
   }
 };
 
+struct Where : Signature<kRealLanes, 3> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V condition, V a, V b) {
+    return select(condition == V(0), b, a);
+  }
+};
+
 struct MaskedFill : Signature<kRealLanes, 2, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x, V mask, V value) {

@@ -96,6 +96,39 @@ std::vector<Tensor> Call::resolve(const TensorsIn& parameter) {
   return members;
 }
 
+std::vector<Tensor> Call::resolve(const TensorsOut& parameter) {
+  std::vector<Tensor> members;
+  for (const aclTensor* handle : find(tensor_lists, parameter.name, parameter.handle)) {
+    members.push_back(
+        resolve_tensor(parameter.name, handle, kUsualMaxRank, parameter.is_input, true));
+  }
+  return members;
+}
+
+std::vector<Tensor> Call::resolve(const ScalarsIn& parameter) {
+  std::vector<Tensor> members;
+  for (const aclScalar* handle : find(scalar_lists, parameter.name, parameter.handle)) {
+    members.push_back(resolve(ScalarIn{parameter.name, handle}));
+  }
+  return members;
+}
+
+Dims Call::resolve(const BoolsIn& parameter) {
+  Dims flags;
+  for (const Bool flag : find(bool_arrays, parameter.name, parameter.handle)) {
+    flags.push_back(cast<int64_t>(flag));
+  }
+  return flags;
+}
+
+LateTensor Call::resolve(const LateOut& parameter) {
+  LateTensor tensor{resolve(Out{parameter.name, parameter.handle}),
+                    std::make_shared<std::atomic<int64_t>>(-1)};
+  require_rank(tensor, parameter.dim + 1, kUsualMaxRank);
+  find(tensors, parameter.name, parameter.handle).late = {parameter.dim, tensor.size};
+  return tensor;
+}
+
 DType Call::resolve(const DTypeIn& parameter) {
   const std::optional<DType> dtype = from_acl(parameter.value);
   if (!dtype) {

@@ -53,6 +53,37 @@ struct TensorsIn {
   const aclTensorList* handle;
 };
 
+// The planner gets std::vector<Tensor>, which it may write, and with `is_input` read.
+struct TensorsOut {
+  const char* name;
+  const aclTensorList* handle;
+  bool is_input = false;
+};
+
+// The planner gets std::vector<Tensor>, of constants.
+struct ScalarsIn {
+  const char* name;
+  const aclScalarList* handle;
+};
+
+// The planner gets Dims, of 0 and 1.
+struct BoolsIn {
+  const char* name;
+  const aclBoolArray* handle;
+};
+
+// An output whose size along `dim` depends on the data. The planner gets LateTensor.
+struct LateOut {
+  const char* name;
+  const aclTensor* handle;
+  size_t dim = 0;
+};
+
+// Its shape is the largest possible. aclGetViewShape reports what is stored in `size`.
+struct LateTensor : Tensor {
+  std::shared_ptr<std::atomic<int64_t>> size;
+};
+
 // The planner gets std::string_view.
 struct TextIn {
   const char* name;
@@ -96,6 +127,10 @@ class Call {
   static Tensor resolve(const ScalarIn& parameter);
   static Dims resolve(const IntsIn& parameter);
   std::vector<Tensor> resolve(const TensorsIn& parameter);
+  std::vector<Tensor> resolve(const TensorsOut& parameter);
+  static std::vector<Tensor> resolve(const ScalarsIn& parameter);
+  static Dims resolve(const BoolsIn& parameter);
+  LateTensor resolve(const LateOut& parameter);
   static std::string_view resolve(const TextIn& parameter) { return parameter.handle; }
   static DType resolve(const DTypeIn& parameter);
   template <class Parameter>

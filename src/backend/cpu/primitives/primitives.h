@@ -33,6 +33,10 @@ Outcome run(const Machine& machine, const Convolution& convolution, Operands ope
 Outcome run(const Machine& machine, const Pool& pool, Operands operands);
 Outcome run(const Machine& machine, const Attention& attention, Operands operands);
 Outcome run(const Machine& machine, const Rotate& rotate, Operands operands);
+Outcome run(const Machine& machine, const Compress& compress, Operands operands);
+Outcome run(const Machine& machine, const WeightGradient& gradient, Operands operands);
+Outcome run(const Machine& machine, const Resample& resample, Operands operands);
+Outcome run(const Machine& machine, const GridSample& sample, Operands operands);
 
 // out = in, unless they are the same elements already.
 void copy_operand(const Machine& machine, const Operand& out, const Operand& in);
