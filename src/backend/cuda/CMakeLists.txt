@@ -10,7 +10,9 @@ function(foothill_cuda_plugin target)
   target_link_libraries(${target} PRIVATE foothill_cuda_headers ascendcl Threads::Threads
                                           ${CMAKE_DL_LIBS})
   set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
-  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
+  # defs: a missing symbol would otherwise show only on a machine with a GPU.
+  target_link_options(${target} PRIVATE
+    "LINKER:--version-script=${exports}" "LINKER:-z,nodelete" "LINKER:-z,defs")
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME foothill_cuda
     LINKER_LANGUAGE CXX

@@ -1,6 +1,6 @@
 """The elementwise operators. One that follows PyTorch is a line, with its in-place form:
 
-*family("Neg", on_tensors(torch.neg), promoted=NUMBERS + COMPLEX)
+*family("Sign", on_tensors(torch.sign), promoted=ORDERED)
 """
 
 import math
