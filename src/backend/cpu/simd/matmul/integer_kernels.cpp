@@ -207,7 +207,7 @@ void dot_columns(float* out, IntegerRows x, const QuantizedColumns& columns, flo
     for (; byte + kVectorBytes <= bytes; byte += kVectorBytes) {
       // Columns usually follow each other, so this goes through memory in order.
       prefetch_run(tile.weights, static_cast<int64_t>(kAhead + 4 * bytes + 4 * byte),
-                                  4 * kVectorBytes);
+                   4 * kVectorBytes);
 #pragma GCC unroll 4
       for (int64_t c = 0; c < 4; ++c) {
         const float* scale = spare + c * groups + byte / kGroupBytes<Bits>;
