@@ -6,6 +6,7 @@ has none. This checks each once, with its last command (the newest instruction s
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = ("src", "examples", "tests", "bench")
+PROGRAM = shutil.which("clang-tidy-22") or "clang-tidy"
 
 
 def plain_command(source: Path) -> dict[str, object]:
@@ -48,7 +50,7 @@ def main() -> None:
         def passes(source: Path) -> bool:
             # Clang's own warnings are findings; GCC's options for the optimiser are not.
             ignored = ("-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument")
-            command = ["clang-tidy", "--quiet", "-p", database, str(source)]
+            command = [PROGRAM, "--quiet", "-p", database, str(source)]
             command += [f"--extra-arg={flag}" for flag in ignored]
             result = subprocess.run(command, capture_output=True, text=True)
             if result.returncode != 0:

@@ -19,7 +19,7 @@ from pyacl.dtypes import FLOAT16, INT8
 
 INT4 = DType("int4", "ACL_INT4")
 
-# M, K and N on both sides of each kernel's borders. The last has more rows than are rounded at once.
+# M, K and N on both sides of each kernel's borders. The last has more rows than one slab.
 SIZES = [(1, 32, 1), (1, 96, 7), (3, 576, 301), (2, 288, 1030), (4, 32, 15), (13, 160, 301)]
 SIZES += [(7, 6400, 40), (390, 4096, 34)]
 
