@@ -3,6 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS ascendcl nnopbase opapi EXPORT Foothill LIBRARY DESTINATION lib64)
+install(TARGETS ge_runner LIBRARY DESTINATION lib64)
 install(DIRECTORY include/ DESTINATION include)
 install(TARGETS foothill npu-smi RUNTIME DESTINATION bin)
 install(FILES cmake/set_env.sh DESTINATION .)
@@ -18,9 +19,18 @@ file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
 file(CREATE_LINK libopapi.so "${PROJECT_BINARY_DIR}/lib64/libopapi_math.so" SYMBOLIC)
 install(FILES "${PROJECT_BINARY_DIR}/lib64/libopapi_math.so" DESTINATION lib64)
 
-# ggml links this library and calls nothing in it. Foothill has none of its functions.
-file(CREATE_LINK libascendcl.so "${PROJECT_BINARY_DIR}/lib64/libacl_op_compiler.so" SYMBOLIC)
-install(FILES "${PROJECT_BINARY_DIR}/lib64/libacl_op_compiler.so" DESTINATION lib64)
+# Clients link these names. The first one's functions are in libascendcl.so, and the others only have
+# to load.
+foreach(name acl_op_compiler acl_tdt_channel graph hccl)
+  file(CREATE_LINK libascendcl.so "${PROJECT_BINARY_DIR}/lib64/lib${name}.so" SYMBOLIC)
+  install(FILES "${PROJECT_BINARY_DIR}/lib64/lib${name}.so" DESTINATION lib64)
+endforeach()
+
+# torch-npu looks for these folders, and takes its choice of optimiser from the version.
+foreach(folder compiler opp runtime)
+  install(DIRECTORY DESTINATION ${folder})
+endforeach()
+install(FILES cmake/ascend_toolkit_install.info DESTINATION .)
 
 # On Debian, CMake does not search lib64, so share/ has a file that leads there.
 install(EXPORT Foothill NAMESPACE Foothill:: FILE FoothillConfig.cmake

@@ -22,7 +22,8 @@ fi
 
 ASCEND_HOME_PATH=$(dirname "$(readlink -f "$foothill_script")")
 ASCEND_TOOLKIT_HOME=$ASCEND_HOME_PATH
-export ASCEND_HOME_PATH ASCEND_TOOLKIT_HOME
+ASCEND_OPP_PATH=$ASCEND_HOME_PATH/opp
+export ASCEND_HOME_PATH ASCEND_TOOLKIT_HOME ASCEND_OPP_PATH
 
 # Puts a folder first in a search path, unless it is first already.
 foothill_prepend() {

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "acl_mdl.h"
+#include "acl_op.h"
 #include "acl_rt.h"
 
 #ifdef __cplusplus

@@ -25,6 +25,9 @@ constexpr auto kNames = std::to_array<KindNames>({
      "destroyed, or consumed by a launch without aclSetAclOpExecutorRepeatable"},
     {"aclrtDrvMemHandle", "aclrtMallocPhysical", "freed"},
     {"aclmdlRI", "aclmdlRICaptureEnd", "destroyed"},
+    {"aclTensorDesc", "aclCreateTensorDesc", "destroyed"},
+    {"aclDataBuffer", "aclCreateDataBuffer", "destroyed"},
+    {"aclopAttr", "aclopCreateAttr", "destroyed"},
 });
 
 const KindNames* names_of(uintptr_t top_byte) {

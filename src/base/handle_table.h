@@ -32,6 +32,9 @@ enum class HandleKind : uint8_t {
   kExecutor,
   kPhysicalMemory,
   kGraph,
+  kLegacyTensor,
+  kDataBuffer,
+  kAttributes,
 };
 
 // For a handle that is or was live.

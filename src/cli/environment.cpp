@@ -40,7 +40,9 @@ Variables tree_variables() {
         "Foothill is in {}, but a search path cannot hold a colon or a semicolon; move it",
         foothill::quoted(tree));
   }
-  Variables variables{{"ASCEND_HOME_PATH", tree}, {"ASCEND_TOOLKIT_HOME", tree}};
+  Variables variables{{"ASCEND_HOME_PATH", tree},
+                      {"ASCEND_TOOLKIT_HOME", tree},
+                      {"ASCEND_OPP_PATH", tree + "/opp"}};
   for (const auto& [name, folder] : Variables{{"PATH", "/bin"},
                                               {"LD_LIBRARY_PATH", "/lib64"},
                                               {"PKG_CONFIG_PATH", "/lib64/pkgconfig"},

@@ -68,6 +68,6 @@ class Headers:
         self.aliases.update(dict.fromkeys(_CALLBACK.findall(text), "void*"))
         for head, parameter_list in _FUNCTION.findall(text):
             function = _parse_declaration(head)
-            declared = [] if parameter_list.strip() == "void" else parameter_list.split(",")
+            declared = [p for p in parameter_list.split(",") if p.strip() not in ("void", "...")]
             parameters = tuple(map(_parse_declaration, declared))
             self.functions[function.name] = Prototype(function.name, function.type, parameters)

@@ -1,0 +1,28 @@
+# PyTorch on Foothill, through the torch-npu wheel.
+
+TORCH_NPU_VERSION := 2.10.0.post2
+# Apart from the environment, since `import torch` loads the wheel wherever it finds it.
+TORCH_NPU ?= $(CURDIR)/build/torch-npu-$(TORCH_NPU_VERSION)
+TRANSFORMERS ?= $(CURDIR)/build/transformers
+pip_into = "$(TEST_ENV)/bin/python" -m pip install --quiet --root-user-action=ignore --target "$(1)"
+WITH_TORCH_NPU = PYTHONPATH="$(TORCH_NPU):$(CURDIR)/tools$(1)" \
+  "$(STAGE)/bin/foothill" run --devices 2 -- "$(TEST_ENV)/bin/python"
+
+.PHONY: torch-npu-env test-pytorch test-pretrained bench-pytorch
+
+# The wheel asks for PyTorch's own CPU build by name, and conda-forge's serves as well.
+torch-npu-env: stage test-env
+	@[ -e "$(TORCH_NPU)/torch_npu" ] || \
+	  $(call pip_into,$(TORCH_NPU)) --no-deps torch-npu==$(TORCH_NPU_VERSION) pyyaml
+
+test-pytorch: torch-npu-env ## Test PyTorch through torch-npu, in its three modes of queueing
+	for mode in 1 0 2; do \
+	  TASK_QUEUE_ENABLE=$$mode $(WITH_TORCH_NPU) -m pytest -q tests/pytorch $(ARGS) || exit; \
+	done
+
+test-pretrained: torch-npu-env ## Download three models, and compare them with PyTorch's CPU device
+	@[ -e "$(TRANSFORMERS)/transformers" ] || $(call pip_into,$(TRANSFORMERS)) transformers
+	$(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained $(ARGS)
+
+bench-pytorch: torch-npu-env ## Time training steps beside PyTorch's CPU device; ARGS=--help
+	$(WITH_TORCH_NPU) bench/training_speed.py $(ARGS)

@@ -1,0 +1,100 @@
+// What frameworks ask of the platform, and tell it, as they start.
+#include <unistd.h>
+
+#include <array>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+
+#include "acl/acl.h"
+#include "base/boundary.h"
+#include "base/settings.h"
+#include "runtime/device.h"
+
+using namespace foothill;
+
+namespace {
+
+template <class Enum>
+int listed(const char* name, const Enum& argument, int last) {
+  const int value = enum_value(argument);
+  if (value < 0 || value > last) {
+    fail(ACL_ERROR_INVALID_PARAM, "{} is {}; pass 0 to {}", name, value, last);
+  }
+  return value;
+}
+
+aclError refuse_dumps(const char* function) {
+  return guarded(function, [] {
+    fail(ACL_ERROR_FEATURE_UNSUPPORTED, "Foothill writes no dumps; use `foothill trace`");
+  });
+}
+
+}  // namespace
+
+aclError aclsysGetCANNVersion(aclCANNPackageName name, aclCANNPackageVersion* version) {
+  return guarded(__func__, [&] {
+    // First, since torch-npu reads it whatever the status.
+    aclCANNPackageVersion& result = required("version", version) = {};
+    // With a newer driver, clients would use calls that Foothill lacks.
+    result = listed("name", name, ACL_PKG_NAME_DRIVER) == ACL_PKG_NAME_DRIVER
+                 ? aclCANNPackageVersion{"24.1.0", "24", "1", "0", "", ""}
+                 : aclCANNPackageVersion{"9.0.0", "9", "0", "0", "", ""};
+  });
+}
+
+aclError aclGetCannAttribute(aclCannAttr cannAttr, int32_t* value) {
+  return guarded(__func__, [&] {
+    const int attribute = listed("cannAttr", cannAttr, ACL_CANN_ATTR_JIT_COMPILE);
+    required("value", value) = attribute == ACL_CANN_ATTR_JIT_COMPILE ? 0 : 1;
+  });
+}
+
+aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int64_t* value) {
+  return guarded(__func__, [&] {
+    check_device("deviceId", static_cast<int>(deviceId));
+    const int info = listed("deviceInfo", deviceInfo, ACL_DEVICE_INFO_L2_SIZE);
+    required("value", value) = info == ACL_DEVICE_INFO_L2_SIZE
+                                   ? std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L)
+                                   : settings().threads;
+  });
+}
+
+aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) {
+  return guarded(__func__, [&] {
+    if (listed("mode", mode, ACL_RT_OVERFLOW_MODE_INFNAN) == ACL_RT_OVERFLOW_MODE_INFNAN) return;
+    fail(ACL_ERROR_FEATURE_UNSUPPORTED,
+         "Foothill lacks saturating floats; pass ACL_RT_OVERFLOW_MODE_INFNAN");
+  });
+}
+
+aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t /*value*/) {
+  return guarded(__func__, [&] { listed("opt", opt, ACL_OPT_STRONG_CONSISTENCY); });
+}
+
+aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t /*value*/) {
+  return guarded(__func__, [&] { listed("opt", opt, ACL_OPT_STRONG_CONSISTENCY); });
+}
+
+aclError aclrtSetOpExecuteTimeOut(uint32_t /*timeout*/) { return ACL_SUCCESS; }
+
+aclError aclrtSetOpWaitTimeout(uint32_t /*timeout*/) { return ACL_SUCCESS; }
+
+aclError aclmdlInitDump() { return refuse_dumps(__func__); }
+
+aclError aclmdlSetDump(const char* /*dumpCfgPath*/) { return refuse_dumps(__func__); }
+
+aclError aclmdlFinalizeDump() { return refuse_dumps(__func__); }
+
+void aclAppLog(aclLogLevel logLevel, const char* func, const char* file, uint32_t line,
+               const char* fmt, ...) {
+  const char* lowest = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
+  if (lowest == nullptr || *lowest == 0 || enum_value(logLevel) < *lowest - '0') return;
+  if (func == nullptr || file == nullptr || fmt == nullptr) return;
+  std::array<char, 1024> text;
+  va_list arguments;
+  va_start(arguments, fmt);
+  std::vsnprintf(text.data(), text.size(), fmt, arguments);
+  va_end(arguments);
+  std::fprintf(stderr, "%s:%u %s: %s\n", file, line, func, text.data());
+}

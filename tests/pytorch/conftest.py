@@ -1,0 +1,37 @@
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+import torch_npu  # noqa: F401
+
+# Idle PyTorch threads spin, and would starve the library's.
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def nothing_falls_back(capfd, recwarn):
+    """torch-npu says so when it gives an operator to PyTorch's CPU kernels."""
+    torch.manual_seed(0)
+    yield
+    torch.npu.synchronize()
+    said = capfd.readouterr().err + "".join(str(warning.message) for warning in recwarn)
+    assert "fall back" not in said
+
+
+@pytest.fixture
+def script():
+    """Runs Python in a process of its own."""
+
+    def run(*arguments, **settings):
+        return subprocess.run(
+            [sys.executable, *arguments],
+            env={**os.environ, "OMP_NUM_THREADS": "1", **{k: str(v) for k, v in settings.items()}},
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
+        )
+
+    return run
