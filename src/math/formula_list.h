@@ -23,11 +23,16 @@
 
 #define FOOTHILL_INDEX_FORMULAS(X)
 
-#define FOOTHILL_RANDOM_FORMULAS(X)
+#define FOOTHILL_RANDOM_FORMULAS(X) \
+  X(Gaussian) X(KeepIfBit) X(RaceScore) X(SearchStep)
 
 #define FOOTHILL_LAYER_FORMULAS(X)
 
-#define FOOTHILL_LOSS_FORMULAS(X)
+#define FOOTHILL_LOSS_FORMULAS(X) \
+  X(NllTerm) X(SquaredError) X(SquaredErrorGradient) X(SmoothL1) X(SmoothL1Gradient) X(SoftMargin) \
+  X(SoftMarginGradient) X(BinaryEntropy) X(BinaryEntropyGradient) X(LogitEntropy) \
+  X(LogitEntropySlope) X(Divergence) X(DivergenceGradient) X(DivergenceTargetGradient) \
+  X(FirstMoment) X(SecondMoment) X(AdamDirection) X(DecayAndStep)
 
 #define FOOTHILL_FORMULAS(X) \
   FOOTHILL_ARITHMETIC_FORMULAS(X) FOOTHILL_COMPARISON_FORMULAS(X) FOOTHILL_ELEMENTARY_FORMULAS(X) \

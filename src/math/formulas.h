@@ -5,9 +5,12 @@
 
 #include "math/formula_list.h"
 #include "math/formulas/activation.h"
+#include "math/formulas/adam.h"
 #include "math/formulas/arithmetic.h"
 #include "math/formulas/comparison.h"
 #include "math/formulas/elementary.h"
+#include "math/formulas/loss.h"
+#include "math/formulas/random.h"
 #include "math/formulas/reciprocal.h"
 #include "math/formulas/remainder.h"
 

@@ -44,9 +44,10 @@ def is_pure_output(name):
 
 
 def output_names(operator):
-    """An operator without an output of its own works in place."""
+    """An operator without an output of its own works in place. What ends in Ref is written too."""
     tensors = names_of_type(operator, TENSOR)
-    return [name for name in tensors if is_pure_output(name)] or tensors[:1]
+    outputs = [name for name in tensors if is_pure_output(name)] or tensors[:1]
+    return outputs + [name for name in tensors if "Ref" in name and name not in outputs]
 
 
 def output_name(operator):

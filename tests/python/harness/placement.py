@@ -85,6 +85,7 @@ def _overlap(draw, views, output):
         for name, other in views.items()
         if name != output
         and not is_pure_output(name)
+        and "Ref" not in name
         and (
             is_pure_output(output)
             or other.dtype == view.dtype

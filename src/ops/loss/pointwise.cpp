@@ -1,0 +1,355 @@
+// Losses that have a term for each element, and their gradients.
+#include <cmath>
+
+#include "aclnnop/aclnn_binary_cross_entropy.h"
+#include "aclnnop/aclnn_kl_div.h"
+#include "aclnnop/aclnn_l1_loss.h"
+#include "aclnnop/aclnn_mse_loss.h"
+#include "aclnnop/aclnn_soft_margin_loss.h"
+#include "math/formula_list.h"
+#include "ops/loss/reduction.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+namespace {
+
+using MaybeTensor = std::optional<Tensor>;
+
+// A formula of self and target, which broadcast together. The weights broadcast to that shape.
+struct Loss {
+  Formula formula;
+  const Tensor& self;
+  const Tensor& target;
+  int64_t reduction;
+  double parameter = 0;
+  MaybeTensor weight = std::nullopt;
+  MaybeTensor positive_weight = std::nullopt;  // The formula's third input, if it has one.
+
+  // `first` and `last` are the operator's other tensors.
+  Map map(const Tensor& first, const Tensor& last) const {
+    require_dtype(target, kBoolType | kCommonIntegers | kFloats);
+    const DType dtype =
+        loss_dtype({&first, &self, kFloats.contains(target.dtype) ? &target : &self,
+                    weight ? &*weight : &self, positive_weight ? &*positive_weight : &self, &last});
+    return {formula, dtype, {Scalar::of(parameter).to(dtype)}};
+  }
+};
+
+Dims common_shape(const Dims& shape, const Tensor& other) {
+  const std::optional<Dims> common = broadcast_shapes(shape, other.shape());
+  if (!common) {
+    refuse("{} has shape {}; it must broadcast with self's, {}", other.name,
+           to_string(other.shape()), to_string(shape));
+  }
+  // Each of two broadcast views is within the limit, but their product need not be.
+  double count = 1;
+  for (const int64_t size : *common) count *= static_cast<double>(std::max<int64_t>(size, 1));
+  if (count > static_cast<double>(kMaxSpanBytes)) {
+    refuse("{} has shape {}, which with self's, {}, broadcasts to more than {} elements",
+           other.name, to_string(other.shape()), to_string(shape), kMaxSpanBytes);
+  }
+  return *common;
+}
+
+View spread_weight(const Tensor& weight, const Dims& shape) {
+  return broadcast_input(weight, shape, "the shape of the terms");
+}
+
+void add_formula(Plan& plan, const Loss& loss, const Map& map, const View& out) {
+  const Dims& shape = out.shape();
+  Step& step = plan.add(map, out, broadcast(loss.self, shape), broadcast(loss.target, shape));
+  if (loss.positive_weight) step.inputs.push_back(spread_weight(*loss.positive_weight, shape));
+}
+
+void add_loss(Plan& plan, const Loss& loss, const Tensor& out) {
+  const Map map = loss.map(loss.self, out);
+  const LossReduction reduction = loss_reduction(loss.reduction);
+  const Dims shape = common_shape(loss.self.shape(), loss.target);
+  const View terms = reduction == LossReduction::kNone
+                         ? reshaped_output(out, shape, "the shape of the terms")
+                         : plan.temporary(map.dtype, shape);
+  if (loss.weight) {
+    const View unweighted =
+        reduction == LossReduction::kNone ? plan.temporary(map.dtype, shape) : terms;
+    add_formula(plan, loss, map, unweighted);
+    plan.add(Map{Formula::kMul, map.dtype}, terms, unweighted, spread_weight(*loss.weight, shape));
+  } else {
+    add_formula(plan, loss, map, terms);
+  }
+  if (reduction == LossReduction::kNone) return;
+  const auto kind = reduction == LossReduction::kMean ? Reduce::Kind::kMean : Reduce::Kind::kSum;
+  plan.add(Reduce{kind, map.dtype, shape.size()}, single_element(out), terms);
+}
+
+// Returns the gradient of each unweighted term.
+View add_term_gradients(Plan& plan, const Loss& loss, DType dtype, const Tensor& grad_output) {
+  const Dims terms = common_shape(loss.self.shape(), loss.target);
+  const Dims shape = common_shape(terms, grad_output);
+  View gradient = grad_output;
+  if (loss_reduction(loss.reduction) == LossReduction::kMean) {
+    gradient = plan.temporary(dtype, grad_output.shape());
+    plan.add(Map{Formula::kDiv, dtype}, gradient, grad_output,
+             View::of_constant(Scalar::of(element_count(terms)).to(dtype), gradient.shape()));
+  }
+  if (!loss.weight) return broadcast(gradient, shape);
+  View weighted = plan.temporary(dtype, shape);
+  plan.add(Map{Formula::kMul, dtype}, weighted, broadcast(gradient, shape),
+           spread_weight(*loss.weight, shape));
+  return weighted;
+}
+
+// Sums over the dimensions along which `out` broadcasts to the terms.
+void add_sum_to_shape(Plan& plan, View out, const View& terms) {
+  while (out.rank() < terms.rank()) out = unsqueezed(out, 0);
+  Dims order;
+  for (size_t d = 0; d < out.rank(); ++d) {
+    if (out.shape()[d] != 1) order.push_back(static_cast<int64_t>(d));
+  }
+  const size_t summed = out.rank() - order.size();
+  for (size_t d = 0; d < out.rank(); ++d) {
+    if (out.shape()[d] == 1) order.push_back(static_cast<int64_t>(d));
+  }
+  plan.add(Reduce{Reduce::Kind::kSum, terms.dtype, summed}, squeezed(out), permuted(terms, order));
+}
+
+// `out` has the shape of `variable`, or without one that of the terms.
+void add_gradient(Plan& plan, const Tensor& grad_output, const Loss& loss, const Tensor& out,
+                  const Tensor* variable = nullptr) {
+  const Map map = loss.map(grad_output, out);
+  const View gradient = add_term_gradients(plan, loss, map.dtype, grad_output);
+  const Dims& shape = gradient.shape();
+  if (variable != nullptr) require_same_shape(out, *variable);
+  const bool sums = variable != nullptr && variable->shape() != shape;
+  const View terms = sums ? plan.temporary(map.dtype, shape)
+                          : reshaped_output(out, shape, "the shape of the terms");
+  if (loss.positive_weight) {
+    const View slopes = plan.temporary(map.dtype, shape);
+    add_formula(plan, loss, map, slopes);
+    plan.add(Map{Formula::kMul, map.dtype}, terms, gradient, slopes);
+  } else {
+    plan.add(map, terms, gradient, broadcast(loss.self, shape), broadcast(loss.target, shape));
+  }
+  if (sums) add_sum_to_shape(plan, out, terms);
+}
+
+constexpr auto plain_loss(Formula formula) {
+  return [formula](Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
+                   const Tensor& out) {
+    add_loss(plan, {formula, self, target, reduction}, out);
+  };
+}
+
+constexpr auto plain_gradient(Formula formula) {
+  return [formula](Plan& plan, const Tensor& grad_output, const Tensor& self, const Tensor& target,
+                   int64_t reduction, const Tensor& out) {
+    add_gradient(plan, grad_output, {formula, self, target, reduction}, out);
+  };
+}
+
+double checked_beta(float beta) {
+  if (std::isnan(beta) || beta < 0) refuse("beta is {}; it must be at least 0", beta);
+  return beta;
+}
+
+void smooth_l1(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction, float beta,
+               const Tensor& out) {
+  add_loss(plan, {Formula::kSmoothL1, self, target, reduction, checked_beta(beta)}, out);
+}
+
+void smooth_l1_gradient(Plan& plan, const Tensor& grad_output, const Tensor& self,
+                        const Tensor& target, int64_t reduction, float beta, const Tensor& out) {
+  add_gradient(plan, grad_output,
+               {Formula::kSmoothL1Gradient, self, target, reduction, checked_beta(beta)}, out);
+}
+
+void entropy(Plan& plan, const Tensor& self, const Tensor& target, const MaybeTensor& weight,
+             int64_t reduction, const Tensor& out) {
+  add_loss(plan, {Formula::kBinaryEntropy, self, target, reduction, 0, weight}, out);
+}
+
+void entropy_gradient(Plan& plan, const Tensor& grad_output, const Tensor& self,
+                      const Tensor& target, const MaybeTensor& weight, int64_t reduction,
+                      const Tensor& out) {
+  add_gradient(plan, grad_output,
+               {Formula::kBinaryEntropyGradient, self, target, reduction, 0, weight}, out);
+}
+
+Tensor or_one(const MaybeTensor& weight) { return weight.value_or(Tensor("1", Scalar::of(1.0F))); }
+
+void logit_entropy(Plan& plan, const Tensor& self, const Tensor& target, const MaybeTensor& weight,
+                   const MaybeTensor& positive_weight, int64_t reduction, const Tensor& out) {
+  add_loss(plan,
+           {Formula::kLogitEntropy, self, target, reduction, 0, weight, or_one(positive_weight)},
+           out);
+}
+
+void logit_entropy_gradient(Plan& plan, const Tensor& grad_output, const Tensor& self,
+                            const Tensor& target, const MaybeTensor& weight,
+                            const MaybeTensor& positive_weight, int64_t reduction,
+                            const Tensor& out) {
+  add_gradient(
+      plan, grad_output,
+      {Formula::kLogitEntropySlope, self, target, reduction, 0, weight, or_one(positive_weight)},
+      out);
+}
+
+void divergence(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
+                bool log_target, const Tensor& out) {
+  add_loss(plan, {Formula::kDivergence, self, target, reduction, log_target ? 1.0 : 0.0}, out);
+}
+
+constexpr auto divergence_gradient(Formula formula) {
+  return [formula](Plan& plan, const Tensor& grad_output, const Tensor& self, const Tensor& target,
+                   int64_t reduction, bool log_target, const Tensor& out) {
+    add_gradient(plan, grad_output, {formula, self, target, reduction, log_target ? 1.0 : 0.0}, out,
+                 formula == Formula::kDivergenceGradient ? &self : &target);
+  };
+}
+
+}  // namespace
+
+aclnnStatus aclnnMseLossGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
+                                         int64_t reduction, aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare("aclnnMseLoss", plain_loss(Formula::kSquaredError), {workspaceSize, executor},
+                 In{"self", self}, In{"target", target}, reduction, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnMseLoss)
+
+aclnnStatus aclnnMseLossBackwardGetWorkspaceSize(const aclTensor* gradOutput, const aclTensor* self,
+                                                 const aclTensor* target, int64_t reduction,
+                                                 aclTensor* out, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnMseLossBackward", plain_gradient(Formula::kSquaredErrorGradient),
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 In{"target", target}, reduction, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnMseLossBackward)
+
+aclnnStatus aclnnL1LossGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
+                                        int64_t reduction, aclTensor* out, uint64_t* workspaceSize,
+                                        aclOpExecutor** executor) {
+  return prepare("aclnnL1Loss", plain_loss(Formula::kSmoothL1), {workspaceSize, executor},
+                 In{"self", self}, In{"target", target}, reduction, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnL1Loss)
+
+aclnnStatus aclnnL1LossBackwardGetWorkspaceSize(const aclTensor* gradOutput, const aclTensor* self,
+                                                const aclTensor* target, int64_t reduction,
+                                                aclTensor* out, uint64_t* workspaceSize,
+                                                aclOpExecutor** executor) {
+  return prepare("aclnnL1LossBackward", plain_gradient(Formula::kSmoothL1Gradient),
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 In{"target", target}, reduction, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnL1LossBackward)
+
+aclnnStatus aclnnSmoothL1LossGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
+                                              int64_t reduction, float beta, aclTensor* out,
+                                              uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnSmoothL1Loss", smooth_l1, {workspaceSize, executor}, In{"self", self},
+                 In{"target", target}, reduction, beta, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSmoothL1Loss)
+
+aclnnStatus aclnnSmoothL1LossBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclTensor* self, const aclTensor* target, int64_t reduction,
+    float beta, aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnSmoothL1LossBackward", smooth_l1_gradient, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, In{"self", self}, In{"target", target}, reduction,
+                 beta, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSmoothL1LossBackward)
+
+aclnnStatus aclnnSoftMarginLossGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
+                                                int64_t reduction, aclTensor* out,
+                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnSoftMarginLoss", plain_loss(Formula::kSoftMargin), {workspaceSize, executor},
+                 In{"self", self}, In{"target", target}, reduction, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSoftMarginLoss)
+
+aclnnStatus aclnnSoftMarginLossBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                        const aclTensor* self,
+                                                        const aclTensor* target, int64_t reduction,
+                                                        aclTensor* out, uint64_t* workspaceSize,
+                                                        aclOpExecutor** executor) {
+  return prepare("aclnnSoftMarginLossBackward", plain_gradient(Formula::kSoftMarginGradient),
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 In{"target", target}, reduction, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSoftMarginLossBackward)
+
+aclnnStatus aclnnBinaryCrossEntropyGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
+                                                    const aclTensor* weightOptional,
+                                                    int64_t reduction, aclTensor* out,
+                                                    uint64_t* workspaceSize,
+                                                    aclOpExecutor** executor) {
+  return prepare("aclnnBinaryCrossEntropy", entropy, {workspaceSize, executor}, In{"self", self},
+                 In{"target", target}, Optional(In{"weightOptional", weightOptional}), reduction,
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnBinaryCrossEntropy)
+
+aclnnStatus aclnnBinaryCrossEntropyBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclTensor* self, const aclTensor* target,
+    const aclTensor* weightOptional, int64_t reduction, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnBinaryCrossEntropyBackward", entropy_gradient, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, In{"self", self}, In{"target", target},
+                 Optional(In{"weightOptional", weightOptional}), reduction, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnBinaryCrossEntropyBackward)
+
+aclnnStatus aclnnBinaryCrossEntropyWithLogitsGetWorkspaceSize(
+    const aclTensor* self, const aclTensor* target, const aclTensor* weightOptional,
+    const aclTensor* posWeightOptional, int64_t reduction, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnBinaryCrossEntropyWithLogits", logit_entropy, {workspaceSize, executor},
+                 In{"self", self}, In{"target", target},
+                 Optional(In{"weightOptional", weightOptional}),
+                 Optional(In{"posWeightOptional", posWeightOptional}), reduction, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnBinaryCrossEntropyWithLogits)
+
+aclnnStatus aclnnBinaryCrossEntropyWithLogitsBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclTensor* self, const aclTensor* target,
+    const aclTensor* weightOptional, const aclTensor* posWeightOptional, int64_t reduction,
+    aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnBinaryCrossEntropyWithLogitsBackward", logit_entropy_gradient,
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 In{"target", target}, Optional(In{"weightOptional", weightOptional}),
+                 Optional(In{"posWeightOptional", posWeightOptional}), reduction, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnBinaryCrossEntropyWithLogitsBackward)
+
+aclnnStatus aclnnKlDivGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
+                                       int64_t reduction, bool logTarget, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnKlDiv", divergence, {workspaceSize, executor}, In{"self", self},
+                 In{"target", target}, reduction, logTarget, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnKlDiv)
+
+aclnnStatus aclnnKlDivBackwardGetWorkspaceSize(const aclTensor* gradOutput, const aclTensor* self,
+                                               const aclTensor* target, int64_t reduction,
+                                               bool logTarget, aclTensor* out,
+                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnKlDivBackward", divergence_gradient(Formula::kDivergenceGradient),
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 In{"target", target}, reduction, logTarget, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnKlDivBackward)
+
+aclnnStatus aclnnKlDivTargetBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                     const aclTensor* self, const aclTensor* target,
+                                                     int64_t reduction, bool logTarget,
+                                                     aclTensor* out, uint64_t* workspaceSize,
+                                                     aclOpExecutor** executor) {
+  return prepare("aclnnKlDivTargetBackward",
+                 divergence_gradient(Formula::kDivergenceTargetGradient), {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, In{"self", self}, In{"target", target}, reduction,
+                 logTarget, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnKlDivTargetBackward)

@@ -1,0 +1,196 @@
+// A mask of B bytes holds element i in bit i / B of byte i % B. So each bit is a plane of B
+// neighbouring elements, and vectors of them need no shuffling.
+#include <cmath>
+
+#include "aclnnop/aclnn_dropout.h"
+#include "math/formula_list.h"
+#include "ops/random/dropout_mask.h"
+#include "ops/random/seeding.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+namespace {
+
+constexpr int64_t kPlanes = 8;
+
+int64_t mask_bytes(int64_t count) {
+  constexpr int64_t kBlockBits = 128;
+  return (count + kBlockBits - 1) / kBlockBits * (kBlockBits / kPlanes);
+}
+
+// The elements in one dimension, copied if strides cannot express that.
+View flattened(Plan& plan, const View& view) {
+  if (std::optional<View> flat = reshaped(view, {view.count()})) return *flat;
+  View copy = plan.temporary(view.dtype, view.shape());
+  plan.add(Copy{}, copy, view);
+  copy.layout = Layout::row_major({view.count()});
+  return copy;
+}
+
+// Returns the mask for `count` elements, in a temporary.
+template <class... Seeding>
+View add_mask(Plan& plan, int64_t count, double drop_probability, const Seeding&... seeding) {
+  constexpr int64_t kLevels = 1 << 16;
+  const int64_t bytes = mask_bytes(count);
+  const View flags = plan.temporary(DType::kU8, {kPlanes * bytes});
+  // The limits turn the lowest levels into 0, and all others into 1.
+  const int64_t dropped_levels = std::llround(drop_probability * kLevels);
+  add_random(plan, flags, math::UniformIntegers{1 - dropped_levels, kLevels, {0, 1}}, seeding...);
+
+  // No byte carries into its neighbour, so the planes can be folded four bytes at a time.
+  const int64_t plane = bytes / size_of(DType::kI32);
+  View words = flags;
+  words.dtype = DType::kI32;
+  words.layout = Layout::row_major({kPlanes * plane});
+  for (int64_t planes = kPlanes / 2; planes > 0; planes /= 2) {
+    const View lower = sliced(words, 0, 0, planes * plane);
+    plan.add(Map{Formula::kAddScaled, DType::kI32, {Scalar::of(int32_t{1} << planes)}}, lower,
+             lower, sliced(words, 0, planes * plane, planes * plane));
+  }
+  return sliced(flags, 0, 0, bytes);
+}
+
+void require_mask_for(const Tensor& mask, int64_t count) {
+  require_dtype(mask, {DType::kU8});
+  require_shape(mask, {mask_bytes(count)}, "a bit for each element, rounded up to 128 bits");
+}
+
+int64_t checked_count(const Dims& shape) {
+  int64_t bound = 1;
+  for (const int64_t size : shape) {
+    if (size < 0 || size > kMaxSpanBytes / bound) {
+      refuse("shape is {}; it must have no negative size, and at most {} elements",
+             to_string(shape), kMaxSpanBytes);
+    }
+    bound *= std::max<int64_t>(size, 1);
+  }
+  return element_count(shape);
+}
+
+template <class... Seeding>
+void generate_mask(Plan& plan, const Dims& shape, double probability, const Seeding&... seeding,
+                   const Tensor& out) {
+  require_probability("prob", probability);
+  const int64_t count = checked_count(shape);
+  require_mask_for(out, count);
+  const View mask = add_mask(plan, count, probability, seeding...);
+  plan.add(Copy{}, out, mask);
+}
+
+// The dtype is that of the tensor that the mask is meant for, and does not change the mask.
+template <class... Seeding>
+void generate_typed_mask(Plan& plan, const Dims& shape, double probability,
+                         const Seeding&... seeding, DType /*dtype*/, const Tensor& out) {
+  generate_mask<Seeding...>(plan, shape, probability, seeding..., out);
+}
+
+void check_source(const Tensor& source, const Tensor& out) {
+  require_dtype(source, kFloats);
+  require_dtype(out, kFloats);
+  require_same_shape(out, source);
+}
+
+void apply_mask(Plan& plan, const Tensor& self, const Tensor& mask, double probability,
+                const Tensor& out) {
+  check_source(self, out);
+  require_probability("prob", probability);
+  require_dtype(mask, {DType::kU8});
+  if (mask.count() < mask_bytes(self.count())) {
+    refuse("mask has shape {}; for {} elements it must have at least {} bytes",
+           to_string(mask.shape()), self.count(), mask_bytes(self.count()));
+  }
+  add_dropout(plan, out, self, mask, 1 - probability);
+}
+
+void dropout(Plan& plan, const Tensor& input, const std::optional<Tensor>& noise_shape,
+             double probability, int64_t seed, int64_t offset, const Tensor& out,
+             const Tensor& mask_out) {
+  check_source(input, out);
+  if (noise_shape) refuse("{} is given; it must be null", noise_shape->name);
+  require_probability("p", probability);
+  require_mask_for(mask_out, input.count());
+  const View mask = add_mask(plan, input.count(), probability, seed, offset);
+  add_dropout(plan, out, input, mask, 1 - probability);
+  plan.add(Copy{}, mask_out, mask);
+}
+
+}  // namespace
+
+void foothill::ops::add_dropout(Plan& plan, const View& out, const View& source, const View& mask,
+                                double keep_probability) {
+  const DType dtype = computed(source.dtype);
+  const auto number = [dtype](double value) { return Scalar::of(value).to(dtype); };
+  if (keep_probability == 0) {
+    plan.add(Copy{}, out, View::of_constant(number(0), out.shape()));
+    return;
+  }
+  const int64_t count = source.count();
+  const int64_t bytes = mask_bytes(count);
+  const View elements = flattened(plan, source);
+  const View bits = flattened(plan, mask);
+  const std::optional<View> flat_out = reshaped(out, {count});
+  View results = flat_out ? *flat_out : plan.temporary(out.dtype, {count});
+  double shift = 1;
+  for (int64_t start = 0; start < count; start += bytes) {
+    const int64_t length = std::min(bytes, count - start);
+    shift /= 2;
+    plan.add(Map{Formula::kKeepIfBit, dtype, {number(shift), number(1 / keep_probability)}},
+             sliced(results, 0, start, length), sliced(elements, 0, start, length),
+             sliced(bits, 0, 0, length));
+  }
+  if (flat_out) return;
+  results.layout = Layout::row_major(out.shape());
+  plan.add(Copy{}, out, results);
+}
+
+aclnnStatus aclnnDropoutGenMaskGetWorkspaceSize(const aclIntArray* shape, double prob, int64_t seed,
+                                                int64_t offset, aclTensor* out,
+                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnDropoutGenMask", generate_mask<int64_t, int64_t>, {workspaceSize, executor},
+                 IntsIn{"shape", shape}, prob, seed, offset, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnDropoutGenMask)
+
+aclnnStatus aclnnDropoutGenMaskV2GetWorkspaceSize(const aclIntArray* shape, double prob,
+                                                  int64_t seed, int64_t offset,
+                                                  aclDataType probDataType, aclTensor* out,
+                                                  uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnDropoutGenMaskV2", generate_typed_mask<int64_t, int64_t>,
+                 {workspaceSize, executor}, IntsIn{"shape", shape}, prob, seed, offset,
+                 DTypeIn{"probDataType", probDataType}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnDropoutGenMaskV2)
+
+aclnnStatus aclnnDropoutGenMaskV2TensorGetWorkspaceSize(const aclIntArray* shape, double prob,
+                                                        const aclTensor* seedTensor,
+                                                        const aclTensor* offsetTensor,
+                                                        int64_t offset, aclDataType probDataType,
+                                                        aclTensor* out, uint64_t* workspaceSize,
+                                                        aclOpExecutor** executor) {
+  return prepare("aclnnDropoutGenMaskV2Tensor", generate_typed_mask<Tensor, Tensor, int64_t>,
+                 {workspaceSize, executor}, IntsIn{"shape", shape}, prob,
+                 In{"seedTensor", seedTensor}, In{"offsetTensor", offsetTensor}, offset,
+                 DTypeIn{"probDataType", probDataType}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnDropoutGenMaskV2Tensor)
+
+aclnnStatus aclnnDropoutDoMaskGetWorkspaceSize(const aclTensor* self, const aclTensor* mask,
+                                               double prob, aclTensor* out, uint64_t* workspaceSize,
+                                               aclOpExecutor** executor) {
+  return prepare("aclnnDropoutDoMask", apply_mask, {workspaceSize, executor}, In{"self", self},
+                 In{"mask", mask}, prob, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnDropoutDoMask)
+
+aclnnStatus aclnnDropoutV3GetWorkspaceSize(const aclTensor* input,
+                                           const aclTensor* noiseShapeOptional, double p,
+                                           int64_t seed, int64_t offset, aclTensor* out,
+                                           aclTensor* maskOut, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare("aclnnDropoutV3", dropout, {workspaceSize, executor}, In{"input", input},
+                 Optional(In{"noiseShapeOptional", noiseShapeOptional}), p, seed, offset,
+                 Out{"out", out}, Out{"maskOut", maskOut});
+}
+FOOTHILL_PHASE_TWO(aclnnDropoutV3)
