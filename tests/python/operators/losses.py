@@ -11,7 +11,7 @@ from torch.nn import functional
 from harness.case import is_optional, typed_names
 from harness.entry import BadCall, Operator
 from harness.expectations import Fault
-from harness.values import Values, zeros
+from harness.values import Values, finite_range, zeros
 from operators.bounds import near, roundoff, sum_error
 from pyacl.dtypes import BOOL, FLOAT32, FLOAT64, FLOATS, INT32, INT64, SIGNED, UINT8
 
@@ -160,7 +160,7 @@ def _generate_pointwise(name, scores, targets, draw, types):
     x_shape, target_shape = shapes[::-1] if draw.one_in(4) else shapes
     target = targets(draw.generator, target_shape)
     if types["target"] not in FLOATS:
-        target = np.round(target).astype(np.int64)
+        target = np.round(target).clip(*finite_range(types["target"]))
     call = {
         "self": Values.of(types["self"], scores(draw.generator, x_shape)),
         "target": Values.of(types["target"], target),
