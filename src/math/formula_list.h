@@ -32,7 +32,7 @@
   X(NllTerm) X(SquaredError) X(SquaredErrorGradient) X(SmoothL1) X(SmoothL1Gradient) X(SoftMargin) \
   X(SoftMarginGradient) X(BinaryEntropy) X(BinaryEntropyGradient) X(LogitEntropy) \
   X(LogitEntropySlope) X(Divergence) X(DivergenceGradient) X(DivergenceTargetGradient) \
-  X(FirstMoment) X(SecondMoment) X(AdamDirection) X(DecayAndStep)
+  X(RankingHinge) X(MergedPaths) X(FirstMoment) X(SecondMoment) X(AdamDirection) X(DecayAndStep)
 
 #define FOOTHILL_FORMULAS(X) \
   FOOTHILL_ARITHMETIC_FORMULAS(X) FOOTHILL_COMPARISON_FORMULAS(X) FOOTHILL_ELEMENTARY_FORMULAS(X) \

@@ -141,4 +141,22 @@ struct DivergenceTargetGradient : Signature<kFloatLanes, 3, 1> {
   }
 };
 
+// By how much `x` fails to lead `other` by 1, unless that is a target too.
+struct RankingHinge : Signature<kFloatLanes, 3> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V other, V other_is_target) {
+    return select(other_is_target == V(0), at_least(V(1) - x + other, V(0)), V(0));
+  }
+};
+
+// The logarithm of the sum of three probabilities, from theirs.
+struct MergedPaths : Signature<kFloatLanes, 3> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b, V c) {
+    const V largest = at_least(at_least(a, b), c);
+    const V shift = select(largest == V(-kInfinity<Lane<V>>), V(0), largest);
+    return log(exp(a - shift) + exp(b - shift) + exp(c - shift)) + shift;
+  }
+};
+
 }  // namespace foothill::math

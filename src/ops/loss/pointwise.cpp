@@ -77,9 +77,7 @@ void add_loss(Plan& plan, const Loss& loss, const Tensor& out) {
   } else {
     add_formula(plan, loss, map, terms);
   }
-  if (reduction == LossReduction::kNone) return;
-  const auto kind = reduction == LossReduction::kMean ? Reduce::Kind::kMean : Reduce::Kind::kSum;
-  plan.add(Reduce{kind, map.dtype, shape.size()}, single_element(out), terms);
+  if (reduction != LossReduction::kNone) add_reduction(plan, reduction, out, terms);
 }
 
 // Returns the gradient of each unweighted term.

@@ -31,4 +31,11 @@ inline View single_element(const Tensor& tensor) {
   return reshaped_output(tensor, {}, "one element");
 }
 
+// For a mean or a sum.
+inline void add_reduction(Plan& plan, LossReduction reduction, const Tensor& out,
+                          const View& terms) {
+  const auto kind = reduction == LossReduction::kMean ? Reduce::Kind::kMean : Reduce::Kind::kSum;
+  plan.add(Reduce{kind, terms.dtype, terms.rank()}, single_element(out), terms);
+}
+
 }  // namespace foothill::ops

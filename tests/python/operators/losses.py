@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from harness.case import is_optional, typed_names
 from harness.entry import BadCall, Operator
-from harness.expectations import Fault
+from harness.expectations import Fault, Result
 from harness.values import Values, finite_range, zeros
 from operators.bounds import near, roundoff, sum_error
 from pyacl.dtypes import BOOL, FLOAT32, FLOAT64, FLOATS, INT32, INT64, SIGNED, UINT8
@@ -31,7 +31,7 @@ def _unit(arguments):
 
 
 def _entry(name, targets, generate, reference, bad_calls, **details):
-    choices = {each: targets if each == "target" else FLOATS for each in typed_names(name)}
+    choices = {each: targets if each.startswith("target") else FLOATS for each in typed_names(name)}
 
     def accepts(signature):
         return all(dtype in choices[each] for each, dtype in signature.items())
@@ -140,6 +140,141 @@ def _bad_nlls(shape, backward):
     ]
 
 
+def _multilabel_call(scores, target, reduction, out=FLOAT32, is_target=FLOAT32):
+    return {
+        "self": scores,
+        "target": target,
+        "reduction": reduction,
+        "out": zeros(out, *(scores.shape[:-1] if reduction == NONE else ())),
+        "isTargetOut": zeros(is_target, *scores.shape),
+    }
+
+
+def _generate_multilabel(draw, types):
+    shape = draw.shape()
+    classes = min(max(shape[-1], 1), 70) if shape else 1
+    shape = (
+        (min(math.prod(shape[:-1]), 500), classes) if len(shape) > 1 else (classes,) * len(shape)
+    )
+    ends = draw.generator.random(shape) < draw.pick((0, 0.2))
+    target = np.where(ends, -1, draw.indices(INT64, shape, classes).array)
+    return _multilabel_call(
+        Values.of(types["self"], draw.generator.normal(0, 1, shape)),
+        Values.of(types["target"], target),
+        draw.integer(0, 2),
+        types["out"],
+        types["isTargetOut"],
+    )
+
+
+def _multilabel(arguments):
+    x, target = _double(arguments["self"]), arguments["target"].to(INT64)
+    if fault := Fault.find(Values(INT64, target.array.clip(0)), (x.shape or (1,))[-1]):
+        return fault
+    losses, is_target = torch.ops.aten.multilabel_margin_loss_forward(
+        x, torch.from_numpy(np.array(target.array)), NONE
+    )
+    size = (1 + 2 * np.abs(x.numpy()).max(initial=0)) * (x.shape or (1,))[-1]
+    reduce = (torch.clone, torch.mean, torch.sum)[arguments["reduction"]]
+    exact, size = (reduce(each).numpy() for each in (losses, torch.full_like(losses, size)))
+    relative = _ROUNDINGS * _unit(arguments) + 2 * sum_error(x.numel())
+    return {
+        "out": near(arguments["out"].dtype, exact, relative * size),
+        "isTargetOut": Result(Values.of(arguments["isTargetOut"].dtype, is_target.view(x.shape))),
+    }
+
+
+_MULTILABEL = _multilabel_call(zeros(FLOAT32, 2, 3), zeros(INT64, 2, 3), SUM)
+
+
+def _faulting_multilabels():
+    yield _MULTILABEL | {"target": Values.of(INT64, [[0, -1, 0], [1, 3, -1]])}
+
+
+def _ctc_call(types, log_probs, targets, input_lengths, target_lengths, blank=0):
+    times, *batch, _ = log_probs.shape
+    states = -(-(2 * max(target_lengths) + 1) // 8) * 8
+    shapes = dict.fromkeys(("gradOutput", "negLogLikelihood", "negLogLikelihoodOut"), batch)
+    shapes |= dict.fromkeys(("logAlpha", "logAlphaOut"), (len(input_lengths), times, states))
+    shapes["out"] = log_probs.shape
+    return {name: zeros(types.get(name, FLOAT32), *shape) for name, shape in shapes.items()} | {
+        "logProbs": Values.of(types.get("logProbs", FLOAT32), log_probs),
+        "targets": Values.of(types.get("targets", INT64), targets),
+        "inputLengths": tuple(input_lengths),
+        "targetLengths": tuple(target_lengths),
+        "blank": blank,
+        "zeroInfinity": False,
+    }
+
+
+def _generate_ctc(draw, types):
+    times, batch, classes = draw.integer(1, 20), draw.integer(1, 4), draw.integer(2, 9)
+    room, blank = draw.integer(0, 7), draw.integer(0, classes - 1)
+    shape = (times, classes) if batch == 1 and draw.one_in(2) else (times, batch, classes)
+    input_lengths = [draw.pick((times, draw.integer(0, times))) for _ in range(batch)]
+    lengths = [draw.integer(0, room) for _ in range(batch)]
+    targets = (blank + draw.generator.integers(1, classes, (batch, room))) % classes
+    if draw.one_in(2):
+        targets = np.concatenate([row[:n] for row, n in zip(targets, lengths, strict=True)])
+    log_probs = torch.from_numpy(draw.generator.normal(0, 2, shape)).log_softmax(-1).numpy()
+    call = _ctc_call(types, log_probs, targets, input_lengths, lengths, blank)
+    gradient = call["gradOutput"]
+    return call | {
+        "gradOutput": Values.of(gradient.dtype, draw.generator.normal(0, 1, gradient.shape)),
+        "zeroInfinity": draw.one_in(2),
+    }
+
+
+def _ctc(arguments):
+    given, targets = _double(arguments["logProbs"]), arguments["targets"].to(INT64)
+    if fault := Fault.find(targets, given.shape[-1]):
+        return fault
+    x = given.view(given.shape[0], -1, given.shape[-1]).requires_grad_()
+    lengths = arguments["inputLengths"], arguments["targetLengths"]
+    labels = torch.from_numpy(np.array(targets.array))
+    losses, alphas = torch.ops.aten._ctc_loss(
+        x, labels, *lengths, arguments["blank"], arguments["zeroInfinity"]
+    )
+    # Each time adds a few roundings of a logarithm, which is at most this large.
+    size = 1 + float(given.abs().amax(-1).sum(0).max())
+    error = _ROUNDINGS * len(x) * size * roundoff(FLOAT64)
+    if "out" in arguments:
+        gradient = _double(arguments["gradOutput"]).view(-1)
+        losses.backward(gradient)
+        exact = x.grad.view(given.shape).numpy()
+        return near(arguments["out"].dtype, exact, error * float(gradient.abs().max()))
+    loss_out, alpha_out = arguments["negLogLikelihoodOut"], arguments["logAlphaOut"]
+    padded = np.full(alpha_out.shape, -np.inf)
+    for n, (times, length) in enumerate(zip(*lengths, strict=True)):
+        padded[n, :times, : 2 * length + 1] = alphas[n, :times, : 2 * length + 1].detach()
+    exact = losses.detach().view(loss_out.shape).numpy()
+    return {
+        "negLogLikelihoodOut": near(loss_out.dtype, exact, error),
+        "logAlphaOut": near(alpha_out.dtype, padded, error),
+    }
+
+
+_CTC = _ctc_call({}, np.zeros((5, 2, 3)), [[1, 2], [2, 1]], (5, 4), (2, 2))
+_BAD_CTCS = [
+    *_changed(_CTC, "blank", -1, 3),
+    *_changed(_CTC, "inputLengths", (5,), (5, 6), (-1, 5)),
+    *_changed(_CTC, "targetLengths", (2, 2, 2), (3, 1), (2, -1)),
+    *_reshaped(_CTC, "logProbs", (5,), (2**16 + 1, 2, 3)),
+    *_reshaped(_CTC, "targets", (), (3,), (3, 2)),
+    *_reshaped(_CTC, "gradOutput", (3,)),
+    *_reshaped(_CTC, "negLogLikelihood", (3,)),
+    *_reshaped(_CTC, "negLogLikelihoodOut", (3,)),
+    *_reshaped(_CTC, "logAlpha", (2, 5, 4), (5, 2, 8)),
+    *_reshaped(_CTC, "logAlphaOut", (2, 5, 4), (5, 2, 8), (2, 5)),
+    *_reshaped(_CTC, "out", (5, 2, 4)),
+]
+
+
+def _faulting_ctcs():
+    for label in (-1, 3):
+        yield _CTC | {"targets": Values.of(INT64, [[1, 2], [2, label]])}
+
+
 def _real(generator, shape):
     # Halves make errors of exactly 0 and of exactly beta.
     numbers = generator.normal(0, generator.choice((1, 30)), shape)
@@ -245,6 +380,31 @@ _POINTWISE = {
 }
 
 ENTRIES = [
+    _entry(
+        "MultilabelMarginLoss",
+        (INT32, INT64),
+        _generate_multilabel,
+        _multilabel,
+        [
+            *_changed(_MULTILABEL, "reduction", -1, 3),
+            *_reshaped(_MULTILABEL, "self", (2, 0), (1, 2, 3), (2**18 + 1,)),
+            *_reshaped(_MULTILABEL, "target", (3,)),
+        ],
+        hard_calls=_faulting_multilabels,
+    ),
+    *(
+        _entry(
+            name,
+            (INT32, INT64),
+            _generate_ctc,
+            _ctc,
+            _BAD_CTCS,
+            hard_calls=_faulting_ctcs,
+            same_bits_everywhere=False,
+            free_shapes=name == "CtcLoss",
+        )
+        for name in ("CtcLoss", "CtcLossBackward")
+    ),
     *(
         _entry(
             name + suffix,

@@ -1,4 +1,5 @@
-// The negative log-likelihood of class indices.
+// Losses whose targets are class indices.
+#include "aclnnop/aclnn_multilabel_margin_loss.h"
 #include "aclnnop/aclnn_nll_loss.h"
 #include "math/formula_list.h"
 #include "ops/loss/reduction.h"
@@ -122,6 +123,79 @@ constexpr auto backward_of_rank(size_t lowest, size_t highest) {
   };
 }
 
+// Returns how often each class is among a row's targets, which end at the first negative one.
+View add_target_counts(Plan& plan, DType dtype, const View& target) {
+  const Dims& shape = target.shape();
+  const View zero = View::of_constant(Scalar::of(int64_t{0}), shape);
+  const View is_listed = plan.temporary(dtype, shape);
+  plan.add(Map{Formula::kGe, DType::kI64}, is_listed, target, zero);
+  plan.add(Scan{math::Combine::kMultiply, dtype}, is_listed, is_listed);
+  const View classes = plan.temporary(DType::kI64, shape);
+  plan.add(Map{Formula::kWhere, DType::kI64}, classes, is_listed, target, zero);
+  View counts = plan.temporary(dtype, shape);
+  plan.add(Scatter{shape.size() - 1, math::Combine::kAdd}, counts,
+           View::of_constant(Scalar::of(0).to(dtype), shape), classes, is_listed);
+  return counts;
+}
+
+View as_matrix(View view) {
+  while (view.rank() < 2) view = unsqueezed(view, 0);
+  return view;
+}
+
+// Returns each class's hinges against all that are not targets, summed. A few rows at a time keep
+// the pairs in cache.
+View add_hinges(Plan& plan, const View& scores, const View& counts) {
+  constexpr int64_t kPairsAtOnce = 1 << 20;
+  const int64_t rows = scores.shape()[0];
+  const int64_t classes = scores.shape()[1];
+  const int64_t rows_at_once = std::min(rows, 1 + kPairsAtOnce / (classes * classes));
+  const View pairs = plan.temporary(counts.dtype, {rows_at_once, classes, classes});
+  View sums = plan.temporary(counts.dtype, scores.shape());
+  for (int64_t row = 0; row < rows; row += rows_at_once) {
+    const int64_t count = std::min(rows_at_once, rows - row);
+    const auto part = [&](const View& view) { return sliced(view, 0, row, count); };
+    const View hinges = sliced(pairs, 0, 0, count);
+    plan.add(Map{Formula::kRankingHinge, counts.dtype}, hinges,
+             unsqueezed(part(scores), 2, classes), unsqueezed(part(scores), 1, classes),
+             unsqueezed(part(counts), 1, classes));
+    plan.add(Reduce{Reduce::Kind::kSum, counts.dtype, 1}, part(sums), hinges);
+  }
+  return sums;
+}
+
+void multilabel_margin(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction_code,
+                       const Tensor& out, const Tensor& is_target_out) {
+  constexpr int64_t kMostPairs = int64_t{1} << 36;
+  const DType dtype = loss_dtype({&self, &out, &is_target_out});
+  const LossReduction reduction = loss_reduction(reduction_code);
+  require_dtype(target, kIndexTypes);
+  require_rank(self, 0, 2);
+  const View scores = as_matrix(self);
+  const int64_t rows = scores.shape()[0];
+  const int64_t classes = scores.shape()[1];
+  if (classes == 0 || std::max(self.count(), classes) > kMostPairs / classes) {
+    refuse("self has shape {}; it must have at least one class, and at most {} pairs of scores",
+           to_string(self.shape()), kMostPairs);
+  }
+  require_same_shape(target, self);
+  // For an empty batch, torch-npu leaves the classes out.
+  if (rows > 0 || is_target_out.count() > 0) require_same_shape(is_target_out, self);
+
+  const View counts = as_matrix(
+      add_target_counts(plan, dtype, self.rank() == 0 ? unsqueezed(target, 0) : View(target)));
+  const View sums = add_hinges(plan, scores, counts);
+  const View zero = View::of_constant(Scalar::of(0).to(dtype), counts.shape());
+  plan.add(Map{Formula::kWhere, dtype}, sums, counts, sums, zero);
+  plan.add(Map{Formula::kMul, dtype}, sums, sums, counts);
+  const View losses = reduction == LossReduction::kNone
+                          ? reshaped_output(out, {rows}, "an element for each row of self")
+                          : plan.temporary(dtype, {rows});
+  plan.add(Reduce{Reduce::Kind::kMean, dtype, 1}, losses, sums);
+  if (reduction != LossReduction::kNone) add_reduction(plan, reduction, out, losses);
+  if (rows > 0) plan.add(Map{Formula::kNe, dtype}, as_matrix(is_target_out), counts, zero);
+}
+
 }  // namespace
 
 aclnnStatus aclnnNLLLossGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
@@ -169,3 +243,14 @@ aclnnStatus aclnnNLLLoss2dBackwardGetWorkspaceSize(
                  Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnNLLLoss2dBackward)
+
+aclnnStatus aclnnMultilabelMarginLossGetWorkspaceSize(const aclTensor* self,
+                                                      const aclTensor* target, int64_t reduction,
+                                                      aclTensor* out, aclTensor* isTargetOut,
+                                                      uint64_t* workspaceSize,
+                                                      aclOpExecutor** executor) {
+  return prepare("aclnnMultilabelMarginLoss", multilabel_margin, {workspaceSize, executor},
+                 In{"self", self}, In{"target", target}, reduction, Out{"out", out},
+                 Out{"isTargetOut", isTargetOut});
+}
+FOOTHILL_PHASE_TWO(aclnnMultilabelMarginLoss)
