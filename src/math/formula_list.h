@@ -21,7 +21,7 @@
   X(Sigmoid) X(Silu) X(SwiGlu) X(Gelu) X(TanhGelu) X(Relu) X(LeakyRelu) X(Elu) X(Hardsigmoid) \
   X(Hardswish) X(Softplus)
 
-#define FOOTHILL_INDEX_FORMULAS(X)
+#define FOOTHILL_INDEX_FORMULAS(X) X(WrapIndex)
 
 #define FOOTHILL_RANDOM_FORMULAS(X) \
   X(Gaussian) X(KeepIfBit) X(RaceScore) X(SearchStep)

@@ -9,6 +9,7 @@
 #include "math/formulas/arithmetic.h"
 #include "math/formulas/comparison.h"
 #include "math/formulas/elementary.h"
+#include "math/formulas/index.h"
 #include "math/formulas/loss.h"
 #include "math/formulas/random.h"
 #include "math/formulas/reciprocal.h"

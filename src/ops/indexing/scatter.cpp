@@ -1,8 +1,13 @@
+// Operators that have an index for each element, along one dimension.
+#include "aclnnop/aclnn_gather.h"
 #include "aclnnop/aclnn_scatter.h"
+#include "aclnnop/aclnn_scatter_add.h"
 #include "ops/common/operator.h"
+#include "ops/indexing/steps.h"
 
 using namespace foothill;
 using namespace foothill::ops;
+using namespace foothill::ops::steps;
 
 namespace {
 
@@ -17,7 +22,7 @@ math::Combine combine_of(int64_t reduce) {
 
 bool is_0_dim(const Tensor& tensor) { return tensor.rank() == 0 && !tensor.is_scalar(); }
 
-Tensor at_least_1d(Tensor tensor) {
+Tensor as_vector(Tensor tensor) {
   if (is_0_dim(tensor)) tensor.layout = {{1}, {0}};
   return tensor;
 }
@@ -37,23 +42,21 @@ void require_index_within(const Tensor& index, const Tensor& other, size_t free_
 
 View updates_from_value(const Tensor& value, const Tensor& self, const Tensor& index,
                         math::Combine combine) {
-  if (!value.constant.fits(self.dtype)) {
-    refuse("{} is {}; it must be within the range of {}'s dtype, {}", value.name,
-           to_string(value.constant), self.name, name(self.dtype));
-  }
-  const DType dtype = combine == math::Combine::kReplace ? self.dtype : computed(self.dtype);
-  return View::of_constant(value.constant.to(dtype), index.shape());
+  const Scalar element = fill_value(value, self);
+  const bool replaces = combine == math::Combine::kReplace;
+  return View::of_constant(replaces ? element : value.constant.to(computed(self.dtype)),
+                           index.shape());
 }
 
 void scatter(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
              int64_t reduce, const Tensor& out) {
-  require_dtype(self, kBoolType | kCommonIntegers | kFloats | kComplexTypes);
+  require_dtype(self, kAddableTypes);
   require_dtype(index, kIndexTypes);
   require_same_dtype(out, self);
   require_same_shape(out, self);
   if (is_0_dim(self) || is_0_dim(index) || is_0_dim(source)) {
-    return scatter(plan, at_least_1d(self), dim, at_least_1d(index), at_least_1d(source), reduce,
-                   at_least_1d(out));
+    return scatter(plan, as_vector(self), dim, as_vector(index), as_vector(source), reduce,
+                   as_vector(out));
   }
   const Scatter step{wrap_dim(dim, self), combine_of(reduce)};
   require_index_within(index, self, step.dim);
@@ -65,6 +68,34 @@ void scatter(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, c
   require_index_within(index, source, kMaxRank);
   // Only as much of src is used as there are indices.
   plan.add(step, out, self, index, source).inputs.back().layout.shape = index.shape();
+}
+
+// As in PyTorch, an empty index may have any shape, here and in gather.
+void scatter_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                 const Tensor& source, const Tensor& out) {
+  if (index.count() > 0) return scatter(plan, self, dim, index, source, 1, out);
+  require_dtype(self, kAddableTypes);
+  require_dtype(index, kIndexTypes);
+  require_same_dtype(source, self);
+  require_same_dtype(out, self);
+  require_same_shape(out, self);
+  wrap_dim(dim, as_vector(self));
+  add_copy(plan, out, self);
+}
+
+void gather(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& out) {
+  require_movable(self, out);
+  require_dtype(index, kIndexTypes);
+  require_same_shape(out, index);
+  const Tensor source = as_vector(self);
+  const size_t along = wrap_dim(dim, source);
+  if (index.count() == 0) return;
+  require_index_within(as_vector(index), source, along);
+  View used = source;
+  for (size_t d = 0; d < index.rank(); ++d) {
+    if (d != along) used.layout.shape[d] = index.shape()[d];
+  }
+  plan.add(GatherSlices{along}, out, used, index);
 }
 
 }  // namespace
@@ -104,3 +135,20 @@ aclnnStatus aclnnInplaceScatterValueGetWorkspaceSize(aclTensor* selfRef, int64_t
                  reduce);
 }
 FOOTHILL_PHASE_TWO(aclnnInplaceScatterValue)
+
+aclnnStatus aclnnScatterAddGetWorkspaceSize(const aclTensor* self, int64_t dim,
+                                            const aclTensor* index, const aclTensor* src,
+                                            aclTensor* out, uint64_t* workspaceSize,
+                                            aclOpExecutor** executor) {
+  return prepare("aclnnScatterAdd", scatter_add, {workspaceSize, executor}, In{"self", self}, dim,
+                 In{"index", index}, In{"src", src}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnScatterAdd)
+
+aclnnStatus aclnnGatherGetWorkspaceSize(const aclTensor* self, int64_t dim, const aclTensor* index,
+                                        aclTensor* out, uint64_t* workspaceSize,
+                                        aclOpExecutor** executor) {
+  return prepare("aclnnGather", gather, {workspaceSize, executor}, In{"self", self}, dim,
+                 In{"index", index}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnGather)

@@ -3,14 +3,16 @@
 
 #include "aclnnop/aclnn_embedding.h"
 #include "aclnnop/aclnn_gather_v2.h"
+#include "aclnnop/aclnn_index_add.h"
 #include "aclnnop/aclnn_index_copy.h"
 #include "aclnnop/aclnn_index_fill_tensor.h"
 #include "aclnnop/aclnn_index_select.h"
 #include "ops/common/operator.h"
-#include "ops/movement/assembly.h"
+#include "ops/indexing/steps.h"
 
 using namespace foothill;
 using namespace foothill::ops;
+using namespace foothill::ops::steps;
 
 namespace {
 
@@ -118,6 +120,29 @@ void index_fill(Plan& plan, const Tensor& self, int64_t dim, const Dims& index, 
   add_replacement(plan, out, self, along, listed, View::of_constant(element, shape));
 }
 
+void index_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+               const Tensor& source, const Tensor& alpha, const Tensor& out) {
+  require_dtype(self, kAddableTypes);
+  require_same_dtype(source, self);
+  require_same_dtype(out, self);
+  require_dtype(index, kIndexTypes);
+  require_rank(index, 0, 1);
+  require_same_shape(out, self);
+  if (!kComplexTypes.contains(self.dtype)) require_dtype(alpha, kRealTypes);
+  const Tensor base = at_least_1d(self);
+  const size_t along = wrap_dim(dim, base);
+  Dims shape = base.shape();
+  shape[along] = index.count();
+  require_shape(at_least_1d(source), shape, "the shape of a slice for each index");
+  add_index_check(plan, index, base.shape()[along]);
+  View updates = at_least_1d(source);
+  const Scalar factor = alpha.constant.to(computed(self.dtype));
+  if (kComplexTypes.contains(alpha.dtype) || factor.as<double>() != 1) {
+    updates = mapped(plan, {Formula::kMul, factor.dtype()}, updates, View::of_constant(factor));
+  }
+  add_slice_sums(plan, at_least_1d(out), base, along, at_least_1d(index), updates);
+}
+
 }  // namespace
 
 aclnnStatus aclnnGatherV2GetWorkspaceSize(const aclTensor* self, int64_t dim,
@@ -180,3 +205,13 @@ aclnnStatus aclnnInplaceIndexFillTensorGetWorkspaceSize(aclTensor* selfRef, int6
                  InOut{"selfRef", selfRef}, dim, IntsIn{"index", index}, ScalarIn{"value", value});
 }
 FOOTHILL_PHASE_TWO(aclnnInplaceIndexFillTensor)
+
+aclnnStatus aclnnIndexAddGetWorkspaceSize(const aclTensor* self, int64_t dim,
+                                          const aclTensor* index, const aclTensor* source,
+                                          const aclScalar* alpha, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnIndexAdd", index_add, {workspaceSize, executor}, In{"self", self}, dim,
+                 In{"index", index}, In{"source", source}, ScalarIn{"alpha", alpha},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIndexAdd)

@@ -49,6 +49,12 @@ double length_in_f32(const Tensor& start, const Tensor& end, const Tensor& step)
                    step.constant.as<float>());
 }
 
+// As torch-npu counts for an out of int64.
+double length_of_truncated(const Tensor& start, const Tensor& end, const Tensor& step) {
+  const auto cut = [](const Tensor& scalar) { return std::trunc(scalar.constant.as<double>()); };
+  return std::ceil((cut(end) - cut(start)) / cut(step));
+}
+
 void arange(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
             const Tensor& out) {
   require_dtype(out, kIntegers | kFloats);
@@ -60,14 +66,15 @@ void arange(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& st
   const auto count = static_cast<double>(out.count());
   const bool all_f32 =
       start.dtype == DType::kF32 && end.dtype == DType::kF32 && step.dtype == DType::kF32;
-  if (squeezed(out).rank() > 1 ||
-      (count != length && !(all_f32 && count == length_in_f32(start, end, step)))) {
+  const bool fits = count == length || (all_f32 && count == length_in_f32(start, end, step)) ||
+                    (out.dtype == DType::kI64 && count == length_of_truncated(start, end, step));
+  if (squeezed(out).rank() > 1 || !fits) {
     refuse("out has shape {}; it must have the range's, [{}]", to_string(out.shape()), length);
   }
   const DType dtype = kFloats.contains(out.dtype) ? DType::kF64 : DType::kI64;
   for (const Tensor* scalar : {&start, &step}) {
-    if (dtype == DType::kF64 || is_whole(*scalar)) continue;
-    refuse("{} is {}; for an out of {} it must be a whole number within int64", scalar->name,
+    if (dtype == DType::kF64 || scalar->constant.fits(DType::kI64)) continue;
+    refuse("{} is {}; for an out of {} it must be within int64", scalar->name,
            to_string(scalar->constant), name(out.dtype));
   }
   plan.add(Iota{start.constant.to(dtype), step.constant.to(dtype)}, out);

@@ -1,4 +1,3 @@
-#include <bitset>
 #include <cmath>
 
 #include "aclnnop/aclnn_amax.h"
@@ -8,120 +7,78 @@
 #include "aclnnop/aclnn_argsort.h"
 #include "aclnnop/aclnn_cumprod.h"
 #include "aclnnop/aclnn_cumsum.h"
+#include "aclnnop/aclnn_linalg_vector_norm.h"
+#include "aclnnop/aclnn_max.h"
 #include "aclnnop/aclnn_mean.h"
+#include "aclnnop/aclnn_min.h"
 #include "aclnnop/aclnn_norm.h"
+#include "aclnnop/aclnn_prod.h"
 #include "aclnnop/aclnn_reduce_sum.h"
 #include "aclnnop/aclnn_sort.h"
 #include "ops/common/operator.h"
-#include "ops/reduction/along.h"
+#include "ops/indexing/steps.h"
+#include "ops/reduction/reduced.h"
 
 using namespace foothill;
 using namespace foothill::ops;
+using namespace foothill::ops::reduction;
 
 namespace {
 
-using Kind = Reduce::Kind;
-using DimSet = std::bitset<kMaxRank>;
-
-constexpr DTypeSet kOrderedTypes =
-    kBoolType | kCommonIntegers | DTypeSet{DType::kU16, DType::kU32} | kFloats;
-
-// `dtype` is what self is cast to, and what out has.
-void require_result_dtype(const Tensor& self, DType dtype, const Tensor& out, DTypeSet accepted) {
-  require_dtype(self, kElementTypes);
-  require_dtype(out, accepted);
-  if (dtype != out.dtype)
-    refuse("dtype is {}; it must be that of out, {}", name(dtype), name(out.dtype));
-  if (kComplexTypes.contains(self.dtype)) require_castable(self.dtype, out);
-}
-
-void require_positions(const Tensor& out, const Tensor& self, size_t dim) {
-  require_dtype(out, kIndexTypes);
-  if (out.dtype == DType::kI32 && self.rank() > 0 && self.shape()[dim] - 1 > INT32_MAX) {
-    refuse("{} has dtype int32; for positions among {} elements it must be int64", out.name,
-           self.shape()[dim]);
-  }
-}
-
-DimSet named_dims(const Dims& dims, const Tensor& self, const char* argument) {
-  DimSet named;
-  if (dims.empty()) return named.set();
-  for (const int64_t dim : dims) {
-    const size_t wrapped = wrap_dim_of_any_rank(dim, self, argument);
-    if (named[wrapped])
-      refuse("{} names dimension {} twice; each may appear once", argument, wrapped);
-    named.set(wrapped);
-  }
-  return named;
-}
-
-// For what has no value on no elements.
-void require_elements(const Tensor& self, DimSet reduced) {
-  for (size_t d = 0; d < self.rank(); ++d) {
-    if (reduced[d] && self.shape()[d] == 0) {
-      refuse("self has shape {}; dimension {} is reduced, and must not be empty",
-             to_string(self.shape()), d);
-    }
-  }
-}
-
-void add_reduce(Plan& plan, Kind kind, DType dtype, const Tensor& self, DimSet reduced,
-                const Tensor& out, double order = 2) {
-  Dims dims;
-  Dims kept;
-  for (size_t d = 0; d < self.rank(); ++d) {
-    if (reduced[d]) continue;
-    dims.push_back(static_cast<int64_t>(d));
-    kept.push_back(self.shape()[d]);
-  }
-  for (size_t d = 0; d < self.rank(); ++d) {
-    if (reduced[d]) dims.push_back(static_cast<int64_t>(d));
-  }
-  plan.add(Reduce{kind, dtype, self.rank() - kept.size(), order},
-           reshaped_output(out, kept, "the dimensions that are kept, and perhaps others of size 1"),
-           permuted(self, dims));
+void reduce_into(Plan& plan, Kind kind, DType dtype, const View& self, DimSet reduced,
+                 const Tensor& out, double order = 2) {
+  add_reduce(plan, kind, dtype, self, reduced, kept_output(out, self, reduced), order);
 }
 
 void sum(Plan& plan, const Tensor& self, const Dims& dims, bool /*keep*/, DType dtype,
          const Tensor& out) {
   require_result_dtype(self, dtype, out, kElementTypes);
-  add_reduce(plan, Kind::kSum, dtype, self, named_dims(dims, self, "dims"), out);
+  reduce_into(plan, Kind::kSum, dtype, self, named_dims(dims, self, "dims"), out);
 }
 
 void mean(Plan& plan, const Tensor& self, const Dims& dims, bool /*keep*/, DType dtype,
           const Tensor& out) {
   require_result_dtype(self, dtype, out, kFloats | kComplexTypes);
-  add_reduce(plan, Kind::kMean, dtype, self, named_dims(dims, self, "dim"), out);
+  reduce_into(plan, Kind::kMean, dtype, self, named_dims(dims, self, "dim"), out);
+}
+
+void add_norm(Plan& plan, const Tensor& self, const Tensor& p, const Dims& dims,
+              const Tensor& out) {
+  const double order = real_value(p);
+  if (std::isnan(order)) refuse("{} is {}; it must be a number or an infinity", p.name, order);
+  const DimSet reduced = named_dims(dims, self, "dim");
+  if (order < 0 || std::isinf(order)) require_elements(self, reduced);
+  const View source = kFloats.contains(self.dtype)
+                          ? View(self)
+                          : reduced_to(plan, DType::kF64, Kind::kNorm, steps::complex_parts(self),
+                                       DimSet().set(self.rank()));
+  reduce_into(plan, Kind::kNorm, source.dtype, source, reduced, out, order);
 }
 
 void norm(Plan& plan, const Tensor& self, const Tensor& p, const Dims& dims, bool /*keep*/,
           const Tensor& out) {
-  require_dtype(self, kFloats);
+  require_dtype(self, kFloats | kComplexTypes);
   require_dtype(out, kFloats);
-  const double order = real_value(p);
-  if (std::isnan(order)) refuse("p is {}; it must be a number or an infinity", order);
-  const DimSet reduced = named_dims(dims, self, "dim");
-  if (order < 0 || std::isinf(order)) require_elements(self, reduced);
-  add_reduce(plan, Kind::kNorm, self.dtype, self, reduced, out, order);
+  add_norm(plan, self, p, dims, out);
 }
 
 template <Kind Which>
 void extreme(Plan& plan, const Tensor& self, const Dims& dims, bool /*keep*/, const Tensor& out) {
-  require_dtype(self, kOrderedTypes);
+  require_dtype(self, kSortableTypes);
   require_same_dtype(out, self);
   const DimSet reduced = named_dims(dims, self, "dim");
   require_elements(self, reduced);
-  add_reduce(plan, Which, self.dtype, self, reduced, out);
+  reduce_into(plan, Which, self.dtype, self, reduced, out);
 }
 
 template <Kind Which>
 void position(Plan& plan, const Tensor& self, int64_t dim, bool /*keep*/, const Tensor& out) {
-  require_dtype(self, kOrderedTypes);
+  require_dtype(self, kSortableTypes);
   const size_t along = wrap_dim_of_any_rank(dim, self);
   require_positions(out, self, along);
   const DimSet reduced = DimSet().set(along);
   require_elements(self, reduced);
-  add_reduce(plan, Which, self.dtype, self, reduced, out);
+  reduce_into(plan, Which, self.dtype, self, reduced, out);
 }
 
 template <math::Combine How>
@@ -138,7 +95,7 @@ void cumprod(Plan& plan, const Tensor& self, const Tensor& dim, DType dtype, con
 
 void add_sort(Plan& plan, const Tensor& self, int64_t dim, bool descending, const Tensor& positions,
               const Tensor* values) {
-  require_dtype(self, kOrderedTypes);
+  require_dtype(self, kSortableTypes);
   const size_t along = wrap_dim_of_any_rank(dim, self);
   require_positions(positions, self, along);
   require_same_shape(positions, self);
@@ -158,6 +115,34 @@ void argsort(Plan& plan, const Tensor& self, int64_t dim, bool descending, const
 void sort(Plan& plan, const Tensor& self, bool /*stable*/, int64_t dim, bool descending,
           const Tensor& values, const Tensor& indices) {
   add_sort(plan, self, dim, descending, indices, &values);
+}
+
+void vector_norm(Plan& plan, const Tensor& self, const Tensor& order, const Dims& dims,
+                 bool /*keep*/, DType dtype, const Tensor& out) {
+  require_dtype(self, kFloats | kComplexTypes);
+  // torch-npu gives the norm of complex numbers their own dtype.
+  require_result_dtype(out, dtype, out,
+                       kComplexTypes.contains(self.dtype) ? kFloats | kComplexTypes : kFloats);
+  add_norm(plan, self, order, dims, out);
+}
+
+template <Kind Which>
+void extreme_of_all(Plan& plan, const Tensor& self, const Tensor& out) {
+  extreme<Which>(plan, self, {}, false, out);
+}
+
+void add_product(Plan& plan, const Tensor& self, DimSet reduced, DType dtype, const Tensor& out) {
+  require_result_dtype(self, dtype, out, kRealTypes);
+  reduce_into(plan, Kind::kProduct, dtype, self, reduced, out);
+}
+
+void product_of_all(Plan& plan, const Tensor& self, DType dtype, const Tensor& out) {
+  add_product(plan, self, DimSet().set(), dtype, out);
+}
+
+void product(Plan& plan, const Tensor& self, int64_t dim, bool /*keep*/, DType dtype,
+             const Tensor& out) {
+  add_product(plan, self, DimSet().set(wrap_dim_of_any_rank(dim, self)), dtype, out);
 }
 
 }  // namespace
@@ -249,3 +234,43 @@ aclnnStatus aclnnSortGetWorkspaceSize(const aclTensor* self, bool stable, int64_
                  descending, Out{"valuesOut", valuesOut}, Out{"indicesOut", indicesOut});
 }
 FOOTHILL_PHASE_TWO(aclnnSort)
+
+aclnnStatus aclnnLinalgVectorNormGetWorkspaceSize(const aclTensor* self, const aclScalar* ord,
+                                                  const aclIntArray* dim, bool keepDim,
+                                                  aclDataType dtype, aclTensor* out,
+                                                  uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnLinalgVectorNorm", vector_norm, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"ord", ord}, IntsIn{"dim", dim}, keepDim, DTypeIn{"dtype", dtype},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLinalgVectorNorm)
+
+aclnnStatus aclnnMaxGetWorkspaceSize(const aclTensor* self, aclTensor* out, uint64_t* workspaceSize,
+                                     aclOpExecutor** executor) {
+  return prepare("aclnnMax", extreme_of_all<Kind::kMax>, {workspaceSize, executor},
+                 In{"self", self}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnMax)
+
+aclnnStatus aclnnMinGetWorkspaceSize(const aclTensor* self, aclTensor* out, uint64_t* workspaceSize,
+                                     aclOpExecutor** executor) {
+  return prepare("aclnnMin", extreme_of_all<Kind::kMin>, {workspaceSize, executor},
+                 In{"self", self}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnMin)
+
+aclnnStatus aclnnProdGetWorkspaceSize(const aclTensor* self, aclDataType dtype, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnProd", product_of_all, {workspaceSize, executor}, In{"self", self},
+                 DTypeIn{"dtype", dtype}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnProd)
+
+aclnnStatus aclnnProdDimGetWorkspaceSize(const aclTensor* self, int64_t dim, bool keepDim,
+                                         aclDataType dtype, aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare("aclnnProdDim", product, {workspaceSize, executor}, In{"self", self}, dim, keepDim,
+                 DTypeIn{"dtype", dtype}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnProdDim)

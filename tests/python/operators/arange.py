@@ -48,6 +48,9 @@ def _hard_calls():
     yield _call(FLOAT32, (0, 0.3, 0.1), zeros(FLOAT32, 3))
     yield _call(FLOAT32, (0, 0.3, 0.1), zeros(FLOAT32, 4))
     yield _call(FLOAT64, (0, 1e-300, 1e300), zeros(FLOAT32, 1))
+    # Integers are counted from the whole parts, and torch-npu takes int64's length from those too.
+    yield _call(FLOAT64, (0.5, 7, 1.5), zeros(INT32, 5))
+    yield _call(FLOAT64, (0.5, 7.5, 1.5), zeros(INT64, 7))
     yield _call(INT64, (2**62, 2**62 + 3, 1), zeros(INT64, 3))
     yield _call(INT64, (2**63 - 1, -(2**63), -(2**63)), zeros(INT64, 2))
 
@@ -58,7 +61,7 @@ _BAD_CALLS = [
     BadCall("just away from it", ("step",), _call(FLOAT32, (0.5, 0, 2), zeros(FLOAT32, 0))),
     BadCall("no end", ("end",), _call(FLOAT32, (0, np.inf, 1), zeros(FLOAT32, 3)), "inf"),
     BadCall("NaN", ("start",), _call(FLOAT32, (np.nan, 3, 1), zeros(FLOAT32, 3))),
-    BadCall("half an integer", ("step",), _call(FLOAT32, (0, 2, 0.5), zeros(INT32, 4)), "0.5"),
+    BadCall("beyond int64", ("step",), _call(FLOAT32, (0, 2, 1e30), zeros(INT32, 1))),
     BadCall("too long", ("out",), _call(FLOAT64, (-1e308, 1e308, 1e-9), zeros(FLOAT32, 3))),
     BadCall("a matrix", ("out",), _call(INT64, (0, 6, 1), zeros(INT64, 2, 3))),
 ]

@@ -26,7 +26,7 @@ from pyacl.dtypes import (
     UINT64,
 )
 
-_ORDERED = tuple(dtype for dtype in ALL if dtype != UINT64 and dtype not in COMPLEX)
+ORDERED = tuple(dtype for dtype in ALL if dtype != UINT64 and dtype not in COMPLEX)
 _POSITIONS = (INT64, INT32)
 _ORDERS = (2, 2, 2, 1, 0, 3, 0.5, -2, math.inf, -math.inf)
 
@@ -35,17 +35,17 @@ def _axes(dims, rank):
     return tuple(sorted(dim % rank for dim in dims)) if dims and rank else tuple(range(rank))
 
 
-def _reduced_shape(shape, dims, keep):
+def reduced_shape(shape, dims, keep):
     axes = _axes(dims, len(shape))
     return tuple(1 if d in axes else n for d, n in enumerate(shape) if keep or d not in axes)
 
 
-def _rows(values, dims):
+def rows_of(values, dims):
     """A matrix with a row for each result."""
     array, axes = values.array, _axes(dims, values.array.ndim)
     moved = np.moveaxis(array, axes, range(array.ndim - len(axes), array.ndim))
     length = math.prod(array.shape[d] for d in axes)
-    return moved.reshape(math.prod(_reduced_shape(array.shape, dims, False)), length)
+    return moved.reshape(math.prod(reduced_shape(array.shape, dims, False)), length)
 
 
 def _reduction_call(values, dims=(), dtype=None, keep=False, p=2):
@@ -55,8 +55,8 @@ def _reduction_call(values, dims=(), dtype=None, keep=False, p=2):
         **dict.fromkeys(("dim", "dims"), dims),
         **dict.fromkeys(("keepDim", "keepDims"), keep),
         "dtype": dtype,
-        "p": p if isinstance(p, Values) else Values.of(FLOAT64, p),
-        "out": zeros(dtype, *_reduced_shape(values.shape, dims, keep)),
+        **dict.fromkeys(("p", "ord"), p if isinstance(p, Values) else Values.of(FLOAT64, p)),
+        "out": zeros(dtype, *reduced_shape(values.shape, dims, keep)),
     }
 
 
@@ -65,7 +65,7 @@ def _draw_dim(draw, shape):
     return draw.integer(-rank, rank - 1)
 
 
-def _draw_dims(draw, shape):
+def draw_dims(draw, shape):
     rank = max(len(shape), 1)
     left = list(range(rank))
     count = 1 if draw.one_in(2) else draw.integer(0, rank)
@@ -73,7 +73,7 @@ def _draw_dims(draw, shape):
     return tuple(dim - rank * draw.one_in(2) for dim in chosen)
 
 
-def _with_elements(shape, dims):
+def with_elements(shape, dims):
     axes = _axes(dims, len(shape))
     return tuple(max(n, 1) if d in axes else n for d, n in enumerate(shape))
 
@@ -92,12 +92,12 @@ def _accepts_cast(types):
 
 def _generate_sum(draw, types):
     values = _draw_castable(draw, types)
-    return _reduction_call(values, _draw_dims(draw, values.shape), types["out"], draw.one_in(2))
+    return _reduction_call(values, draw_dims(draw, values.shape), types["out"], draw.one_in(2))
 
 
 def _sum(arguments, averages=False):
     dtype, shape = arguments["dtype"], arguments["out"].shape
-    rows = _rows(arguments["self"].to(dtype), arguments["dims" if "dims" in arguments else "dim"])
+    rows = rows_of(arguments["self"].to(dtype), arguments["dims" if "dims" in arguments else "dim"])
     if dtype not in FORMATS:
         return Result(Values.of(dtype, rows.astype(np.uint64).sum(1).reshape(shape)))
 
@@ -129,18 +129,22 @@ def _hard_sums():
 
 
 def _generate_norm(draw, types):
-    p = Values.of(types["p"], draw.pick(_ORDERS if types["p"] in FORMATS else (1, 0)))
+    kind = types.get("p") or types["ord"]
+    p = Values.of(kind, draw.pick(_ORDERS if kind in FORMATS else (1, 0)))
     shape = draw.shape()
-    dims = _draw_dims(draw, shape)
+    dims = draw_dims(draw, shape)
     if p.item() < 0 or p.item() == math.inf:
-        shape = _with_elements(shape, dims)
+        shape = with_elements(shape, dims)
     values = moderate(draw.values(types["self"], shape))
     return _reduction_call(values, dims, types["out"], draw.one_in(2), p)
 
 
 def _norm(arguments):
-    p, out = float(arguments["p"].item()), arguments["out"]
-    rows = np.abs(_rows(arguments["self"], arguments["dim"]).astype(np.float64))
+    p, out = float((arguments.get("p") or arguments["ord"]).item()), arguments["out"]
+    rows = rows_of(arguments["self"], arguments["dim"])
+    if arguments["self"].dtype in COMPLEX:
+        rows = np.sqrt(rows.real.astype(np.float64) ** 2 + rows.imag.astype(np.float64) ** 2)
+    rows = np.abs(rows.astype(np.float64))
     if p == 0 or math.isinf(p):
         exact = torch.linalg.vector_norm(torch.from_numpy(rows), p, dim=1).numpy()
         return Result(Values.of(out.dtype, exact.reshape(out.shape)))
@@ -149,6 +153,16 @@ def _norm(arguments):
     units = 4 / abs(p) + 2 + np.abs(np.log(np.where(exact > 0, exact, 1)))
     return near(
         out.dtype, exact, exact * (sum_error(rows.shape[1]) / abs(p) + units * roundoff(FLOAT64))
+    )
+
+
+def _accepts_norm(types):
+    is_vector_norm = "ord" in types
+    is_complex = types["self"] in COMPLEX
+    return (
+        types["self"] in FORMATS
+        and (types["out"] in FLOATS or (types["out"] in COMPLEX and is_complex and is_vector_norm))
+        and types["ord" if is_vector_norm else "p"] not in COMPLEX
     )
 
 
@@ -164,21 +178,21 @@ def _hard_norms():
         )
 
 
-def _comparable(dtype, array):
+def comparable(dtype, array):
     """A tensor in the same order, of a dtype that PyTorch compares."""
     return torch.from_numpy(array.astype(np.float64 if dtype in FORMATS else np.int64, order="C"))
 
 
-def _generate_extreme(draw, types):
+def _generate_extreme(draw, types, along_all=False):
     shape = draw.shape()
-    dims = _draw_dims(draw, shape)
-    values = draw.values(types["self"], _with_elements(shape, dims))
+    dims = () if along_all else draw_dims(draw, shape)
+    values = draw.values(types["self"], with_elements(shape, dims))
     return _reduction_call(values, dims, keep=draw.one_in(2))
 
 
 def _extreme(function, arguments):
     out = arguments["out"]
-    rows = _comparable(out.dtype, _rows(arguments["self"], arguments["dim"]))
+    rows = comparable(out.dtype, rows_of(arguments["self"], arguments["dim"]))
     best = function(rows, 1).numpy().reshape(out.shape)
     # Either zero may come out.
     tolerance = np.where(best == 0, Exact(2) ** -1100, 0) if out.dtype in FORMATS else 0
@@ -192,13 +206,13 @@ def _position_call(values, dim, dtype=INT64, keep=False):
 def _generate_position(draw, types):
     shape = draw.shape()
     dim = _draw_dim(draw, shape)
-    values = draw.values(types["self"], _with_elements(shape, (dim,)))
+    values = draw.values(types["self"], with_elements(shape, (dim,)))
     return _position_call(values, dim, types["out"], draw.one_in(2))
 
 
 def _position(function, arguments):
     values, out = arguments["self"], arguments["out"]
-    rows = _comparable(values.dtype, _rows(values, (arguments["dim"],)))
+    rows = comparable(values.dtype, rows_of(values, (arguments["dim"],)))
     return Result(Values.of(out.dtype, function(rows, 1).numpy().reshape(out.shape)))
 
 
@@ -261,7 +275,7 @@ def _generate_sort(draw, types):
 
 def _sort(arguments):
     values, dim = arguments["self"], arguments["dim"]
-    keys = _comparable(values.dtype, values.array)
+    keys = comparable(values.dtype, values.array)
     order = keys.argsort(dim=dim, descending=arguments["descending"], stable=True).numpy()
     if "out" in arguments:
         return Result(Values.of(arguments["out"].dtype, order))
@@ -334,24 +348,35 @@ ENTRIES = [
         [*_bad_lists("dim"), _other_dtype(_reduction_call(_MATRIX))],
         _hard_sums,
     ),
-    _reduction(
-        "Norm",
-        lambda types: (
-            types["self"] in FLOATS and types["out"] in FLOATS and types["p"] not in COMPLEX
-        ),
-        _generate_norm,
-        _norm,
-        [
-            *_bad_lists("dim"),
-            BadCall("p NaN", ("p",), _reduction_call(_MATRIX, p=math.nan)),
-            _no_elements(_reduction_call(_EMPTY, (1,), p=math.inf)),
-        ],
-        _hard_norms,
+    *(
+        _reduction(
+            name,
+            _accepts_norm,
+            _generate_norm,
+            _norm,
+            [
+                *_bad_lists("dim"),
+                BadCall("NaN", (order,), _reduction_call(_MATRIX, p=math.nan)),
+                _no_elements(_reduction_call(_EMPTY, (1,), p=math.inf)),
+            ],
+            _hard_norms,
+        )
+        for name, order in (("Norm", "p"), ("LinalgVectorNorm", "ord"))
     ),
     *(
         _reduction(
             name,
-            lambda types: types["self"] in _ORDERED and types["out"] == types["self"],
+            lambda types: types["self"] in ORDERED and types["out"] == types["self"],
+            lambda draw, types: _generate_extreme(draw, types, along_all=True),
+            lambda arguments, function=function: _extreme(function, arguments | {"dim": ()}),
+            [_no_elements(_reduction_call(_EMPTY))],
+        )
+        for name, function in (("Max", torch.amax), ("Min", torch.amin))
+    ),
+    *(
+        _reduction(
+            name,
+            lambda types: types["self"] in ORDERED and types["out"] == types["self"],
             _generate_extreme,
             partial(_extreme, function),
             [*_bad_lists("dim"), _no_elements(_reduction_call(_EMPTY, (1,)))],
@@ -361,7 +386,7 @@ ENTRIES = [
     *(
         _reduction(
             name,
-            lambda types: types["self"] in _ORDERED and types["out"] in _POSITIONS,
+            lambda types: types["self"] in ORDERED and types["out"] in _POSITIONS,
             _generate_position,
             partial(_position, function),
             [*_bad_dims(_position_call(_MATRIX, 1)), _no_elements(_position_call(_EMPTY, 1))],
@@ -385,7 +410,7 @@ ENTRIES = [
     ),
     Operator(
         "Argsort",
-        lambda types: types["self"] in _ORDERED and types["out"] in _POSITIONS,
+        lambda types: types["self"] in ORDERED and types["out"] in _POSITIONS,
         _generate_sort,
         _sort,
         _bad_dims(_line_call(_MATRIX, 1, INT64)),
@@ -393,7 +418,7 @@ ENTRIES = [
     Operator(
         "Sort",
         lambda types: (
-            types["self"] in _ORDERED
+            types["self"] in ORDERED
             and types["valuesOut"] == types["self"]
             and types["indicesOut"] in _POSITIONS
         ),

@@ -1,4 +1,4 @@
-// One loop nest goes over the output. Each of its axes steps through the source or the index.
+// One loop nest goes over the output. Each of its axes steps through the source, the index or both.
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -78,10 +78,14 @@ class SliceGatherer {
         index_(operands[2]),
         slices_{static_cast<uint64_t>(source_.shape()[dim]), source_.stride(dim)} {
     const size_t after = dim + index_.rank();
+    const bool is_aligned = source_.rank() > 1 && index_.rank() == out_.rank();
     for (size_t d = out_.rank(); d-- > 0;) {
       if (out_.shape()[d] == 1) continue;
       Axis& axis = outer_.emplace_back(out_.shape()[d], Offsets{out_.stride(d)});
-      if (d >= dim && d < after) {
+      if (is_aligned) {
+        axis.strides[kIndex] = index_.stride(d);
+        axis.strides[kSource] = d == dim ? 0 : source_.stride(d);
+      } else if (d >= dim && d < after) {
         axis.strides[kIndex] = index_.stride(d - dim);
       } else {
         axis.strides[kSource] = source_.stride(d < dim ? d : d - after + dim + 1);
@@ -198,6 +202,8 @@ bool all_below(const Operand& index, uint64_t limit) {
 
 }  // namespace
 
+// If all three operands have one rank, the index has the output's shape, and each element is read
+// at its own coordinates, but for its index along `dim`.
 Outcome run(const Machine& machine, const GatherSlices& gather, Operands operands) {
   // An index is checked even if its slice is empty.
   const bool valid = operands[0].count() == 0

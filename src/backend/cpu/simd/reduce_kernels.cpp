@@ -4,6 +4,7 @@
 #include "backend/cpu/simd/fold.h"
 #include "backend/cpu/simd/target.h"
 #include "backend/cpu/tables/reduce.h"
+#include "math/operations.h"
 
 namespace foothill::cpu::FOOTHILL_TARGET {
 namespace {
@@ -14,10 +15,10 @@ using math::wrapping_add;
 
 // A rule has an identity, what an element contributes, and how two contributions join.
 template <class T, Fold Which>
-struct Adding {
+struct Totalling {
   using Element = T;
   using Total = std::conditional_t<std::is_integral_v<T>, int64_t, double>;
-  static constexpr Total kIdentity = 0;
+  static constexpr Total kIdentity = Which == Fold::kProduct ? 1 : 0;
 
   template <class V>
   static HWY_INLINE V term(V x) {
@@ -32,7 +33,9 @@ struct Adding {
 
   template <class V>
   static HWY_INLINE V join(V a, V b) {
-    if constexpr (std::is_integral_v<T>) {
+    if constexpr (Which == Fold::kProduct) {
+      return math::times(a, b);
+    } else if constexpr (std::is_integral_v<T>) {
       return wrapping_add(a, b);
     } else {
       return a + b;
@@ -203,9 +206,9 @@ void add_folds(ReduceKernels& table) {
   const auto entry = [&](Fold fold) -> FoldKernels& {
     return table.folds[static_cast<size_t>(fold)][ordinal(kDTypeOf<T>)];
   };
-  const auto add_sum = [&]<Fold Which>(Adding<T, Which>) {
-    using Rule = Adding<T, Which>;
-    using Merging = Adding<typename Rule::Total, Fold::kSum>;
+  const auto add_total = [&]<Fold Which>(Totalling<T, Which>) {
+    using Rule = Totalling<T, Which>;
+    using Merging = Totalling<typename Rule::Total, Which == Fold::kProduct ? Which : Fold::kSum>;
     entry(Which) = {kDTypeOf<typename Rule::Total>, start<Merging>, along<Rule>, across<Rule>,
                     merge<Merging>};
   };
@@ -214,10 +217,11 @@ void add_folds(ReduceKernels& table) {
     entry(position) = {kDTypeOf<T>, start_positions<Rule>, positions_along<Rule>,
                        positions_across<Rule>, merge_positions<Rule>};
   };
-  add_sum(Adding<T, Fold::kSum>{});
+  add_total(Totalling<T, Fold::kSum>{});
+  add_total(Totalling<T, Fold::kProduct>{});
   if constexpr (std::is_floating_point_v<T>) {
-    add_sum(Adding<T, Fold::kMagnitudes>{});
-    add_sum(Adding<T, Fold::kSquares>{});
+    add_total(Totalling<T, Fold::kMagnitudes>{});
+    add_total(Totalling<T, Fold::kSquares>{});
   }
   add_extreme(Extreme<T, true>{}, Fold::kMax, Fold::kPositionOfMax);
   add_extreme(Extreme<T, false>{}, Fold::kMin, Fold::kPositionOfMin);

@@ -8,13 +8,14 @@ enum class Fold : uint8_t {
   kSum,
   kMagnitudes,  // This and the next are for floats.
   kSquares,
+  kProduct,
   kMax,
   kMin,
   kPositionOfMax,
   kPositionOfMin,
 };
 
-inline constexpr size_t kFoldCount = 7;
+inline constexpr size_t kFoldCount = 8;
 
 // The state of several reductions. Only the folds that give a position use `positions`.
 struct Totals {

@@ -52,7 +52,7 @@ class Recipe {
       case Reduce::Kind::kMin: return Fold::kMin;
       case Reduce::Kind::kPositionOfMax: return Fold::kPositionOfMax;
       case Reduce::Kind::kPositionOfMin: return Fold::kPositionOfMin;
-      case Reduce::Kind::kProduct:
+      case Reduce::Kind::kProduct: return Fold::kProduct;
       case Reduce::Kind::kNorm: break;
     }
     if (std::isinf(order_)) return order_ > 0 ? Fold::kMax : Fold::kMin;
