@@ -11,6 +11,19 @@ from operators import OPERATORS
 from pyacl.dtypes import BOOL, FLOAT32, INT64
 
 SPARSE = Values.of(FLOAT32, [[0, 5, 0], [7, 7, 0]])
+FLAT = {
+    **dict.fromkeys(("sorted", "returnInverse", "returnCounts"), True),
+    "dim": 1000,
+    "out": zeros(FLOAT32, 6),
+    "inverseOut": zeros(INT64, 2, 3),
+    "countsOut": zeros(INT64, 6),
+}
+COLUMNS = FLAT | {
+    "self": Values.of(FLOAT32, [[1, 1, 1], [7, 7, 0]]),
+    "dim": -1,
+    "out": zeros(FLOAT32, 2, 3),
+    **dict.fromkeys(("inverseOut", "countsOut"), zeros(INT64, 3)),
+}
 
 
 def view_shape(library, descriptor):
@@ -28,6 +41,9 @@ def view_shape(library, descriptor):
         ("Nonzero", {"self": Values.of(BOOL, 1), "out": zeros(INT64, 1, 0)}, {"out": (1, 0)}),
         ("NonzeroV2", {"out": zeros(INT64, 2, 6)}, {"out": (2, 3)}),
         ("NonzeroV2", {"self": zeros(BOOL), "out": zeros(INT64, 0, 1)}, {"out": (0, 0)}),
+        ("Unique2", FLAT, {"out": (3,), "countsOut": (3,)}),
+        ("UniqueConsecutive", FLAT, {"out": (5,), "countsOut": (5,)}),
+        ("UniqueConsecutive", COLUMNS, {"out": (2, 2), "countsOut": (2,)}),
     ],
 )
 def test_the_descriptor_shrinks(device, operator, arguments, shapes):

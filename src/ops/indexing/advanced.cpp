@@ -3,6 +3,8 @@
 
 #include "aclnnop/aclnn_index.h"
 #include "aclnnop/aclnn_index_put_impl.h"
+#include "aclnnop/aclnn_one_hot.h"
+#include "aclnnop/aclnn_put.h"
 #include "ops/common/operator.h"
 #include "ops/indexing/steps.h"
 
@@ -49,7 +51,8 @@ class Selection {
 
   // Of self[indices].
   Dims shape() const {
-    Dims shape(std::span(slice_).first(place_));
+    Dims shape = slice_;
+    shape.resize(place_);
     shape.append(index_shape_);
     shape.append(std::span(slice_).subspan(place_));
     return shape;
@@ -166,6 +169,42 @@ void write_indexed(Plan& plan, const Tensor& self, const std::vector<Tensor>& in
   accumulate ? selection.add_accumulation(plan, updates) : selection.add_replacement(plan, updates);
 }
 
+void put(Plan& plan, const Tensor& self, const Tensor& index, const Tensor& source,
+         bool accumulate) {
+  require_dtype(self, kAddableTypes);
+  require_dtype(index, kIndexTypes);
+  require_same_dtype(source, self);
+  if (source.count() != index.count()) {
+    refuse("source has {} elements; it must have as many as index, {}", source.count(),
+           index.count());
+  }
+  const View places = flattened(plan, wrapped_index(plan, index, self.count()));
+  const View updates = flattened(plan, source);
+  const Scatter scatter{0, accumulate ? math::Combine::kAdd : math::Combine::kReplace};
+  change_in_shape(plan, self, {self.count()},
+                  [&](const View& flat) { plan.add(scatter, flat, flat, places, updates); });
+}
+
+void one_hot(Plan& plan, const Tensor& self, int64_t classes, const Tensor& on, const Tensor& off,
+             int64_t axis, const Tensor& out) {
+  require_dtype(self, kCommonIntegers);
+  require_dtype(out, kRealTypes);
+  for (const Tensor* value : {&on, &off}) {
+    require_same_dtype(*value, out);
+    if (value->count() != 1)
+      refuse("{} has shape {}; it must have 1 element", value->name, to_string(value->shape()));
+  }
+  const auto rank = std::ssize(self.shape()) + 1;
+  if (axis < -rank || axis >= rank) refuse("axis is {}; it must be in [{}, {})", axis, -rank, rank);
+  const size_t along = axis < 0 ? axis + rank : axis;
+  const View labels = unsqueezed(self, along, classes);
+  require_shape(out, labels.shape(), "self's shape with numClasses at axis");
+  const View is_on = result_of(plan, Map{Formula::kEq, DType::kI64}, DType::kBool, out.shape(),
+                               labels, spread(numbered(plan, {classes}), out.shape(), along));
+  plan.add(Map{Formula::kWhere, out.dtype}, out, is_on, broadcast(squeezed(on), out.shape()),
+           broadcast(squeezed(off), out.shape()));
+}
+
 }  // namespace
 
 aclnnStatus aclnnIndexGetWorkspaceSize(const aclTensor* self, const aclTensorList* indices,
@@ -184,3 +223,20 @@ aclnnStatus aclnnIndexPutImplGetWorkspaceSize(aclTensor* selfRef, const aclTenso
                  accumulate, unsafe);
 }
 FOOTHILL_PHASE_TWO(aclnnIndexPutImpl)
+
+aclnnStatus aclnnInplacePutGetWorkspaceSize(aclTensor* selfRef, const aclTensor* index,
+                                            const aclTensor* source, bool accumulate,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnInplacePut", put, {workspaceSize, executor}, InOut{"selfRef", selfRef},
+                 In{"index", index}, In{"source", source}, accumulate);
+}
+FOOTHILL_PHASE_TWO(aclnnInplacePut)
+
+aclnnStatus aclnnOneHotGetWorkspaceSize(const aclTensor* self, int64_t numClasses,
+                                        const aclTensor* onValue, const aclTensor* offValue,
+                                        int64_t axis, aclTensor* out, uint64_t* workspaceSize,
+                                        aclOpExecutor** executor) {
+  return prepare("aclnnOneHot", one_hot, {workspaceSize, executor}, In{"self", self}, numClasses,
+                 In{"onValue", onValue}, In{"offValue", offValue}, axis, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnOneHot)

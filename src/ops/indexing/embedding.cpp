@@ -1,6 +1,9 @@
 // What sums or compares rows of an embedding table.
+#include <cmath>
+
 #include "aclnnop/aclnn_embedding_bag.h"
 #include "aclnnop/aclnn_embedding_dense_backward.h"
+#include "aclnnop/aclnn_embedding_renorm.h"
 #include "ops/common/operator.h"
 #include "ops/indexing/steps.h"
 
@@ -141,6 +144,33 @@ void embedding_bag(Plan& plan, const Tensor& weight, const Tensor& indices, cons
   plan.add(Map{Formula::kDiv, dtype}, out, bags.without_spare(sums), spread(divisors, out.shape()));
 }
 
+// Duplicates all store the same row, so each is scaled once.
+void renormalize(Plan& plan, const Tensor& self, const Tensor& indices, double limit,
+                 double order) {
+  require_dtype(self, kFloats);
+  require_dtype(indices, kIndexTypes);
+  require_rank(self, 2);
+  if (std::isnan(order)) refuse("normType is {}; it must be a number or an infinity", order);
+  const View index = flattened(plan, wrapped_index(plan, indices, self.shape()[0]));
+  const Dims shape{index.count(), self.shape()[1]};
+  checked_count(shape, "indices");
+  const View rows = result_of(plan, GatherSlices{0}, self.dtype, shape, self, index);
+  const View norms = result_of(plan, Reduce{Reduce::Kind::kNorm, self.dtype, 1, order}, DType::kF64,
+                               index.shape(), rows);
+  const auto each = [&](double value) {
+    return View::of_constant(Scalar::of(value), index.shape());
+  };
+  constexpr double kPyTorchsMargin = 1e-7;
+  const View scaled =
+      mapped(plan, {Formula::kDiv, DType::kF64}, each(limit),
+             mapped(plan, {Formula::kAdd, DType::kF64}, norms, each(kPyTorchsMargin)));
+  const View factors =
+      mapped(plan, {Formula::kWhere, DType::kF64},
+             mapped(plan, {Formula::kGt, DType::kF64}, norms, each(limit)), scaled, each(1));
+  plan.add(Map{Formula::kMul, computed(self.dtype)}, rows, rows, spread(factors, shape));
+  plan.add(ScatterSlices{.single_indices = true}, self, self, unsqueezed(index, 1), rows);
+}
+
 }  // namespace
 
 aclnnStatus aclnnEmbeddingDenseBackwardGetWorkspaceSize(
@@ -168,3 +198,12 @@ aclnnStatus aclnnEmbeddingBagGetWorkspaceSize(const aclTensor* weight, const acl
       Out{"bagSizeOut", bagSizeOut}, Out{"maxIndicesOut", maxIndicesOut});
 }
 FOOTHILL_PHASE_TWO(aclnnEmbeddingBag)
+
+aclnnStatus aclnnEmbeddingRenormGetWorkspaceSize(aclTensor* selfRef, const aclTensor* indices,
+                                                 double maxNorm, double normType,
+                                                 uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnEmbeddingRenorm", renormalize, {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"indices", indices}, maxNorm, normType);
+}
+FOOTHILL_PHASE_TWO(aclnnEmbeddingRenorm)

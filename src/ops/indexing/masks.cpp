@@ -36,15 +36,11 @@ void nonzero(Plan& plan, const Tensor& self, const LateTensor& out) {
   add_compress(plan, {out.size}, out, self);
 }
 
-// The client shrinks out without moving anything, so the rows must follow each other without gaps.
 void nonzero_transposed(Plan& plan, const Tensor& self, const LateTensor& out) {
   require_dtype(self, kElementTypes);
   require_dtype(out, {DType::kI64});
   require_shape(out, {std::ssize(self.shape()), self.count()}, "a column for every element");
-  const std::optional<View> flat = reshaped(out, {out.count()});
-  const View packed = flat ? *flat : plan.temporary(out.dtype, {out.count()});
-  add_compress(plan, {out.size}, packed, self);
-  if (!flat) plan.add(Copy{}, out, reshaped(packed, out.shape()).value());
+  add_packed(plan, {out.size}, out, self);
 }
 
 void masked_scatter(Plan& plan, const Tensor& self, const Tensor& mask, const Tensor& source) {

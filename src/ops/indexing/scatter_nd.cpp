@@ -1,6 +1,7 @@
 #include <initializer_list>
 
 #include "aclnnop/aclnn_scatter_nd.h"
+#include "aclnnop/aclnn_scatter_nd_update.h"
 #include "ops/common/operator.h"
 
 using namespace foothill;
@@ -8,9 +9,8 @@ using namespace foothill::ops;
 
 namespace {
 
-void scatter_nd(Plan& plan, const Tensor& data, const Tensor& indices, const Tensor& updates,
-                const Tensor& out) {
-  require_dtype(data, kFloatsUpTo32 | kBoolType);
+void add_scatter_nd(Plan& plan, const Tensor& data, const Tensor& indices, const Tensor& updates,
+                    const Tensor& out) {
   require_dtype(indices, kIndexTypes);
   require_same_dtype(updates, data);
   require_same_dtype(out, data);
@@ -29,6 +29,17 @@ void scatter_nd(Plan& plan, const Tensor& data, const Tensor& indices, const Ten
   plan.add(ScatterSlices{}, out, data, indices, updates);
 }
 
+void scatter_nd(Plan& plan, const Tensor& data, const Tensor& indices, const Tensor& updates,
+                const Tensor& out) {
+  require_dtype(data, kFloatsUpTo32 | kBoolType);
+  add_scatter_nd(plan, data, indices, updates, out);
+}
+
+void update(Plan& plan, const Tensor& data, const Tensor& indices, const Tensor& updates) {
+  require_dtype(data, kElementTypes);
+  add_scatter_nd(plan, data, indices, updates, data);
+}
+
 }  // namespace
 
 aclnnStatus aclnnScatterNdGetWorkspaceSize(const aclTensor* data, const aclTensor* indices,
@@ -38,3 +49,11 @@ aclnnStatus aclnnScatterNdGetWorkspaceSize(const aclTensor* data, const aclTenso
                  In{"indices", indices}, In{"updates", updates}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnScatterNd)
+
+aclnnStatus aclnnScatterNdUpdateGetWorkspaceSize(aclTensor* dataRef, const aclTensor* indices,
+                                                 const aclTensor* updates, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnScatterNdUpdate", update, {workspaceSize, executor},
+                 InOut{"dataRef", dataRef}, In{"indices", indices}, In{"updates", updates});
+}
+FOOTHILL_PHASE_TWO(aclnnScatterNdUpdate)

@@ -5,8 +5,10 @@
 #include "aclnnop/aclnn_gather_v2.h"
 #include "aclnnop/aclnn_index_add.h"
 #include "aclnnop/aclnn_index_copy.h"
+#include "aclnnop/aclnn_index_fill.h"
 #include "aclnnop/aclnn_index_fill_tensor.h"
 #include "aclnnop/aclnn_index_select.h"
+#include "aclnnop/aclnn_repeat_interleave.h"
 #include "ops/common/operator.h"
 #include "ops/indexing/steps.h"
 
@@ -143,6 +145,47 @@ void index_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
   add_slice_sums(plan, at_least_1d(out), base, along, at_least_1d(index), updates);
 }
 
+void index_fill_at(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                   const Tensor& value, const Tensor& out) {
+  require_movable(self, out);
+  require_same_shape(out, self);
+  require_dtype(index, kIndexTypes);
+  require_rank(index, 0, 1);
+  const Tensor base = at_least_1d(self);
+  const size_t along = wrap_dim(dim, base);
+  Dims shape = with_dim_moved(base, along, 0).shape();
+  shape[0] = index.count();
+  checked_count(shape, "index");
+  add_replacement(plan, at_least_1d(out), base, along,
+                  wrapped_index(plan, at_least_1d(index), base.shape()[along]),
+                  View::of_constant(fill_value(value, self), shape));
+}
+
+// Slice i of the output repeats the first one whose running total of repeats is beyond i.
+void add_repeats(Plan& plan, const View& source, size_t dim, const Tensor& repeats, int64_t total,
+                 const Tensor& out) {
+  require_dtype(repeats, kIndexTypes);
+  require_rank(repeats, 0, 1);
+  require_shape(out, with_sizes_at(source.shape(), dim, {total}), "outputSize slices");
+  const View counts = broadcast_input(repeats, {source.shape()[dim]}, "one for each slice");
+  if (out.count() == 0) return;
+  add_index_check(plan, repeats, total + 1);
+  const View ends = occurrences(plan, running_sums(plan, counts), total + 1);
+  plan.add(GatherSlices{dim}, out, source, running_sums(plan, sliced(ends, 0, 0, total)));
+}
+
+void repeat_slices(Plan& plan, const Tensor& self, const Tensor& repeats, int64_t dim,
+                   int64_t total, const Tensor& out) {
+  require_movable(self, out);
+  add_repeats(plan, at_least_1d(self), wrap_dim(dim, at_least_1d(self)), repeats, total, out);
+}
+
+void repeat_elements(Plan& plan, const Tensor& self, const Tensor& repeats, int64_t total,
+                     const Tensor& out) {
+  require_movable(self, out);
+  add_repeats(plan, flattened(plan, self), 0, repeats, total, out);
+}
+
 }  // namespace
 
 aclnnStatus aclnnGatherV2GetWorkspaceSize(const aclTensor* self, int64_t dim,
@@ -215,3 +258,40 @@ aclnnStatus aclnnIndexAddGetWorkspaceSize(const aclTensor* self, int64_t dim,
                  Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnIndexAdd)
+
+aclnnStatus aclnnIndexFillGetWorkspaceSize(const aclTensor* self, int64_t dim,
+                                           const aclTensor* index, const aclScalar* value,
+                                           aclTensor* out, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare("aclnnIndexFill", index_fill_at, {workspaceSize, executor}, In{"self", self}, dim,
+                 In{"index", index}, ScalarIn{"value", value}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIndexFill)
+
+aclnnStatus aclnnInplaceIndexFillGetWorkspaceSize(aclTensor* selfRef, int64_t dim,
+                                                  const aclTensor* index, const aclScalar* value,
+                                                  uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnInplaceIndexFill", in_place(index_fill_at), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, dim, In{"index", index}, ScalarIn{"value", value});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceIndexFill)
+
+aclnnStatus aclnnRepeatInterleaveGetWorkspaceSize(const aclTensor* self, const aclTensor* repeats,
+                                                  int64_t outputSize, aclTensor* out,
+                                                  uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnRepeatInterleave", repeat_elements, {workspaceSize, executor},
+                 In{"self", self}, In{"repeats", repeats}, outputSize, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeatInterleave)
+
+aclnnStatus aclnnRepeatInterleaveWithDimGetWorkspaceSize(const aclTensor* self,
+                                                         const aclTensor* repeats, int64_t dim,
+                                                         int64_t outputSize, aclTensor* out,
+                                                         uint64_t* workspaceSize,
+                                                         aclOpExecutor** executor) {
+  return prepare("aclnnRepeatInterleaveWithDim", repeat_slices, {workspaceSize, executor},
+                 In{"self", self}, In{"repeats", repeats}, dim, outputSize, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveWithDim)

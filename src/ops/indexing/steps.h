@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 
 #include "math/formula_list.h"
@@ -102,6 +103,15 @@ inline View running_sums(Plan& plan, const View& view) {
   return result_of(plan, Scan{math::Combine::kAdd, DType::kI64}, DType::kI64, view.shape(), view);
 }
 
+// The elements whose coordinates are all equal. The view has a dimension.
+inline View diagonal_of(View view) {
+  const Layout whole = view.layout;
+  const int64_t length = *std::min_element(whole.shape.begin(), whole.shape.end());
+  view.layout = {{length},
+                 {std::accumulate(whole.strides.begin(), whole.strides.end(), int64_t{0})}};
+  return view;
+}
+
 // The real and the imaginary part of each element, along a new last dimension.
 inline View complex_parts(const View& view) {
   View parts = unsqueezed(view, view.rank(), 2);
@@ -120,6 +130,15 @@ inline void add_compress(Plan& plan, const Compress& compress, const View& out, 
   }
   Step& step = plan.add(compress, out, mask);
   if (source) step.inputs.push_back(*source);
+}
+
+// The same into `out` taken as flat. The client shrinks it without moving anything.
+inline void add_packed(Plan& plan, const Compress& compress, const View& out, const View& mask,
+                       const std::optional<View>& source = std::nullopt) {
+  const std::optional<View> flat = reshaped(out, {out.count()});
+  const View packed = flat ? *flat : plan.temporary(out.dtype, {out.count()});
+  add_compress(plan, compress, packed, mask, source);
+  if (!flat) plan.add(Copy{}, out, reshaped(packed, out.shape()).value());
 }
 
 }  // namespace foothill::ops::steps

@@ -1,6 +1,11 @@
+// Evenly spaced numbers.
 #include <cmath>
 
 #include "aclnnop/aclnn_arange.h"
+#include "aclnnop/aclnn_linspace.h"
+#include "aclnnop/aclnn_logspace.h"
+#include "aclnnop/aclnn_range.h"
+#include "math/formula_list.h"
 #include "ops/common/operator.h"
 
 using namespace foothill;
@@ -55,14 +60,29 @@ double length_of_truncated(const Tensor& start, const Tensor& end, const Tensor&
   return std::ceil((cut(end) - cut(start)) / cut(step));
 }
 
-void arange(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
-            const Tensor& out) {
-  require_dtype(out, kIntegers | kFloats);
+double checked_length(const Tensor& start, const Tensor& end, const Tensor& step) {
   const double length = length_of(start, end, step);
   if (length < 0) {
     refuse("step is {}; it must lead from start, {}, towards end, {}", to_string(step.constant),
            to_string(start.constant), to_string(end.constant));
   }
+  return length;
+}
+
+void add_progression(Plan& plan, const Tensor& start, const Tensor& step, const Tensor& out) {
+  const DType dtype = kFloats.contains(out.dtype) ? DType::kF64 : DType::kI64;
+  for (const Tensor* scalar : {&start, &step}) {
+    if (dtype == DType::kF64 || scalar->constant.fits(DType::kI64)) continue;
+    refuse("{} is {}; for an out of {} it must be within int64", scalar->name,
+           to_string(scalar->constant), name(out.dtype));
+  }
+  plan.add(Iota{start.constant.to(dtype), step.constant.to(dtype)}, out);
+}
+
+void arange(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
+            const Tensor& out) {
+  require_dtype(out, kIntegers | kFloats);
+  const double length = checked_length(start, end, step);
   const auto count = static_cast<double>(out.count());
   const bool all_f32 =
       start.dtype == DType::kF32 && end.dtype == DType::kF32 && step.dtype == DType::kF32;
@@ -71,13 +91,52 @@ void arange(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& st
   if (squeezed(out).rank() > 1 || !fits) {
     refuse("out has shape {}; it must have the range's, [{}]", to_string(out.shape()), length);
   }
-  const DType dtype = kFloats.contains(out.dtype) ? DType::kF64 : DType::kI64;
-  for (const Tensor* scalar : {&start, &step}) {
-    if (dtype == DType::kF64 || scalar->constant.fits(DType::kI64)) continue;
-    refuse("{} is {}; for an out of {} it must be within int64", scalar->name,
-           to_string(scalar->constant), name(out.dtype));
+  add_progression(plan, start, step, out);
+}
+
+// Whether the end is reached hangs on a rounding, so the caller's count decides.
+void closed_range(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
+                  const Tensor& out) {
+  require_dtype(out, kIntegers | kFloats);
+  const double length = checked_length(start, end, step);
+  const auto count = static_cast<double>(out.count());
+  const auto reaches = [&](double open) { return count == open || count == open + 1; };
+  const bool fits = reaches(length) || (kIntegers.contains(out.dtype) &&
+                                        reaches(length_of_truncated(start, end, step)));
+  if (out.rank() != 1 || !fits) {
+    refuse("out has shape {}; it must be [{}], or one longer for the end", to_string(out.shape()),
+           length);
   }
-  plan.add(Iota{start.constant.to(dtype), step.constant.to(dtype)}, out);
+  add_progression(plan, start, step, out);
+}
+
+// Each half counts from its own end, so that both ends are exact.
+void add_even_steps(Plan& plan, double first, double last, const View& target) {
+  const int64_t count = target.count();
+  const int64_t half = count == 1 ? 1 : count / 2;
+  const double step = count > 1 ? (last - first) / static_cast<double>(count - 1) : 0;
+  plan.add(Iota{Scalar::of(first), Scalar::of(step)}, sliced(target, 0, 0, half));
+  plan.add(Iota{Scalar::of(last), Scalar::of(-step)},
+           sliced(target, 0, count - 1, count - half, -1));
+}
+
+void linspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps,
+              const Tensor& out) {
+  require_dtype(out, kIntegers | kFloats);
+  const auto value = [&](const Tensor& scalar) {
+    return kFloats.contains(out.dtype) ? real_value(scalar) : std::trunc(real_value(scalar));
+  };
+  add_even_steps(plan, value(start), value(end), reshaped_output(out, {steps}, "[steps]"));
+}
+
+void logspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps, double base,
+              const Tensor& out) {
+  require_dtype(out, kIntegers | kFloats);
+  const View target = reshaped_output(out, {steps}, "[steps]");
+  const View exponents = plan.temporary(DType::kF64, {steps});
+  add_even_steps(plan, real_value(start), real_value(end), exponents);
+  plan.add(Map{Formula::kPow, DType::kF64}, target, View::of_constant(Scalar::of(base), {steps}),
+           exponents);
 }
 
 }  // namespace
@@ -89,3 +148,27 @@ aclnnStatus aclnnArangeGetWorkspaceSize(const aclScalar* start, const aclScalar*
                  ScalarIn{"end", end}, ScalarIn{"step", step}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnArange)
+
+aclnnStatus aclnnRangeGetWorkspaceSize(const aclScalar* start, const aclScalar* end,
+                                       const aclScalar* step, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnRange", closed_range, {workspaceSize, executor}, ScalarIn{"start", start},
+                 ScalarIn{"end", end}, ScalarIn{"step", step}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRange)
+
+aclnnStatus aclnnLinspaceGetWorkspaceSize(const aclScalar* start, const aclScalar* end,
+                                          int64_t steps, aclTensor* out, uint64_t* workspaceSize,
+                                          aclOpExecutor** executor) {
+  return prepare("aclnnLinspace", linspace, {workspaceSize, executor}, ScalarIn{"start", start},
+                 ScalarIn{"end", end}, steps, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLinspace)
+
+aclnnStatus aclnnLogSpaceGetWorkspaceSize(const aclScalar* start, const aclScalar* end,
+                                          int64_t steps, double base, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnLogSpace", logspace, {workspaceSize, executor}, ScalarIn{"start", start},
+                 ScalarIn{"end", end}, steps, base, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLogSpace)

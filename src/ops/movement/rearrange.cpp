@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "aclnnop/aclnn_cat.h"
+#include "aclnnop/aclnn_channel_shuffle.h"
 #include "aclnnop/aclnn_flip.h"
 #include "aclnnop/aclnn_permute.h"
 #include "aclnnop/aclnn_repeat.h"
@@ -232,6 +233,19 @@ void roll(Plan& plan, const Tensor& x, const Dims& shifts, const Dims& dims, con
   });
 }
 
+void shuffle_channels(Plan& plan, const Tensor& self, int64_t groups, const Tensor& out) {
+  require_movable(self, out);
+  require_rank(self, 3, kUsualMaxRank);
+  require_same_shape(out, self);
+  const int64_t channels = self.shape()[1];
+  if (groups < 1 || channels % groups != 0) {
+    refuse("groups is {}; it must be a positive divisor of self's channels, {}", groups, channels);
+  }
+  if (self.count() == 0) return;
+  plan.add(Copy{}, split(out, 1, channels / groups, groups),
+           transposed(split(self, 1, groups, channels / groups), 1, 2));
+}
+
 }  // namespace
 
 aclnnStatus aclnnCatGetWorkspaceSize(const aclTensorList* tensors, int64_t dim, aclTensor* out,
@@ -305,3 +319,11 @@ aclnnStatus aclnnRollGetWorkspaceSize(const aclTensor* x, const aclIntArray* shi
                  IntsIn{"dims", dims}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnRoll)
+
+aclnnStatus aclnnChannelShuffleGetWorkspaceSize(const aclTensor* self, int64_t groups,
+                                                aclTensor* out, uint64_t* workspaceSize,
+                                                aclOpExecutor** executor) {
+  return prepare("aclnnChannelShuffle", shuffle_channels, {workspaceSize, executor},
+                 In{"self", self}, groups, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnChannelShuffle)

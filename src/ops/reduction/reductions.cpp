@@ -2,6 +2,7 @@
 
 #include "aclnnop/aclnn_amax.h"
 #include "aclnnop/aclnn_amin.h"
+#include "aclnnop/aclnn_aminmax.h"
 #include "aclnnop/aclnn_argmax.h"
 #include "aclnnop/aclnn_argmin.h"
 #include "aclnnop/aclnn_argsort.h"
@@ -15,6 +16,7 @@
 #include "aclnnop/aclnn_prod.h"
 #include "aclnnop/aclnn_reduce_sum.h"
 #include "aclnnop/aclnn_sort.h"
+#include "aclnnop/aclnn_trace.h"
 #include "ops/common/operator.h"
 #include "ops/indexing/steps.h"
 #include "ops/reduction/reduced.h"
@@ -143,6 +145,27 @@ void product_of_all(Plan& plan, const Tensor& self, DType dtype, const Tensor& o
 void product(Plan& plan, const Tensor& self, int64_t dim, bool /*keep*/, DType dtype,
              const Tensor& out) {
   add_product(plan, self, DimSet().set(wrap_dim_of_any_rank(dim, self)), dtype, out);
+}
+
+void extremes(Plan& plan, const Tensor& self, const Dims& dims, bool keep, const Tensor& least,
+              const Tensor& greatest) {
+  extreme<Kind::kMin>(plan, self, dims, keep, least);
+  extreme<Kind::kMax>(plan, self, dims, keep, greatest);
+}
+
+void extremes_of_all(Plan& plan, const Tensor& self, const Tensor& least, const Tensor& greatest) {
+  extremes(plan, self, {}, false, least, greatest);
+}
+
+void extremes_along(Plan& plan, const Tensor& self, int64_t dim, bool keep, const Tensor& least,
+                    const Tensor& greatest) {
+  extremes(plan, self, {dim}, keep, least, greatest);
+}
+
+void trace(Plan& plan, const Tensor& self, const Tensor& out) {
+  require_result_dtype(self, out.dtype, out, kElementTypes);
+  require_rank(self, 2);
+  reduce_into(plan, Kind::kSum, out.dtype, steps::diagonal_of(self), DimSet().set(), out);
 }
 
 }  // namespace
@@ -274,3 +297,33 @@ aclnnStatus aclnnProdDimGetWorkspaceSize(const aclTensor* self, int64_t dim, boo
                  DTypeIn{"dtype", dtype}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnProdDim)
+
+aclnnStatus aclnnAminmaxGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
+                                         bool keepDim, aclTensor* minOut, aclTensor* maxOut,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnAminmax", extremes, {workspaceSize, executor}, In{"self", self},
+                 IntsIn{"dim", dim}, keepDim, Out{"minOut", minOut}, Out{"maxOut", maxOut});
+}
+FOOTHILL_PHASE_TWO(aclnnAminmax)
+
+aclnnStatus aclnnAminmaxAllGetWorkspaceSize(const aclTensor* self, aclTensor* minOut,
+                                            aclTensor* maxOut, uint64_t* workspaceSize,
+                                            aclOpExecutor** executor) {
+  return prepare("aclnnAminmaxAll", extremes_of_all, {workspaceSize, executor}, In{"self", self},
+                 Out{"minOut", minOut}, Out{"maxOut", maxOut});
+}
+FOOTHILL_PHASE_TWO(aclnnAminmaxAll)
+
+aclnnStatus aclnnAminmaxDimGetWorkspaceSize(const aclTensor* self, int64_t dim, bool keepDim,
+                                            aclTensor* minOut, aclTensor* maxOut,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnAminmaxDim", extremes_along, {workspaceSize, executor}, In{"self", self},
+                 dim, keepDim, Out{"minOut", minOut}, Out{"maxOut", maxOut});
+}
+FOOTHILL_PHASE_TWO(aclnnAminmaxDim)
+
+aclnnStatus aclnnTraceGetWorkspaceSize(const aclTensor* self, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnTrace", trace, {workspaceSize, executor}, In{"self", self}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnTrace)

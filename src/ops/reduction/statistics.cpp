@@ -1,6 +1,11 @@
 // Reductions that take more than one pass.
+#include <cfloat>
 #include <cmath>
 
+#include "aclnnop/aclnn_bincount.h"
+#include "aclnnop/aclnn_histc.h"
+#include "aclnnop/aclnn_logsumexp.h"
+#include "aclnnop/aclnn_reduce_nansum.h"
 #include "aclnnop/aclnn_std.h"
 #include "aclnnop/aclnn_var.h"
 #include "ops/common/operator.h"
@@ -53,6 +58,91 @@ void spread_and_mean(Plan& plan, const Tensor& self, const Dims& dims, int64_t c
   add_copy(plan, kept_output(mean_out, self, reduced), mean);
 }
 
+void log_sum_exp(Plan& plan, const Tensor& self, const Dims& dims, bool /*keep*/,
+                 const Tensor& out) {
+  require_dtype(self, kRealTypes);
+  require_dtype(out, kFloats);
+  const DimSet reduced = named_dims(dims, self, "dim");
+  const View target = kept_output(out, self, reduced);
+  const bool is_wide = self.dtype == DType::kF64 || out.dtype == DType::kF64;
+  const DType dtype = is_wide ? DType::kF64 : DType::kF32;
+  const View source = as_dtype(plan, self, dtype);
+  // The shift is finite, so that an infinity less itself gives no NaN.
+  const double largest = is_wide ? DBL_MAX : FLT_MAX;
+  const View shift = mapped(
+      plan,
+      {Formula::kClamp, dtype, {Scalar::of(-largest).to(dtype), Scalar::of(largest).to(dtype)}},
+      reduced_to(plan, dtype, Kind::kMax, source, reduced));
+  const View terms = mapped(plan, {Formula::kSub, dtype}, source, expanded(shift, self, reduced));
+  plan.add(Map{Formula::kExp, dtype}, terms, terms);
+  const View total = reduced_to(plan, dtype, Kind::kSum, terms, reduced);
+  plan.add(Map{Formula::kLog, dtype}, total, total);
+  plan.add(Map{Formula::kAdd, dtype}, target, total, shift);
+}
+
+void sum_of_numbers(Plan& plan, const Tensor& self, const Dims& dims, bool /*keep*/, DType dtype,
+                    const Tensor& out) {
+  require_dtype(self, kRealTypes);
+  require_result_dtype(self, dtype, out, kRealTypes);
+  const DimSet reduced = named_dims(dims, self, "dim");
+  View terms = self;
+  if (kFloats.contains(self.dtype)) {
+    terms = mapped(plan, {Formula::kEq, self.dtype}, self, self);
+    plan.add(Map{Formula::kWhere, self.dtype}, terms, terms, self, filled(0, self.shape()));
+  }
+  add_reduce(plan, Kind::kSum, dtype, terms, reduced, kept_output(out, self, reduced));
+}
+
+void bincount(Plan& plan, const Tensor& self, const std::optional<Tensor>& weights,
+              int64_t least_length, const Tensor& out) {
+  require_dtype(self, kCommonIntegers);
+  require_dtype(out, kIndexTypes | kFloats);
+  require_rank(self, 1);
+  require_rank(out, 1);
+  if (out.count() < least_length) {
+    refuse("out has shape {}; it must have at least minlength elements, {}", to_string(out.shape()),
+           least_length);
+  }
+  View terms = filled(1, self.shape(), out.dtype);
+  if (weights) {
+    require_dtype(*weights, kRealTypes);
+    require_same_shape(*weights, self);
+    terms = as_dtype(plan, *weights, out.dtype);
+  }
+  const View index =
+      kIndexTypes.contains(self.dtype) ? View(self) : copied(plan, self, DType::kI32);
+  add_slice_sums(plan, out, filled(0, out.shape(), out.dtype), 0, index, terms);
+}
+
+void histogram(Plan& plan, const Tensor& self, int64_t bins, const Tensor& min, const Tensor& max,
+               const Tensor& out) {
+  require_dtype(self, kCommonIntegers | kFloats);
+  require_dtype(out, kCommonIntegers | kFloats);
+  if (bins < 1) refuse("bins is {}; it must be at least 1", bins);
+  require_shape(out, {bins}, "[bins]");
+  const double low = real_value(min);
+  const double high = real_value(max);
+  if (!std::isfinite(high - low) || low >= high) {
+    refuse("min is {} and max is {}; they must be finite, and min the smaller", low, high);
+  }
+  const DType dtype = kFloatsUpTo32.contains(self.dtype) ? DType::kF32 : DType::kF64;
+  const auto number = [&](double value) { return Scalar::of(value).to(dtype); };
+  const View x = flattened(plan, self);
+  const View place = mapped(plan, {Formula::kClamp, dtype, {number(low), number(high)}}, x);
+  const View is_inside = mapped(plan, {Formula::kEq, dtype}, place, x);
+  const auto apply = [&](Formula formula, double value) {
+    plan.add(Map{formula, dtype}, place, place, View::of_constant(number(value), x.shape()));
+  };
+  apply(Formula::kSub, low);
+  apply(Formula::kMul, static_cast<double>(bins));
+  apply(Formula::kDiv, number(high).as<double>() - number(low).as<double>());
+  // The last bin includes max, and one more takes what is outside.
+  const View bin = mapped(
+      plan, {Formula::kClamp, DType::kI64, {Scalar::of(int64_t{0}), Scalar::of(bins - 1)}}, place);
+  plan.add(Map{Formula::kWhere, DType::kI64}, bin, is_inside, bin, filled(bins, x.shape()));
+  plan.add(Copy{}, out, sliced(occurrences(plan, bin, bins + 1), 0, 0, bins));
+}
+
 }  // namespace
 
 aclnnStatus aclnnVarCorrectionGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
@@ -91,3 +181,35 @@ aclnnStatus aclnnStdMeanCorrectionGetWorkspaceSize(const aclTensor* self, const 
                  keepDim, Out{"stdOut", stdOut}, Out{"meanOut", meanOut});
 }
 FOOTHILL_PHASE_TWO(aclnnStdMeanCorrection)
+
+aclnnStatus aclnnLogSumExpGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
+                                           bool keepDim, aclTensor* out, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare("aclnnLogSumExp", log_sum_exp, {workspaceSize, executor}, In{"self", self},
+                 IntsIn{"dim", dim}, keepDim, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLogSumExp)
+
+aclnnStatus aclnnReduceNansumGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
+                                              bool keepDim, aclDataType dtype, aclTensor* out,
+                                              uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnReduceNansum", sum_of_numbers, {workspaceSize, executor}, In{"self", self},
+                 IntsIn{"dim", dim}, keepDim, DTypeIn{"dtype", dtype}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReduceNansum)
+
+aclnnStatus aclnnBincountGetWorkspaceSize(const aclTensor* self, const aclTensor* weightsOptional,
+                                          int64_t minlength, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnBincount", bincount, {workspaceSize, executor}, In{"self", self},
+                 Optional{In{"weightsOptional", weightsOptional}}, minlength, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnBincount)
+
+aclnnStatus aclnnHistcGetWorkspaceSize(const aclTensor* self, int64_t bins, const aclScalar* min,
+                                       const aclScalar* max, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnHistc", histogram, {workspaceSize, executor}, In{"self", self}, bins,
+                 ScalarIn{"min", min}, ScalarIn{"max", max}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnHistc)

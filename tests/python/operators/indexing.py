@@ -10,9 +10,10 @@ import torch
 from harness.entry import BadCall
 from harness.expectations import Fault, last_writers
 from harness.values import Values, widen_halves, zeros
-from operators import scatter
+from operators import scatter, scatter_nd
+from operators.bounds import near, roundoff, sum_error
 from operators.derived import INDEX_TYPES, Prefix, alike, derived
-from operators.moving import call, counting, draw_dim, moved, with_size
+from operators.moving import call, counting, draw_dim, draw_fill, moved, with_size
 from pyacl.dtypes import ALL, BOOL, COMPLEX, FLOAT32, FLOAT64, FLOATS, INT64, SIGNED, UINT8
 
 _ADDABLE = (*FLOATS, *SIGNED, *COMPLEX, UINT8, BOOL)
@@ -106,9 +107,18 @@ def _generate_selection(draw, types):
     joint = draw.pick(shapes + [(0,)] * (types["self"] not in INDEX_TYPES))
     indices = [zeros(types["self"], 0)] * (dims[-1] + 1)
     for d in dims:
-        positions = draw.indices(types["indices"], draw.broadcastable_to(joint), 2 * shape[d])
-        indices[d] = Values.of(types["indices"], positions.array - shape[d])
+        own = draw.broadcastable_to(joint)
+        indices[d] = _draw_from_either_end(draw, types["indices"], own, shape[d])
     return {"self": draw.values(types["self"], shape), "indices": indices}
+
+
+def _fault_from_either_end(index, size):
+    is_wrapped = (index.array < 0) & (index.array >= -size)
+    return Fault.find(Values.of(INT64, index.array + size * is_wrapped), size)
+
+
+def _draw_from_either_end(draw, dtype, shape, size):
+    return Values.of(dtype, draw.indices(dtype, shape, 2 * size).array - size)
 
 
 def _selected_places(arguments):
@@ -118,8 +128,7 @@ def _selected_places(arguments):
         if index.shape == (0,) and index.dtype == self.dtype:
             key.append(slice(None))
             continue
-        is_wrapped = (index.array < 0) & (index.array >= -size)
-        if fault := Fault.find(Values.of(INT64, index.array + size * is_wrapped), size):
+        if fault := _fault_from_either_end(index, size):
             return fault
         key.append(index.array)
     return np.asarray(_places(self.shape)[tuple(key)])
@@ -302,6 +311,144 @@ def _bags(arguments):
     return {name: Values.of(arguments[name].dtype, array) for name, array in results.items()}
 
 
+def _generate_fill(draw, types):
+    self = draw.values(types["self"], draw.shape())
+    dim = draw_dim(draw, len(self.shape))
+    size = (self.shape or (1,))[dim]
+    shape = draw.pick(((), (size // 3 + 1,), (size,))) if size else (0,)
+    index = _draw_from_either_end(draw, types["index"], shape, size)
+    return {"self": self, "dim": dim, "index": index, "value": draw_fill(draw, types["value"])}
+
+
+def _fill(arguments):
+    self, dim, index = arguments["self"], arguments["dim"], arguments["index"]
+    places = _places(self.shape or (1,))
+    return _fault_from_either_end(index, places.shape[dim]) or _put(
+        self, places.take(index.array.reshape(-1), dim), arguments["value"].to(self.dtype), False
+    )
+
+
+def _generate_flat_put(draw, types):
+    self = draw.values(types["self"], draw.shape())
+    shape = draw.pick((self.shape, (self.array.size // 2,)))
+    return {
+        "self": self,
+        "index": _draw_from_either_end(draw, types["index"], shape, self.array.size),
+        "source": draw.values(types["source"], shape[::-1]),
+        "accumulate": draw.one_in(2),
+    }
+
+
+def _flat_put(arguments):
+    self, index, source = arguments["self"], arguments["index"], arguments["source"]
+    values = Values(source.dtype, source.array.reshape(-1))
+    places = index.array.reshape(-1)
+    return _fault_from_either_end(Values(index.dtype, places), self.array.size) or _put(
+        self, places % max(self.array.size, 1), values, arguments["accumulate"]
+    )
+
+
+def _bad_positions():
+    for bad in (4, -5):
+        options = {"dim": 0, "value": counting(), "source": counting(2), "accumulate": False}
+        yield call((4,), index=_longs(-4, bad), **options)
+
+
+def _generate_repeats(draw, types, is_flat):
+    self = draw.values(types["self"], draw.shape())
+    dim = draw_dim(draw, len(self.shape))
+    size = self.array.size if is_flat else (self.shape or (1,))[dim]
+    repeats = draw.indices(types["repeats"], draw.pick(((size,), (size,), (1,), ())), 3)
+    total = int(np.broadcast_to(repeats.array, size).sum())
+    return {"self": self, "repeats": repeats, "dim": dim, "outputSize": total}
+
+
+def _repeats(arguments):
+    self, repeats, total = arguments["self"], arguments["repeats"], arguments["outputSize"]
+    dim = arguments.get("dim", 0)
+    source = np.atleast_1d(self.array) if "dim" in arguments else self.array.reshape(-1)
+    shape = with_size(source.shape, dim, total)
+    if 0 in shape:
+        return zeros(self.dtype, *shape)
+    ends = np.cumsum(np.broadcast_to(repeats.array, source.shape[dim]))
+    chosen = np.searchsorted(ends, np.arange(total), "right")
+    return (
+        Fault.find(repeats, total + 1)
+        or Fault.find(Values.of(INT64, ends), total + 1)
+        or Fault.find(Values.of(INT64, chosen), ends.size)
+        or Values(self.dtype, source.take(chosen, dim))
+    )
+
+
+def _generate_flat_repeats(draw, types):
+    arguments = _generate_repeats(draw, types, is_flat=True)
+    del arguments["dim"]
+    return arguments
+
+
+def _generate_one_hot(draw, types):
+    shape, classes = draw.shape()[:7], draw.integer(0, 5)
+    return {
+        "self": draw.indices(types["self"], shape, classes + 1),
+        "numClasses": classes,
+        "onValue": draw.values(types["out"], (1,)),
+        "offValue": draw.values(types["out"]),
+        "axis": draw_dim(draw, len(shape) + 1),
+    }
+
+
+def _one_hot(arguments):
+    is_on = arguments["self"].array[..., None] == np.arange(arguments["numClasses"])
+    rows = np.where(is_on, arguments["onValue"].array, arguments["offValue"].array)
+    return Values(arguments["out"].dtype, np.moveaxis(rows, -1, arguments["axis"]))
+
+
+def _generate_renorm(draw, types):
+    rows, *others = draw.shape(min_rank=1)
+    numbers = draw.generator.uniform(-1, 1, (rows, max(math.prod(others), 1)))
+    return {
+        "self": Values.of(types["self"], numbers),
+        "indices": _draw_from_either_end(draw, types["indices"], (min(rows, 99),), rows),
+        "maxNorm": draw.pick((0.3, 1.7, 1e9)),
+        "normType": draw.pick((2.0, 1.0, 2.5, math.inf)),
+    }
+
+
+def _renorm(arguments):
+    self, limit = arguments["self"], arguments["maxNorm"]
+    table, index = self.array.astype(np.float64), arguments["indices"].array
+    norms = np.linalg.norm(table[index], arguments["normType"], 1, keepdims=True)
+    table[index] *= np.where(norms > limit, limit / (norms + 1e-7), 1)
+    relative = 16 * roundoff(self.dtype) + 2 * sum_error(self.shape[1])
+    return near(self.dtype, table, np.abs(table) * relative)
+
+
+def _scatter_nd_update():
+    """ScatterNd's calls, with its data as the output."""
+    (model,) = scatter_nd.ENTRIES
+
+    def renamed(arguments):
+        return arguments | {"dataRef": arguments["data"]}
+
+    def reference(arguments):
+        data, indices = arguments["dataRef"], arguments["indices"]
+        if fault := Fault.find(indices, np.array(data.shape[: indices.shape[-1]], np.int64)):
+            return fault
+        places = _places(data.shape)[tuple(np.moveaxis(indices.array, -1, 0))]
+        return _put(
+            data, np.broadcast_to(places, arguments["updates"].shape), arguments["updates"], False
+        )
+
+    return derived(
+        "ScatterNdUpdate",
+        alike("dataRef", "updates", among=ALL, indices=("indices",)),
+        lambda draw, types: renamed(model.generate(draw, types | {"data": types["dataRef"]})),
+        reference,
+        [replace(bad, arguments=renamed(bad.arguments)) for bad in model.bad_calls],
+        indices="indices",
+    )
+
+
 _TWO, _ABSENT = _longs(0, 1), zeros(FLOAT32, 0)
 _ALONG = call((2, 3), dim=0, index=_TWO, source=counting(2, 3), alpha=zeros(FLOAT64))
 _BAD_SELECTIONS = [
@@ -332,7 +479,8 @@ _BAD_BAGS = [
     BadCall("no room for winners", ("maxIndicesOut",), _BAG | {"mode": 2}),
     *(BadCall(name, (name,), _BAG | {name: _longs(0)}) for name in _BAG_INDICES[2:]),
 ]
-_moves = alike("self", "out", among=ALL, indices=("index", "indices"))
+_BAD_REPEATS = BadCall("too few", ("repeats",), call((3,), repeats=_TWO, dim=0, outputSize=3))
+_moves = alike("self", "out", among=ALL, indices=("index", "indices", "repeats"))
 _adds = alike("self", "source", "out", among=_ADDABLE, indices=("index",))
 
 ENTRIES = [
@@ -405,4 +553,41 @@ ENTRIES = [
         candidates=_bag_signatures,
         free_shapes=True,
     ),
+    *(
+        derived(name, _moves, _generate_fill, _fill, hard_calls=_bad_positions)
+        for name in ("IndexFill", "InplaceIndexFill")
+    ),
+    derived(
+        "InplacePut",
+        _adds,
+        _generate_flat_put,
+        _flat_put,
+        [BadCall("too many", ("source",), _ALONG | {"accumulate": False})],
+        _bad_positions,
+    ),
+    derived("RepeatInterleave", _moves, _generate_flat_repeats, _repeats, [_BAD_REPEATS]),
+    derived(
+        "RepeatInterleaveWithDim",
+        _moves,
+        lambda draw, types: _generate_repeats(draw, types, is_flat=False),
+        _repeats,
+        [_BAD_REPEATS],
+    ),
+    derived(
+        "OneHot",
+        lambda types: (
+            types["self"] in (*SIGNED, UINT8)
+            and types["out"] == types["onValue"] == types["offValue"] in _REAL
+        ),
+        _generate_one_hot,
+        _one_hot,
+    ),
+    derived(
+        "EmbeddingRenorm",
+        alike("self", among=FLOATS, indices=("indices",)),
+        _generate_renorm,
+        _renorm,
+        [BadCall("a vector", ("self",), call((2,), indices=_TWO, maxNorm=1.0, normType=2.0))],
+    ),
+    _scatter_nd_update(),
 ]

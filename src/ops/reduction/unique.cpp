@@ -1,0 +1,142 @@
+// Operators that keep one of each run of equal elements.
+#include "aclnnop/aclnn_unique.h"
+#include "aclnnop/aclnn_unique_consecutive.h"
+#include "descriptors/tables.h"
+#include "ops/common/operator.h"
+#include "ops/indexing/steps.h"
+#include "ops/reduction/reduced.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+using namespace foothill::ops::reduction;
+using namespace foothill::ops::steps;
+
+namespace {
+
+// torch-npu's way to say that self is taken as flat.
+constexpr int64_t kNoDim = 1000;
+
+// Whether each slice along `dim` differs from the one before it. The first does not.
+View add_changes(Plan& plan, const View& view, size_t dim) {
+  const int64_t length = view.shape()[dim];
+  View changes = copied(plan, filled(0, {length}), DType::kBool);
+  if (length < 2 || view.count() == 0) return changes;
+  const View later = sliced(view, dim, 1, length - 1);
+  const View differs = result_of(plan, Map{Formula::kNe, view.dtype}, DType::kBool, later.shape(),
+                                 later, sliced(view, dim, 0, length - 1));
+  const View target = sliced(changes, 0, 1, length - 1);
+  if (view.rank() == 1) {
+    plan.add(Copy{}, target, differs);
+  } else {
+    add_reduce(plan, Kind::kMax, DType::kBool, differs, DimSet().set().reset(dim), target);
+  }
+  return changes;
+}
+
+// Stores the first slice of each run, without gaps, and returns each slice's run.
+View add_runs(Plan& plan, const View& view, size_t dim, const LateTensor& out) {
+  const View starts = add_changes(plan, view, dim);
+  View runs = running_sums(plan, starts);
+  if (starts.count() > 0) plan.add(Copy{}, selected(starts, 0, 0), filled(1, {}));
+  add_packed(plan, {out.size}, out, spread(starts, view.shape(), dim), view);
+  // That counted elements, and the size is in slices.
+  if (view.rank() > 1)
+    plan.add(Compress{out.size}, plan.temporary(DType::kBool, starts.shape()), starts, starts);
+  return runs;
+}
+
+void add_lengths(Plan& plan, const View& runs, const LateTensor& out) {
+  require_shape(out, runs.shape(), "room for every count");
+  const View lengths = occurrences(plan, runs, runs.count());
+  add_compress(plan, {out.size}, out, lengths, lengths);
+}
+
+// Returns each element's run, in sorted order.
+View add_unique(Plan& plan, const Tensor& self, bool inverts, const LateTensor& out,
+                const Tensor& inverse) {
+  require_dtype(self, kSortableTypes);
+  require_same_dtype(out, self);
+  require_dtype(inverse, {DType::kI64});
+  require_shape(out, {self.count()}, "room for every element");
+  const View flat = flattened(plan, self);
+  const View order = plan.temporary(DType::kI64, flat.shape());
+  const View sorted = plan.temporary(self.dtype, flat.shape());
+  plan.add(Sort{false}, order, flat).side_outputs.push_back(sorted);
+  View runs = add_runs(plan, sorted, 0, out);
+  if (inverts) {
+    require_same_shape(inverse, self);
+    const View unsorted = result_of(plan, Scatter{0, math::Combine::kReplace}, DType::kI64,
+                                    flat.shape(), runs, order, runs);
+    add_copy(plan, inverse, reshaped(unsorted, self.shape()).value());
+  }
+  return runs;
+}
+
+void unique(Plan& plan, const Tensor& self, bool /*sorted*/, bool inverts, const LateTensor& out,
+            const Tensor& inverse) {
+  add_unique(plan, self, inverts, out, inverse);
+}
+
+// torch-npu hands out the inverse also when only the counts were asked for.
+void unique_with_counts(Plan& plan, const Tensor& self, bool /*sorted*/, bool inverts, bool counts,
+                        const LateTensor& out, const Tensor& inverse, const LateTensor& lengths) {
+  require_dtype(lengths, {DType::kI64});
+  const View runs =
+      add_unique(plan, self, inverts || (counts && inverse.shape() == self.shape()), out, inverse);
+  if (counts) add_lengths(plan, runs, lengths);
+}
+
+struct UniqueConsecutive {
+  // Which of its sizes comes late is known only with self's rank.
+  const aclTensor* out_handle;
+
+  void operator()(Plan& plan, const Tensor& self, bool inverts, bool counts, int64_t dim,
+                  const LateTensor& out, const Tensor& inverse, const LateTensor& lengths) const {
+    require_dtype(self, kSortableTypes);
+    require_same_dtype(out, self);
+    require_dtype(inverse, {DType::kI64});
+    require_dtype(lengths, {DType::kI64});
+    const size_t along = dim == kNoDim ? 0 : wrap_dim(dim, self);
+    const View source = dim == kNoDim ? flattened(plan, self) : View(self);
+    require_shape(out, source.shape(), "room for every element");
+    find(tensors, out.name, out_handle).late.dim = along;
+    const View runs = add_runs(plan, source, along, out);
+    if (inverts) {
+      require_shape(inverse, dim == kNoDim ? self.shape() : runs.shape(),
+                    "a place for each element or slice");
+      add_copy(plan, inverse, reshaped(runs, inverse.shape()).value());
+    }
+    if (counts) add_lengths(plan, runs, lengths);
+  }
+};
+
+}  // namespace
+
+aclnnStatus aclnnUniqueGetWorkspaceSize(const aclTensor* self, bool sorted, bool returnInverse,
+                                        aclTensor* out, aclTensor* inverseOut,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnUnique", unique, {workspaceSize, executor}, In{"self", self}, sorted,
+                 returnInverse, LateOut{"out", out}, Out{"inverseOut", inverseOut});
+}
+FOOTHILL_PHASE_TWO(aclnnUnique)
+
+aclnnStatus aclnnUnique2GetWorkspaceSize(const aclTensor* self, bool sorted, bool returnInverse,
+                                         bool returnCounts, aclTensor* out, aclTensor* inverseOut,
+                                         aclTensor* countsOut, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare("aclnnUnique2", unique_with_counts, {workspaceSize, executor}, In{"self", self},
+                 sorted, returnInverse, returnCounts, LateOut{"out", out},
+                 Out{"inverseOut", inverseOut}, LateOut{"countsOut", countsOut});
+}
+FOOTHILL_PHASE_TWO(aclnnUnique2)
+
+aclnnStatus aclnnUniqueConsecutiveGetWorkspaceSize(const aclTensor* self, bool returnInverse,
+                                                   bool returnCounts, int64_t dim, aclTensor* out,
+                                                   aclTensor* inverseOut, aclTensor* countsOut,
+                                                   uint64_t* workspaceSize,
+                                                   aclOpExecutor** executor) {
+  return prepare("aclnnUniqueConsecutive", UniqueConsecutive{out}, {workspaceSize, executor},
+                 In{"self", self}, returnInverse, returnCounts, dim, LateOut{"out", out},
+                 Out{"inverseOut", inverseOut}, LateOut{"countsOut", countsOut});
+}
+FOOTHILL_PHASE_TWO(aclnnUniqueConsecutive)
