@@ -134,6 +134,7 @@ void extreme_of_all(Plan& plan, const Tensor& self, const Tensor& out) {
 }
 
 void add_product(Plan& plan, const Tensor& self, DimSet reduced, DType dtype, const Tensor& out) {
+  require_dtype(self, kRealTypes);
   require_result_dtype(self, dtype, out, kRealTypes);
   reduce_into(plan, Kind::kProduct, dtype, self, reduced, out);
 }

@@ -272,6 +272,11 @@ def _bincount(arguments):
     )
 
 
+def _uncountable_numbers():
+    for dtype, bad in itertools.product(SIGNED, (-1, 3)):
+        yield {"self": Values.of(dtype, [2, bad]), "minlength": 3, "out": zeros(INT64, 3)}
+
+
 def _bincount_signatures():
     for self, weights, out in itertools.product(ALL, (None, *ALL), ALL):
         yield {"self": self, "out": out} | ({"weightsOptional": weights} if weights else {})
@@ -517,7 +522,7 @@ ENTRIES = [
                 "too short", ("out",), {"self": zeros(INT64, 2), "minlength": 3, "out": counting(2)}
             )
         ],
-        indices="self",
+        _uncountable_numbers,
         candidates=_bincount_signatures,
         free_shapes=True,
     ),
