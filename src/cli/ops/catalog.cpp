@@ -21,6 +21,10 @@ constexpr Parameter::Kind kind_of() {
     return Parameter::Kind::kTensorList;
   } else if constexpr (std::is_convertible_v<T, const aclIntArray*>) {
     return Parameter::Kind::kIntArray;
+  } else if constexpr (std::is_convertible_v<T, const aclScalarList*>) {
+    return Parameter::Kind::kScalarList;
+  } else if constexpr (std::is_convertible_v<T, const aclBoolArray*>) {
+    return Parameter::Kind::kBoolArray;
   } else if constexpr (std::is_convertible_v<T, const char*>) {
     return Parameter::Kind::kText;
   } else if constexpr (std::is_same_v<T, aclDataType>) {

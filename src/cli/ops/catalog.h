@@ -12,7 +12,17 @@
 namespace foothill::cli {
 
 struct Parameter {
-  enum class Kind : uint8_t { kTensor, kTensorList, kScalar, kNumber, kIntArray, kDType, kText };
+  enum class Kind : uint8_t {
+    kTensor,
+    kTensorList,
+    kScalarList,
+    kScalar,
+    kNumber,
+    kIntArray,
+    kBoolArray,
+    kDType,
+    kText
+  };
 
   std::string_view name;
   Kind kind;

@@ -45,8 +45,8 @@ const char* on_cuda(const Entry& entry) {
 }
 
 const char* kind_name(Parameter::Kind kind) {
-  return std::array{"tensor", "tensor-list", "scalar", "number", "int-array", "dtype", "text"}
-      [static_cast<size_t>(kind)];
+  return std::array{"tensor",    "tensor-list", "scalar-list", "scalar", "number",
+                    "int-array", "bool-array",  "dtype",       "text"}[static_cast<size_t>(kind)];
 }
 
 // "f32 bf16", as the docs write them.

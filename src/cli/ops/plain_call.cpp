@@ -12,26 +12,24 @@ namespace foothill::cli {
 namespace {
 
 using Kind = Parameter::Kind;
-using Shape = PlainCall::Shape;
+using Sizes = std::vector<int64_t>;
 
 // Each is made once, and kept.
 template <auto Create, class... Arguments>
-void* kept(Arguments... arguments) {
+void* kept(const Arguments&... arguments) {
   static auto& made = *new std::map<std::tuple<Arguments...>, void*>;
   const auto [entry, is_new] = made.try_emplace({arguments...});
   if (is_new) entry->second = Create(arguments...);
   return entry->second;
 }
 
-aclTensor* create_tensor(DType dtype, size_t rank, Shape kind) {
-  Dims shape(kind == Shape::kVector ? 1 : rank - (kind == Shape::kOneRankLess ? 1 : 0), 1);
-  if (kind == Shape::kPair) shape.back() = 2;
+aclTensor* create_tensor(DType dtype, const Sizes& shape) {
   return aclCreateTensor(shape.data(), shape.size(), to_acl(dtype), nullptr, 0, ACL_FORMAT_ND,
                          shape.data(), shape.size(), nullptr);
 }
 
-aclTensorList* create_list(DType dtype, size_t rank, Shape kind) {
-  const aclTensor* member = create_tensor(dtype, rank, kind);
+aclTensorList* create_list(DType dtype, const Sizes& shape) {
+  const aclTensor* member = create_tensor(dtype, shape);
   return aclCreateTensorList(&member, 1);
 }
 
@@ -41,18 +39,27 @@ aclScalar* create_scalar(DType dtype, int value) {
   return aclCreateScalar(const_cast<std::byte*>(Scalar::of(value).to(dtype).data()), to_acl(dtype));
 }
 
-aclIntArray* create_array(size_t length, int64_t value) {
-  return aclCreateIntArray(Dims(length, value).data(), length);
+aclScalarList* create_scalars(DType dtype, int value) {
+  const aclScalar* member = create_scalar(dtype, value);
+  return member != nullptr ? aclCreateScalarList(&member, 1) : nullptr;
+}
+
+aclIntArray* create_array(const Sizes& values) {
+  return aclCreateIntArray(values.data(), values.size());
+}
+
+aclBoolArray* create_flags(size_t length) {
+  return aclCreateBoolArray(SmallVector<bool, 8>(length, true).data(), length);
 }
 
 // Arrays have an entry for each dimension but the batch's and the channels'. Positions and
 // paddings are 0, and sizes and steps 1.
-void* plain_array(std::string_view name, size_t rank, Shape kind) {
-  const size_t length = (std::max<size_t>(rank, 3) - 2) * (kind == Shape::kPair ? 2 : 1);
+Sizes plain_array(std::string_view name, size_t rank) {
   const bool is_zero =
       std::ranges::any_of(std::array{"pad", "Pad", "dim", "index"},
                           [&](auto part) { return name.find(part) != std::string_view::npos; });
-  return kept<create_array>(length, int64_t{is_zero ? 0 : 1});
+  Sizes values(std::max<size_t>(rank, 3) - 2, is_zero ? 0 : 1);
+  return values;
 }
 
 // A dtype that is asked for is the output's.
@@ -64,17 +71,22 @@ aclDataType last_tensors_dtype(const PlainCall& call, const Operator& op) {
 
 Word argument(const PlainCall& call, const Operator& op, size_t p) {
   if (!call.has(op, p)) return {};
-  const Shape shape = call.departures[p].shape;
+  const PlainCall::Departure& own = call.departures[p];
+  const auto shape = [&] { return own.sizes.value_or(Sizes(call.rank, 1)); };
   switch (op.parameters[p].kind) {
-    case Kind::kTensor: return {kept<create_tensor>(call.dtype(p), call.rank, shape)};
-    case Kind::kTensorList: return {kept<create_list>(call.dtype(p), call.rank, shape)};
-    case Kind::kScalar: return {kept<create_scalar>(call.dtype(p), 1 - call.departures[p].number)};
-    case Kind::kIntArray: return {plain_array(op.parameters[p].name, call.rank, shape)};
+    case Kind::kTensor: return {kept<create_tensor>(call.dtype(p), shape())};
+    case Kind::kTensorList: return {kept<create_list>(call.dtype(p), shape())};
+    case Kind::kScalar: return {kept<create_scalar>(call.dtype(p), own.number.value_or(1))};
+    case Kind::kScalarList: return {kept<create_scalars>(call.dtype(p), own.number.value_or(1))};
+    case Kind::kIntArray:
+      return {
+          kept<create_array>(own.sizes.value_or(plain_array(op.parameters[p].name, call.rank)))};
+    case Kind::kBoolArray: return {kept<create_flags>(own.sizes ? own.sizes->size() : 3)};
     case Kind::kDType: return {nullptr, last_tensors_dtype(call, op)};
-    case Kind::kText: return {const_cast<char*>("BSND")};  // So far, all text names a layout.
+    case Kind::kText: return {const_cast<char*>(own.text)};
     case Kind::kNumber: break;
   }
-  return {nullptr, call.departures[p].number};
+  return {nullptr, own.number.value_or(0)};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Calls of any operator on tensors of one element. They have no data, which phase 1 never touches.
+// Calls of any operator on tiny tensors. They have no data, which phase 1 never touches.
 #pragma once
 
 #include <optional>
@@ -9,28 +9,24 @@
 
 namespace foothill::cli {
 
-// In the plainest call, tensors and scalars share one dtype and one rank, numbers are 0, and what
-// is optional is absent. Most operators need a few departures from that.
+// In the plainest call, tensors and scalars share one dtype, tensors have one rank and one element,
+// numbers are 0, scalars 1, and what is optional is absent. Most operators need some departures.
 struct PlainCall {
-  enum class Shape : uint8_t { kShared, kOneRankLess, kVector, kPair };
-
   struct Departure {
-    std::optional<DType> own_dtype;
-    Shape shape = Shape::kShared;  // kPair doubles a tensor's last dimension, or an array's length.
-    int number = 0;                // A scalar is 1 less this.
-    bool is_given = false;         // Though it is optional.
+    std::optional<DType> dtype{};
+    std::optional<std::vector<int64_t>> sizes{};  // A tensor's shape, or an array's values.
+    std::optional<int> number{};
+    const char* text = "BSND";
+    bool is_given = false;  // Though it is optional.
   };
 
   DType shared_dtype;
   size_t rank;
   std::vector<Departure> departures;  // One for each parameter.
 
-  DType dtype(size_t parameter) const {
-    return departures[parameter].own_dtype.value_or(shared_dtype);
-  }
+  DType dtype(size_t parameter) const { return departures[parameter].dtype.value_or(shared_dtype); }
   bool has(const Operator& op, size_t parameter) const {
-    return !op.parameters[parameter].is_optional() || departures[parameter].own_dtype ||
-           departures[parameter].is_given;
+    return !op.parameters[parameter].is_optional() || departures[parameter].is_given;
   }
 
   // Null if the call is refused.

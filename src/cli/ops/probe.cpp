@@ -3,38 +3,15 @@
 #include <optional>
 #include <set>
 
-#include "cli/ops/plain_call.h"
+#include "acl/acl.h"
+#include "cli/ops/mending.h"
 #include "descriptors/tables.h"
 #include "plan/support.h"
 
 namespace foothill::cli {
 namespace {
 
-using Kind = Parameter::Kind;
-using Shape = PlainCall::Shape;
-using Departure = PlainCall::Departure;
-
 constexpr size_t kDTypeCount = kDTypeSizes.size();
-constexpr size_t kHighestRank = 5;
-constexpr int kMostDepartures = 4;
-
-std::vector<Departure> departures_of(const Parameter& parameter) {
-  if (parameter.is_optional()) {
-    if (parameter.kind != Kind::kScalar) return {};
-    return {{.own_dtype = {}, .is_given = true}};
-  }
-  switch (parameter.kind) {
-    case Kind::kNumber: return {{.own_dtype = {}, .number = 1}};
-    case Kind::kIntArray: return {{{}, Shape::kPair}};
-    case Kind::kScalar: return {{DType::kI64}, {.own_dtype = {}, .number = 1}};
-    case Kind::kTensor:
-    case Kind::kTensorList:
-      return {{DType::kI64},      {DType::kBool},
-              {DType::kI8},       {{}, Shape::kOneRankLess},
-              {{}, Shape::kPair}, {DType::kI64, Shape::kOneRankLess}};
-    default: return {};
-  }
-}
 
 // Trying every mix of dtypes would take seconds for each operator. This finds one accepted call,
 // tries it with each shared dtype, and from each that is accepted changes one argument at a time.
@@ -43,7 +20,7 @@ class Prober {
   explicit Prober(const Operator& op) : op_(op), accepted_(op.parameters.size()) {}
 
   Abilities explore() {
-    if (std::optional<PlainCall> first = plainest_accepted_call()) {
+    if (std::optional<PlainCall> first = find_accepted_call(op_)) {
       std::vector<PlainCall> anchors;
       for (size_t dtype = 0; dtype < kDTypeCount; ++dtype) {
         first->shared_dtype = static_cast<DType>(dtype);
@@ -58,29 +35,32 @@ class Prober {
   }
 
  private:
-  std::optional<PlainCall> plainest_accepted_call() {
-    for (int departures = 0; departures <= kMostDepartures; ++departures) {
-      for (const DType dtype : {DType::kF32, DType::kF16}) {
-        for (size_t rank = 1; rank <= kHighestRank; ++rank) {
-          PlainCall call{dtype, rank, std::vector<Departure>(accepted_.size())};
-          if (depart(call, 0, departures)) return call;
-        }
-      }
+  // An optional tensor may need a shape of its own. Absent, it gets none from mending.
+  bool accepts_in_some_shape(PlainCall& call, size_t p) {
+    if (accepts(call)) return true;
+    if (!op_.parameters[p].is_optional() || call.departures[p].sizes) return false;
+    for (const size_t rank : {1, 0}) {
+      call.departures[p].sizes = std::vector<int64_t>(rank, 1);
+      if (accepts(call)) return true;
     }
-    return std::nullopt;
+    call.departures[p].sizes.reset();
+    return accepts(call);
   }
 
-  // Makes that many departures, from parameter `first` on. Keeps them if the call is accepted.
-  bool depart(PlainCall& call, size_t first, int departures) {
-    if (departures == 0) return accepts(call);
-    for (size_t p = first; p < accepted_.size(); ++p) {
-      for (const Departure& departure : departures_of(op_.parameters[p])) {
-        call.departures[p] = departure;
-        if (depart(call, p + 1, departures - 1)) return true;
+  // Arguments that must have the changed one's dtype follow it, as the refusals name them.
+  void try_dtype(PlainCall call, size_t changed, DType dtype) {
+    call.departures[changed].dtype = dtype;
+    call.departures[changed].is_given = true;
+    while (!accepts_in_some_shape(call, changed)) {
+      const std::string_view message = aclGetRecentErrMsg();
+      size_t p = 0;
+      while (p < accepted_.size() && !(op_.parameters[p].has_dtype() && call.dtype(p) != dtype &&
+                                       mentions(message, op_.parameters[p]))) {
+        ++p;
       }
-      call.departures[p] = {};
+      if (p == accepted_.size()) return;
+      call.departures[p].dtype = dtype;
     }
-    return false;
   }
 
   void vary_each_argument(const PlainCall& anchor) {
@@ -88,12 +68,8 @@ class Prober {
       if (!op_.parameters[p].has_dtype()) continue;
       for (size_t number = 0; number < kDTypeCount; ++number) {
         const auto dtype = static_cast<DType>(number);
-        if (accepted_[p].contains(dtype)) continue;
-        PlainCall call = anchor;
-        call.departures[p].own_dtype = dtype;
-        if (accepts(call) || !op_.parameters[p].is_optional() || call.rank == 1) continue;
-        call.departures[p].shape = Shape::kVector;
-        accepts(call);
+        const bool may_fit = kElementTypes.contains(dtype) || dtype == DType::kI4;
+        if (may_fit && !accepted_[p].contains(dtype)) try_dtype(anchor, p, dtype);
       }
     }
   }

@@ -1,0 +1,14 @@
+// Finds a call that an operator accepts, as a user would: by changing what each refusal names.
+#pragma once
+
+#include <string_view>
+
+#include "cli/ops/plain_call.h"
+
+namespace foothill::cli {
+
+std::optional<PlainCall> find_accepted_call(const Operator& op);
+
+bool mentions(std::string_view message, const Parameter& parameter);
+
+}  // namespace foothill::cli
