@@ -8,7 +8,12 @@ ON_EMULATED_GPU = FOOTHILL_DEVICE=cuda ASCEND_HOME_PATH="$(EMULATED)" \
 
 CPU_ONLY = $(shell sed '/^\#/d' tests/cpp/cpu-only.txt | paste -sd:)
 
-.PHONY: stage-emulated test-cuda
+BRIEF = --brief
+
+.PHONY: stage-emulated test-cuda test-cuda-all
+
+test-cuda-all: BRIEF =
+test-cuda-all: test-cuda ## Test on the emulated GPU, with every test of every operator
 
 stage-emulated:
 	@scripts/install-packages build test
@@ -20,4 +25,4 @@ stage-emulated:
 
 test-cuda: stage-emulated test-env ## Test the CUDA back end on an emulated GPU; ARGS go to pytest
 	$(ON_EMULATED_GPU) "$(BUILD)/tests/cpp/api_tests" --gtest_brief=1 --gtest_filter='-$(CPU_ONLY)'
-	$(ON_EMULATED_GPU) "$(TEST_ENV)/bin/python" -m pytest -q --on-device --capture=sys $(ARGS)
+	$(ON_EMULATED_GPU) "$(TEST_ENV)/bin/python" -m pytest -q --on-device $(BRIEF) --capture=sys $(ARGS)

@@ -49,7 +49,8 @@ def main() -> None:
 
         def passes(source: Path) -> bool:
             # Clang's own warnings are findings; GCC's options for the optimiser are not.
-            ignored = ("-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument")
+            ignored = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+            ignored += ["-Wno-deprecated-declarations"]  # It would blame libstdc++ 12's own code.
             command = [PROGRAM, "--quiet", "-p", database, str(source)]
             command += [f"--extra-arg={flag}" for flag in ignored]
             result = subprocess.run(command, capture_output=True, text=True)

@@ -56,9 +56,8 @@ std::vector<int64_t> parse_device_numbers(const Variable& variable) {
 std::optional<Chip> parse_chip(const Variable& variable) {
   if (variable.value.empty()) return std::nullopt;
   if (auto chip = find_chip(variable.value)) return chip;
-  std::vector<const char*> families;
-  for (size_t i = 0; i < kChipFamilyCount; ++i)
-    families.push_back(name(static_cast<ChipFamily>(i)));
+  std::vector<const char*> families(kChipFamilyCount);
+  for (size_t i = 0; i < kChipFamilyCount; ++i) families[i] = name(static_cast<ChipFamily>(i));
   variable.refuse("a family (" + alternatives(families) + ") or a full name such as " +
                   kDefaultSocName);
 }

@@ -40,7 +40,7 @@ Ledger::Contents Ledger::read() const {
   Contents contents;
   inotify_event event{};
   contents.nobody_came = ::read(watch_, &event, sizeof event) < 0 && errno == EAGAIN;
-  std::rewind(file_);
+  std::fseek(file_, 0, SEEK_SET);
   for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), file_) != nullptr;) {
     const std::vector<std::string_view> words = split(trim(line.data()), ' ');
     if (words.size() < 2) continue;

@@ -31,7 +31,7 @@ std::optional<fs::path> first_on_library_path(const char* library) {
   std::replace(folders.begin(), folders.end(), ';', ':');
   for (const std::string_view folder : split(folders, ':')) {
     std::error_code ignored;
-    const fs::path file = fs::path(folder.empty() ? "." : folder) / library;
+    fs::path file = fs::path(folder.empty() ? "." : folder) / library;
     if (fs::exists(file, ignored)) return file;
   }
   return std::nullopt;

@@ -10,7 +10,7 @@ import pytest
 import pyacl
 from harness.machine import ON_CUDA
 
-DOCUMENTED = re.compile("Random|Uniform|Reciprocal|Remainder|Renorm|Scatter|Take")
+DOCUMENTED = re.compile(r"^(Inplace)?(Random|Uniform|Reciprocal|Remainder|Renorm|Scatter|Take)")
 
 pytest.register_assert_rewrite("harness.expectations")
 
@@ -19,13 +19,27 @@ def pytest_addoption(parser):
     parser.addoption("--effort", type=int, default=1, help="multiplies the generated cases")
     parser.addoption("--case-seed", type=int, default=0, help="picks other generated cases")
     parser.addoption("--on-device", action="store_true", help="only what FOOTHILL_DEVICE affects")
+    parser.addoption("--brief", action="store_true", help="little of undocumented operators")
+
+
+def operator_of(item):
+    return item.callspec.params.get("operator") if hasattr(item, "callspec") else None
+
+
+def is_documented(operator):
+    return operator is None or DOCUMENTED.search(str(operator)) is not None
+
+
+def is_wanted(config, item):
+    if config.getoption("on_device") and "device" not in item.fixturenames:
+        return False
+    is_spared = config.getoption("brief") and not is_documented(operator_of(item))
+    return not is_spared or item.originalname in ("test_small_tensors", "test_hard_inputs")
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("on_device"):
-        others = [item for item in items if "device" not in item.fixturenames]
-        config.hook.pytest_deselected(items=others)
-        items[:] = [item for item in items if "device" in item.fixturenames]
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(config, item)])
+    items[:] = [item for item in items if is_wanted(config, item)]
 
 
 def pytest_configure():
@@ -46,6 +60,7 @@ def pytest_runtest_makereport(item):
             if name.startswith("FOOTHILL_") or name == "ASCEND_HOME_PATH"
         ]
         words = ["pytest", item.nodeid, f"--effort={option('effort')}"]
+        words += ["--brief"] if option("brief") else []
         words += [f"--case-seed={option('case_seed')}", "-m", option("markexpr")]
         report.sections.append(("Rerun with", " ".join([*settings, shlex.join(words)])))
     return report
@@ -70,8 +85,9 @@ def share(pytestconfig):
     """How many cases an operator gets. The documented ones get the most."""
 
     def count(operator, documented, others=None):
-        if operator is not None and not DOCUMENTED.search(str(operator)):
+        if not is_documented(operator):
             documented = math.ceil(documented / 4) if others is None else others
+            documented //= 4 if pytestconfig.getoption("brief") else 1
         return documented * pytestconfig.getoption("effort")
 
     return count
@@ -85,9 +101,7 @@ def explore(request, share):
     Plain seeds spread further in the same time, and suit cases that are meant to stay big.
     """
     seed = f"{request.node.name} {request.config.getoption('case_seed')}"
-    operator = getattr(request.node, "callspec", None) and request.node.callspec.params.get(
-        "operator"
-    )
+    operator = operator_of(request.node)
 
     def run(check, *, plain, shrinking=0):
         if shrinking and (examples := share(operator, shrinking, others=0)):

@@ -20,7 +20,8 @@ def cases_of(operator, share, seed):
     for shape_source, count in ((shapes.small, 40), (shapes.threaded, 3)):
         for _ in range(share(operator, count)):
             yield operator.draw_case(random, shape_source, overlapping=random.random() < 0.1)
-    yield from operator.hard_cases()
+    if share(operator, 3):
+        yield from operator.hard_cases()
 
 
 @pytest.fixture(scope="module")

@@ -42,8 +42,8 @@ std::optional<Touch> check_workspace(Scene& scene, const work::Launch& launch,
                                      const Touches& operands) {
   const int64_t size = workspace_size(launch.plan);
   if (size == 0) return std::nullopt;
-  const Touch touch{{.name = "workspace", .writes = true, .is_workspace = true},
-                    Region(shifted({0, size}, address_of(launch.workspace.data)))};
+  Touch touch{{.name = "workspace", .writes = true, .is_workspace = true},
+              Region(shifted({0, size}, address_of(launch.workspace.data)))};
   const std::string flaw = flaw_of(scene, launch.workspace, touch.region, operands);
   if (flaw.empty()) return touch;
   scene.report({Id::kWorkspace,

@@ -24,8 +24,8 @@ struct Entry {
 };
 
 std::vector<ChipFamily> chip_families() {
-  std::vector<ChipFamily> families;
-  for (size_t i = 0; i < kChipFamilyCount; ++i) families.push_back(static_cast<ChipFamily>(i));
+  std::vector<ChipFamily> families(kChipFamilyCount);
+  for (size_t i = 0; i < kChipFamilyCount; ++i) families[i] = static_cast<ChipFamily>(i);
   return families;
 }
 
