@@ -144,7 +144,7 @@ class Switchboard {
   bool run_first(std::unique_lock<std::mutex>& lock, const Predicate& wanted) {
     const auto found = find(wanted);
     if (found == due_.end()) return false;
-    const Entry entry = *found;
+    const Entry entry = *found;  // NOLINT(performance-unnecessary-copy-initialization): erased next
     due_.erase(found);
     *entry.state = State::kRunning;
     const auto finish = [&] {

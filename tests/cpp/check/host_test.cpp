@@ -260,7 +260,8 @@ TEST(HostAccess, IsOutOfBoundsOnThePageAfterPinnedMemory) {
     expect_findings({"error out-of-bounds"}, [&](Client& /*client*/, bool flawed) {
       float* pinned = allocate_pinned(size);
       store(pinned, 5);
-      store(pinned + (flawed ? page : size - 1) / sizeof(float), 1);
+      const size_t position = (flawed ? page : size - 1) / sizeof(float);
+      store(pinned + position, 1);
       EXPECT_EQ(load(pinned), 5);
       EXPECT_OK(aclrtFreeHost(pinned));
     });
