@@ -56,6 +56,6 @@ function(foothill_library name)
     LINKER_LANGUAGE CXX
     LINK_DEPENDS "${exports}"
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64"
-    INSTALL_RPATH "$ORIGIN"
+    INSTALL_RPATH "$ORIGIN;$ORIGIN/bundled"
     INSTALL_RPATH_USE_LINK_PATH ON)
 endfunction()

@@ -3,6 +3,7 @@
 The children run on the CPU, so with FOOTHILL_DEVICE=cuda this holds the GPU to the CPU's bits.
 """
 
+import os
 import pickle
 from random import Random
 
@@ -10,7 +11,6 @@ import pytest
 
 from harness import probes, shapes
 from harness.child import in_child
-from harness.execution import execute
 from harness.machine import INSTRUCTION_SETS, ON_CUDA
 from operators import OPERATORS
 
@@ -26,18 +26,19 @@ def cases_of(operator, share, seed):
 
 @pytest.fixture(scope="module")
 def baseline(device, share, pytestconfig, tmp_path_factory):
-    """A file of cases, and each one's description and fingerprint in this process."""
-    path, results = tmp_path_factory.mktemp("determinism") / "cases.pickle", []
+    """A file of cases, and each one's description and fingerprint under this process's settings."""
+    path, described = tmp_path_factory.mktemp("determinism") / "cases.pickle", []
     with path.open("wb") as file:
         for operator in OPERATORS.values():
             if ON_CUDA and ("Renorm" in operator.name or not operator.same_bits_everywhere):
                 continue  # A GPU adds in another order, and is held to the contract's bound.
             for case in cases_of(operator, share, pytestconfig.getoption("case_seed")):
                 pickle.dump(case, file)
-                results.append(
-                    (operator, repr(case), probes.fingerprint(case, execute(device, case)))
-                )
-    yield path, results
+                described.append((operator, repr(case)))
+    # Not in this process, where the kernels get the version of SLEEF that PyTorch has loaded.
+    settings = {name: value for name, value in os.environ.items() if name.startswith("FOOTHILL_")}
+    fingerprints = in_child(settings, probes.fingerprints, path, False)
+    yield path, [(*each, own) for each, own in zip(described, fingerprints, strict=True)]
     path.unlink()
 
 
