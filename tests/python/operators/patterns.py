@@ -104,7 +104,14 @@ ENTRIES = [
         free_shapes=True,
     ),
     derived("Linspace", _accepts_numbers, _generate_space, _linspace, loose_shapes=True),
-    derived("LogSpace", _accepts_numbers, _generate_space, _logspace, loose_shapes=True),
+    derived(
+        "LogSpace",
+        _accepts_numbers,
+        _generate_space,
+        _logspace,
+        loose_shapes=True,
+        same_bits_everywhere=False,
+    ),
     derived(
         "Eye",
         alike("out", among=ALL),

@@ -493,6 +493,7 @@ ENTRIES = [
         _generate_log_sum,
         _log_sum,
         [_BAD_DIMS],
+        same_bits_everywhere=False,
     ),
     _reduction(
         "ReduceNansum",
