@@ -26,7 +26,8 @@
 #define FOOTHILL_RANDOM_FORMULAS(X) \
   X(Gaussian) X(KeepIfBit) X(RaceScore) X(SearchStep)
 
-#define FOOTHILL_LAYER_FORMULAS(X)
+#define FOOTHILL_LAYER_FORMULAS(X) \
+  X(WeightedSum) X(Affine) X(ScaledDeviation) X(LogSoftmaxGradient) X(AttentionWeight)
 
 #define FOOTHILL_LOSS_FORMULAS(X) \
   X(NllTerm) X(SquaredError) X(SquaredErrorGradient) X(SmoothL1) X(SmoothL1Gradient) X(SoftMargin) \

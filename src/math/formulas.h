@@ -10,6 +10,7 @@
 #include "math/formulas/comparison.h"
 #include "math/formulas/elementary.h"
 #include "math/formulas/index.h"
+#include "math/formulas/layer.h"
 #include "math/formulas/loss.h"
 #include "math/formulas/random.h"
 #include "math/formulas/reciprocal.h"

@@ -3,7 +3,9 @@
 
 #include "aclnnop/aclnn_fused_infer_attention_score_v2.h"
 #include "aclnnop/aclnn_rotary_position_embedding.h"
+#include "ops/attention/heads.h"
 #include "ops/common/operator.h"
+#include "ops/common/workbench.h"
 
 using namespace foothill;
 using namespace foothill::ops;
@@ -24,19 +26,6 @@ void rotate(Plan& plan, const Tensor& x, const Tensor& cos, const Tensor& sin, i
            broadcast_input(sin, x.shape(), "x's shape"));
 }
 
-// It bounds a thread's scratch memory.
-constexpr int64_t kLargestHeadSize = 16384;
-
-bool exceeds_span(const Dims& shape) {
-  double count = 1;
-  for (const int64_t size : shape) count *= static_cast<double>(std::max<int64_t>(size, 1));
-  return count > static_cast<double>(kMaxSpanBytes);
-}
-
-// The order of a tensor's dimensions: batch, heads (N), sequence, and a head's features (D). H is
-// N and D as one.
-enum class Order : uint8_t { kBSH, kBSND, kBNSD };
-
 struct Orders {
   std::string_view name;
   Order inputs;
@@ -52,34 +41,6 @@ const Orders& orders_named(std::string_view layout) {
     if (orders.name == layout) return orders;
   }
   refuse(R"(inputLayout is "{:.32}"; it must be BSH, BSND, BNSD or BNSD_BSND)", layout);
-}
-
-View as_bnsd(const View& view, Order order, int64_t heads) {
-  if (order == Order::kBNSD) return view;
-  if (order == Order::kBSND) return transposed(view, 1, 2);
-  return transposed(split(view, 2, heads, view.shape()[2] / heads), 1, 2);
-}
-
-Dims shape_in(Order order, int64_t batch, int64_t heads, int64_t length, int64_t size) {
-  if (order == Order::kBSH) return {batch, length, heads * size};
-  if (order == Order::kBSND) return {batch, length, heads, size};
-  return {batch, heads, length, size};
-}
-
-View input_heads(const Tensor& tensor, Order order, int64_t heads, const char* heads_name) {
-  require_rank(tensor, order == Order::kBSH ? 3 : 4);
-  const int64_t size = tensor.shape()[order == Order::kBNSD ? 1 : 2];
-  if (order == Order::kBSH ? size % heads != 0 : size != heads) {
-    refuse("{} has shape {} and {} is {}; in this inputLayout, its size {} must be {}", tensor.name,
-           to_string(tensor.shape()), heads_name, heads, size,
-           order == Order::kBSH ? "a multiple of that" : "that number");
-  }
-  View view = as_bnsd(tensor, order, heads);
-  if (view.shape()[3] > kLargestHeadSize) {
-    refuse("{} has heads of size {}; at most {} is accepted", tensor.name, view.shape()[3],
-           kLargestHeadSize);
-  }
-  return view;
 }
 
 const Tensor& only_member(const std::vector<Tensor>& list, const char* name) {
@@ -100,9 +61,7 @@ void attend(Plan& plan, const Tensor& query, const std::vector<Tensor>& key_list
   require_dtype(out, kFloatsUpTo32);
   if (bias) require_dtype(*bias, kFloatsUpTo32);
   const Orders& orders = orders_named(layout);
-  if (heads < 1 || heads > INT32_MAX) {
-    refuse("numHeads is {}; it must be in [1, {}]", heads, INT32_MAX);
-  }
+  require_head_count(heads, "numHeads");
   if (key_heads == 0) key_heads = heads;
   if (key_heads < 0 || heads % key_heads != 0) {
     refuse("numKeyValueHeads is {}; it must divide numHeads, {}, or be 0 for as many", key_heads,
@@ -130,19 +89,6 @@ void attend(Plan& plan, const Tensor& query, const std::vector<Tensor>& key_list
   Step& step =
       plan.add(Attention{scale}, as_bnsd(out, orders.output, heads), queries, keys, values);
   if (bias) step.inputs.push_back(broadcast_input(*bias, scores, "the scores' shape"));
-}
-
-template <class T>
-struct Named {
-  const char* name;
-  T value;
-};
-
-void require_absent(std::initializer_list<Named<const void*>> arguments) {
-  for (const auto& [name, handle] : arguments) {
-    if (handle != nullptr)
-      refuse("{} is given; Foothill lacks that mode, so it must be null", name);
-  }
 }
 
 void require_zero(std::initializer_list<Named<int64_t>> arguments) {
@@ -208,9 +154,7 @@ aclnnStatus aclnnFusedInferAttentionScoreV2GetWorkspaceSize(
                   {"softmaxLseFlag", softmaxLseFlag ? 1 : 0},
                   {"keyAntiquantMode", keyAntiquantMode},
                   {"valueAntiquantMode", valueAntiquantMode}});
-    if (innerPrecise < 0 || innerPrecise > 3) {
-      refuse("innerPrecise is {}; it must be 0, 1, 2 or 3", innerPrecise);
-    }
+    require_inner_precise(innerPrecise);
     attend(plan, arguments...);
   };
   return prepare("aclnnFusedInferAttentionScoreV2", planner, {workspaceSize, executor},

@@ -10,16 +10,12 @@ using namespace foothill::ops;
 
 namespace {
 
-constexpr int kLastCubeMathType = 4;
-
 Matmul checked_product(const Tensor& a, const Tensor& b, const Tensor& out, int8_t cube_math_type) {
   require_dtype(a, kFloats | kComplexTypes | kCommonIntegers);
   for (const Tensor* other : {&b, &out}) {
     kFloats.contains(a.dtype) ? require_dtype(*other, kFloats) : require_same_dtype(*other, a);
   }
-  if (cube_math_type < 0 || cube_math_type > kLastCubeMathType) {
-    refuse("cubeMathType is {}; it must be 0 to {}", int{cube_math_type}, kLastCubeMathType);
-  }
+  require_cube_math_type(cube_math_type);
   require_matching_depth(a, b);
   require_countable(a, out);
   return {a.dtype == b.dtype ? a.dtype : promoted_dtype(a, b)};

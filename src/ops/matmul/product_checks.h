@@ -4,6 +4,13 @@
 
 namespace foothill::ops {
 
+inline void require_cube_math_type(int8_t cube_math_type) {
+  constexpr int kLastCubeMathType = 4;
+  if (cube_math_type < 0 || cube_math_type > kLastCubeMathType) {
+    refuse("cubeMathType is {}; it must be 0 to {}", int{cube_math_type}, kLastCubeMathType);
+  }
+}
+
 // That a's rows are as long as b's columns. A vector is one row of a, or one column of b.
 inline void require_matching_depth(const Tensor& a, const Tensor& b) {
   const int64_t columns = a.shape()[a.rank() - 1];

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "aclnnop/aclnn_add_rms_norm.h"
+#include "aclnnop/aclnn_fast_layer_norm.h"
 #include "aclnnop/aclnn_group_norm.h"
 #include "aclnnop/aclnn_layer_norm.h"
 #include "aclnnop/aclnn_logsoftmax.h"
@@ -9,6 +10,7 @@
 #include "aclnnop/aclnn_softmax_cross_entropy_with_logits.h"
 #include "math/formula_list.h"
 #include "ops/common/operator.h"
+#include "ops/normalization/norms.h"
 #include "ops/reduction/along.h"
 
 using namespace foothill;
@@ -17,7 +19,6 @@ using namespace foothill::ops;
 namespace {
 
 using Kind = Normalize::Kind;
-using MaybeTensor = std::optional<Tensor>;
 
 // What goes with a tensor of 16-bit floats may also be f32.
 void require_companion_dtype(const Tensor& tensor, const Tensor& source) {
@@ -27,10 +28,6 @@ void require_companion_dtype(const Tensor& tensor, const Tensor& source) {
 void require_like_source(const Tensor& tensor, const Tensor& source) {
   require_same_dtype(tensor, source);
   require_same_shape(tensor, source);
-}
-
-void require_epsilon(double epsilon, const char* argument) {
-  if (!(epsilon >= 0)) refuse("{} is {}; it must be at least 0", argument, epsilon);
 }
 
 bool ends_with(const Dims& shape, const Dims& end) {
@@ -91,10 +88,7 @@ void cross_entropy(Plan& plan, const Tensor& features, const Tensor& labels, con
 void check_rms_norm(const Tensor& x, const Tensor& gamma, double epsilon, const Tensor& y) {
   require_dtype(x, kFloats);
   require_companion_dtype(gamma, x);
-  if (!ends_with(x.shape(), gamma.shape())) {
-    refuse("gamma has shape {}; it must have the last one or more dimensions of {}, {}",
-           to_string(gamma.shape()), x.name, to_string(x.shape()));
-  }
+  require_gamma_shape(gamma, x);
   require_epsilon(epsilon, "epsilon");
   require_like_source(y, x);
 }
@@ -132,13 +126,7 @@ void layer_norm(Plan& plan, const Tensor& input, const Dims& row, const MaybeTen
                 const MaybeTensor& bias, double epsilon, const Tensor& out, const MaybeTensor& mean,
                 const MaybeTensor& rstd) {
   require_dtype(input, kFloats);
-  if (row.size() > kMaxRank)
-    refuse("normalizedShape has {} sizes; it must have at most input's {}", row.size(),
-           input.rank());
-  if (!ends_with(input.shape(), row)) {
-    refuse("normalizedShape is {}; it must be the last one or more dimensions of input, {}",
-           to_string(row), to_string(input.shape()));
-  }
+  require_row_shape(row, input);
   require_epsilon(epsilon, "eps");
   require_like_source(out, input);
   Step& step = plan.add(Normalize{Kind::kStandard, row.size(), epsilon, weight.has_value(),
@@ -156,8 +144,8 @@ void layer_norm(Plan& plan, const Tensor& input, const Dims& row, const MaybeTen
 
 void require_size(const char* argument, int64_t given, int64_t actual, const Tensor& self) {
   if (given != actual) {
-    refuse("{} is {}; for self of shape {} it must be {}", argument, given, to_string(self.shape()),
-           actual);
+    refuse("{} is {}; for {} of shape {} it must be {}", argument, given, self.name,
+           to_string(self.shape()), actual);
   }
 }
 
@@ -165,13 +153,7 @@ void group_norm(Plan& plan, const Tensor& self, const MaybeTensor& gamma, const 
                 int64_t batch, int64_t channels, int64_t area, int64_t groups, double epsilon,
                 const Tensor& out, const Tensor& mean, const Tensor& rstd) {
   require_dtype(self, kFloats);
-  require_rank(self, 2, kUsualMaxRank);
-  require_size("N", batch, self.shape()[0], self);
-  require_size("C", channels, self.shape()[1], self);
-  require_size("HxW", area, self.layout.dimensions(2, self.rank()).count(), self);
-  if (groups < 1 || groups > std::max<int64_t>(channels, 1) || channels % groups != 0) {
-    refuse("group is {}; it must be a positive divisor of C, {}, and no larger", groups, channels);
-  }
+  require_groups(self, batch, channels, area, groups);
   require_epsilon(epsilon, "eps");
   require_like_source(out, self);
   const auto grouped = [&](const View& view) { return split(view, 1, groups, channels / groups); };
@@ -192,6 +174,38 @@ void group_norm(Plan& plan, const Tensor& self, const MaybeTensor& gamma, const 
 }
 
 }  // namespace
+
+namespace foothill::ops {
+
+void require_row_shape(const Dims& row, const Tensor& input) {
+  if (row.size() > kMaxRank)
+    refuse("normalizedShape has {} sizes; it must have at most input's {}", row.size(),
+           input.rank());
+  if (!ends_with(input.shape(), row)) {
+    refuse("normalizedShape is {}; it must be the last one or more dimensions of input, {}",
+           to_string(row), to_string(input.shape()));
+  }
+}
+
+void require_gamma_shape(const Tensor& gamma, const Tensor& x) {
+  if (!ends_with(x.shape(), gamma.shape())) {
+    refuse("gamma has shape {}; it must have the last one or more dimensions of {}, {}",
+           to_string(gamma.shape()), x.name, to_string(x.shape()));
+  }
+}
+
+void require_groups(const Tensor& self, int64_t batch, int64_t channels, int64_t area,
+                    int64_t groups) {
+  require_rank(self, 2, kUsualMaxRank);
+  require_size("N", batch, self.shape()[0], self);
+  require_size("C", channels, self.shape()[1], self);
+  require_size("HxW", area, self.layout.dimensions(2, self.rank()).count(), self);
+  if (groups < 1 || groups > std::max<int64_t>(channels, 1) || channels % groups != 0) {
+    refuse("group is {}; it must be a positive divisor of C, {}, and no larger", groups, channels);
+  }
+}
+
+}  // namespace foothill::ops
 
 aclnnStatus aclnnSoftmaxGetWorkspaceSize(const aclTensor* self, int64_t dim, aclTensor* out,
                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
@@ -258,3 +272,16 @@ aclnnStatus aclnnGroupNormGetWorkspaceSize(const aclTensor* self, const aclTenso
                  Out{"meanOut", meanOut}, Out{"rstdOut", rstdOut});
 }
 FOOTHILL_PHASE_TWO(aclnnGroupNorm)
+
+aclnnStatus aclnnFastLayerNormGetWorkspaceSize(
+    const aclTensor* input, const aclIntArray* normalizedShape, const aclTensor* weightOptional,
+    const aclTensor* biasOptional, double eps, aclTensor* out, aclTensor* meanOutOptional,
+    aclTensor* rstdOutOptional, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnFastLayerNorm", layer_norm, {workspaceSize, executor}, In{"input", input},
+                 IntsIn{"normalizedShape", normalizedShape},
+                 Optional(In{"weightOptional", weightOptional}),
+                 Optional(In{"biasOptional", biasOptional}), eps, Out{"out", out},
+                 Optional(Out{"meanOutOptional", meanOutOptional}),
+                 Optional(Out{"rstdOutOptional", rstdOutOptional}));
+}
+FOOTHILL_PHASE_TWO(aclnnFastLayerNorm)

@@ -41,7 +41,8 @@ struct Problem {
         query(operands[1]),
         key(operands[2]),
         value(operands[3]),
-        bias(operands.size() > 4 ? &operands[4] : nullptr),
+        bias(operands.size() % 2 != 0 ? &operands[4] : nullptr),
+        statistics(operands.subspan(bias != nullptr ? 5 : 4)),
         scale(static_cast<float>(attention.scale)) {}
 
   Group group(int64_t number) const {
@@ -80,6 +81,7 @@ struct Problem {
   const Operand& key;
   const Operand& value;
   const Operand* bias;
+  Operands statistics;  // None, or the two side outputs.
   float scale;
   int64_t key_heads = key.shape()[1];
   int64_t sharing_heads = floor_div(query.shape()[1], key_heads);
@@ -294,6 +296,10 @@ class Worker {
 
 // Returns whether the row is free of NaN.
 bool store_row(const Problem& problem, Group group, int64_t row, RowState state) {
+  for (size_t i = 0; i < problem.statistics.size(); ++i) {
+    *reinterpret_cast<float*>(problem.row_of(problem.statistics[i], group, row).data) =
+        i == 0 ? state.peak : state.sum;
+  }
   const float factor = state.sum == 0 ? 0 : 1 / state.sum;
   const bool is_clean = problem.table.rescale(state.totals, problem.padded_value_size, factor);
   copy_block(problem.kernels, problem.row_of(problem.out, group, row), float_rows(state.totals, 0),

@@ -1,0 +1,56 @@
+// The fused steps of norms, softmaxes, attention, and their gradients.
+#pragma once
+
+#include "math/formula.h"
+#include "math/functions.h"
+#include "math/operations.h"
+#include "math/quick_exp.h"
+
+namespace foothill::math {
+
+// For logarithms of probabilities. An f32 result below 2^-126 may become 0.
+template <class V>
+FOOTHILL_PORTABLE V probability_from_log(V x) {
+  if constexpr (std::is_same_v<Lane<V>, float>) {
+    return flushed_exp(select(x > V(88.0F), V(88.0F), x));
+  } else {
+    return exp(x);
+  }
+}
+
+struct WeightedSum : Signature<kAllLanes, 2, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b, V weight_of_a, V weight_of_b) {
+    return plus(times(weight_of_a, a), times(weight_of_b, b));
+  }
+};
+
+struct Affine : Signature<kFloatLanes, 3> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V slope, V offset) {
+    return x * slope + offset;
+  }
+};
+
+struct ScaledDeviation : Signature<kFloatLanes, 3, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V centre, V factor, V scale) {
+    return (x - centre) * factor * scale;
+  }
+};
+
+struct LogSoftmaxGradient : Signature<kFloatLanes, 3> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V gradient, V output, V sum_of_gradients) {
+    return gradient - probability_from_log(output) * sum_of_gradients;
+  }
+};
+
+struct AttentionWeight : Signature<kFloatLanes, 3, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V product, V bias, V shift, V scale) {
+    return probability_from_log(product * scale + bias - shift);
+  }
+};
+
+}  // namespace foothill::math

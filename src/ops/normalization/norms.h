@@ -1,0 +1,65 @@
+// What the norms and their gradients share.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "ops/common/checks.h"
+#include "ops/common/workbench.h"
+
+namespace foothill::ops {
+
+using MaybeTensor = std::optional<Tensor>;
+
+inline void require_epsilon(double epsilon, const char* argument) {
+  if (!(epsilon >= 0)) refuse("{} is {}; it must be at least 0", argument, epsilon);
+}
+
+inline void require_floats(const Tensor& tensor, const Dims& shape, const char* origin) {
+  require_dtype(tensor, kFloats);
+  require_shape(tensor, shape, origin);
+}
+
+inline void require_floats_like(const Tensor& tensor, const Tensor& model) {
+  require_dtype(tensor, kFloats);
+  require_same_shape(tensor, model);
+}
+
+void require_row_shape(const Dims& row, const Tensor& input);
+void require_gamma_shape(const Tensor& gamma, const Tensor& x);
+void require_groups(const Tensor& self, int64_t batch, int64_t channels, int64_t area,
+                    int64_t groups);
+
+// Every norm, in one arrangement. Each of G groups has K weights. Each of its N samples has a mean
+// and an rstd, which all K weights share, and each weight applies to A * B elements of a sample.
+struct Norm {
+  View source;    // [A, B, G, N, K]
+  View gradient;  // Of the output; the same.
+  View mean;      // [G, N, 1]
+  View rstd;      // The same.
+  View weight;    // [G, 1, K]
+
+  // Which statistics are those of the source, and so pass gradients on.
+  enum class Measures : uint8_t { kNone, kRstd, kBoth };
+  Measures measures = Measures::kBoth;
+};
+
+// Those that are wanted. The source's has its arrangement, and the others any shape.
+struct NormGradients {
+  std::optional<View> source;
+  std::optional<View> weight;
+  std::optional<View> bias;
+};
+
+// Of the source's, the weight's and the bias's, those that a mask of three flags asks for.
+NormGradients wanted_gradients(const Dims& mask, const std::array<MaybeTensor, 3>& outputs,
+                               const Tensor& source, const Dims& weight_shape);
+
+void add_norm_gradients(Workbench& bench, const Norm& norm, const NormGradients& out);
+
+// The source's gradient, from each sample's sums of gradient * weight and of that * (source -
+// mean), and the factor that makes them averages.
+void add_source_gradient(Workbench& bench, const Norm& norm, const View& sum,
+                         const View& centred_sum, double factor, const View& out);
+
+}  // namespace foothill::ops
