@@ -71,7 +71,7 @@ def _accepts(types):
     )
 
 
-def _sizes(draw, batch_rank):
+def product_sizes(draw, batch_rank):
     """The batch's shape, and M, K and N. The drawn shape is that of one of the three tensors."""
     shape = draw.shape(min_rank=2)
     if batch_rank is not None:
@@ -98,7 +98,7 @@ def _call(draw, types, left, right):
 
 
 def _generate_mm(draw, types):
-    _, m, k, n = _sizes(draw, 0)
+    _, m, k, n = product_sizes(draw, 0)
     return _call(draw, types, (m, k), (k, n))
 
 
@@ -109,13 +109,13 @@ def _generate_mv(draw, types):
 
 
 def _generate_batched(draw, types):
-    (count,), m, k, n = _sizes(draw, 1)
+    (count,), m, k, n = product_sizes(draw, 1)
     left, right = draw.pick(((count, count), (count, count), (1, count), (count, 1)))
     return _call(draw, types, (left, m, k), (right, k, n))
 
 
 def _generate_matmul(draw, types):
-    batch, m, k, n = _sizes(draw, None)
+    batch, m, k, n = product_sizes(draw, None)
     left = (k,) if draw.one_in(6) else (*draw.broadcastable_to(batch), m, k)
     right = (k,) if draw.one_in(6) else (*draw.broadcastable_to(batch), k, n)
     return _call(draw, types, left, right)
@@ -194,7 +194,7 @@ def quantized_product(arguments):
 
 
 def _generate_quantized(draw, types):
-    _, m, k, n = _sizes(draw, 0)
+    _, m, k, n = product_sizes(draw, 0)
     if draw.one_in(2):
         k = 32 * -(-k // 32)
         m, n = (min(size, _MOST_ELEMENTS // max(k, 1) + 1) for size in (m, n))

@@ -328,6 +328,10 @@ _BAD_GROUPS = [
     *_reshaped(_GROUP, "betaOptional", (3,)),
 ]
 
+_LAYER_MIXES = _mixes(
+    ["input", "out"], ["weightOptional", "biasOptional", "meanOutOptional", "rstdOutOptional"]
+)
+
 ENTRIES = [
     *(
         Operator(
@@ -372,14 +376,8 @@ ENTRIES = [
                 _add_rms_norm,
                 _mixes(["x1", "x2", "yOut", "xOut"], ["gamma", "rstdOut"]),
             ),
-            (
-                "LayerNorm",
-                _layer_norm,
-                _mixes(
-                    ["input", "out"],
-                    ["weightOptional", "biasOptional", "meanOutOptional", "rstdOutOptional"],
-                ),
-            ),
+            ("LayerNorm", _layer_norm, _LAYER_MIXES),
+            ("FastLayerNorm", _layer_norm, _LAYER_MIXES),
         )
     ),
     Operator(

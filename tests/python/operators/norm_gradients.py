@@ -1,0 +1,152 @@
+"""The gradients of softmaxes, and of the norms of layers."""
+
+import math
+from functools import partial
+
+import torch
+
+from operators.layers import blank, close_results, layer_operator, numbers, wide
+
+GRADIENTS = ("gradInputOutOptional", "gradWeightOutOptional", "gradBiasOutOptional")
+BAD_MASKS = {"outputMask": [(True, True), (True,) * 4]}
+
+
+def masked_outputs(types, shape, weight_shape):
+    shapes = zip(GRADIENTS, (shape, weight_shape, weight_shape), strict=True)
+    outputs = {name: blank(types.get(name), each) for name, each in shapes}
+    return outputs | {"outputMask": tuple(name in types for name in GRADIENTS)}
+
+
+def _generate_softmax(logarithm, draw, types):
+    shape = draw.shape()
+    rank = max(len(shape), 1)
+    return {
+        "gradOutput": numbers(draw, types["gradOutput"], shape),
+        "output": numbers(draw, types["output"], shape, *((-9, 0) if logarithm else (0, 1))),
+        "dim": draw.integer(-rank, rank - 1),
+        "out": blank(types["out"], shape),
+    }
+
+
+def _softmax(function, arguments):
+    gradient, dim = wide(arguments["gradOutput"]), arguments["dim"]
+    exact = function(gradient, wide(arguments["output"]), dim, torch.float64)
+    return close_results(arguments, "gradOutput", (gradient.shape or (1,))[dim], out=exact)
+
+
+def _draw_inputs(draw, types, **shapes):
+    return {
+        name: numbers(draw, types.get(name), shape, 0.5 if name == "rstd" else -2)
+        for name, shape in shapes.items()
+    }
+
+
+def _draw_rows(draw):
+    shape = draw.shape(min_rank=1)
+    first = draw.integer(0, len(shape) - 1) if draw.one_in(3) else len(shape) - 1
+    return shape, shape[first:], shape[:first] + (1,) * draw.pick((0, len(shape) - first))
+
+
+def _generate_layer(draw, types):
+    shape, row, rows = _draw_rows(draw)
+    inputs = _draw_inputs(draw, types, gradOutput=shape, input=shape, mean=rows, rstd=rows)
+    inputs |= _draw_inputs(draw, types, weightOptional=row, biasOptional=row)
+    return inputs | {"normalizedShape": row} | masked_outputs(types, shape, row)
+
+
+def _weight_or_ones(values, shape):
+    return wide(values) if values else torch.ones(shape, dtype=torch.float64)
+
+
+def _norm_results(arguments, gradients):
+    # Without elements, every sum is 0. PyTorch refuses some of those shapes.
+    count = arguments["input"].array.size
+    if count == 0:
+        exact = {name: wide(arguments[name]) for name in GRADIENTS}
+        exact = {name: torch.zeros_like(each) for name, each in exact.items() if each is not None}
+    else:
+        exact = dict(zip(GRADIENTS, gradients(), strict=True))
+    return close_results(arguments, "input", count, **exact)
+
+
+def _tensors(arguments, *names):
+    return [wide(arguments[name]).contiguous() for name in names]
+
+
+def _layer(arguments):
+    gradient, x, mean, rstd = _tensors(arguments, "gradOutput", "input", "mean", "rstd")
+    row = arguments["normalizedShape"]
+    weight = _weight_or_ones(arguments["weightOptional"], row)
+    function = torch.ops.aten.native_layer_norm_backward
+    return _norm_results(
+        arguments, partial(function, gradient, x, row, mean, rstd, weight, weight, [True] * 3)
+    )
+
+
+def _generate_group(draw, types):
+    shape = draw.shape(min_rank=2)
+    if len(shape) == 2 and draw.one_in(2):
+        shape = (1, *shape)
+    batch, channels, *rest = shape
+    divisors = [n for n in (1, 2, 3, 4, 5, 32, channels) if 0 < n <= channels and channels % n == 0]
+    rows = (batch, draw.pick(divisors or [1]))
+    return (
+        _draw_inputs(draw, types, gradOutput=shape, input=shape, mean=rows, rstd=rows)
+        | _draw_inputs(draw, types, gammaOptional=(channels,))
+        | {"N": batch, "C": channels, "HxW": math.prod(rest), "group": rows[1]}
+        | masked_outputs(types, shape, (channels,))
+    )
+
+
+def _group(arguments):
+    tensors = _tensors(arguments, "gradOutput", "input", "mean", "rstd")
+    weight = _weight_or_ones(arguments["gammaOptional"], arguments["C"])
+    sizes = [arguments[name] for name in ("N", "C", "HxW", "group")]
+    function = torch.ops.aten.native_group_norm_backward
+    return _norm_results(arguments, partial(function, *tensors, weight, *sizes, [True] * 3))
+
+
+def _generate_rms(draw, types):
+    shape, row, rows = _draw_rows(draw)
+    outputs = {"dxOut": blank(types["dxOut"], shape), "dgammaOut": blank(types["dgammaOut"], row)}
+    return _draw_inputs(draw, types, dy=shape, x=shape, rstd=rows, gamma=row) | outputs
+
+
+def _rms(arguments):
+    gradient, x, rstd, gamma = _tensors(arguments, "dy", "x", "rstd", "gamma")
+    shape = (rstd.numel(), gamma.numel())
+    gradient, rstd = gradient.reshape(shape), rstd.reshape(-1, 1)
+    normal, weighted = x.reshape(shape) * rstd, gradient * gamma.flatten()
+    of_x = rstd * (weighted - normal * (weighted * normal).mean(1, keepdim=True))
+    return close_results(arguments, "x", x.numel(), dxOut=of_x, dgammaOut=(gradient * normal).sum(0))
+
+
+_BAD_NORMS = BAD_MASKS | {"gradOutput": [(7,)], "mean": [(7,)], "rstd": [(7,)]}
+
+ENTRIES = [
+    *(
+        layer_operator(
+            name,
+            partial(_generate_softmax, logarithm),
+            partial(_softmax, function),
+            {"dim": [2, -3], "output": [(45,)]},
+        )
+        for name, logarithm, function in (
+            ("SoftmaxBackward", False, torch.ops.aten._softmax_backward_data),
+            ("LogSoftmaxBackward", True, torch.ops.aten._log_softmax_backward_data),
+        )
+    ),
+    layer_operator(
+        "LayerNormBackward",
+        _generate_layer,
+        _layer,
+        _BAD_NORMS | {"normalizedShape": [(), (7,)], "weightOptional": [(7,)]},
+    ),
+    layer_operator(
+        "GroupNormBackward",
+        _generate_group,
+        _group,
+        _BAD_NORMS | {"N": [7], "C": [7], "HxW": [7], "group": [0, 7], "gammaOptional": [(7,)]},
+    ),
+    layer_operator("RmsNormGrad", _generate_rms, _rms, {"rstd": [(7,)], "gamma": [(), (7,)]}),
+]
