@@ -1,11 +1,13 @@
 // Attention for training: with masks, dropout, the softmax's statistics, and gradients.
+#include <cstdlib>
+#include <limits>
+
 #include "aclnnop/aclnn_flash_attention_score.h"
 #include "aclnnop/aclnn_flash_attention_score_grad.h"
 #include "base/arithmetic.h"
 #include "ops/attention/heads.h"
 #include "ops/common/operator.h"
 #include "ops/common/workbench.h"
-#include "ops/random/dropout_mask.h"
 
 using namespace foothill;
 using namespace foothill::ops;
@@ -215,7 +217,7 @@ class Problem {
       refuse("dropMaskOptional has {} bytes; scores of shape {} need {}", mask->count(),
              to_string(scores_), bytes);
     }
-    drop_mask_ = *mask;
+    drop_mask_ = sliced(*mask, 0, 0, bytes);
   }
 
   Dims for_each_query(int64_t columns) const {
@@ -268,11 +270,7 @@ class Problem {
     const int64_t key_heads = keys_.shape()[1];
     const int64_t features = keys_.shape()[3] + values_.shape()[3];
     const int64_t per_head = sharing_heads() * std::max(block_rows(), features) * scores_[3];
-    int64_t heads = std::max<int64_t>(block_elements() / std::max<int64_t>(per_head, 1), 1);
-    // A group's part of the drop mask must start at a whole unit.
-    if (drop_mask_ && sharing_heads() * scores_[2] * scores_[3] % kDropMaskUnit != 0) {
-      heads = scores_[0] * key_heads;
-    }
+    const int64_t heads = std::max<int64_t>(block_elements() / std::max<int64_t>(per_head, 1), 1);
     bench_.for_each_piece(scores_[0], heads / key_heads, [&](Range batches) {
       bench_.for_each_piece(key_heads, batches.size() > 1 ? key_heads : heads, [&](Range some) {
         work({batches, some, sharing_heads()});
@@ -284,11 +282,18 @@ class Problem {
     if (!drop_mask_) return std::nullopt;
     const View positions = group.of_queries(
         View{View::Storage::kTemporary, DType::kU8, 0, 0, Layout::row_major(scores_), {}});
-    View factors = bench_.filled(positions.shape(), 1);
-    if (factors.count() == 0) return factors;
-    const View bits =
-        sliced(*drop_mask_, 0, positions.offset / 8, round_up(factors.count(), kDropMaskUnit) / 8);
-    add_dropout(bench_.plan(), factors, factors, bits, settings_.keep_probability);
+    View factors = bench_.fresh(positions.shape());
+    const View line = bench_.read_as(factors, {factors.count()});
+    // As aclnnDropoutGenMask lays it out, position i has bit i / bytes of byte i % bytes.
+    const int64_t bytes = drop_mask_->count();
+    for (int64_t done = 0; done < line.count();) {
+      const auto [bit, byte] = std::div(positions.offset + done, bytes);
+      const int64_t length = std::min(bytes - byte, line.count() - done);
+      bench_.put(sliced(line, 0, done, length), kKeepIfBit,
+                 {bench_.constant(1), sliced(*drop_mask_, 0, byte, length)},
+                 {0.5 / (1 << bit), 1 / settings_.keep_probability});
+      done += length;
+    }
     return factors;
   }
 

@@ -64,9 +64,8 @@ def _generate_gather(draw, types):
 
 def _generate_reduce(draw, types):
     arguments = _generate("BatchNormReduceBackward", draw, types)
-    flags = {"inputG": set(_SUMS) <= set(types)}
-    flags |= {"weightG": GRADIENTS[1] in types, "biasG": GRADIENTS[2] in types}
-    return arguments | flags | ({} if flags["inputG"] else dict.fromkeys(_SUMS))
+    flags = {"inputG": True, "weightG": GRADIENTS[1] in types, "biasG": GRADIENTS[2] in types}
+    return arguments | flags
 
 
 def _generate_finish(draw, types):
@@ -169,7 +168,9 @@ def _normalise(c):
 
 def _reduce(c):
     total, centred = c.sums(c("mean"))
-    exact = zip((*_SUMS, *GRADIENTS[1:]), (total, centred, centred * c("invstd"), total), strict=True)
+    exact = zip(
+        (*_SUMS, *GRADIENTS[1:]), (total, centred, centred * c("invstd"), total), strict=True
+    )
     return c.results(c.count, **dict(exact))
 
 
@@ -179,7 +180,7 @@ def _finish(c):
 
 
 def _accepts(types):
-    return all(
+    return len(set(_SUMS) & set(types)) != 1 and all(
         dtype in FLOATS or (name == "counts" and dtype in (INT32, INT64))
         for name, dtype in types.items()
     )

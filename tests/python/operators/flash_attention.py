@@ -60,7 +60,9 @@ def _generate(draw, types):
             for name in ("attentionOut", "attentionIn", "dy")
         },
         **{name: blank(types.get(name), (*scores[:3], 8)) for name in _STATISTICS[:2]},
-        **{name: numbers(draw, types.get(name), (*scores[:3], 8), 1, 3) for name in _STATISTICS[2:]},
+        **{
+            name: numbers(draw, types.get(name), (*scores[:3], 8), 1, 3) for name in _STATISTICS[2:]
+        },
         "prefixOptional": draw.pick((None, ())),
         "scaleValue": draw.pick((0.25, 1.0)),
         "keepProb": 1.0,
@@ -73,7 +75,10 @@ def _generate(draw, types):
     }
     if dtype := types.get("attenMaskOptional"):
         hidden = draw.generator.random(draw.broadcastable_to(scores)) < draw.pick((0.2, 0.9))
-        arguments |= {"attenMaskOptional": Values.of(dtype, hidden), "sparseMode": draw.integer(0, 4)}
+        arguments |= {
+            "attenMaskOptional": Values.of(dtype, hidden),
+            "sparseMode": draw.integer(0, 4),
+        }
     if "dropMaskOptional" in types:
         bits = draw.generator.integers(0, 256, -(-math.prod(scores) // 128) * 16)
         arguments |= {"dropMaskOptional": Values.of(UINT8, bits), "keepProb": 0.75}
@@ -102,7 +107,9 @@ def _scores(arguments):
     scores = scores.masked_fill(_hidden(arguments, *scores.shape[2:]), -math.inf)
     factors = 1
     if mask := arguments["dropMaskOptional"]:
-        bits = np.unpackbits(mask.array, count=scores.numel(), bitorder="little")
+        bits = np.unpackbits(mask.array[None], axis=0, bitorder="little").flatten()[
+            : scores.numel()
+        ]
         factors = torch.from_numpy(bits / arguments["keepProb"]).reshape(scores.shape)
     return scores, factors, value, inputs
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import torch
 
-from harness.case import TENSOR, is_optional, parameters, typed_names
+from harness.case import TENSOR, is_optional, output_name, parameters, typed_names
 from harness.entry import BadCall, Operator
 from harness.values import Values, zeros
 from operators.bounds import near, roundoff
@@ -63,7 +63,7 @@ def _are_floats(types):
 
 
 def _usual_mixes(name):
-    """One dtype; one tensor of float32 among others; and one tensor absent."""
+    """One dtype; one tensor of float32 among others; and one absent, but for the first output."""
     names = typed_names(name)
     for dtype in FLOATS:
         alike = dict.fromkeys(names, dtype)
@@ -71,7 +71,7 @@ def _usual_mixes(name):
         for changed in names:
             if dtype != FLOAT32:
                 yield alike | {changed: FLOAT32}
-            elif is_optional(changed):
+            elif is_optional(changed) and changed != output_name(name):
                 yield {other: dtype for other in names if other != changed}
 
 

@@ -2,10 +2,14 @@
 
 import math
 from functools import partial
+from random import Random
 
 import torch
 
+from harness.draw import Draw
+from harness.shapes import threaded
 from operators.layers import blank, close_results, layer_operator, numbers, wide
+from pyacl.dtypes import FLOAT32
 
 GRADIENTS = ("gradInputOutOptional", "gradWeightOutOptional", "gradBiasOutOptional")
 BAD_MASKS = {"outputMask": [(True, True), (True,) * 4]}
@@ -83,6 +87,11 @@ def _layer(arguments):
     )
 
 
+def _without_the_inputs_gradient():
+    types = dict.fromkeys(("gradOutput", "input", "mean", "rstd", *GRADIENTS[1:]), FLOAT32)
+    yield _generate_layer(Draw(Random(0), threaded), types)
+
+
 def _generate_group(draw, types):
     shape = draw.shape(min_rank=2)
     if len(shape) == 2 and draw.one_in(2):
@@ -118,7 +127,9 @@ def _rms(arguments):
     gradient, rstd = gradient.reshape(shape), rstd.reshape(-1, 1)
     normal, weighted = x.reshape(shape) * rstd, gradient * gamma.flatten()
     of_x = rstd * (weighted - normal * (weighted * normal).mean(1, keepdim=True))
-    return close_results(arguments, "x", x.numel(), dxOut=of_x, dgammaOut=(gradient * normal).sum(0))
+    return close_results(
+        arguments, "x", x.numel(), dxOut=of_x, dgammaOut=(gradient * normal).sum(0)
+    )
 
 
 _BAD_NORMS = BAD_MASKS | {"gradOutput": [(7,)], "mean": [(7,)], "rstd": [(7,)]}
@@ -141,6 +152,7 @@ ENTRIES = [
         _generate_layer,
         _layer,
         _BAD_NORMS | {"normalizedShape": [(), (7,)], "weightOptional": [(7,)]},
+        hard_calls=_without_the_inputs_gradient,
     ),
     layer_operator(
         "GroupNormBackward",

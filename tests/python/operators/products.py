@@ -139,7 +139,7 @@ def _added_entry(name):
     first, second, rule = _ADDED[name]
     bad = {first: [()], second: [()]}
     if "k" in rule:
-        bad = {first: [(), (7,) * rule.index(",")], second: [()], "cubeMathType": [-1, 5]}
+        bad = {first: [(), (11,) * rule.index(",")], second: [()], "cubeMathType": [-1, 5]}
     return layer_operator(
         name,
         partial(_generate_added, name),
