@@ -10,6 +10,7 @@ namespace {
 constexpr double kProductsPerElement = 32;
 constexpr double kStreamedBytesPerElement = 16;
 constexpr double kElementsPerSortedOne = 8;
+constexpr double kElementsPerSampledOne = 8;
 
 double count_of(const View& view) { return static_cast<double>(view.count()); }
 
@@ -35,6 +36,17 @@ struct StepCost {
     const double taps = count_of(weight) / std::max(extent(weight, 0), 1.0);
     return one_pass() +
            count_of(convolution.transposed ? first() : step.output) * taps / kProductsPerElement;
+  }
+  double operator()(const WeightGradient& /*gradient*/) const {
+    const double taps = count_of(step.output) / std::max(extent(step.output, 0), 1.0);
+    return one_pass() + count_of(step.inputs[1]) * taps / kProductsPerElement;
+  }
+  double operator()(const Resample& resample) const {
+    const double lines = count_of(step.output) / std::max(extent(step.output, resample.dim), 1.0);
+    return one_pass() + lines * static_cast<double>(resample.taps->taps.size());
+  }
+  double operator()(const GridSample& /*sample*/) const {
+    return one_pass() * kElementsPerSampledOne;
   }
   double operator()(const Pool& pool) const {
     double window = 1;

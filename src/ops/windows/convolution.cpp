@@ -1,6 +1,9 @@
 #include <algorithm>
 
+#include "aclnnop/aclnn_conv_depthwise2d.h"
 #include "aclnnop/aclnn_convolution.h"
+#include "aclnnop/aclnn_convolution_backward.h"
+#include "base/arithmetic.h"
 #include "ops/common/operator.h"
 
 using namespace foothill;
@@ -67,12 +70,16 @@ int64_t distance(int64_t count, int64_t step, const Tensor& tensor, const char* 
   return (count - 1) * step;
 }
 
-void convolve(Plan& plan, const Tensor& input, const Tensor& weight,
-              const std::optional<Tensor>& bias, const Dims& stride, const Dims& padding,
-              const Dims& dilation, bool is_transposed, const Dims& output_padding, int64_t groups,
-              const Tensor& out) {
-  for (const Tensor* tensor : {&input, &weight, &out}) require_dtype(*tensor, kFloats);
-  if (bias) require_dtype(*bias, kFloats);
+struct Geometry {
+  Window window;
+  Dims shape;  // Of the result.
+};
+
+Geometry geometry_of(const Tensor& input, const Tensor& weight, const Dims& stride,
+                     const Dims& padding, const Dims& dilation, bool is_transposed,
+                     const Dims& output_padding, int64_t groups) {
+  require_dtype(input, kFloats);
+  require_dtype(weight, kFloats);
   require_rank(input, kFirstSpatial + 1, kFirstSpatial + kSpatialRank);
   require_rank(weight, input.rank());
   const size_t rank = input.rank() - kFirstSpatial;
@@ -109,12 +116,75 @@ void convolve(Plan& plan, const Tensor& input, const Tensor& weight,
       shape.push_back((size + pads - span) / window.stride[d] + 1);
     }
   }
-  if (bias) require_shape(*bias, {shape[1]}, "one element for each channel of out");
-  require_shape(out, shape, "the convolution's shape");
+  return {window, shape};
+}
 
-  Step& step = plan.add(Convolution{window, groups, is_transposed}, with_three_spatial_dims(out),
-                        with_three_spatial_dims(input), with_three_spatial_dims(weight));
+Step& add_in_3d(Plan& plan, const Primitive& primitive, const View& out, const View& a,
+                const View& b) {
+  return plan.add(primitive, with_three_spatial_dims(out), with_three_spatial_dims(a),
+                  with_three_spatial_dims(b));
+}
+
+void require_floats(const Tensor& tensor, const Dims& shape, const char* origin) {
+  require_dtype(tensor, kFloats);
+  require_shape(tensor, shape, origin);
+}
+
+void convolve(Plan& plan, const Tensor& input, const Tensor& weight,
+              const std::optional<Tensor>& bias, const Dims& stride, const Dims& padding,
+              const Dims& dilation, bool is_transposed, const Dims& output_padding, int64_t groups,
+              const Tensor& out) {
+  const auto [window, shape] =
+      geometry_of(input, weight, stride, padding, dilation, is_transposed, output_padding, groups);
+  if (bias) require_floats(*bias, {shape[1]}, "one element for each channel of out");
+  require_floats(out, shape, "the convolution's shape");
+  Step& step = add_in_3d(plan, Convolution{window, groups, is_transposed}, out, input, weight);
   if (bias) step.inputs.push_back(*bias);
+}
+
+void convolve_depthwise(Plan& plan, const Tensor& self, const Tensor& weight, const Dims& kernel,
+                        const std::optional<Tensor>& bias, const Dims& stride, const Dims& padding,
+                        const Dims& dilation, const Tensor& out) {
+  require_rank(self, kFirstSpatial + 2);
+  require_rank(weight, self.rank());
+  const Window::Numbers size = spatial_numbers(kernel, "kernelSize", 2, 1);
+  const int64_t groups = std::max<int64_t>(self.shape()[1], 1);
+  require_shape(weight,
+                {round_up(weight.shape()[0], groups), std::min<int64_t>(self.shape()[1], 1),
+                 size[1], size[2]},
+                "a multiple of self's channels, 1, and then kernelSize");
+  convolve(plan, self, weight, bias, stride, padding, dilation, false, {}, groups, out);
+}
+
+void convolve_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
+                       const Tensor& weight, const Dims& stride, const Dims& padding,
+                       const Dims& dilation, bool is_transposed, const Dims& output_padding,
+                       int64_t groups, const Dims& mask, const std::optional<Tensor>& of_input,
+                       const std::optional<Tensor>& of_weight,
+                       const std::optional<Tensor>& of_bias) {
+  if (mask.size() != 3) refuse("outputMask has {} values; it must have 3", mask.size());
+  if (mask[0] != 0 && !of_input) refuse_null("gradInputOutOptional");
+  if (mask[1] != 0 && !of_weight) refuse_null("gradWeightOutOptional");
+  if (mask[2] != 0 && !of_bias) refuse_null("gradBiasOutOptional");
+  const auto [window, shape] =
+      geometry_of(input, weight, stride, padding, dilation, is_transposed, output_padding, groups);
+  require_floats(gradient, shape, "the convolution's shape");
+  if (of_input && mask[0] != 0) {
+    require_floats(*of_input, input.shape(), "input's shape");
+    add_in_3d(plan, Convolution{window, groups, !is_transposed}, *of_input, gradient, weight);
+  }
+  if (of_weight && mask[1] != 0) {
+    require_floats(*of_weight, weight.shape(), "weight's shape");
+    add_in_3d(plan, WeightGradient{window, groups}, *of_weight, is_transposed ? gradient : input,
+              is_transposed ? input : gradient);
+  }
+  if (of_bias && mask[2] != 0) {
+    require_floats(*of_bias, {shape[1]}, "one element for each channel of gradOutput");
+    const DType dtype =
+        of_bias->dtype == gradient.dtype ? gradient.dtype : computed(gradient.dtype);
+    plan.add(Reduce{Reduce::Kind::kSum, dtype, gradient.rank() - 1}, *of_bias,
+             transposed(gradient, 0, 1));
+  }
 }
 
 }  // namespace
@@ -133,3 +203,33 @@ aclnnStatus aclnnConvolutionGetWorkspaceSize(const aclTensor* input, const aclTe
                  transposed, IntsIn{"outputPadding", outputPadding}, groups, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnConvolution)
+
+aclnnStatus aclnnConvolutionBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclTensor* input, const aclTensor* weight,
+    const aclIntArray* /*biasSizesOptional*/, const aclIntArray* stride, const aclIntArray* padding,
+    const aclIntArray* dilation, bool transposed, const aclIntArray* outputPadding, int64_t groups,
+    const aclBoolArray* outputMask, int8_t /*cubeMathType*/, aclTensor* gradInputOutOptional,
+    aclTensor* gradWeightOutOptional, aclTensor* gradBiasOutOptional, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnConvolutionBackward", convolve_backward, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, In{"input", input}, In{"weight", weight},
+                 IntsIn{"stride", stride}, IntsIn{"padding", padding}, IntsIn{"dilation", dilation},
+                 transposed, IntsIn{"outputPadding", outputPadding}, groups,
+                 BoolsIn{"outputMask", outputMask},
+                 Optional{Out{"gradInputOutOptional", gradInputOutOptional}},
+                 Optional{Out{"gradWeightOutOptional", gradWeightOutOptional}},
+                 Optional{Out{"gradBiasOutOptional", gradBiasOutOptional}});
+}
+FOOTHILL_PHASE_TWO(aclnnConvolutionBackward)
+
+aclnnStatus aclnnConvDepthwise2dGetWorkspaceSize(
+    const aclTensor* self, const aclTensor* weight, const aclIntArray* kernelSize,
+    const aclTensor* biasOptional, const aclIntArray* stride, const aclIntArray* padding,
+    const aclIntArray* dilation, aclTensor* out, int8_t /*cubeMathType*/, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnConvDepthwise2d", convolve_depthwise, {workspaceSize, executor},
+                 In{"self", self}, In{"weight", weight}, IntsIn{"kernelSize", kernelSize},
+                 Optional{In{"biasOptional", biasOptional}}, IntsIn{"stride", stride},
+                 IntsIn{"padding", padding}, IntsIn{"dilation", dilation}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnConvDepthwise2d)

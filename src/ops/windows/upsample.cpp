@@ -1,9 +1,16 @@
+// Resizes the dimensions after the batch and the channels, by PyTorch's rules.
 #include <algorithm>
+#include <cmath>
 
+#include "aclnnop/aclnn_upsample_bicubic_2d.h"
+#include "aclnnop/aclnn_upsample_linear.h"
+#include "aclnnop/aclnn_upsample_nearest.h"
 #include "aclnnop/aclnn_upsample_nearest_1d.h"
 #include "aclnnop/aclnn_upsample_nearest_2d.h"
+#include "math/cubic.h"
 #include "ops/common/operator.h"
 #include "ops/movement/assembly.h"
+#include "ops/windows/linear_map.h"
 
 using namespace foothill;
 using namespace foothill::ops;
@@ -15,11 +22,31 @@ constexpr size_t kFirstResized = 2;  // After the batch and the channels.
 // Positions are computed in f32, as PyTorch does, which counts only this far.
 constexpr int64_t kLargestSize = int64_t{1} << 24;
 
+// The smooth modes anti-alias.
+enum class Mode : uint8_t { kNearest, kNearestExact, kLinear, kCubic, kSmoothLinear, kSmoothCubic };
+
+// How far the source moves for each element. The caller's scale counts if it is positive.
+template <class T>
+T source_step(int64_t from, int64_t to, double scale) {
+  constexpr double kLongest = 0x1p32;  // Keeps positions within int64.
+  return scale > 0 ? static_cast<T>(std::min(1 / scale, kLongest))
+                   : static_cast<T>(from) / static_cast<T>(to);
+}
+
 // Where each element of a dimension comes from.
 class Nearest {
  public:
-  Nearest(int64_t from, int64_t to)
-      : from_(from), to_(to), scale_(static_cast<float>(from) / static_cast<float>(to)) {}
+  Nearest(int64_t from, int64_t to, double scale, bool is_exact)
+      : from_(from),
+        to_(to),
+        step_(source_step<float>(from, to, scale)),
+        centre_(is_exact ? 0.5 : 0) {}
+
+  int64_t origin(int64_t position) const {
+    if (from_ == to_) return position;
+    const auto place = static_cast<float>((static_cast<double>(position) + centre_) * step_);
+    return std::min(static_cast<int64_t>(place), from_ - 1);
+  }
 
   // Rounding can spoil this even where the sizes divide.
   bool repeats_evenly() const {
@@ -40,19 +67,154 @@ class Nearest {
   }
 
  private:
-  int64_t origin(int64_t position) const {
-    return std::min(static_cast<int64_t>(static_cast<float>(position) * scale_), from_ - 1);
-  }
-
   int64_t from_;
   int64_t to_;
-  float scale_;
+  float step_;
+  double centre_;
 };
 
-void add_resizing(Plan& plan, View target, View source) {
+// Weights along one dimension. Positions are computed in T, and so rounded as PyTorch's are.
+template <class T>
+class Interpolation {
+ public:
+  Interpolation(LinearMap& map, bool aligns_corners, double scale)
+      : map_(map),
+        last_(map.inputs() - 1),
+        aligns_corners_(aligns_corners),
+        step_(aligns_corners
+                  ? static_cast<T>(last_) / static_cast<T>(std::max<int64_t>(map.outputs() - 1, 1))
+                  : source_step<T>(map.inputs(), map.outputs(), scale)) {
+    if (aligns_corners && map.outputs() == 1) step_ = 0;
+  }
+
+  void add(Mode mode) const {
+    for (int64_t i = 0; i < map_.outputs(); ++i) {
+      const T centre = step_ * (static_cast<T>(i) + T{0.5});
+      const T place = aligns_corners_ ? step_ * static_cast<T>(i) : centre - T{0.5};
+      if (mode == Mode::kLinear) {
+        add_linear(i, last_ + 1 == map_.outputs() ? static_cast<T>(i) : std::max<T>(place, 0));
+      } else if (mode == Mode::kCubic) {
+        add_cubic(i, place);
+      } else {
+        add_smooth(i, centre, mode == Mode::kSmoothCubic);
+      }
+    }
+  }
+
+ private:
+  // The element at or before a place, and the share of the way to the next.
+  std::pair<int64_t, T> split_place(T place) const {
+    const int64_t left = std::min(static_cast<int64_t>(std::floor(place)), last_);
+    return {left, std::clamp<T>(place - static_cast<T>(left), 0, 1)};
+  }
+
+  void add_linear(int64_t i, T place) const {
+    const auto [left, share] = split_place(place);
+    map_.add(i, left, 1 - share);
+    map_.add(i, std::min(left + 1, last_), share);
+  }
+
+  void add_cubic(int64_t i, T place) const {
+    const auto [left, share] = split_place(place);
+    for (const int offset : {-1, 0, 1, 2}) {
+      map_.add(i, std::clamp<int64_t>(left + offset, 0, last_),
+               math::cubic_weight<double>(double{share} - offset, math::kSharpCubic));
+    }
+  }
+
+  // The filter widens as far as the source shrinks, and its weights inside add up to 1.
+  void add_smooth(int64_t i, double centre, bool is_cubic) const {
+    const double width = std::max<double>(step_, 1);
+    const double support = is_cubic ? 2 * width : width;
+    const int64_t begin = std::max<int64_t>(std::llround(centre - support), 0);
+    const int64_t end = std::min<int64_t>(std::llround(centre + support), last_ + 1);
+    const auto weight = [&](int64_t j) {
+      const double distance = std::abs(static_cast<double>(j) + 0.5 - centre) / width;
+      return is_cubic ? math::cubic_weight<double>(distance, math::kSmoothCubic)
+                      : std::max(1 - distance, 0.0);
+    };
+    double total = 0;
+    for (int64_t j = begin; j < end; ++j) total += weight(j);
+    for (int64_t j = begin; j < end && total != 0; ++j) map_.add(i, j, weight(j) / total);
+  }
+
+  LinearMap& map_;
+  int64_t last_;
+  bool aligns_corners_;
+  T step_;
+};
+
+// A planner for the operator, and one for its gradient.
+struct Upsample {
+  Mode mode;
+  size_t rank;
+  std::array<double, 3> scales{};
+  bool aligns_corners = false;
+
+  void operator()(Plan& plan, const Tensor& self, const Dims& sizes, const Tensor& out) const {
+    if (!is_nearest()) require_dtype(self, kFloats);
+    require_movable(self, out);
+    require_shape(out, resized(self, sizes), "self's batch and channels, and then outputSize");
+    if (out.count() == 0) return;
+    if (is_nearest()) return add_resizing(plan, out, self);
+    add_maps(plan, out, self, rank, [&](size_t i, LinearMap& map) { weigh(self.dtype, i, map); });
+  }
+
+  void operator()(Plan& plan, const Tensor& gradient, const Dims& sizes, const Dims& input_shape,
+                  const Tensor& out) const {
+    require_dtype(gradient, kFloats);
+    require_same_dtype(out, gradient);
+    require_shape(out, input_shape, "inputSize");
+    require_shape(gradient, resized(out, sizes),
+                  "inputSize's batch and channels, and then outputSize");
+    add_transposed_maps(plan, out, gradient, rank,
+                        [&](size_t i, LinearMap& map) { weigh(out.dtype, i, map); });
+  }
+
+  bool is_nearest() const { return mode == Mode::kNearest || mode == Mode::kNearestExact; }
+
+  Nearest nearest(size_t i, int64_t from, int64_t to) const {
+    return {from, to, scales[i], mode == Mode::kNearestExact};
+  }
+
+  Dims resized(const Tensor& source, const Dims& sizes) const {
+    require_rank(source, kFirstResized + rank);
+    if (sizes.size() != rank)
+      refuse("outputSize has {} values; it must have {}", sizes.size(), rank);
+    Dims shape = source.shape();
+    for (size_t i = 0; i < rank; ++i) {
+      if (sizes[i] < 1 || sizes[i] > kLargestSize)
+        refuse("outputSize holds {}; each must be in [1, 2^24]", sizes[i]);
+      if (std::exchange(shape[kFirstResized + i], sizes[i]) == 0) {
+        refuse("{} has shape {}; what is resized must have at least size 1", source.name,
+               to_string(source.shape()));
+      }
+    }
+    return shape;
+  }
+
+  void weigh(DType dtype, size_t i, LinearMap& map) const {
+    if (is_nearest()) {
+      const Nearest origins = nearest(i, map.inputs(), map.outputs());
+      for (int64_t j = 0; j < map.outputs(); ++j) map.add(j, origins.origin(j), 1);
+    } else if (dtype == DType::kF64) {
+      Interpolation<double>(map, aligns_corners, scales[i]).add(mode);
+    } else {
+      Interpolation<float>(map, aligns_corners, scales[i]).add(mode);
+    }
+  }
+
+  void add_resizing(Plan& plan, View target, View source) const;
+};
+
+// Moves elements of any dtype.
+void Upsample::add_resizing(Plan& plan, View target, View source) const {
+  const auto along = [&](size_t d) {
+    return nearest(d - kFirstResized, source.shape()[d], target.shape()[d]);
+  };
   // What shrinks goes first, so that no temporary is larger than both tensors. Otherwise the last
   // dimension does, whose elements are moved singly.
-  SmallVector<size_t, 2> changed;
+  SmallVector<size_t, 3> changed;
   bool evenly = true;
   for (const bool shrinks : {true, false}) {
     for (size_t d = source.rank(); d-- > kFirstResized;) {
@@ -60,10 +222,11 @@ void add_resizing(Plan& plan, View target, View source) {
       const int64_t to = target.shape()[d];
       if (shrinks ? to >= from : to <= from) continue;
       changed.push_back(d);
-      evenly = evenly && Nearest(from, to).repeats_evenly();
+      evenly = evenly && along(d).repeats_evenly();
     }
   }
   if (evenly) {
+    // From the last on, since each adds a dimension.
     for (const size_t d : changed) {
       repeat_each(target, source, d, target.shape()[d] / source.shape()[d]);
     }
@@ -73,36 +236,11 @@ void add_resizing(Plan& plan, View target, View source) {
     Dims shape = source.shape();
     shape[d] = target.shape()[d];
     const View resized = d == changed.back() ? target : plan.temporary(source.dtype, shape);
-    const View index = Nearest(source.shape()[d], shape[d]).add_index(plan);
+    const View index = along(d).add_index(plan);
     plan.add(GatherSlices{d}, resized, source, index);
     source = resized;
   }
 }
-
-// Resizes the last `rank` dimensions.
-struct Upsample {
-  size_t rank;
-
-  void operator()(Plan& plan, const Tensor& self, const Dims& sizes, const Tensor& out) const {
-    require_movable(self, out);
-    require_rank(self, kFirstResized + rank);
-    if (sizes.size() != rank) {
-      refuse("outputSize has {} values; it must have {}", sizes.size(), rank);
-    }
-    Dims shape = self.shape();
-    for (size_t i = 0; i < rank; ++i) {
-      if (sizes[i] < 1 || sizes[i] > kLargestSize) {
-        refuse("outputSize holds {}; each must be in [1, 2^24]", sizes[i]);
-      }
-      if (std::exchange(shape[kFirstResized + i], sizes[i]) == 0) {
-        refuse("self has shape {}; what is resized must have at least size 1",
-               to_string(self.shape()));
-      }
-    }
-    require_shape(out, shape, "self's batch and channels, and then outputSize");
-    if (out.count() > 0) add_resizing(plan, out, self);
-  }
-};
 
 }  // namespace
 
@@ -110,8 +248,8 @@ aclnnStatus aclnnUpsampleNearest1dGetWorkspaceSize(const aclTensor* self,
                                                    const aclIntArray* outputSize, aclTensor* out,
                                                    uint64_t* workspaceSize,
                                                    aclOpExecutor** executor) {
-  return prepare("aclnnUpsampleNearest1d", Upsample{1}, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"outputSize", outputSize}, Out{"out", out});
+  return prepare("aclnnUpsampleNearest1d", Upsample{Mode::kNearest, 1}, {workspaceSize, executor},
+                 In{"self", self}, IntsIn{"outputSize", outputSize}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnUpsampleNearest1d)
 
@@ -119,7 +257,279 @@ aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor* self,
                                                    const aclIntArray* outputSize, aclTensor* out,
                                                    uint64_t* workspaceSize,
                                                    aclOpExecutor** executor) {
-  return prepare("aclnnUpsampleNearest2d", Upsample{2}, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"outputSize", outputSize}, Out{"out", out});
+  return prepare("aclnnUpsampleNearest2d", Upsample{Mode::kNearest, 2}, {workspaceSize, executor},
+                 In{"self", self}, IntsIn{"outputSize", outputSize}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnUpsampleNearest2d)
+
+aclnnStatus aclnnUpsampleNearest1dV2GetWorkspaceSize(const aclTensor* self,
+                                                     const aclIntArray* outputSize, float scales,
+                                                     aclTensor* out, uint64_t* workspaceSize,
+                                                     aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearest1dV2", Upsample{Mode::kNearest, 1, {scales}},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearest1dV2)
+
+aclnnStatus aclnnUpsampleNearest1dBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    double scales, aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearest1dBackward", Upsample{Mode::kNearest, 1, {scales}},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearest1dBackward)
+
+aclnnStatus aclnnUpsampleNearest2dV2GetWorkspaceSize(const aclTensor* self,
+                                                     const aclIntArray* outputSize, float scalesH,
+                                                     float scalesW, aclTensor* out,
+                                                     uint64_t* workspaceSize,
+                                                     aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearest2dV2", Upsample{Mode::kNearest, 2, {scalesH, scalesW}},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearest2dV2)
+
+aclnnStatus aclnnUpsampleNearest2dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                           const aclIntArray* outputSize,
+                                                           const aclIntArray* inputSize,
+                                                           double scalesH, double scalesW,
+                                                           aclTensor* out, uint64_t* workspaceSize,
+                                                           aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearest2dBackward", Upsample{Mode::kNearest, 2, {scalesH, scalesW}},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearest2dBackward)
+
+aclnnStatus aclnnUpsampleNearest3dGetWorkspaceSize(const aclTensor* self,
+                                                   const aclIntArray* outputSize, double scalesD,
+                                                   double scalesH, double scalesW, aclTensor* out,
+                                                   uint64_t* workspaceSize,
+                                                   aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearest3d", Upsample{Mode::kNearest, 3, {scalesD, scalesH, scalesW}},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearest3d)
+
+aclnnStatus aclnnUpsampleNearest3dBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    double scalesD, double scalesH, double scalesW, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearest3dBackward",
+                 Upsample{Mode::kNearest, 3, {scalesD, scalesH, scalesW}},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearest3dBackward)
+
+aclnnStatus aclnnUpsampleNearestExact1dGetWorkspaceSize(const aclTensor* self,
+                                                        const aclIntArray* outputSize,
+                                                        double scales, aclTensor* out,
+                                                        uint64_t* workspaceSize,
+                                                        aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearestExact1d", Upsample{Mode::kNearestExact, 1, {scales}},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearestExact1d)
+
+aclnnStatus aclnnUpsampleNearestExact1dBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    double scales, aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearestExact1dBackward", Upsample{Mode::kNearestExact, 1, {scales}},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearestExact1dBackward)
+
+aclnnStatus aclnnUpsampleNearestExact2dGetWorkspaceSize(const aclTensor* self,
+                                                        const aclIntArray* outputSize,
+                                                        double scalesH, double scalesW,
+                                                        aclTensor* out, uint64_t* workspaceSize,
+                                                        aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearestExact2d",
+                 Upsample{Mode::kNearestExact, 2, {scalesH, scalesW}}, {workspaceSize, executor},
+                 In{"self", self}, IntsIn{"outputSize", outputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearestExact2d)
+
+aclnnStatus aclnnUpsampleNearestExact2dBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    double scalesH, double scalesW, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearestExact2dBackward",
+                 Upsample{Mode::kNearestExact, 2, {scalesH, scalesW}}, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, IntsIn{"outputSize", outputSize},
+                 IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearestExact2dBackward)
+
+aclnnStatus aclnnUpsampleNearestExact3dGetWorkspaceSize(
+    const aclTensor* self, const aclIntArray* outputSize, double scalesD, double scalesH,
+    double scalesW, aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearestExact3d",
+                 Upsample{Mode::kNearestExact, 3, {scalesD, scalesH, scalesW}},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearestExact3d)
+
+aclnnStatus aclnnUpsampleNearestExact3dBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    double scalesD, double scalesH, double scalesW, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleNearestExact3dBackward",
+                 Upsample{Mode::kNearestExact, 3, {scalesD, scalesH, scalesW}},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleNearestExact3dBackward)
+
+aclnnStatus aclnnUpsampleLinear1dGetWorkspaceSize(const aclTensor* self,
+                                                  const aclIntArray* outputSize, bool alignCorners,
+                                                  double scales, aclTensor* out,
+                                                  uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleLinear1d", Upsample{Mode::kLinear, 1, {scales}, alignCorners},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleLinear1d)
+
+aclnnStatus aclnnUpsampleLinear1dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                          const aclIntArray* outputSize,
+                                                          const aclIntArray* inputSize,
+                                                          bool alignCorners, double scales,
+                                                          aclTensor* out, uint64_t* workspaceSize,
+                                                          aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleLinear1dBackward",
+                 Upsample{Mode::kLinear, 1, {scales}, alignCorners}, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, IntsIn{"outputSize", outputSize},
+                 IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleLinear1dBackward)
+
+aclnnStatus aclnnUpsampleBilinear2dGetWorkspaceSize(
+    const aclTensor* self, const aclIntArray* outputSize, bool alignCorners, double scalesH,
+    double scalesW, aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleBilinear2d",
+                 Upsample{Mode::kLinear, 2, {scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleBilinear2d)
+
+aclnnStatus aclnnUpsampleBilinear2dBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    bool alignCorners, double scalesH, double scalesW, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleBilinear2dBackward",
+                 Upsample{Mode::kLinear, 2, {scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleBilinear2dBackward)
+
+aclnnStatus aclnnUpsampleBilinear2dBackwardV2GetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    bool alignCorners, double scalesH, double scalesW, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleBilinear2dBackwardV2",
+                 Upsample{Mode::kLinear, 2, {scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleBilinear2dBackwardV2)
+
+aclnnStatus aclnnUpsampleBilinear2dAAGetWorkspaceSize(
+    const aclTensor* self, const aclIntArray* outputSize, bool alignCorners, double scalesH,
+    double scalesW, aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleBilinear2dAA",
+                 Upsample{Mode::kSmoothLinear, 2, {scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleBilinear2dAA)
+
+aclnnStatus aclnnUpsampleBilinear2dAABackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    bool alignCorners, double scalesH, double scalesW, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleBilinear2dAABackward",
+                 Upsample{Mode::kSmoothLinear, 2, {scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleBilinear2dAABackward)
+
+aclnnStatus aclnnUpsampleTrilinear3dGetWorkspaceSize(const aclTensor* self,
+                                                     const aclIntArray* outputSize,
+                                                     bool alignCorners, double scalesD,
+                                                     double scalesH, double scalesW, aclTensor* out,
+                                                     uint64_t* workspaceSize,
+                                                     aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleTrilinear3d",
+                 Upsample{Mode::kLinear, 3, {scalesD, scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleTrilinear3d)
+
+aclnnStatus aclnnUpsampleTrilinear3dBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    bool alignCorners, double scalesD, double scalesH, double scalesW, aclTensor* out,
+    uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleTrilinear3dBackward",
+                 Upsample{Mode::kLinear, 3, {scalesD, scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleTrilinear3dBackward)
+
+aclnnStatus aclnnUpsampleBicubic2dGetWorkspaceSize(const aclTensor* self,
+                                                   const aclIntArray* outputSize, bool alignCorners,
+                                                   double scalesH, double scalesW, aclTensor* out,
+                                                   uint64_t* workspaceSize,
+                                                   aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleBicubic2d",
+                 Upsample{Mode::kCubic, 2, {scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleBicubic2d)
+
+aclnnStatus aclnnUpsampleBicubic2dBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    bool alignCorners, double scalesH, double scalesW, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleBicubic2dBackward",
+                 Upsample{Mode::kCubic, 2, {scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleBicubic2dBackward)
+
+aclnnStatus aclnnUpsampleBicubic2dAAGetWorkspaceSize(
+    const aclTensor* self, const aclIntArray* outputSize, bool alignCorners, double scalesH,
+    double scalesW, aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleBicubic2dAA",
+                 Upsample{Mode::kSmoothCubic, 2, {scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"self", self}, IntsIn{"outputSize", outputSize},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleBicubic2dAA)
+
+aclnnStatus aclnnUpsampleBicubic2dAAGradGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* outputSize, const aclIntArray* inputSize,
+    bool alignCorners, double scalesH, double scalesW, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor) {
+  return prepare("aclnnUpsampleBicubic2dAAGrad",
+                 Upsample{Mode::kSmoothCubic, 2, {scalesH, scalesW}, alignCorners},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput},
+                 IntsIn{"outputSize", outputSize}, IntsIn{"inputSize", inputSize}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUpsampleBicubic2dAAGrad)

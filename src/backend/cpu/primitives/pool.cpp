@@ -15,6 +15,7 @@ namespace {
 
 constexpr size_t kOut = 0;
 constexpr size_t kSource = 1;
+constexpr size_t kPositions = 2;
 constexpr size_t kSlidingRank = 3;
 constexpr size_t kFirstSliding = 2;
 
@@ -47,9 +48,10 @@ struct Slide {
     const int64_t first = start(window);
     const int64_t skipped = ceil_div(-first, dilation);
     const int64_t count = std::min(size, ceil_div(length - first, dilation)) - skipped;
-    if (count <= 0) return {0, 0, 0};
+    if (count <= 0) return {0, 0, 0, 0};
     const int64_t weight = counts_padding ? std::min(size, length + padding - first) : count;
-    return {(first + skipped * dilation - origin) * pitch, count, static_cast<double>(weight)};
+    const int64_t position = first + skipped * dilation;
+    return {(position - origin) * pitch, count, static_cast<double>(weight), position};
   }
 };
 
@@ -60,7 +62,8 @@ class Pooler {
         pool_(pool),
         out_(operands[0]),
         source_(operands[1]),
-        dtype_(computed(source_.dtype)) {
+        positions_(operands.size() > kPositions ? &operands[kPositions] : nullptr),
+        dtype_(has_wide_positions() ? DType::kF64 : computed(source_.dtype)) {
     for (size_t i = 0; i < kSlidingRank; ++i) {
       const Window& window = pool.window;
       slides_[i] = {source_.shape()[kFirstSliding + i],
@@ -70,7 +73,9 @@ class Pooler {
                     window.padding[i],
                     window.dilation[i]};
     }
-    Axes planes = axes_of({out_.shape()[0], out_.shape()[1]}, {out_.strides(), source_.strides()});
+    const Operand& side = positions_ != nullptr ? *positions_ : out_;
+    Axes planes = axes_of({out_.shape()[0], out_.shape()[1]},
+                          {out_.strides(), source_.strides(), side.strides()});
     merge_adjacent(planes);
     const bool batch_is_longer = planes.size() == 2 && planes[0].size < 4 && planes[1].size >= 4;
     channels_ = extract_axis(planes, batch_is_longer ? 1 : 0);
@@ -78,7 +83,8 @@ class Pooler {
 
     size_boxes();
     for (size_t i = kSlidingRank; i-- > 0;) {
-      const Axis windows{slides_[i].windows, {out_.stride(kFirstSliding + i)}};
+      const Axis windows{slides_[i].windows,
+                         {out_.stride(kFirstSliding + i), 0, side.stride(kFirstSliding + i)}};
       boxes_.push_back(windows.in_blocks(box_windows_[i]));
     }
     boxes_.push_back(channels_.in_blocks(group_));
@@ -91,6 +97,12 @@ class Pooler {
   }
 
  private:
+  // Kernels count positions in lanes as wide as the values'.
+  bool has_wide_positions() const {
+    const Dims& shape = source_.shape();
+    return positions_ != nullptr && shape[2] * shape[3] * shape[4] > INT32_MAX;
+  }
+
   // Boxes are as long as they can be along W, and then along H. They are at least two windows long,
   // so that not too much is copied twice.
   void size_boxes() {
@@ -109,22 +121,26 @@ class Pooler {
   void pool_boxes(int64_t begin, int64_t end) const {
     const int64_t position_bytes = group_ * size_of(dtype_);
     const Scratch in(box_positions_ * position_bytes + kPoolGroupBytes);
-    const Scratch out(box_windows_[0] * box_windows_[1] * box_windows_[2] * position_bytes +
-                      kPoolGroupBytes);
+    const int64_t out_bytes =
+        box_windows_[0] * box_windows_[1] * box_windows_[2] * position_bytes + kPoolGroupBytes;
+    const Scratch out(positions_ != nullptr ? 2 * out_bytes : out_bytes);
     std::vector<Taps> taps(box_windows_[0] + box_windows_[1] + box_windows_[2]);
     Odometer box(boxes_, begin);
     for (int64_t left = end - begin; left > 0; --left, box.advance()) {
-      pool_box(box, in.data(), out.data(), taps.data());
+      pool_box(box, in.data(), out.data(), out.data() + out_bytes, taps.data());
     }
   }
 
-  void pool_box(const Odometer& box, std::byte* in, std::byte* out, Taps* taps) const {
+  void pool_box(const Odometer& box, std::byte* in, std::byte* out, std::byte* positions,
+                Taps* taps) const {
     const int64_t channels = std::min(group_, channels_.size - box.counter(kSlidingRank) * group_);
     Layout read{{0, 0, 0, channels}, {0, 0, 0, channels_.strides[kSource]}};
     Layout written{{0, 0, 0, channels}, {0, 0, 0, channels_.strides[kOut]}};
-    PoolTile tile{out, in, channels, {}, {}, {}, static_cast<double>(pool_.divisor)};
+    PoolTile tile{out,       in, channels, {}, {}, {}, static_cast<double>(pool_.divisor),
+                  positions, {}, {}};
     int64_t offset = box.offset(kSource);
     int64_t pitch = channels;
+    int64_t plane = 1;
     for (size_t i = kSlidingRank; i-- > 0;) {
       const Slide& slide = slides_[i];
       const int64_t first = box.counter(kSlidingRank - 1 - i) * box_windows_[i];
@@ -142,6 +158,9 @@ class Pooler {
       tile.steps[i] = std::min(slide.dilation, reach.size()) * pitch;
       offset += reach.begin * read.strides[i];
       pitch *= reach.size();
+      tile.position_strides[i] = plane;
+      tile.position_steps[i] = std::min(slide.dilation, slide.length) * plane;
+      plane *= slide.length;
     }
 
     const Layout dense_in = Layout::row_major(read.shape);
@@ -150,15 +169,24 @@ class Pooler {
     copy_serially(machine_.kernels, {in, dtype_, &dense_in},
                   {source_.at(offset), source_.dtype, &read});
     std::memset(in + pitch * size_of(dtype_), 0, kPoolGroupBytes);
-    (pool_.kind == Pool::Kind::kMax ? kernels.max : kernels.mean)[ordinal(dtype_)](tile);
+    const auto& max = positions_ != nullptr ? kernels.located_max : kernels.max;
+    (pool_.kind == Pool::Kind::kMax ? max : kernels.mean)[ordinal(dtype_)](tile);
     copy_serially(machine_.kernels, {out_.at(box.offset(kOut)), out_.dtype, &written},
                   {out, dtype_, &dense_out});
+    if (positions_ == nullptr) return;
+    for (size_t i = 0; i < kSlidingRank; ++i)
+      written.strides[i] = positions_->stride(kFirstSliding + i);
+    written.strides.back() = channels_.strides[kPositions];
+    copy_serially(machine_.kernels,
+                  {positions_->at(box.offset(kPositions)), positions_->dtype, &written},
+                  {positions, dtype_ == DType::kF64 ? DType::kI64 : DType::kI32, &dense_out});
   }
 
   const Machine& machine_;
   const Pool& pool_;
   const Operand& out_;
   const Operand& source_;
+  const Operand* positions_;  // Null unless they are wanted.
   DType dtype_;
   std::array<Slide, kSlidingRank> slides_{};
   Axis channels_{};    // Of the batch too, where the strides allow.

@@ -11,7 +11,8 @@ inline constexpr int64_t kPoolGroupBytes = 64;
 struct Taps {
   int64_t first;  // An offset into the tile.
   int64_t count;
-  double weight;  // A mean divides by the product of these.
+  double weight;     // A mean divides by the product of these.
+  int64_t position;  // Of the first, in the source.
 };
 
 // Dense input and output, [D, H, W, channels]. Kernels read and write a whole group at each
@@ -24,6 +25,11 @@ struct PoolTile {
   std::array<int64_t, 3> windows;
   std::array<int64_t, 3> steps;  // From tap to tap.
   double divisor;                // Replaces the weights, unless it is 0.
+
+  // For located_max. The positions are laid out like `out`, as integers of its elements' size.
+  void* positions;
+  std::array<int64_t, 3> position_strides;
+  std::array<int64_t, 3> position_steps;  // From tap to tap.
 };
 
 struct WindowKernels {
@@ -31,6 +37,7 @@ struct WindowKernels {
 
   // For f32 and f64.
   ByDType<Reduction> max;
+  ByDType<Reduction> located_max;
   ByDType<Reduction> mean;
 };
 

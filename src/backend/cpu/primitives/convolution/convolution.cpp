@@ -4,7 +4,7 @@
 
 #include "backend/cpu/memory.h"
 #include "backend/cpu/primitives/convolution/sweep.h"
-#include "backend/cpu/primitives/primitives.h"
+#include "backend/cpu/primitives/substitute.h"
 
 namespace foothill::cpu {
 namespace {
@@ -13,35 +13,6 @@ constexpr size_t kFirstSpatial = 2;
 
 // With more output channels for each input channel, the matrix product is faster.
 constexpr int64_t kMostDepthwiseOutputs = 4;
-
-// An operand itself, or row-major memory of another type to stand in for it.
-class Substitute {
- public:
-  Substitute(const Operand& original, DType dtype, bool has_layout)
-      : original_(original),
-        is_needed_(original.dtype != dtype || !has_layout),
-        layout_(Layout::row_major(original.shape())),
-        memory_(is_needed_ ? original.count() * size_of(dtype) : 0),
-        operand_(is_needed_ ? Operand{memory_.data(), dtype, &layout_} : original) {}
-
-  const Operand& operand() const { return operand_; }
-
-  const Operand& loaded(const Machine& machine) const {
-    if (is_needed_) copy_operand(machine, operand_, original_);
-    return operand_;
-  }
-
-  void store(const Machine& machine) const {
-    if (is_needed_) copy_operand(machine, original_, operand_);
-  }
-
- private:
-  Operand original_;
-  bool is_needed_;
-  Layout layout_;
-  Scratch memory_;
-  Operand operand_;
-};
 
 // The output positions along one dimension that share their taps.
 struct Phase {
@@ -88,17 +59,15 @@ class Convolver {
       : machine_(machine),
         convolution_(convolution),
         out_(operands[0]),
-        weight_(operands[2]),
-        dtype_(std::any_of(operands.begin() + 1, operands.end(),
-                           [](const Operand& input) { return input.dtype == DType::kF64; })
-                   ? DType::kF64
-                   : DType::kF32),
+        dtype_(summing_dtype(operands.subspan(1))),
         inputs_(operands[1].shape()[1] / convolution.groups),
         outputs_(out_.shape()[1] / convolution.groups),
         is_depthwise_(inputs_ == 1 && outputs_ <= kMostDepthwiseOutputs),
         source_(operands[1], is_depthwise_ ? dtype_ : operands[1].dtype, true),
+        weight_(operands[2], dtype_, true),
         biases_(out_.shape()[1] * size_of(dtype_)) {
     source_.loaded(machine);
+    weight_.loaded(machine);
     if (operands.size() > 3) {
       const Layout dense = Layout::row_major(operands[3].shape());
       copy_operand(machine, {biases_.data(), dtype_, &dense}, operands[3]);
@@ -129,7 +98,7 @@ class Convolver {
   Course course(size_t d) const {
     const Window& window = convolution_.window;
     const size_t dim = kFirstSpatial + d;
-    return {source_.operand().shape()[dim], out_.shape()[dim], weight_.shape()[dim],
+    return {source_.operand().shape()[dim], out_.shape()[dim], weight_.operand().shape()[dim],
             -int64_t{window.padding[d]},    window.stride[d],  window.dilation[d]};
   }
 
@@ -140,8 +109,8 @@ class Convolver {
 
   // [groups, outputs, inputs, D, H, W]
   Layout weights_by_group() const {
-    const Dims& shape = weight_.shape();
-    const Dims& strides = *weight_.strides();
+    const Dims& shape = weight_.operand().shape();
+    const Dims& strides = *weight_.operand().strides();
     const int64_t groups = convolution_.groups;
     const size_t output_dim = convolution_.transposed ? 1 : 0;
     return {{groups, outputs_, inputs_, shape[2], shape[3], shape[4]},
@@ -161,16 +130,15 @@ class Convolver {
       first_tap +=
           thin_out(taps, kFirstSpatial + 1 + d, phase.first_tap, phase.course.taps, phase.tap_step);
     }
-    const Substitute weights({weight_.at(first_tap), weight_.dtype, &taps}, dtype_,
-                             taps.is_row_major());
+    const Substitute weights({weight_.operand().at(first_tap), dtype_, &taps}, dtype_,
+                             taps.is_row_major() || !is_depthwise_);
     const bool has_rows = positions.strides.back() == 1 || positions.shape.back() == 1;
     const Substitute out({out_.at(first_position), out_.dtype, &positions},
                          is_depthwise_ ? dtype_ : out_.dtype, has_rows || !is_depthwise_);
     (is_depthwise_ ? convolve_depthwise : convolve_patches)(
         machine_, {out.operand(),
                    source_.operand(),
-                   dtype_,
-                   weights.loaded(machine_).data,
+                   weights.loaded(machine_),
                    biases_.data(),
                    convolution_.groups,
                    inputs_,
@@ -182,12 +150,12 @@ class Convolver {
   const Machine& machine_;
   const Convolution& convolution_;
   const Operand& out_;
-  const Operand& weight_;
   DType dtype_;
   int64_t inputs_;  // Channels in each group.
   int64_t outputs_;
   bool is_depthwise_;
   Substitute source_;
+  Substitute weight_;
   Scratch biases_;
 };
 

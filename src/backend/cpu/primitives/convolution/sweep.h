@@ -45,26 +45,23 @@ struct Course {
 
 // No operand is empty.
 struct Sweep {
-  Operand out;     // [N, groups * outputs, D, H, W]
-  Operand source;  // [N, groups * inputs, D, H, W]
-  DType dtype;     // Of the sums: f32 or f64.
-  // Both are of that type and row-major: [groups * outputs, inputs * taps] and [groups * outputs].
-  std::byte* weights;
-  std::byte* biases;
+  Operand out;        // [N, groups * outputs, D, H, W]
+  Operand source;     // [N, groups * inputs, D, H, W]
+  Operand weights;    // [groups, outputs, inputs, D, H, W], of the sums' type: f32 or f64.
+  std::byte* biases;  // [groups * outputs], dense and of that type.
   int64_t groups;
   int64_t inputs;
   int64_t outputs;
   std::array<Course, 3> courses;
 
   int64_t taps() const { return courses[0].taps * courses[1].taps * courses[2].taps; }
-  int64_t positions() const { return courses[0].size * courses[1].size * courses[2].size; }
 };
 
 // Gathers the windows into matrices of a cache's size, and multiplies those by the weights.
 void convolve_patches(const Machine& machine, const Sweep& sweep);
 
-// For one input channel in each group. The source and out have the sums' type, and out has adjacent
-// columns.
+// For one input channel in each group. The source and out have the sums' type, out has adjacent
+// columns, and the weights are row-major.
 void convolve_depthwise(const Machine& machine, const Sweep& sweep);
 
 }  // namespace foothill::cpu

@@ -1,0 +1,272 @@
+// Lays windows out, and adds up again what unfolding or padding has repeated.
+#include "aclnnop/aclnn_im2col.h"
+#include "aclnnop/aclnn_im2col_backward.h"
+#include "aclnnop/aclnn_pad_backward.h"
+#include "aclnnop/aclnn_unfold_grad.h"
+#include "ops/common/operator.h"
+#include "ops/movement/assembly.h"
+#include "ops/windows/linear_map.h"
+#include "ops/windows/sliding.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+
+namespace {
+
+Sliding columns_of(const Dims& kernel, const Dims& dilations, const Dims& paddings,
+                   const Dims& strides) {
+  const Dims size = per_dimension("kernelSize", kernel, 2, 1);
+  const Dims dilation = per_dimension("dilation", dilations, 2, 1, {1, 1});
+  const Dims padding = per_dimension("padding", paddings, 2, 0, {0, 0});
+  const Dims stride = per_dimension("stride", strides, 2, 1, {1, 1});
+  return {size, stride, dilation, padding, padding};
+}
+
+View zero_padded(Plan& plan, const Tensor& self, const Dims& padding) {
+  if (padding == Dims{0, 0}) return self;
+  Dims before(self.rank() - 2, 0);
+  before.append(padding);
+  Dims shape = self.shape();
+  int64_t bytes = size_of(self.dtype);
+  for (size_t d = 0; d < shape.size(); ++d) {
+    shape[d] += 2 * before[d];
+    bytes = size_product(bytes, shape[d], "padding");
+  }
+  View padded = plan.temporary(self.dtype, shape);
+  add_constant_pad(plan, padded, self, before, Scalar().to(self.dtype));
+  return padded;
+}
+
+void im2col(Plan& plan, const Tensor& self, const Dims& kernel, const Dims& dilations,
+            const Dims& paddings, const Dims& strides, const Tensor& out) {
+  require_movable(self, out);
+  const Sliding sliding = columns_of(kernel, dilations, paddings, strides);
+  Dims shape = sliding.windows_over(self);
+  const size_t channels = self.rank() - 3;
+  const Dims windows{shape[channels + 1], shape[channels + 2]};
+  shape.resize(channels + 2);
+  shape[channels] = size_product(shape[channels], element_count(sliding.size), "kernelSize");
+  shape.back() = size_product(windows[0], windows[1], "padding");
+  require_shape(out, shape, "a column for each window");
+  if (out.count() == 0) return;
+
+  // The source as [..., kernel's rows, kernel's columns, windows' rows, windows' columns].
+  const View padded = zero_padded(plan, self, sliding.before);
+  View source = padded;
+  source.layout = padded.layout.dimensions(0, channels + 1);
+  for (const bool within_window : {true, false}) {
+    for (size_t i = 0; i < 2; ++i) {
+      const int64_t count = within_window ? sliding.size[i] : windows[i];
+      const int64_t step = within_window ? sliding.dilation[i] : sliding.stride[i];
+      source.layout.shape.push_back(count);
+      source.layout.strides.push_back(count > 1 ? step * padded.layout.strides[channels + 1 + i]
+                                                : 0);
+    }
+  }
+  plan.add(Copy{}, reshaped(out, source.shape()).value(), source);
+}
+
+void im2col_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, const Dims& kernel,
+                     const Dims& dilations, const Dims& paddings, const Dims& strides,
+                     const Tensor& out) {
+  require_dtype(gradient, kFloats);
+  require_same_dtype(out, gradient);
+  require_rank(gradient, 2, 3);
+  const Sliding sliding = columns_of(kernel, dilations, paddings, strides);
+  const size_t channels = gradient.rank() - 2;
+  const int64_t taps = element_count(sliding.size);
+  Dims shape = gradient.layout.dimensions(0, channels).shape;
+  shape.push_back(gradient.shape()[channels] / taps);
+  shape.append(per_dimension("inputSize", sizes, 2, 1));
+  require_shape(out, shape, "the batch and the channels, and then inputSize");
+  const Dims pooled = sliding.windows_over(out);
+  const Dims windows{pooled[channels + 1], pooled[channels + 2]};
+  shape.resize(channels + 2);
+  shape[channels] *= taps;
+  shape.back() = size_product(windows[0], windows[1], "padding");
+  require_shape(gradient, shape, "a column for each window");
+  if (out.count() == 0) return;
+
+  // As [..., kernel's rows * windows' rows, kernel's columns * windows' columns].
+  View source = split(gradient, channels + 1, windows[0], windows[1]);
+  source = split(source, channels, out.shape()[channels], taps);
+  source = split(source, channels + 1, sliding.size[0], sliding.size[1]);
+  shape = out.shape();
+  for (size_t i = 0; i < 2; ++i) shape[channels + 1 + i] = sliding.size[i] * windows[i];
+  source = add_reshaped(plan, transposed(source, channels + 2, channels + 3), shape);
+  add_transposed_maps(plan, out, source, 2, [&](size_t i, LinearMap& map) {
+    for (int64_t j = 0; j < map.outputs(); ++j) {
+      const int64_t origin = j / windows[i] * sliding.dilation[i] +
+                             j % windows[i] * sliding.stride[i] - sliding.before[i];
+      if (origin >= 0 && origin < map.inputs()) map.add(j, origin, 1);
+    }
+  });
+}
+
+void unfold_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, int64_t given_dim,
+                     int64_t size, int64_t step, const Tensor& out) {
+  require_dtype(gradient, kFloats);
+  require_same_dtype(out, gradient);
+  require_shape(out, sizes, "inputSizes");
+  Tensor target = at_least_1d(out);
+  const size_t dim = wrap_dim(given_dim, target);
+  const int64_t length = target.shape()[dim];
+  if (size < 0 || size > length) refuse("size is {}; it must be in [0, {}]", size, length);
+  if (step < 1) refuse("step is {}; it must be at least 1", step);
+  const int64_t windows = (length - size) / step + 1;
+  Dims shape = sizes;
+  if (!shape.empty()) shape[dim] = windows;
+  shape.push_back(size);
+  require_shape(gradient, shape, "the unfolded shape");
+
+  View source = gradient;
+  const size_t last = target.rank() - 1;
+  if (!sizes.empty()) {
+    source = with_dim_moved(source, dim, last);
+    shape = source.layout.dimensions(0, last).shape;
+    shape.push_back(windows * size);
+    source = add_reshaped(plan, source, shape);
+  }
+  target.layout = with_dim_moved(target, dim, last).layout;
+  add_transposed_maps(plan, target, source, 1, [&](size_t, LinearMap& map) {
+    for (int64_t j = 0; j < map.outputs(); ++j) map.add(j, j / size * step + j % size, 1);
+  });
+}
+
+enum class Edge : uint8_t { kReflects, kRepeats };
+
+struct PadBackward {
+  Edge edge;
+  size_t rank;
+
+  void operator()(Plan& plan, const Tensor& gradient, const Tensor& self, const Dims& padding,
+                  const Tensor& out) const {
+    require_gradient_of(self, gradient, out);
+    require_shape(gradient, padded_shape(self, padding), "self's shape with its padding");
+    add_transposed_maps(plan, out, gradient, rank, [&](size_t i, LinearMap& map) {
+      const int64_t last = map.inputs() - 1;
+      for (int64_t j = 0; j < map.outputs(); ++j) {
+        const int64_t place = j - padding[2 * (rank - 1 - i)];
+        const int64_t nearest = std::clamp<int64_t>(place, 0, last);
+        map.add(j, edge == Edge::kReflects ? 2 * nearest - place : nearest, 1);
+      }
+    });
+  }
+
+  Dims padded_shape(const Tensor& self, const Dims& padding) const {
+    require_rank(self, rank + 1, rank + 2);
+    if (padding.size() != 2 * rank)
+      refuse("padding has {} values; it must have {}", padding.size(), 2 * rank);
+    Dims shape = self.shape();
+    for (size_t i = 0; i < padding.size(); ++i) {
+      const size_t d = self.rank() - 1 - i / 2;
+      const int64_t length = self.shape()[d];
+      if (length == 0)
+        refuse("self has shape {}; what is padded must not be empty", to_string(self.shape()));
+      const int64_t most = edge == Edge::kReflects ? length - 1 : kMaxSpanBytes;
+      if (padding[i] < -kMaxSpanBytes || padding[i] > most)
+        refuse("padding holds {}; it must be in [-2^56, {}]", padding[i], most);
+      shape[d] += padding[i];
+    }
+    return shape;
+  }
+};
+
+}  // namespace
+
+aclnnStatus aclnnIm2colGetWorkspaceSize(const aclTensor* self, const aclIntArray* kernelSize,
+                                        const aclIntArray* dilation, const aclIntArray* padding,
+                                        const aclIntArray* stride, aclTensor* out,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnIm2col", im2col, {workspaceSize, executor}, In{"self", self},
+                 IntsIn{"kernelSize", kernelSize}, IntsIn{"dilation", dilation},
+                 IntsIn{"padding", padding}, IntsIn{"stride", stride}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIm2col)
+
+aclnnStatus aclnnIm2colBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclIntArray* inputSize, const aclIntArray* kernelSize,
+    const aclIntArray* dilation, const aclIntArray* padding, const aclIntArray* stride,
+    aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnIm2colBackward", im2col_backward, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, IntsIn{"inputSize", inputSize},
+                 IntsIn{"kernelSize", kernelSize}, IntsIn{"dilation", dilation},
+                 IntsIn{"padding", padding}, IntsIn{"stride", stride}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIm2colBackward)
+
+aclnnStatus aclnnUnfoldGradGetWorkspaceSize(const aclTensor* gradOutput,
+                                            const aclIntArray* inputSizes, int64_t dim,
+                                            int64_t size, int64_t step, aclTensor* out,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnUnfoldGrad", unfold_backward, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, IntsIn{"inputSizes", inputSizes}, dim, size, step,
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnUnfoldGrad)
+
+aclnnStatus aclnnReflectionPad1dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                         const aclTensor* self,
+                                                         const aclIntArray* padding, aclTensor* out,
+                                                         uint64_t* workspaceSize,
+                                                         aclOpExecutor** executor) {
+  return prepare("aclnnReflectionPad1dBackward", PadBackward{Edge::kReflects, 1},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReflectionPad1dBackward)
+
+aclnnStatus aclnnReflectionPad2dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                         const aclTensor* self,
+                                                         const aclIntArray* padding, aclTensor* out,
+                                                         uint64_t* workspaceSize,
+                                                         aclOpExecutor** executor) {
+  return prepare("aclnnReflectionPad2dBackward", PadBackward{Edge::kReflects, 2},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReflectionPad2dBackward)
+
+aclnnStatus aclnnReflectionPad3dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                         const aclTensor* self,
+                                                         const aclIntArray* padding, aclTensor* out,
+                                                         uint64_t* workspaceSize,
+                                                         aclOpExecutor** executor) {
+  return prepare("aclnnReflectionPad3dBackward", PadBackward{Edge::kReflects, 3},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReflectionPad3dBackward)
+
+aclnnStatus aclnnReplicationPad1dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                          const aclTensor* self,
+                                                          const aclIntArray* padding,
+                                                          aclTensor* out, uint64_t* workspaceSize,
+                                                          aclOpExecutor** executor) {
+  return prepare("aclnnReplicationPad1dBackward", PadBackward{Edge::kRepeats, 1},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReplicationPad1dBackward)
+
+aclnnStatus aclnnReplicationPad2dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                          const aclTensor* self,
+                                                          const aclIntArray* padding,
+                                                          aclTensor* out, uint64_t* workspaceSize,
+                                                          aclOpExecutor** executor) {
+  return prepare("aclnnReplicationPad2dBackward", PadBackward{Edge::kRepeats, 2},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReplicationPad2dBackward)
+
+aclnnStatus aclnnReplicationPad3dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                          const aclTensor* self,
+                                                          const aclIntArray* padding,
+                                                          aclTensor* out, uint64_t* workspaceSize,
+                                                          aclOpExecutor** executor) {
+  return prepare("aclnnReplicationPad3dBackward", PadBackward{Edge::kRepeats, 3},
+                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
+                 IntsIn{"padding", padding}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnReplicationPad3dBackward)

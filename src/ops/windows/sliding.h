@@ -1,0 +1,145 @@
+// What operators with windows over the last dimensions share.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "base/arithmetic.h"
+#include "base/function_ref.h"
+#include "ops/common/checks.h"
+
+namespace foothill::ops {
+
+// Tables of positions are built in phase 1, and must fit into memory.
+inline constexpr int64_t kLargestTable = int64_t{1} << 27;
+
+// A number for each of `rank` dimensions. One serves for all, and none means `usual`, if any.
+inline Dims per_dimension(const char* argument, const Dims& given, size_t rank, int64_t lowest,
+                          const Dims& usual = {}) {
+  if (given.empty() && !usual.empty()) return usual;
+  if (given.size() != 1 && given.size() != rank) {
+    refuse("{} has {} values; it must have 1 or {}", argument, given.size(), rank);
+  }
+  for (const int64_t value : given) {
+    if (value >= lowest && value <= INT32_MAX) continue;
+    refuse("{} holds {}; each must be in [{}, 2^31)", argument, value, lowest);
+  }
+  return given.size() == rank ? given : Dims(rank, given[0]);
+}
+
+// Of the last dimensions of a tensor that has channels and perhaps a batch before them.
+struct Sliding {
+  Dims size;
+  Dims stride;
+  Dims dilation;
+  Dims before;
+  Dims after;
+  bool overhangs = false;  // Whether the last window may reach beyond the padding.
+
+  size_t rank() const { return size.size(); }
+
+  // Self's shape, with the number of windows along each of those dimensions.
+  Dims windows_over(const Tensor& self) const {
+    require_rank(self, rank() + 1, rank() + 2);
+    Dims shape = self.shape();
+    for (size_t i = 0; i < rank(); ++i) {
+      const size_t d = self.rank() - rank() + i;
+      const int64_t extent = (size[i] - 1) * dilation[i] + 1;
+      const int64_t room =
+          shape[d] + before[i] + after[i] - extent + (overhangs ? stride[i] - 1 : 0);
+      if (shape[d] == 0 || room < 0) {
+        refuse(
+            "{} has shape {}; dimension {} must not be empty, and with its padding of {} must "
+            "hold a window, which spans {}",
+            self.name, to_string(self.shape()), d, before[i] + after[i], extent);
+      }
+      const int64_t last = room / stride[i];
+      shape[d] = overhangs && last * stride[i] >= shape[d] + before[i] ? last : last + 1;
+    }
+    return shape;
+  }
+
+  // The same, by the stricter rules of pooling.
+  Dims pooled_shape(const Tensor& self, const char* padding_name) const {
+    require_dtype(self, kFloats);
+    for (size_t i = 0; i < rank(); ++i) {
+      const int64_t padding = std::max(before[i], after[i]);
+      if (padding <= size[i] / 2) continue;
+      refuse("{} holds {}; it must be at most half the kernel's size, which is {}", padding_name,
+             padding, size[i]);
+    }
+    return windows_over(self);
+  }
+};
+
+// As [N, C, D, H, W].
+inline View as_volumes(View view, size_t rank) {
+  if (view.rank() == rank + 1) view = unsqueezed(view, 0);
+  return rank == 2 ? unsqueezed(view, 2) : view;
+}
+
+inline Window::Numbers for_volumes(const Dims& numbers, int32_t missing) {
+  Window::Numbers result{missing, missing, missing};
+  std::copy_backward(numbers.begin(), numbers.end(), result.end());
+  return result;
+}
+
+inline Step& add_pool(Plan& plan, Pool::Kind kind, int64_t divisor, const Sliding& sliding,
+                      const View& out, const View& source) {
+  const Window window{for_volumes(sliding.stride, 1), for_volumes(sliding.before, 0),
+                      for_volumes(sliding.dilation, 1)};
+  return plan.add(Pool{kind, for_volumes(sliding.size, 1), window, divisor},
+                  as_volumes(out, sliding.rank()), as_volumes(source, sliding.rank()));
+}
+
+// Self's shape, with `sizes` for its last dimensions. It has channels, and perhaps a batch.
+inline Dims resized_shape(const Tensor& self, const Dims& sizes, size_t rank) {
+  require_rank(self, rank + 1, rank + 2);
+  if (sizes.size() != rank) refuse("outputSize has {} values; it must have {}", sizes.size(), rank);
+  Dims shape = self.shape();
+  for (size_t i = 0; i < rank; ++i) {
+    if (sizes[i] < 0 || sizes[i] > INT32_MAX)
+      refuse("outputSize holds {}; each must be in [0, 2^31)", sizes[i]);
+    if (std::exchange(shape[self.rank() - rank + i], sizes[i]) == 0) {
+      refuse("{} has shape {}; only its batch and channels may be empty", self.name,
+             to_string(self.shape()));
+    }
+  }
+  return shape;
+}
+
+inline Dims last_sizes(const View& view, size_t rank) {
+  return view.layout.dimensions(view.rank() - rank, view.rank()).shape;
+}
+
+// What adaptive pooling reduces to one of `windows` elements.
+inline Range adaptive_window(int64_t window, int64_t windows, int64_t length) {
+  return {window * length / windows, ((window + 1) * length + windows - 1) / windows};
+}
+
+// The elements in another shape, copied if strides cannot express that.
+inline View add_reshaped(Plan& plan, const View& view, const Dims& shape) {
+  if (const std::optional<View> direct = reshaped(view, shape)) return *direct;
+  const View copy = plan.temporary(view.dtype, view.shape());
+  plan.add(Copy{}, copy, view);
+  return reshaped(copy, shape).value();
+}
+
+// Calls write(out in another shape), through a temporary if strides cannot express that.
+inline void write_reshaped(Plan& plan, const View& out, const Dims& shape,
+                           FunctionRef<void(const View&)> write) {
+  if (const std::optional<View> direct = reshaped(out, shape)) return write(*direct);
+  const View whole = plan.temporary(out.dtype, shape);
+  write(whole);
+  plan.add(Copy{}, out, reshaped(whole, out.shape()).value());
+}
+
+// For a gradient whose operator takes `self` only for its shape.
+inline void require_gradient_of(const Tensor& self, const Tensor& gradient, const Tensor& out) {
+  require_dtype(self, kFloats);
+  require_same_dtype(gradient, self);
+  require_same_dtype(out, self);
+  require_same_shape(out, self);
+}
+
+}  // namespace foothill::ops
