@@ -1,4 +1,4 @@
-"""Convolution and TriangularSolve."""
+"""Convolutions, their gradients, and TriangularSolve."""
 
 import itertools
 import math
@@ -9,6 +9,8 @@ import torch
 from harness.entry import BadCall, Operator
 from harness.expectations import Result
 from harness.values import FORMATS, Values, widen_halves, zeros
+from operators.bounds import near
+from operators.windows import normal
 from pyacl.dtypes import BFLOAT16, COMPLEX, COMPLEX64, COMPLEX128, FLOAT16, FLOAT32, FLOAT64
 
 _FLOATS = (FLOAT32, FLOAT16, BFLOAT16, FLOAT64)
@@ -17,6 +19,14 @@ _INPUTS = ("input", "weight", "biasOptional")
 
 def _unit(dtype):
     return 2.0 ** -FORMATS[widen_halves(dtype)].digits
+
+
+def _options(arguments, rank):
+    stride, padding, dilation, extra = (
+        np.broadcast_to(arguments[name], rank).tolist()
+        for name in ("stride", "padding", "dilation", "outputPadding")
+    )
+    return stride, padding, dilation, arguments["transposed"], extra, arguments["groups"]
 
 
 def _convolve(arguments, transform):
@@ -29,12 +39,7 @@ def _convolve(arguments, transform):
     if source.numel() == 0 or weight.numel() == 0:  # PyTorch refuses most of these.
         column = 0.0 if bias is None else bias.numpy().reshape(-1, *[1] * (len(shape) - 2))
         return np.zeros(shape) + column
-    stride, padding, dilation, extra = (
-        np.broadcast_to(arguments[name], len(shape) - 2).tolist()
-        for name in ("stride", "padding", "dilation", "outputPadding")
-    )
-    rest = (arguments["transposed"], extra, arguments["groups"])
-    return torch.convolution(source, weight, bias, stride, padding, dilation, *rest).numpy()
+    return torch.convolution(source, weight, bias, *_options(arguments, len(shape) - 2)).numpy()
 
 
 def _convolution_reference(arguments):
@@ -89,14 +94,14 @@ def _generate_convolution(draw, types):
     batch, inputs, outputs = counts
     channels = (groups * inputs, outputs) if transposed else (groups * outputs, inputs)
 
-    def normal(name, *shape):
-        return Values.of(types[name], draw.generator.normal(size=shape)) if name in types else None
+    def tensor(name, *shape):
+        return normal(draw.generator, types[name], shape) if name in types else None
 
     return _convolution_call(
-        normal("input", batch, groups * inputs, *sizes),
-        normal("weight", *channels, *taps),
+        tensor("input", batch, groups * inputs, *sizes),
+        tensor("weight", *channels, *taps),
         zeros(types["out"], batch, groups * outputs, *out_sizes),
-        biasOptional=normal("biasOptional", groups * outputs),
+        biasOptional=tensor("biasOptional", groups * outputs),
         stride=stride,
         padding=padding,
         dilation=dilation,
@@ -114,6 +119,9 @@ def _hard_convolutions():
         ((1, 70, 17, 19), (9, 70, 3, 3), (1, 9, 17, 19), {"padding": (1,)}),
         ((1, 3, 5), (1100, 3, 2), (1, 1100, 4), {}),
         ((1, 2, 60_003), (2, 2, 60_000), (1, 2, 4), {}),
+        ((7, 40, 4, 4), (70, 40, 3, 3), (7, 70, 4, 4), {"padding": (1,)}),
+        ((3, 130, 16, 16), (7, 130, 3, 3), (3, 7, 8, 8), {"padding": (1,), "stride": (2,)}),
+        ((5, 4, 24, 24), (6, 4, 3, 3), (5, 6, 24, 24), {"padding": (1,)}),
         # Depthwise, on rows with an interior.
         ((2, 6, 9, 41), (12, 1, 3, 5), (2, 12, 11, 41), {"padding": (2,), "groups": 6}),
         ((1, 4, 90), (4, 1, 3), (1, 4, 44), {"stride": (2,), "groups": 4}),
@@ -151,6 +159,118 @@ _BAD_CONVOLUTIONS = [
     _bad_convolution("a whole stride more", "outputPadding", outputPadding=(1,), **_TRANSPOSED),
     _bad_convolution("less output", "outputPadding", "-1", outputPadding=(-1,), **_TRANSPOSED),
     _bad_convolution("nothing left", "padding", "4", padding=(4,), **_TRANSPOSED),
+]
+
+
+def _as_depthwise(arguments):
+    return arguments | {"self": arguments["input"], "kernelSize": arguments["weight"].shape[2:]}
+
+
+def _generate_depthwise(draw, types):
+    longest = 60 if math.prod(draw.shape()) > 50_000 else 14
+    courses = [_draw_course(draw, longest, transposed=False) for _ in "hw"]
+    sizes, taps, stride, padding, dilation, _, out_sizes = zip(*courses, strict=True)
+    batch, groups = draw.integer(0, 3), draw.integer(1, 9)
+    channels = groups * draw.pick((1, 1, 2, 5))
+    shapes = {"self": (batch, groups, *sizes), "weight": (channels, 1, *taps)}
+    source, weight = (normal(draw.generator, types[name], shapes[name]) for name in shapes)
+    out = zeros(types["out"], batch, channels, *out_sizes)
+    options = {"stride": stride, "padding": padding, "dilation": dilation}
+    if "biasOptional" in types:
+        options["biasOptional"] = normal(draw.generator, types["biasOptional"], (channels,))
+    return _as_depthwise(_convolution_call(source, weight, out, **options))
+
+
+def _depthwise_reference(arguments):
+    source = arguments["self"]
+    fixed = {"input": source, "transposed": False, "outputPadding": (0,), "groups": source.shape[1]}
+    return _convolution_reference(arguments | fixed)
+
+
+_BAD_DEPTHWISE = [
+    BadCall(call.label, call.blamed, _as_depthwise(call.arguments) | changes)
+    for call, changes in (
+        (_bad_convolution("several channels in a group", "weight", taps=(8, 4, 3, 3)), {}),
+        (_bad_convolution("another kernel", "weight", taps=(8, 1, 3, 3)), {"kernelSize": (2,)}),
+    )
+]
+
+_GRADIENTS = ("gradInputOutOptional", "gradWeightOutOptional", "gradBiasOutOptional")
+
+
+def _backward_call(generator, forward, types):
+    """Asks for the gradients that have a dtype."""
+    shapes = (forward["input"].shape, forward["weight"].shape, forward["out"].shape[1:2])
+    gradients = zip(_GRADIENTS, shapes, strict=True)
+    return forward | {
+        "gradOutput": normal(generator, types["gradOutput"], forward["out"].shape),
+        "biasSizesOptional": shapes[2] if _GRADIENTS[2] in types else None,
+        "outputMask": tuple(name in types for name in _GRADIENTS),
+        **{name: zeros(types[name], *shape) for name, shape in gradients if name in types},
+    }
+
+
+def _generate_backward(draw, types):
+    forward = _generate_convolution(draw, types | {"out": types["gradOutput"]})
+    return _backward_call(draw.generator, forward, types)
+
+
+def _hard_backwards():
+    generator = np.random.default_rng(0)
+    types = dict.fromkeys(("gradOutput", *_GRADIENTS), FLOAT32)
+    calls = [_backward_call(generator, forward, types) for forward in _hard_convolutions()]
+    yield from (call for call in calls if max(call["weight"].shape) < 10_000)
+    # What is not wanted stays as it is.
+    for mask in itertools.product((False, True), repeat=3):
+        yield calls[-1] | {"outputMask": mask}
+
+
+def _gradients(arguments, transform):
+    """In float64, of the transformed inputs."""
+    gradient, source, weight = (
+        transform(torch.from_numpy(arguments[name].array.astype(np.float64)))
+        for name in ("gradOutput", "input", "weight")
+    )
+    of_bias = gradient.sum([dim for dim in range(gradient.ndim) if dim != 1])
+    if source.numel() == 0 or weight.numel() == 0:
+        return torch.zeros_like(source), torch.zeros_like(weight), of_bias
+    leaves = (source.requires_grad_(), weight.requires_grad_())
+    result = torch.convolution(*leaves, None, *_options(arguments, source.ndim - 2))
+    return *torch.autograd.grad(result, leaves, gradient), of_bias
+
+
+def _backward_reference(arguments):
+    gradient, source, weight = (arguments[name] for name in ("gradOutput", "input", "weight"))
+    positions = (source if arguments["transposed"] else gradient).shape
+    terms = (
+        weight.array.size // max(source.shape[1], 1),
+        positions[0] * math.prod(positions[2:]),
+        gradient.array.size // max(gradient.shape[1], 1),
+    )
+    factors = ((gradient, weight), (gradient, source), (gradient,))
+    exact, magnitudes = _gradients(arguments, torch.clone), _gradients(arguments, torch.abs)
+    results = {}
+    for i, name in enumerate(_GRADIENTS):
+        if arguments[name] is not None and not arguments["outputMask"][i]:
+            results[name] = Result(arguments[name])
+        elif arguments[name] is not None:
+            unit = min(_unit(each.dtype) for each in factors[i]) + _unit(FLOAT64)
+            error = (terms[i] + 1) * unit * magnitudes[i].numpy()
+            results[name] = near(arguments[name].dtype, exact[i].numpy(), error)
+    return results
+
+
+def _bad_backward(label, blamed, **changes):
+    forward = _bad_convolution(label, blamed).arguments
+    types = dict.fromkeys(("gradOutput", *_GRADIENTS), FLOAT32)
+    call = _backward_call(np.random.default_rng(0), forward, types)
+    return BadCall(label, (blamed,), call | changes)
+
+
+_BAD_BACKWARDS = [
+    _bad_backward("a short mask", "outputMask", outputMask=(True, True)),
+    _bad_backward("another gradient", "gradOutput", gradOutput=zeros(FLOAT32, 1, 6, 3, 4)),
+    _bad_backward("stride 0", "stride", stride=(0,)),
 ]
 
 
@@ -245,6 +365,33 @@ ENTRIES = [
             {"input": source, "weight": weight, **bias, "out": out}
             for source, weight, out in itertools.product(_FLOATS, repeat=3)
             for bias in (*({"biasOptional": each} for each in _FLOATS), {})
+        ],
+        same_bits_everywhere=False,
+    ),
+    Operator(
+        "ConvDepthwise2d",
+        None,
+        _generate_depthwise,
+        _depthwise_reference,
+        _BAD_DEPTHWISE,
+        mixes=[
+            {"self": source, "weight": weight, **bias, "out": out}
+            for source, weight, out in itertools.product(_FLOATS, repeat=3)
+            for bias in (*({"biasOptional": each} for each in _FLOATS), {})
+        ],
+        same_bits_everywhere=False,
+    ),
+    Operator(
+        "ConvolutionBackward",
+        None,
+        _generate_backward,
+        _backward_reference,
+        _BAD_BACKWARDS,
+        _hard_backwards,
+        mixes=[
+            dict(zip(("gradOutput", "input", "weight", *_GRADIENTS), mix, strict=False))
+            for count in (6, 5, 4)
+            for mix in itertools.product(_FLOATS, repeat=count)
         ],
         same_bits_everywhere=False,
     ),

@@ -1,15 +1,15 @@
-"""Pooling, Im2col and upsampling."""
+"""Pooling without positions, and Im2col."""
 
 import math
 
 import numpy as np
-import torch
 from torch.nn import functional
 
 from harness.entry import BadCall
 from harness.values import Values, widen_halves
-from operators.moving import INT64_MAX, call, counting, draw_images, moved, mover, same_types
+from operators.moving import INT64_MAX, call, counting, moved, mover, same_types
 from operators.pytorch import from_torch, to_torch
+from operators.windows import draw_windows
 from pyacl.dtypes import FLOAT32, FLOATS
 
 
@@ -23,18 +23,8 @@ def _pooled(function, values):
 
 
 def _draw_windows(draw, types, rank, dilates, longest=5):
-    """Self, and the size, stride, padding and dilation of windows that fit it."""
-    shape = draw_images(draw, rank + 2)
-    numbers = []
-    for length in shape[2:]:
-        size = length if length < 60 and draw.one_in(8) else min(draw.integer(1, longest), length)
-        padding = draw.integer(0, size // 2) if size <= longest else 0
-        dilation = draw.pick((1, 1, 2, 3)) if dilates else 1
-        dilation = dilation if (size - 1) * dilation < length + 2 * padding else 1
-        numbers.append((size, draw.pick((1, 2, 3, size)), padding, dilation))
-    self = draw.values(types["self"], shape[1:] if shape[0] == 1 else shape)
-    columns = zip(*numbers, strict=True)
-    return self, *(each[:1] if len(set(each)) == 1 else each for each in columns)
+    shape, *numbers = draw_windows(draw, rank, dilates, longest)
+    return draw.values(types["self"], shape), *numbers
 
 
 def _average_pool(rank, function):
@@ -160,46 +150,9 @@ _BAD_COLUMNS = [
 ]
 
 
-def _upsample(rank):
-    def generate(draw, types):
-        shape = draw_images(draw, rank + 2)
-        sizes = tuple(
-            draw.pick((length, 2 * length, 2 * length, draw.integer(1, 2 * length + 3)))
-            for length in shape[2:]
-        )
-        return {"self": draw.values(types["self"], shape), "outputSize": sizes}
-
-    def reference(arguments):
-        def resize(self):
-            for dim, size in enumerate(arguments["outputSize"], start=2):
-                # PyTorch computes positions in float32 only for data of that type.
-                line = torch.arange(self.shape[dim], dtype=torch.float32)[None, None]
-                self = self.index_select(dim, functional.interpolate(line, size)[0, 0].long())
-            return self
-
-        return moved(resize, arguments["self"])
-
-    def hard_calls():
-        # In float32, 41 * (1 / 41) is less than 1.
-        for size in (9, 123):
-            yield {"self": counting(1, 2, *(3,) * rank), "outputSize": (size,) * rank}
-
-    shape, others = (1, 1, *(2,) * rank), (2,) * (rank - 1)
-    bad_calls = [
-        BadCall("too many sizes", ("outputSize",), call(shape, outputSize=(2, 2, *others))),
-        BadCall("size 0", ("outputSize",), call(shape, outputSize=(0, *others)), "0"),
-        BadCall("too large", ("outputSize",), call(shape, outputSize=(2**40, *others))),
-        BadCall("no batch", ("self",), call(shape[1:], outputSize=(2, *others))),
-        BadCall("empty", ("self",), call((*shape[:-1], 0), shape, outputSize=(2, *others))),
-    ]
-    return mover(f"UpsampleNearest{rank}d", generate, reference, bad_calls, hard_calls)
-
-
 ENTRIES = [
     _average_pool(2, functional.avg_pool2d),
     _average_pool(3, functional.avg_pool3d),
     mover("MaxPool", _generate_max, _max, _BAD_MAXIMA, _hard_maxima, _same_floats),
     mover("Im2col", _generate_columns, _columns, _BAD_COLUMNS),
-    _upsample(1),
-    _upsample(2),
 ]
