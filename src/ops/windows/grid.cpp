@@ -63,7 +63,7 @@ void affine_grid(Plan& plan, const Tensor& theta, const Dims& size, bool aligns_
   require_same_dtype(out, theta);
   if (size.size() != 4 && size.size() != 5)
     refuse("size has {} values; it must have 4 or 5", size.size());
-  const Dims sizes(std::span(size).subspan(2));
+  const Dims sizes(std::span<const int64_t>(size).subspan(2));
   const int64_t rank = std::ssize(sizes);
   require_shape(theta, {size[0], rank, rank + 1}, "a matrix for each of size's images");
   Dims shape{size[0]};
