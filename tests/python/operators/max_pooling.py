@@ -28,13 +28,13 @@ def _draw_sliding(draw, rank):
 
 def _draw_adaptive(draw, rank):
     shape = draw_images(draw, rank + 2)
-    sizes = (1,) * rank if draw.one_in(5) else draw_sizes(draw, shape[2:])
+    sizes = (1,) * rank if draw.one_in(5) else draw_sizes(draw, shape, rank)
     return maybe_unbatched(shape), {"outputSize": sizes}
 
 
 def _pool(rank, array, arguments):
     """The maxima and their positions."""
-    source = torch.from_numpy(np.array(array, np.float64, order="C"))
+    source = torch.from_numpy(np.array(array, order="C")).double()
     if "outputSize" in arguments:
         function, names = f"adaptive_max_pool{rank}d", ("outputSize",)
     else:
@@ -170,7 +170,7 @@ def _with_gradient(name, rank, draw_call, position_types=(INT32, INT64)):
 def _unpool(rank):
     def generate(draw, types):
         shape = maybe_unbatched(draw_images(draw, rank + 2))
-        sizes = draw_sizes(draw, shape[-rank:])
+        sizes = draw_sizes(draw, shape, rank)
         return {
             "self": draw.values(types["self"], shape),
             "indices": draw.indices(types["indices"], shape, math.prod(sizes)),

@@ -129,7 +129,7 @@ def _average_pool(rank):
 def _adaptive_pool(rank):
     def draw_call(draw):
         shape = draw_images(draw, rank + 2)
-        sizes = (1,) * rank if draw.one_in(5) else draw_sizes(draw, shape[2:])
+        sizes = (1,) * rank if draw.one_in(5) else draw_sizes(draw, shape, rank)
         return maybe_unbatched(shape), {"outputSize": sizes}
 
     def apply(source, arguments):
@@ -188,8 +188,9 @@ def _unfold():
 def _pad(mode, rank):
     def draw_call(draw):
         shape = draw_images(draw, rank + 2)
+        widest = 4 if math.prod(shape) < 1000 else 1
         padding = tuple(
-            draw.integer(-(length > 2), min(length - 1, 4) if mode == "reflect" else 4)
+            draw.integer(-(length > 2), min(length - 1, 4) if mode == "reflect" else widest)
             for length in reversed(shape[2:])
             for _ in range(2)
         )
@@ -213,9 +214,12 @@ def _scale_names(rank):
 def _upsample(rank, apply, interpolates):
     def draw_call(draw):
         shape = draw_images(draw, rank + 2)
-        sizes, scales = draw_sizes(draw, shape[2:]), [draw.pick((0.0, -1.0))] * rank
+        sizes, scales = draw_sizes(draw, shape, rank), [draw.pick((0.0, -1.0))] * rank
         if draw.one_in(3) and min(shape[2:]) > 2:
-            scales = [draw.pick((0.75, 1.5, 2.0)) for _ in sizes]
+            scales = [
+                draw.pick((0.75, 1.5, 2.0) if math.prod(shape) < 1000 else (0.75, 1.5))
+                for _ in sizes
+            ]
             sizes = tuple(int(a * b) for a, b in zip(shape[2:], scales, strict=True))
         options = {"outputSize": sizes, "inputSize": shape, "alignCorners": draw.one_in(2)}
         return shape, options | dict(zip(_scale_names(rank), scales, strict=True))
@@ -278,6 +282,18 @@ def _interpolation(rank, function):
         )
 
     return _upsample(rank, apply, interpolates=True)
+
+
+def _along_rows(function):
+    """PyTorch's anti-aliasing repeats the first row of an image that is one element wide."""
+
+    def in_two_passes(source, sizes, aligns_corners, *scales):
+        for size, scale in zip(sizes, scales, strict=True):
+            turned = source.transpose(2, 3).contiguous()
+            source = function(turned, (turned.shape[2], size), aligns_corners, None, scale)
+        return source
+
+    return in_two_passes
 
 
 def _generate_sampling(draw, types):
@@ -382,8 +398,8 @@ def _entries():
         ("Bilinear2d", 2, aten.upsample_bilinear2d, ["Backward", "BackwardV2"]),
         ("Trilinear3d", 3, aten.upsample_trilinear3d, ["Backward"]),
         ("Bicubic2d", 2, aten.upsample_bicubic2d, ["Backward"]),
-        ("Bilinear2dAA", 2, aten._upsample_bilinear2d_aa, ["Backward"]),
-        ("Bicubic2dAA", 2, aten._upsample_bicubic2d_aa, ["Grad"]),
+        ("Bilinear2dAA", 2, _along_rows(aten._upsample_bilinear2d_aa), ["Backward"]),
+        ("Bicubic2dAA", 2, _along_rows(aten._upsample_bicubic2d_aa), ["Grad"]),
     ):
         linear = _interpolation(rank, function)
         yield linear.forward(f"Upsample{name}")

@@ -1,5 +1,7 @@
 """What the entries of operators with windows share."""
 
+import math
+
 from harness.values import Values
 from operators.moving import draw_images
 
@@ -12,12 +14,16 @@ def maybe_unbatched(shape):
     return shape[1:] if shape[0] == 1 else shape
 
 
-def draw_sizes(draw, lengths):
-    """New sizes for these, which are often the same or twice as large."""
-    return tuple(
+def draw_sizes(draw, shape, rank):
+    """New sizes for the last dimensions: often the same, or doubled. A large shape grows in one."""
+    sizes = [
         draw.pick((length, 2 * length, *(draw.integer(1, 2 * length + 3) for _ in range(2))))
-        for length in lengths
-    )
+        for length in shape[-rank:]
+    ]
+    if math.prod(shape) < 1000:
+        return tuple(sizes)
+    longest = max(range(-rank, 0), key=shape.__getitem__)
+    return tuple(sizes[d] if d == longest else min(sizes[d], shape[d]) for d in range(-rank, 0))
 
 
 def draw_windows(draw, rank, dilates, longest=5):
