@@ -9,6 +9,7 @@ namespace foothill::math {
 
 inline constexpr DTypeSet kFloatLanes{DType::kF32, DType::kF64};
 inline constexpr DTypeSet kRealLanes = kFloatLanes | kIndexTypes;
+inline constexpr DTypeSet kDivisibleLanes = kFloatLanes | kComplexTypes;
 inline constexpr DTypeSet kAllLanes = kRealLanes | kComplexTypes;
 
 // Stands in for a dtype that a formula has no kernel for. It holds all of that dtype's values.
@@ -36,8 +37,8 @@ struct Signature {
   static constexpr bool kIsTuned = false;
 };
 
-template <size_t Inputs>
-struct Predicate : Signature<kRealLanes, Inputs> {
+template <size_t Inputs, const DTypeSet& Types = kRealLanes, size_t Parameters = 0>
+struct Predicate : Signature<Types, Inputs, Parameters> {
   static constexpr bool kIsPredicate = true;
 };
 

@@ -5,9 +5,12 @@
 
 #include "math/formula_list.h"
 #include "math/formulas/activation.h"
+#include "math/formulas/activation_gradients.h"
 #include "math/formulas/adam.h"
 #include "math/formulas/arithmetic.h"
+#include "math/formulas/bitwise.h"
 #include "math/formulas/comparison.h"
+#include "math/formulas/complex.h"
 #include "math/formulas/elementary.h"
 #include "math/formulas/index.h"
 #include "math/formulas/layer.h"
@@ -15,6 +18,7 @@
 #include "math/formulas/random.h"
 #include "math/formulas/reciprocal.h"
 #include "math/formulas/remainder.h"
+#include "math/formulas/rounding.h"
 
 namespace foothill::math {
 

@@ -85,15 +85,20 @@ FOOTHILL_PORTABLE Complex<T> negated(Complex<T> z) {
   return {-z.real, -z.imag};
 }
 
+template <class V>
+FOOTHILL_PORTABLE auto is_not_a_number(V x) {
+  return !(x == x);  // NOLINT(misc-redundant-expression)
+}
+
 // x, or `bound` if x is beyond it. A NaN in either gives NaN.
 template <class V>
 FOOTHILL_PORTABLE V at_least(V x, V bound) {
-  return select(x < bound || !(bound == bound), bound, x);  // NOLINT(misc-redundant-expression)
+  return select(x < bound || is_not_a_number(bound), bound, x);
 }
 
 template <class V>
 FOOTHILL_PORTABLE V at_most(V x, V bound) {
-  return select(x > bound || !(bound == bound), bound, x);  // NOLINT(misc-redundant-expression)
+  return select(x > bound || is_not_a_number(bound), bound, x);
 }
 
 }  // namespace foothill::math

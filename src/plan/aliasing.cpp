@@ -1,6 +1,7 @@
 #include "plan/aliasing.h"
 
 #include <algorithm>
+#include <map>
 
 namespace foothill {
 namespace {
@@ -28,12 +29,35 @@ class Writes {
 
   // Whether the input may be overwritten before the step has read it.
   bool endanger(size_t reader, size_t input) {
+    const View& view = plan_.steps[reader].inputs[input];
+    if (!is_argument(view)) return false;
+    while (first_recent_ + kRecentSteps < reader) add_to_old(first_recent_++);
+    if (any_overwrites(first_recent_, reader, reader, input)) return true;
+    if (old_.empty()) return false;
+    const Range bytes = bytes_of(view);
+    for (auto old = old_.upper_bound(bytes.begin);
+         old != old_.end() && old->second.begin < bytes.end; ++old) {
+      if (any_overwrites(old->second.first, old->second.last, reader, input)) return true;
+    }
+    return false;
+  }
+
+ private:
+  // The steps before these are looked up by address, so that a plan of thousands does not take
+  // quadratic time. A short plan then still allocates nothing.
+  static constexpr size_t kRecentSteps = 8;
+
+  // Bytes that no steps write but those from `first` to `last`.
+  struct Written {
+    int64_t begin;
+    size_t first;
+    size_t last;
+  };
+
+  bool any_overwrites(size_t first, size_t last, size_t reader, size_t input) const {
     const Step& step = plan_.steps[reader];
-    if (!is_argument(step.inputs[input])) return false;
     const Footprint read = footprint(step.inputs[input], arguments_);
-    while (first_recent_ + kRecentSteps < reader) add_to_old(plan_.steps[first_recent_++]);
-    if (first_recent_ > 0 && meets_old(step.inputs[input])) return true;
-    for (size_t writer = first_recent_; writer <= reader; ++writer) {
+    for (size_t writer = first; writer <= last; ++writer) {
       for (size_t output = 0; output < plan_.steps[writer].output_count(); ++output) {
         const View& view = plan_.steps[writer].output_at(output);
         if (!is_argument(view)) continue;
@@ -51,11 +75,6 @@ class Writes {
     return false;
   }
 
- private:
-  // Of the steps before these, only the range that they span together is kept. That may cost a
-  // needless copy, but keeps a plan of thousands of steps from taking quadratic time.
-  static constexpr size_t kRecentSteps = 8;
-
   Range bytes_of(const View& view) const {
     const Footprint place = footprint(view, arguments_);
     const Range reach = view.layout.reach();
@@ -63,24 +82,26 @@ class Writes {
     return {address + reach.begin * place.element_size, address + reach.end * place.element_size};
   }
 
-  void add_to_old(const Step& step) {
+  void add_to_old(size_t writer) {
+    const Step& step = plan_.steps[writer];
     for (size_t output = 0; output < step.output_count(); ++output) {
       const View& view = step.output_at(output);
       if (!is_argument(view) || view.count() == 0) continue;
-      const Range bytes = bytes_of(view);
-      old_ = {std::min(old_.begin, bytes.begin), std::max(old_.end, bytes.end)};
+      Range bytes = bytes_of(view);
+      size_t first = writer;
+      auto old = old_.upper_bound(bytes.begin);
+      for (; old != old_.end() && old->second.begin < bytes.end; old = old_.erase(old)) {
+        bytes = {std::min(bytes.begin, old->second.begin), std::max(bytes.end, old->first)};
+        first = std::min(first, old->second.first);
+      }
+      old_.emplace_hint(old, bytes.end, Written{bytes.begin, first, writer});
     }
-  }
-
-  bool meets_old(const View& view) const {
-    const Range bytes = bytes_of(view);
-    return !bytes.empty() && bytes.begin < old_.end && old_.begin < bytes.end;
   }
 
   const Plan& plan_;
   const Addresses& arguments_;
   size_t first_recent_ = 0;
-  Range old_{INT64_MAX, INT64_MIN};
+  std::map<int64_t, Written> old_;  // Disjoint, and by where they end.
 };
 
 bool is_safe(const Plan& plan, const Addresses& arguments) {

@@ -12,7 +12,7 @@ from test_chips import FAMILIES, TABLE
 
 KINDS = {TENSOR: "tensor", TENSOR_LIST: "tensor-list", SCALAR: "scalar"}
 KINDS |= {"aclIntArray*": "int-array", "aclDataType": "dtype", "char*": "text"}
-IGNORED = {"softmaxLseOutOptional"}
+IGNORED = {"softmaxLseOutOptional", "bufferOptional"}
 KINDS |= {"aclScalarList*": "scalar-list", "aclBoolArray*": "bool-array"}
 CHIP_WORDS = {"?": "unknown", "no bf16": "no-bf16", "offset % 4 == 0": "yes"}
 

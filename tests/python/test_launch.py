@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.case import map_members, members
+from harness.case import members, with_member
 from harness.execution import Outcome, attempt, download, uploaded
 from harness.expectations import INVALID_ARGUMENT, NULL_ARGUMENT, assert_memory_unchanged
 from harness.placement import byte_extent
@@ -22,10 +22,6 @@ def freed_address(device, view):
 def address_one_element_too_late(view, buffer):
     start, end = byte_extent(view)
     return buffer.address + buffer.size - (end - start) + view.dtype.size
-
-
-def with_member(arguments, label, member):
-    return map_members(lambda own, value: member if own == label else value, arguments)
 
 
 @pytest.mark.parametrize("flaw", ["null", "misaligned", "freed", "too short"])

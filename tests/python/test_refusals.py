@@ -7,12 +7,14 @@ import pytest
 
 from harness.case import (
     SCALAR,
+    SCALAR_LIST,
     is_optional,
     is_pure_output,
     name_in,
     names_of_type,
     output_name,
     parameters,
+    with_member,
 )
 from harness.execution import Outcome, attempt, download, execute, uploaded
 from harness.expectations import NULL_ARGUMENT, Refusal
@@ -34,6 +36,8 @@ def assert_refused(device, case, *blamed, **details):
 
 
 def with_dtype(case, name, dtype):
+    if name in names_of_type(case.operator, SCALAR_LIST):
+        return case.with_argument(name, [Values.of(dtype, 1) for _ in case.arguments[name]])
     if not isinstance(case.arguments[name], Values):
         # Phase 1 reads no data, so only the label needs to change.
         return case.with_view(name, dtype=dtype)
@@ -72,7 +76,7 @@ def test_null_results(device, operator, missing):
 
 def refused_neighbours(operator, count):
     """Each refused mix of dtypes that is one change away from an accepted one, once."""
-    scalars, seen = names_of_type(operator.name, SCALAR), set()
+    scalars, seen = names_of_type(operator.name, SCALAR, SCALAR_LIST), set()
     for signature in operator.some_signatures(count):
         for name, dtype in itertools.product(signature, dtypes.ALL):
             mix = signature | {name: dtype}
@@ -143,10 +147,10 @@ def other_shapes(shape, loose):
 def test_an_output_of_another_shape(device, operator):
     case = operator.plain_case()
     arguments = case.logical_arguments()
-    for name, view in case.outputs.items():
+    for label, view in case.outputs.items():
         for shape in other_shapes(view.shape, operator.loose_shapes):
-            wrong = arguments | {name: zeros(view.dtype, *shape)}
-            assert_refused(device, place(operator.name, wrong), name)
+            wrong = with_member(arguments, label, zeros(view.dtype, *shape))
+            assert_refused(device, place(operator.name, wrong), name_in(label))
 
 
 @pytest.mark.parametrize(

@@ -47,13 +47,15 @@ struct Gelu : Signature<kFloatLanes, 1> {
   }
 };
 
+inline constexpr double kGeluLinear = 1.59576912160573071176;  // 2 * sqrt(2 / pi)
+inline constexpr double kGeluCubic = kGeluLinear * 0.044715;
+
 // (1 + tanh(u)) / 2 is the sigmoid of 2u, which is quicker and does not cancel.
 struct TanhGelu : Signature<kFloatLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
-    constexpr double kSlope = 1.59576912160573071176;  // 2 * sqrt(2 / pi)
-    constexpr auto kLinear = static_cast<Lane<V>>(kSlope);
-    constexpr auto kCubic = static_cast<Lane<V>>(kSlope * 0.044715);
+    constexpr auto kLinear = static_cast<Lane<V>>(kGeluLinear);
+    constexpr auto kCubic = static_cast<Lane<V>>(kGeluCubic);
     return x / logistic_divisor(x * (V(kLinear) + V(kCubic) * x * x));
   }
 };
@@ -100,6 +102,63 @@ struct Softplus : Signature<kFloatLanes, 1, 2> {
     // log(1 + exp(scaled)), in a form that cannot overflow.
     const V smooth = Relu::apply(scaled) + log1p(exp(negated(abs(scaled))));
     return select(scaled > threshold, x, smooth / beta);
+  }
+};
+
+struct Glu : Signature<kFloatLanes, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V gate) {
+    return x / logistic_divisor(gate);
+  }
+};
+
+struct AddRelu : Signature<kRealLanes, 2, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b, V alpha) {
+    return Relu::apply(plus(a, times(alpha, b)));
+  }
+};
+
+struct Prelu : Signature<kFloatLanes, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V slope) {
+    return LeakyRelu::apply(x, slope);
+  }
+};
+
+struct LogSigmoid : Signature<kFloatLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return at_most(x, V(0)) - log1p(exp(negated(abs(x))));
+  }
+};
+
+// tanh(log(1 + e)) is n / (n + 2), where n = e * (e + 2). Beyond 20, that rounds to 1.
+template <class V>
+FOOTHILL_PORTABLE V tanh_of_softplus(V x) {
+  const V e = exp(at_most(x, V(20)));
+  const V n = e * (e + V(2));
+  return n / (n + V(2));
+}
+
+struct Mish : Signature<kFloatLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return x * tanh_of_softplus(x);
+  }
+};
+
+struct Hardshrink : Signature<kFloatLanes, 1, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V limit) {
+    return select(abs(x) > limit || is_not_a_number(x), x, V(0));
+  }
+};
+
+struct Softshrink : Signature<kFloatLanes, 1, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V limit) {
+    return select(abs(x) > limit || is_not_a_number(x), x - flip_sign(limit, x), V(0));
   }
 };
 

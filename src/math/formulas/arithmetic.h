@@ -42,8 +42,6 @@ struct Mul : Signature<kAllLanes, 2> {
   }
 };
 
-inline constexpr DTypeSet kDivisibleLanes = kFloatLanes | kComplexTypes;
-
 struct Div : Signature<kDivisibleLanes, 2> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V a, V b) {
@@ -55,6 +53,29 @@ struct Addcdiv : Signature<kFloatLanes, 3, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x, V dividend, V divisor, V factor) {
     return x + factor * dividend / divisor;
+  }
+};
+
+struct Addcmul : Signature<kRealLanes, 3, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V a, V b, V factor) {
+    return plus(x, times(times(factor, a), b));
+  }
+};
+
+struct MulScaled : Signature<kFloatLanes, 2, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V a, V b, V factor) {
+    return a * b * factor;
+  }
+};
+
+// Goes from the nearer end, so that both ends are exact.
+struct Lerp : Signature<kFloatLanes, 3> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V start, V end, V weight) {
+    const V span = end - start;
+    return select(abs(weight) < V(0.5), start + weight * span, end - span * (V(1) - weight));
   }
 };
 
@@ -94,7 +115,7 @@ struct Neg : Signature<kAllLanes, 1> {
   }
 };
 
-struct Abs : Signature<kRealLanes, 1> {
+struct Abs : Signature<kAllLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     if constexpr (Real<Lane<V>>) {
@@ -102,6 +123,17 @@ struct Abs : Signature<kRealLanes, 1> {
     } else {
       return select(x < V(0), negated(x), x);
     }
+  }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
+    if (abs(z.real) == kInfinity<T> || abs(z.imag) == kInfinity<T>) return {kInfinity<T>, 0};
+    // Scaled by a power of two, so that the squares stay in range.
+    const double size = abs(static_cast<double>(z.real)) + abs(static_cast<double>(z.imag));
+    const double scale = select(size > 0x1p500, 0x1p-600, select(size < 0x1p-500, 0x1p600, 1.0));
+    const double real = z.real * scale;
+    const double imag = z.imag * scale;
+    return {static_cast<T>(sqrt(unfused(real * real) + unfused(imag * imag)) / scale), 0};
   }
 };
 

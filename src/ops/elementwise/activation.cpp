@@ -1,34 +1,32 @@
 // Activation functions, and the linear units that they gate.
+#include "ops/elementwise/activation.h"
+#include "aclnnop/aclnn_add_relu.h"
+#include "aclnnop/aclnn_celu.h"
 #include "aclnnop/aclnn_elu.h"
 #include "aclnnop/aclnn_geglu.h"
 #include "aclnnop/aclnn_gelu.h"
 #include "aclnnop/aclnn_gelu_v2.h"
+#include "aclnnop/aclnn_glu.h"
+#include "aclnnop/aclnn_hardshrink.h"
 #include "aclnnop/aclnn_hardsigmoid.h"
 #include "aclnnop/aclnn_hardswish.h"
+#include "aclnnop/aclnn_hardtanh.h"
 #include "aclnnop/aclnn_leaky_relu.h"
+#include "aclnnop/aclnn_logsigmoid.h"
+#include "aclnnop/aclnn_mish.h"
+#include "aclnnop/aclnn_prelu.h"
 #include "aclnnop/aclnn_relu.h"
 #include "aclnnop/aclnn_sigmoid.h"
 #include "aclnnop/aclnn_silu.h"
 #include "aclnnop/aclnn_softplus.h"
+#include "aclnnop/aclnn_softshrink.h"
 #include "aclnnop/aclnn_swi_glu.h"
-#include "ops/elementwise/elementwise.h"
+#include "ops/elementwise/rules.h"
 
 using namespace foothill;
 using namespace foothill::ops;
 
 namespace {
-
-constexpr auto kSigmoid = Elementwise::of<math::Sigmoid>(kRealTypes);
-constexpr auto kRelu = Elementwise::of<math::Relu>(kNumberTypes);
-constexpr auto kSilu = Elementwise::of<math::Silu>(kFloats);
-constexpr auto kSwiGlu = Elementwise::of<math::SwiGlu>(kFloats);
-constexpr auto kGelu = Elementwise::of<math::Gelu>(kFloats);
-constexpr auto kTanhGelu = Elementwise::of<math::TanhGelu>(kFloats);
-constexpr auto kLeakyRelu = Elementwise::of<math::LeakyRelu>(kFloats);
-constexpr auto kElu = Elementwise::of<math::Elu>(kFloats);
-constexpr auto kHardsigmoid = Elementwise::of<math::Hardsigmoid>(kFloats);
-constexpr auto kHardswish = Elementwise::of<math::Hardswish>(kFloats);
-constexpr auto kSoftplus = Elementwise::of<math::Softplus>(kFloats);
 
 bool asks_for_tanh(int64_t approximate) {
   if (approximate != 0 && approximate != 1) {
@@ -39,25 +37,6 @@ bool asks_for_tanh(int64_t approximate) {
 
 void plan_gelu(Plan& plan, const Tensor& self, int64_t approximate, const Tensor& out) {
   (asks_for_tanh(approximate) ? kTanhGelu : kGelu)(plan, self, out);
-}
-
-std::array<Tensor, 2> halves_of(const Tensor& whole, int64_t dim) {
-  require_dtype(whole, kFloats);
-  require_rank(whole, 1, kUsualMaxRank);
-  const size_t cut = wrap_dim(dim, whole);
-  const int64_t size = whole.shape()[cut];
-  if (size % 2 != 0) {
-    refuse("{} has size {} along dim {}; it must be even, to be cut in two", whole.name, size, dim);
-  }
-  std::array halves{whole, whole};
-  static_cast<View&>(halves[0]) = sliced(whole, cut, 0, size / 2);
-  static_cast<View&>(halves[1]) = sliced(whole, cut, size / 2, size / 2);
-  return halves;
-}
-
-void require_like_half(const Tensor& out, const Tensor& half) {
-  require_same_dtype(out, half);
-  require_shape(out, half.shape(), "the shape of half of the input");
 }
 
 void plan_swiglu(Plan& plan, const Tensor& x, int64_t dim, const Tensor& out) {
@@ -78,7 +57,62 @@ void plan_geglu(Plan& plan, const Tensor& self, int64_t dim, int64_t approximate
   plan.add(Copy{}, gelu_out, gate);
 }
 
+void plan_glu(Plan& plan, const Tensor& self, int64_t dim, const Tensor& out) {
+  const auto [linear, gate] = halves_of(self, dim);
+  require_like_half(out, gate);
+  kGlu(plan, linear, gate, out);
+}
+
+void plan_celu(Plan& plan, const Tensor& self, const Tensor& alpha, const Tensor& out) {
+  const double value = real_value(alpha);
+  if (value == 0) refuse("alpha is 0; self is divided by it");
+  kElu(plan, self, alpha, scalar_named("scale", 1.0), scalar_named("1 / alpha", 1 / value), out);
+}
+
+void plan_prelu(Plan& plan, const Tensor& self, const Tensor& weight, const Tensor& out) {
+  const Tensor slopes = slopes_for(self, weight);
+  require_same_dtype(out, self);
+  kPrelu(plan, self, slopes, out);
+}
+
+void plan_log_sigmoid(Plan& plan, const Tensor& self, const Tensor& out,
+                      const std::optional<Tensor>& /*buffer*/) {
+  kLogSigmoid(plan, self, out);
+}
+
 }  // namespace
+
+std::array<Tensor, 2> ops::halves_of(const Tensor& whole, int64_t dim) {
+  require_dtype(whole, kFloats);
+  require_rank(whole, 1, kUsualMaxRank);
+  const size_t cut = wrap_dim(dim, whole);
+  const int64_t size = whole.shape()[cut];
+  if (size % 2 != 0) {
+    refuse("{} has size {} along dim {}; it must be even, to be cut in two", whole.name, size, dim);
+  }
+  return {standing_for(whole, sliced(whole, cut, 0, size / 2)),
+          standing_for(whole, sliced(whole, cut, size / 2, size / 2))};
+}
+
+void ops::require_like_half(const Tensor& out, const Tensor& half) {
+  require_same_dtype(out, half);
+  require_shape(out, half.shape(), "the shape of half of the input");
+}
+
+Tensor ops::slopes_for(const Tensor& self, const Tensor& weight) {
+  require_dtype(self, kFloats);
+  require_same_dtype(weight, self);
+  View slopes = squeezed(weight);
+  if (slopes.rank() == 0) return standing_for(weight, slopes);
+  if (slopes.rank() > 1 || self.rank() < 2 || slopes.count() != self.shape()[1]) {
+    refuse(
+        "weight has shape {}; it must hold one number, or one for each channel of self, whose "
+        "shape is {}",
+        to_string(weight.shape()), to_string(self.shape()));
+  }
+  while (slopes.rank() + 1 < self.rank()) slopes = unsqueezed(slopes, slopes.rank());
+  return standing_for(weight, slopes);
+}
 
 aclnnStatus aclnnSigmoidGetWorkspaceSize(const aclTensor* self, aclTensor* out,
                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
@@ -213,3 +247,109 @@ aclnnStatus aclnnSwiGluGetWorkspaceSize(const aclTensor* x, int64_t dim, aclTens
                  Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnSwiGlu)
+
+aclnnStatus aclnnHardtanhGetWorkspaceSize(const aclTensor* self, const aclScalar* min,
+                                          const aclScalar* max, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnHardtanh", kHardtanh, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"min", min}, ScalarIn{"max", max}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnHardtanh)
+
+aclnnStatus aclnnInplaceHardtanhGetWorkspaceSize(aclTensor* selfRef, const aclScalar* min,
+                                                 const aclScalar* max, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnInplaceHardtanh", in_place(kHardtanh), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, ScalarIn{"min", min}, ScalarIn{"max", max});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceHardtanh)
+
+aclnnStatus aclnnCeluGetWorkspaceSize(const aclTensor* self, const aclScalar* alpha, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnCelu", plan_celu, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"alpha", alpha}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnCelu)
+
+aclnnStatus aclnnInplaceCeluGetWorkspaceSize(aclTensor* selfRef, const aclScalar* alpha,
+                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnInplaceCelu", in_place(plan_celu), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, ScalarIn{"alpha", alpha});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceCelu)
+
+aclnnStatus aclnnMishGetWorkspaceSize(const aclTensor* self, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnMish", kMish, {workspaceSize, executor}, In{"self", self}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnMish)
+
+aclnnStatus aclnnInplaceMishGetWorkspaceSize(aclTensor* selfRef, uint64_t* workspaceSize,
+                                             aclOpExecutor** executor) {
+  return prepare("aclnnInplaceMish", in_place(kMish), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceMish)
+
+aclnnStatus aclnnHardshrinkGetWorkspaceSize(const aclTensor* self, const aclScalar* lambd,
+                                            aclTensor* out, uint64_t* workspaceSize,
+                                            aclOpExecutor** executor) {
+  return prepare("aclnnHardshrink", kHardshrink, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"lambd", lambd}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnHardshrink)
+
+aclnnStatus aclnnSoftshrinkGetWorkspaceSize(const aclTensor* self, const aclScalar* lambd,
+                                            aclTensor* out, uint64_t* workspaceSize,
+                                            aclOpExecutor** executor) {
+  return prepare("aclnnSoftshrink", kSoftshrink, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"lambd", lambd}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSoftshrink)
+
+aclnnStatus aclnnLogSigmoidGetWorkspaceSize(const aclTensor* self, aclTensor* out,
+                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnLogSigmoid", kLogSigmoid, {workspaceSize, executor}, In{"self", self},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLogSigmoid)
+
+aclnnStatus aclnnLogSigmoidForwardGetWorkspaceSize(const aclTensor* self, aclTensor* out,
+                                                   const aclTensor* bufferOptional,
+                                                   uint64_t* workspaceSize,
+                                                   aclOpExecutor** executor) {
+  return prepare("aclnnLogSigmoidForward", plan_log_sigmoid, {workspaceSize, executor},
+                 In{"self", self}, Out{"out", out}, Optional(In{"bufferOptional", bufferOptional}));
+}
+FOOTHILL_PHASE_TWO(aclnnLogSigmoidForward)
+
+aclnnStatus aclnnGluGetWorkspaceSize(const aclTensor* self, int64_t dim, aclTensor* out,
+                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnGlu", plan_glu, {workspaceSize, executor}, In{"self", self}, dim,
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnGlu)
+
+aclnnStatus aclnnPreluGetWorkspaceSize(const aclTensor* self, const aclTensor* weight,
+                                       aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare("aclnnPrelu", plan_prelu, {workspaceSize, executor}, In{"self", self},
+                 In{"weight", weight}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnPrelu)
+
+aclnnStatus aclnnAddReluGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                         const aclScalar* alpha, aclTensor* out,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnAddRelu", kAddRelu, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, ScalarIn{"alpha", alpha}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnAddRelu)
+
+aclnnStatus aclnnInplaceAddReluGetWorkspaceSize(aclTensor* selfRef, const aclTensor* other,
+                                                const aclScalar* alpha, uint64_t* workspaceSize,
+                                                aclOpExecutor** executor) {
+  return prepare("aclnnInplaceAddRelu", in_place(kAddRelu), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"other", other}, ScalarIn{"alpha", alpha});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceAddRelu)

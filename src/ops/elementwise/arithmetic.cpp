@@ -2,46 +2,76 @@
 #include <cmath>
 
 #include "aclnnop/aclnn_add.h"
+#include "aclnnop/aclnn_add_v3.h"
 #include "aclnnop/aclnn_addcdiv.h"
+#include "aclnnop/aclnn_addcmul.h"
+#include "aclnnop/aclnn_atan2.h"
+#include "aclnnop/aclnn_complex.h"
 #include "aclnnop/aclnn_div.h"
 #include "aclnnop/aclnn_ger.h"
+#include "aclnnop/aclnn_lerp_scalar.h"
+#include "aclnnop/aclnn_lerp_tensor.h"
+#include "aclnnop/aclnn_logaddexp.h"
+#include "aclnnop/aclnn_masked_scale.h"
+#include "aclnnop/aclnn_maximum.h"
+#include "aclnnop/aclnn_minimum.h"
 #include "aclnnop/aclnn_mul.h"
+#include "aclnnop/aclnn_polar.h"
 #include "aclnnop/aclnn_pow.h"
 #include "aclnnop/aclnn_pow_tensor_tensor.h"
+#include "aclnnop/aclnn_rsub.h"
 #include "aclnnop/aclnn_sub.h"
-#include "ops/elementwise/elementwise.h"
+#include "aclnnop/aclnn_xlogy.h"
+#include "ops/elementwise/map.h"
+#include "ops/elementwise/rules.h"
 
 using namespace foothill;
 using namespace foothill::ops;
 
 namespace {
 
-constexpr auto kAdd = Elementwise::of<math::Add>(kOrderedTypes | kComplexTypes);
-constexpr auto kAddScaled = Elementwise::of<math::AddScaled>(kOrderedTypes | kComplexTypes);
-constexpr auto kMul = Elementwise::of<math::Mul>(kOrderedTypes | kComplexTypes);
-constexpr auto kSub = Elementwise::of<math::Sub>(kNumberTypes | kComplexTypes);
-constexpr auto kSubScaled = Elementwise::of<math::SubScaled>(kNumberTypes | kComplexTypes);
-constexpr auto kDiv = Elementwise::of<math::Div>(kElementTypes);
-constexpr auto kAddcdiv = Elementwise::of<math::Addcdiv>(kFloats);
-constexpr auto kPow = Elementwise::of<math::Pow>(kNumberTypes);
-constexpr auto kSqrt = Elementwise::of<math::Sqrt>(kRealTypes);
-constexpr auto kRsqrt = Elementwise::of<math::Rsqrt>(kRealTypes);
-
 bool is_one(const Tensor& scalar) {
   return category(scalar.dtype) != Category::kComplex && scalar.constant.as<double>() == 1;
 }
 
-void plan_add(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
-              const Tensor& out) {
+void plan_outer(Plan& plan, const Tensor& self, const Tensor& vec2, const Tensor& out) {
+  require_rank(self, 1);
+  require_rank(vec2, 1);
+  kMul(plan, standing_for(self, unsqueezed(self, 1)), vec2, out);
+}
+
+void plan_reversed_sub(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
+                       const Tensor& out) {
+  plan_sub(plan, other, self, alpha, out);
+}
+
+void plan_masked_scale(Plan& plan, const Tensor& self, const Tensor& mask, double scale,
+                       const Tensor& out) {
+  kMulScaled(plan, self, mask, scalar_named("scale", scale), out);
+}
+
+template <Formula Coordinates>
+void plan_complex(Plan& plan, const Tensor& first, const Tensor& second, const Tensor& out) {
+  require_dtype(first, kFloats);
+  require_same_dtype(second, first);
+  require_dtype(out, kComplexTypes);
+  add_binary(plan, {Coordinates, first.dtype == DType::kF64 ? DType::kC128 : DType::kC64}, first,
+             second, out);
+}
+
+}  // namespace
+
+void ops::plan_add(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
+                   const Tensor& out) {
   is_one(alpha) ? kAdd(plan, self, other, out) : kAddScaled(plan, self, other, alpha, out);
 }
 
-void plan_sub(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
-              const Tensor& out) {
+void ops::plan_sub(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
+                   const Tensor& out) {
   is_one(alpha) ? kSub(plan, self, other, out) : kSubScaled(plan, self, other, alpha, out);
 }
 
-void plan_power(Plan& plan, const Tensor& self, const Tensor& exponent, const Tensor& out) {
+void ops::plan_power(Plan& plan, const Tensor& self, const Tensor& exponent, const Tensor& out) {
   const Scalar& value = exponent.constant;
   const auto number = value.as<double>();
   if (kFloats.contains(exponent.dtype) && std::abs(number) == 0.5) {
@@ -55,16 +85,6 @@ void plan_power(Plan& plan, const Tensor& self, const Tensor& exponent, const Te
   }
   kPow(plan, self, exponent, out);
 }
-
-void plan_outer(Plan& plan, const Tensor& self, const Tensor& vec2, const Tensor& out) {
-  require_rank(self, 1);
-  require_rank(vec2, 1);
-  Tensor column = self;
-  static_cast<View&>(column) = unsqueezed(self, 1);
-  kMul(plan, column, vec2, out);
-}
-
-}  // namespace
 
 aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
                                      const aclScalar* alpha, aclTensor* out,
@@ -253,3 +273,180 @@ aclnnStatus aclnnInplacePowTensorTensorGetWorkspaceSize(aclTensor* selfRef,
                  InOut{"selfRef", selfRef}, In{"exponent", exponent});
 }
 FOOTHILL_PHASE_TWO(aclnnInplacePowTensorTensor)
+
+aclnnStatus aclnnAddV3GetWorkspaceSize(const aclScalar* self, const aclTensor* other,
+                                       const aclScalar* alpha, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnAddV3", plan_add, {workspaceSize, executor}, ScalarIn{"self", self},
+                 In{"other", other}, ScalarIn{"alpha", alpha}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnAddV3)
+
+aclnnStatus aclnnRsubGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                      const aclScalar* alpha, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnRsub", plan_reversed_sub, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, ScalarIn{"alpha", alpha}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRsub)
+
+aclnnStatus aclnnRsubsGetWorkspaceSize(const aclTensor* self, const aclScalar* other,
+                                       const aclScalar* alpha, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnRsubs", plan_reversed_sub, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"other", other}, ScalarIn{"alpha", alpha}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRsubs)
+
+aclnnStatus aclnnAddcmulGetWorkspaceSize(const aclTensor* self, const aclTensor* tensor1,
+                                         const aclTensor* tensor2, const aclScalar* value,
+                                         aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare("aclnnAddcmul", kAddcmul, {workspaceSize, executor}, In{"self", self},
+                 In{"tensor1", tensor1}, In{"tensor2", tensor2}, ScalarIn{"value", value},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnAddcmul)
+
+aclnnStatus aclnnInplaceAddcmulGetWorkspaceSize(aclTensor* selfRef, const aclTensor* tensor1,
+                                                const aclTensor* tensor2, const aclScalar* value,
+                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnInplaceAddcmul", in_place(kAddcmul), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"tensor1", tensor1}, In{"tensor2", tensor2},
+                 ScalarIn{"value", value});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceAddcmul)
+
+aclnnStatus aclnnLerpGetWorkspaceSize(const aclTensor* self, const aclTensor* end,
+                                      const aclTensor* weight, aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnLerp", kLerp, {workspaceSize, executor}, In{"self", self}, In{"end", end},
+                 In{"weight", weight}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLerp)
+
+aclnnStatus aclnnInplaceLerpGetWorkspaceSize(aclTensor* selfRef, const aclTensor* end,
+                                             const aclTensor* weight, uint64_t* workspaceSize,
+                                             aclOpExecutor** executor) {
+  return prepare("aclnnInplaceLerp", in_place(kLerp), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"end", end}, In{"weight", weight});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceLerp)
+
+aclnnStatus aclnnLerpsGetWorkspaceSize(const aclTensor* self, const aclTensor* end,
+                                       const aclScalar* weight, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnLerps", kLerp, {workspaceSize, executor}, In{"self", self}, In{"end", end},
+                 ScalarIn{"weight", weight}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLerps)
+
+aclnnStatus aclnnInplaceLerpsGetWorkspaceSize(aclTensor* selfRef, const aclTensor* end,
+                                              const aclScalar* weight, uint64_t* workspaceSize,
+                                              aclOpExecutor** executor) {
+  return prepare("aclnnInplaceLerps", in_place(kLerp), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"end", end}, ScalarIn{"weight", weight});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceLerps)
+
+aclnnStatus aclnnMaximumGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                         aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare("aclnnMaximum", kMaximum, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnMaximum)
+
+aclnnStatus aclnnMinimumGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                         aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare("aclnnMinimum", kMinimum, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnMinimum)
+
+aclnnStatus aclnnAtan2GetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                       aclTensor* out, uint64_t* workspaceSize,
+                                       aclOpExecutor** executor) {
+  return prepare("aclnnAtan2", kAtan2, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnAtan2)
+
+aclnnStatus aclnnInplaceAtan2GetWorkspaceSize(aclTensor* selfRef, const aclTensor* other,
+                                              uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnInplaceAtan2", in_place(kAtan2), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"other", other});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceAtan2)
+
+aclnnStatus aclnnXLogYTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                             aclTensor* out, uint64_t* workspaceSize,
+                                             aclOpExecutor** executor) {
+  return prepare("aclnnXLogYTensor", kXLogY, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnXLogYTensor)
+
+aclnnStatus aclnnXLogYScalarOtherGetWorkspaceSize(const aclTensor* self, const aclScalar* other,
+                                                  aclTensor* out, uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnXLogYScalarOther", kXLogY, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnXLogYScalarOther)
+
+aclnnStatus aclnnInplaceXLogYScalarOtherGetWorkspaceSize(aclTensor* selfRef, const aclScalar* other,
+                                                         uint64_t* workspaceSize,
+                                                         aclOpExecutor** executor) {
+  return prepare("aclnnInplaceXLogYScalarOther", in_place(kXLogY), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, ScalarIn{"other", other});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceXLogYScalarOther)
+
+aclnnStatus aclnnXLogYScalarSelfGetWorkspaceSize(const aclScalar* self, const aclTensor* other,
+                                                 aclTensor* out, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnXLogYScalarSelf", kXLogY, {workspaceSize, executor}, ScalarIn{"self", self},
+                 In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnXLogYScalarSelf)
+
+aclnnStatus aclnnLogAddExpGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                           aclTensor* out, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare("aclnnLogAddExp", kLogAddExp, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLogAddExp)
+
+aclnnStatus aclnnLogAddExp2GetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                            aclTensor* out, uint64_t* workspaceSize,
+                                            aclOpExecutor** executor) {
+  return prepare("aclnnLogAddExp2", kLogAddExp2, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLogAddExp2)
+
+aclnnStatus aclnnMaskedScaleGetWorkspaceSize(const aclTensor* self, const aclTensor* mask,
+                                             double scale, aclTensor* out, uint64_t* workspaceSize,
+                                             aclOpExecutor** executor) {
+  return prepare("aclnnMaskedScale", plan_masked_scale, {workspaceSize, executor}, In{"self", self},
+                 In{"mask", mask}, scale, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnMaskedScale)
+
+aclnnStatus aclnnComplexGetWorkspaceSize(const aclTensor* real, const aclTensor* imag,
+                                         aclTensor* out, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare("aclnnComplex", plan_complex<Formula::kCartesian>, {workspaceSize, executor},
+                 In{"real", real}, In{"imag", imag}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnComplex)
+
+aclnnStatus aclnnPolarGetWorkspaceSize(const aclTensor* abs, const aclTensor* angle, aclTensor* out,
+                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnPolar", plan_complex<Formula::kPolar>, {workspaceSize, executor},
+                 In{"abs", abs}, In{"angle", angle}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnPolar)

@@ -5,27 +5,44 @@
 #include "aclnnop/aclnn_ge_tensor.h"
 #include "aclnnop/aclnn_gt_scalar.h"
 #include "aclnnop/aclnn_gt_tensor.h"
+#include "aclnnop/aclnn_isclose.h"
+#include "aclnnop/aclnn_isfinite.h"
+#include "aclnnop/aclnn_isneginf.h"
+#include "aclnnop/aclnn_isposinf.h"
 #include "aclnnop/aclnn_le_scalar.h"
 #include "aclnnop/aclnn_le_tensor.h"
+#include "aclnnop/aclnn_less_scalar.h"
+#include "aclnnop/aclnn_logical_and.h"
 #include "aclnnop/aclnn_logical_not.h"
+#include "aclnnop/aclnn_logical_or.h"
+#include "aclnnop/aclnn_logical_xor.h"
 #include "aclnnop/aclnn_lt_scalar.h"
 #include "aclnnop/aclnn_lt_tensor.h"
 #include "aclnnop/aclnn_ne_scalar.h"
 #include "aclnnop/aclnn_ne_tensor.h"
-#include "ops/elementwise/elementwise.h"
+#include "aclnnop/aclnn_s_where.h"
+#include "aclnnop/aclnn_signbit.h"
+#include "ops/elementwise/rules.h"
 
 using namespace foothill;
 using namespace foothill::ops;
 
 namespace {
 
-constexpr auto kEq = Elementwise::of<math::Eq>(kOrderedTypes);
-constexpr auto kNe = Elementwise::of<math::Ne>(kOrderedTypes);
-constexpr auto kLt = Elementwise::of<math::Lt>(kOrderedTypes);
-constexpr auto kLe = Elementwise::of<math::Le>(kOrderedTypes);
-constexpr auto kGt = Elementwise::of<math::Gt>(kOrderedTypes);
-constexpr auto kGe = Elementwise::of<math::Ge>(kOrderedTypes);
-constexpr auto kLogicalNot = Elementwise::of<math::LogicalNot>(kOrderedTypes);
+template <int Sign>
+void plan_is_infinity(Plan& plan, const Tensor& self, const Tensor& out) {
+  require_dtype(self, kRealTypes);
+  kEq(plan, self, scalar_named("infinity", Sign * math::kInfinity<double>), out);
+}
+
+void plan_is_close(Plan& plan, const Tensor& self, const Tensor& other, double rtol, double atol,
+                   bool equal_nan, const Tensor& out) {
+  if (!(rtol >= 0 && atol >= 0)) {
+    refuse("rtol is {} and atol is {}; both must be at least 0", rtol, atol);
+  }
+  (equal_nan ? kIsCloseOrBothNan : kIsClose)(plan, self, other, scalar_named("rtol", rtol),
+                                             scalar_named("atol", atol), out);
+}
 
 }  // namespace
 
@@ -234,3 +251,95 @@ aclnnStatus aclnnInplaceLogicalNotGetWorkspaceSize(aclTensor* selfRef, uint64_t*
                  InOut{"selfRef", selfRef});
 }
 FOOTHILL_PHASE_TWO(aclnnInplaceLogicalNot)
+
+aclnnStatus aclnnLogicalAndGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                            aclTensor* out, uint64_t* workspaceSize,
+                                            aclOpExecutor** executor) {
+  return prepare("aclnnLogicalAnd", kLogicalAnd, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLogicalAnd)
+
+aclnnStatus aclnnInplaceLogicalAndGetWorkspaceSize(aclTensor* selfRef, const aclTensor* other,
+                                                   uint64_t* workspaceSize,
+                                                   aclOpExecutor** executor) {
+  return prepare("aclnnInplaceLogicalAnd", in_place(kLogicalAnd), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"other", other});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceLogicalAnd)
+
+aclnnStatus aclnnLogicalOrGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                           aclTensor* out, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare("aclnnLogicalOr", kLogicalOr, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLogicalOr)
+
+aclnnStatus aclnnInplaceLogicalOrGetWorkspaceSize(aclTensor* selfRef, const aclTensor* other,
+                                                  uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnInplaceLogicalOr", in_place(kLogicalOr), {workspaceSize, executor},
+                 InOut{"selfRef", selfRef}, In{"other", other});
+}
+FOOTHILL_PHASE_TWO(aclnnInplaceLogicalOr)
+
+aclnnStatus aclnnLogicalXorGetWorkspaceSize(const aclTensor* self, const aclTensor* other,
+                                            aclTensor* out, uint64_t* workspaceSize,
+                                            aclOpExecutor** executor) {
+  return prepare("aclnnLogicalXor", kLogicalXor, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLogicalXor)
+
+aclnnStatus aclnnLessScalarGetWorkspaceSize(const aclTensor* self, const aclScalar* other,
+                                            aclTensor* out, uint64_t* workspaceSize,
+                                            aclOpExecutor** executor) {
+  return prepare("aclnnLessScalar", kLe, {workspaceSize, executor}, In{"self", self},
+                 ScalarIn{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnLessScalar)
+
+aclnnStatus aclnnIsFiniteGetWorkspaceSize(const aclTensor* self, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnIsFinite", kIsFinite, {workspaceSize, executor}, In{"self", self},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIsFinite)
+
+aclnnStatus aclnnIsPosInfGetWorkspaceSize(const aclTensor* self, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnIsPosInf", plan_is_infinity<1>, {workspaceSize, executor}, In{"self", self},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIsPosInf)
+
+aclnnStatus aclnnIsNegInfGetWorkspaceSize(const aclTensor* self, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnIsNegInf", plan_is_infinity<-1>, {workspaceSize, executor}, In{"self", self},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIsNegInf)
+
+aclnnStatus aclnnSignbitGetWorkspaceSize(const aclTensor* self, aclTensor* out,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnSignbit", kSignbit, {workspaceSize, executor}, In{"self", self},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSignbit)
+
+aclnnStatus aclnnIsCloseGetWorkspaceSize(const aclTensor* self, const aclTensor* other, double rtol,
+                                         double atol, bool equalNan, aclTensor* out,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnIsClose", plan_is_close, {workspaceSize, executor}, In{"self", self},
+                 In{"other", other}, rtol, atol, equalNan, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnIsClose)
+
+aclnnStatus aclnnSWhereGetWorkspaceSize(const aclTensor* condition, const aclTensor* self,
+                                        const aclTensor* other, aclTensor* out,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnSWhere", kWhere, {workspaceSize, executor}, In{"condition", condition},
+                 In{"self", self}, In{"other", other}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnSWhere)

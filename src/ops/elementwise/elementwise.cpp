@@ -71,7 +71,9 @@ void require_usable(const Tensor& parameter, DType dtype, Given given) {
 }  // namespace
 
 DType Elementwise::promoted(Given given) const {
-  const Given members = promotes_parameters_ ? given : given.first(arity_);
+  const Given members =
+      (promotes_parameters_ ? given : given.first(arity_)).subspan(has_condition_ ? 1 : 0);
+  if (has_condition_) require_dtype(*given[0], {DType::kBool, DType::kU8});
   std::optional<DType> common;
   for (const Tensor* each : members) {
     if (each->is_scalar()) continue;
@@ -95,9 +97,15 @@ DType Elementwise::promoted(Given given) const {
   return dtype;
 }
 
+DType Elementwise::result_dtype(DType computing) const {
+  if (is_predicate_) return DType::kBool;
+  if (!is_real_valued_ || !kComplexTypes.contains(computing)) return computing;
+  return computing == DType::kC64 ? DType::kF32 : DType::kF64;
+}
+
 void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
   const DType dtype = computing_dtype(promoted(given));
-  const DType result = is_predicate_ ? DType::kBool : dtype;
+  const DType result = result_dtype(dtype);
   if (out.dtype != result) require_dtype(out, kElementTypes);
   if (!can_cast(result, out.dtype)) {
     refuse(
@@ -117,13 +125,13 @@ void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
   Map map{formula_, lanes};
   for (size_t i = arity_; i < given.size(); ++i) {
     require_usable(*given[i], dtype, given);
-    map.parameters[i - arity_] = in_lanes(given[i]->constant);
+    map.parameters[i - arity_] =
+        is_predicate_ ? given[i]->constant.to(lanes) : in_lanes(given[i]->constant);
   }
   if (is_predicate_ && kFloat16Types.contains(dtype)) {
     if (const auto integers = std::ranges::find_if(inputs, holds_integers);
         integers != inputs.end()) {
-      Tensor rounded = **integers;
-      static_cast<View&>(rounded) = plan.temporary(dtype, rounded.shape());
+      const Tensor rounded = standing_for(**integers, plan.temporary(dtype, (*integers)->shape()));
       plan.add(Copy{}, rounded, **integers);
       SmallVector<const Tensor*, math::kMaxFormulaValues> changed(given);
       changed[integers - inputs.begin()] = &rounded;

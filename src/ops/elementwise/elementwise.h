@@ -11,6 +11,18 @@ namespace foothill::ops {
 inline constexpr DTypeSet kNumberTypes = kCommonIntegers | kFloats;
 inline constexpr DTypeSet kOrderedTypes = kBoolType | kNumberTypes;
 
+// Other elements, which messages call by the name of `argument`.
+inline Tensor standing_for(Tensor argument, const View& elements) {
+  static_cast<View&>(argument) = elements;
+  return argument;
+}
+
+// A plain number, as a scalar argument.
+template <class T>
+Tensor scalar_named(const char* name, T value) {
+  return {name, Scalar::of(value)};
+}
+
 // A planner for `prepare`. Its arguments are the formula's inputs, as tensors or scalars, then the
 // formula's parameters, and then the output.
 class Elementwise {
@@ -35,6 +47,20 @@ class Elementwise {
   consteval Elementwise promoting_parameters() const {
     Elementwise rule = *this;
     rule.promotes_parameters_ = true;
+    return rule;
+  }
+
+  // The first input only chooses between the others, and takes no part in promotion.
+  consteval Elementwise with_condition() const {
+    Elementwise rule = *this;
+    rule.has_condition_ = true;
+    return rule;
+  }
+
+  // Of a complex result, only the real part counts.
+  consteval Elementwise real_valued() const {
+    Elementwise rule = *this;
+    rule.is_real_valued_ = true;
     return rule;
   }
 
@@ -63,6 +89,7 @@ class Elementwise {
   }
 
   DType promoted(Given given) const;
+  DType result_dtype(DType computing) const;
   void add_steps(Plan& plan, Given given, const Tensor& out) const;
 
   Formula formula_;
@@ -71,6 +98,8 @@ class Elementwise {
   bool keeps_integers_;
   bool is_predicate_;
   bool promotes_parameters_ = false;
+  bool has_condition_ = false;
+  bool is_real_valued_ = false;
 };
 
 }  // namespace foothill::ops

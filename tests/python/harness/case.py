@@ -10,6 +10,7 @@ from harness.values import Values
 from pyacl import DType, Headers, Scalar, Tensor, installed_tree
 
 TENSOR, SCALAR, TENSOR_LIST = "aclTensor*", "aclScalar*", "aclTensorList*"
+SCALAR_LIST = "aclScalarList*"
 
 
 @cache
@@ -32,20 +33,21 @@ def names_of_type(operator, *c_types):
 
 def typed_names(operator):
     """The parameters that have a dtype."""
-    return names_of_type(operator, TENSOR, SCALAR, TENSOR_LIST)
+    return names_of_type(operator, TENSOR, SCALAR, TENSOR_LIST, SCALAR_LIST)
 
 
 def is_optional(name):
     return name.endswith("Optional")
 
 
-def is_pure_output(name):
+def is_pure_output(label):
+    name = name_in(label)
     return name == "out" or name.removesuffix("Optional").endswith("Out")
 
 
 def output_names(operator):
     """An operator without an output of its own works in place. What ends in Ref is written too."""
-    tensors = names_of_type(operator, TENSOR)
+    tensors = names_of_type(operator, TENSOR, TENSOR_LIST)
     outputs = [name for name in tensors if is_pure_output(name)] or tensors[:1]
     return outputs + [name for name in tensors if "Ref" in name and name not in outputs]
 
@@ -77,6 +79,10 @@ def map_members(function, arguments):
         else function(name, value)
         for name, value in arguments.items()
     }
+
+
+def with_member(arguments, label, member):
+    return map_members(lambda own, value: member if own == label else value, arguments)
 
 
 def row_major_strides(shape):
@@ -131,13 +137,14 @@ class Case:
 
     @property
     def output(self):
-        return self.arguments[output_name(self.operator)]
+        return next(iter(self.outputs.values()))
 
     @property
     def outputs(self):
-        """Those that are present, by name."""
+        """Those that are present, by label."""
         names = output_names(self.operator)
-        return {name: self.arguments[name] for name in names if self.arguments[name] is not None}
+        everything = members({name: self.arguments[name] for name in names}).items()
+        return {label: view for label, view in everything if view is not None}
 
     @property
     def views(self):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.case import is_pure_output, output_name, parameters
+from harness.case import is_pure_output, members, output_name, parameters
 from harness.values import FORMATS, Exact, Values
 
 NULL_ARGUMENT = 161001
@@ -103,14 +103,14 @@ class Result:
 
 @dataclass(frozen=True)
 class Results:
-    # A Result for each output's name. Those of absent outputs are ignored.
+    # A Result, or a list of them, for each output's name. Those of absent outputs are ignored.
     by_name: dict
 
     def check(self, case, outcome):
         assert outcome.error is None, f"{outcome.error}, from {case}"
         assert_memory_unchanged(case, outcome.storages, but_for_outputs=True)
-        for name, view in case.outputs.items():
-            self.by_name[name].check_output(case, outcome, view)
+        for label, view in case.outputs.items():
+            members(self.by_name)[label].check_output(case, outcome, view)
 
 
 def _wrong_positions(actual, expected, tolerance):

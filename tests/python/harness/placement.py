@@ -13,8 +13,9 @@ from harness.case import (
     is_pure_output,
     map_members,
     members,
+    name_in,
     names_of_type,
-    output_name,
+    output_names,
     parameters,
 )
 from harness.case import row_major_strides as row_major
@@ -76,16 +77,15 @@ def byte_extent(view):
     return view.first_byte + below * view.dtype.size, view.first_byte + above * view.dtype.size
 
 
-def _overlap(draw, views, output):
-    """Moves the output onto an input: exactly, shifted a little, or anywhere across it."""
+def _overlap(draw, views, outputs):
+    """Moves the first output onto an input: exactly, shifted a little, or anywhere across it."""
+    output = outputs[0]
     view = views[output]
     # Bytes of another type would not be valid in a bool that is also read.
     partners = [
         other
         for name, other in views.items()
-        if name != output
-        and not is_pure_output(name)
-        and "Ref" not in name
+        if name not in outputs
         and (
             is_pure_output(output)
             or other.dtype == view.dtype
@@ -135,8 +135,10 @@ def place(operator, arguments, draw=None, overlapping=False):
         if values is not None
     }
     if overlapping:
-        output = output_name(operator)
-        views[output] = _overlap(draw, views, output)
+        outputs = [
+            each for name in output_names(operator) for each in views if name_in(each) == name
+        ]
+        views[outputs[0]] = _overlap(draw, views, outputs)
     views, storages = surround_with_guards(views)
     # `self` is written first, so that indices which overlap it stay valid.
     for label, view in views.items():

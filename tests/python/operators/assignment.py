@@ -42,6 +42,16 @@ def _with_value(draw, types):
     }
 
 
+def _with_element(draw, types):
+    value = draw.values(types["value"], (1,) * draw.integer(0, 1))
+    return _with_value(draw, {"self": types["self"]}) | {"value": value}
+
+
+def _filled_from_tensor(call):
+    value = Values(call["value"].dtype, call["value"].array.reshape(()))
+    return _filled(call["self"], value, call["mask"].array if "mask" in call else True)
+
+
 def _filled(target, source, mask=True):
     array = np.where(mask, saturated(source, target.dtype).array, target.array)
     return Result(Values(target.dtype, array))
@@ -65,8 +75,20 @@ _BAD_FILLS = [
     BadCall("NaN in an integer", ("value",), _fill_call(INT8, np.nan)),
     BadCall("a longer mask", ("mask",), _fill_call(INT8, 1, mask=(4,))),
 ]
+_TWO_VALUES = [BadCall("two values", ("value",), _fill_call(INT8, [1, 2]))]
 
 ENTRIES = [
+    Operator(
+        "InplaceOne", _any, _with_value, lambda call: _filled(call["self"], Values.of(INT8, 1))
+    ),
+    Operator("InplaceFillTensor", _any, _with_element, _filled_from_tensor, _TWO_VALUES),
+    Operator(
+        "InplaceMaskedFillTensor",
+        lambda types: types["self"] in ORDERED + dtypes.COMPLEX and types["mask"] == BOOL,
+        _with_element,
+        _filled_from_tensor,
+        _TWO_VALUES,
+    ),
     Operator(
         "Cast",
         _any,

@@ -30,11 +30,14 @@ def at_least_float(dtype):
     return dtype if category(dtype) >= FLOATING else dtypes.FLOAT32
 
 
-def _shape_errors(name, tensors, dtype):
+def _shape_errors(name, tensors, dtype, choices):
     if len(tensors) < 2:
         return []
     valid = {each: zeros(dtype) for each in names_of_type(name, SCALAR)}
     valid |= {each: zeros(dtype, 2, 3) for each in names_of_type(name, TENSOR)}
+    valid |= {each: values[0] for each, values in choices.items()} | {
+        "condition": zeros(dtypes.BOOL, 2, 3)
+    }
     blamed = (tensors[-1], tensors[0], output_name(name))
     shapes = {
         "no broadcast": (2, 4),
@@ -45,6 +48,10 @@ def _shape_errors(name, tensors, dtype):
         BadCall(label, blamed, valid | {tensors[-1]: zeros(dtype, *shape)})
         for label, shape in shapes.items()
     ]
+
+
+def of_one_dtype(*names):
+    return lambda types: len({types[each] for each in names}) == 1
 
 
 def _few_mixes(names):
@@ -73,6 +80,9 @@ def elementwise(
     compares=False,
     parameter_count=0,
     promotes_parameters=False,
+    gives=lambda dtype: dtype,
+    also=lambda types: True,
+    tame=lambda values: values,
     bad_calls=(),
     hard_calls=tuple,
     **options,
@@ -83,8 +93,10 @@ def elementwise(
     result's. 16-bit floats reach the formula as float32, unless it `rounds_operands`; one that
     `compares` rounds them too, and gives bool. The last `parameter_count` operands are
     scalars that take no part in promotion. Other arguments reach the formula as keywords.
+    `gives` maps the computing type to a result's that differs from it, `also` is a further rule on
+    dtypes, and `tame` limits the values drawn. A `condition` does not promote; a buffer is null.
     """
-    typed = names_of_type(name, TENSOR, SCALAR)
+    typed = [each for each in names_of_type(name, TENSOR, SCALAR) if each != "bufferOptional"]
     operands = [each for each in typed if each != "out"]
     tensors = [each for each in operands if parameters(name)[each].type == TENSOR]
     constants = operands[len(operands) - parameter_count :]
@@ -94,15 +106,17 @@ def elementwise(
     output = output_name(name)
 
     def promote(types):
-        common = reduce(lambda a, b: a and promote_tensors(a, b), (types[t] for t in tensors))
+        present = (types[each] for each in tensors if each in types and each != "condition")
+        common = reduce(lambda a, b: a and promote_tensors(a, b), present)
         return reduce(promote_with_scalar, (types[s] for s in promoting if s in types), common)
 
     def accepts(types):
         common = promote(types)
         return (
             common in promoted
+            and also(types)
             and (output == "self" or types[output] in outputs)
-            and (compares or category(types[output]) >= category(result_type(common)))
+            and (compares or category(types[output]) >= category(gives(result_type(common))))
             and (
                 category(common) == COMPLEX_VALUED
                 or not any(types.get(each) in dtypes.COMPLEX for each in constants)
@@ -118,7 +132,7 @@ def elementwise(
         arguments = {
             each: _draw_parameter(draw, types[each], result_type(promote(types)))
             if each in constants
-            else draw.values(types[each], shapes.get(each, ()))
+            else tame(draw.values(types[each], shapes.get(each, ())))
             for each in operands
         }
         arguments |= {each: draw.pick(values) for each, values in choices.items()}
@@ -135,8 +149,14 @@ def elementwise(
         result = formula(*map(values.get, operands), **{each: arguments[each] for each in choices})
         return result.to(arguments[output].dtype)
 
-    bad_calls = [*_shape_errors(name, tensors, promoted[0]), *bad_calls]
-    candidates = (lambda: _few_mixes(typed)) if len(typed) > 3 else None
+    bad_calls = [*_shape_errors(name, tensors, promoted[0], choices), *bad_calls]
+
+    def candidates():
+        if len(typed) > 3:
+            return _few_mixes(typed)
+        mixes = itertools.product(dtypes.ALL, repeat=len(typed))
+        return (dict(zip(typed, mix, strict=True)) for mix in mixes)
+
     return Operator(
         name, accepts, generate, reference, bad_calls, hard_calls, candidates=candidates, **options
     )

@@ -45,6 +45,11 @@ def _swiglu(call):
     return _gated(formulas.silu(gate), linear).to(call["out"].dtype)
 
 
+def _glu(call):
+    linear, gate = _halves(call["self"], call["dim"])
+    return _gated(formulas.sigmoid(gate), linear).to(call["out"].dtype)
+
+
 def _geglu(call):
     gate, linear = _halves(call["self"], call["dim"])[:: 1 if call["activateLeft"] else -1]
     gelu = formulas.gelu(gate, approximate=call["approximate"])
@@ -60,5 +65,5 @@ _BAD_CALLS = [
 
 ENTRIES = [
     Operator(name, _accepts, _generate, reference, _BAD_CALLS, same_bits_everywhere=False)
-    for name, reference in (("SwiGlu", _swiglu), ("GeGluV3", _geglu))
+    for name, reference in (("SwiGlu", _swiglu), ("GeGluV3", _geglu), ("Glu", _glu))
 ]

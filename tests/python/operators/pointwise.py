@@ -10,17 +10,27 @@ import torch
 from torch.nn import functional
 
 from harness.entry import BadCall, Operator
+from harness.expectations import Result
 from harness.values import Values, zeros
 from operators import formulas, reciprocal, remainder
-from operators.elementwise import at_least_float, elementwise, family, on_arrays, on_tensors
-from operators.formulas import approximately, product, with_any_zero
+from operators.elementwise import (
+    at_least_float,
+    elementwise,
+    family,
+    of_one_dtype,
+    on_arrays,
+    on_tensors,
+)
+from operators.formulas import COMPOSED_ULPS, approximately, product, with_any_zero
 from pyacl import dtypes
 from pyacl.dtypes import (
     BFLOAT16,
     BOOL,
     COMPLEX,
+    COMPLEX64,
     FLOAT16,
     FLOAT32,
+    FLOAT64,
     FLOATS,
     INT32,
     INT64,
@@ -28,7 +38,8 @@ from pyacl.dtypes import (
     UINT8,
 )
 
-NUMBERS = (*FLOATS, *SIGNED, UINT8)
+INTEGERS = (*SIGNED, UINT8)
+NUMBERS = (*FLOATS, *INTEGERS)
 ORDERED = (*NUMBERS, BOOL)
 REALS = tuple(dtype for dtype in dtypes.ALL if dtype not in COMPLEX)
 
@@ -44,6 +55,13 @@ _ACTIVATION = _INEXACT | {"hard_calls": formulas.any_input}
 _FUNCTION = _ACTIVATION | {"promoted": REALS, "result_type": at_least_float}
 _BOUNDED = {"promoted": NUMBERS, "promotes_parameters": True}
 _COMPARISON = {"promoted": ORDERED, "compares": True}
+_EQUALITY = _COMPARISON | {"promoted": ORDERED + COMPLEX}
+_PROPERTY = {"promoted": REALS, "result_type": at_least_float, "compares": True}
+_BINARY_FUNCTION = _INEXACT | {"promoted": REALS, "result_type": at_least_float}
+_ROUNDING = {"promoted": ORDERED, "hard_calls": formulas.any_input}
+_BITWISE = {"promoted": (*INTEGERS, BOOL)}
+WITH_BUFFER = {name: Values.of(FLOAT32, [-1, 0, 2]) for name in ("gradOutput", "self", "out")}
+WITH_BUFFER["bufferOptional"] = zeros(FLOAT32, 0)
 
 
 def _bad_alpha(label, dtype, number):
@@ -65,6 +83,37 @@ _ALPHA = {
     "bad_calls": [_bad_alpha("half of an integer", INT32, 0.5), _bad_alpha("too wide", UINT8, 256)],
 }
 _VECTOR = {"self": zeros(FLOAT32, 3), "out": zeros(FLOAT32, 3)}
+
+
+def _wider_factor():
+    """What torch-npu passes for a product with a 0-dim tensor."""
+    x = Values.of(FLOAT32, [1, 2.5, -3])
+    yield {"self": x, "other": Values.of(FLOAT64, 0.1), "out": x}
+
+
+def _missing_bounds():
+    x, bound = Values.of(FLOAT32, [-2, 0.5, 3]), Values.of(FLOAT32, [1])
+    for name in ("minOptional", "maxOptional"):
+        yield {"self": x, "out": x, name: bound}
+
+
+def _whole(function):
+    return on_arrays(lambda x: function(x) if x.dtype.kind == "f" else x)
+
+
+def _from_coordinates(name, formula, *operands, **options):
+    return elementwise(
+        name,
+        formula,
+        promoted=FLOATS,
+        gives=lambda _: COMPLEX64,
+        also=of_one_dtype(*operands),
+        **options,
+    )
+
+
+def _bad_option(name, value, **others):
+    return [BadCall(f"{name} out of range", (name,), _VECTOR | {name: value} | others)]
 
 
 def _outer_product():
@@ -103,10 +152,10 @@ ENTRIES = [
     elementwise("InplaceRemainderTensorScalar", **_REMAINDER),
     # Arithmetic
     *family("Add", formulas.add, promoted=ORDERED + COMPLEX, **_ALPHA),
-    *family("Adds", formulas.add, promoted=ORDERED + COMPLEX, parameter_count=1),
+    *family("Adds AddV3", formulas.add, promoted=ORDERED + COMPLEX, parameter_count=1),
     *family("Sub", formulas.subtract, promoted=NUMBERS + COMPLEX, **_ALPHA),
     *family("Subs", formulas.subtract, promoted=NUMBERS + COMPLEX, parameter_count=1),
-    *family("Mul Muls", on_arrays(product), promoted=ORDERED + COMPLEX),
+    *family("Mul Muls", on_arrays(product), promoted=ORDERED + COMPLEX, hard_calls=_wider_factor),
     _outer_product(),
     *family("Div Divs", on_arrays(np.divide), result_type=at_least_float),
     *family(
@@ -130,13 +179,69 @@ ENTRIES = [
         **_INEXACT | _BOUNDED,
     ),
     *family("Neg", on_arrays(np.negative), promoted=NUMBERS + COMPLEX),
-    *family("Abs", on_arrays(np.abs), promoted=ORDERED),
+    *family("Abs", formulas.magnitude, promoted=ORDERED + COMPLEX, gives=formulas.real_type),
     *family("Sign", on_tensors(torch.sign), promoted=ORDERED),
+    *family(
+        "Rsub Rsubs",
+        lambda a, b, alpha: formulas.subtract(b, a, alpha),
+        promoted=NUMBERS + COMPLEX,
+        parameter_count=1,
+    ),
+    *family(
+        "Addcmul", on_arrays(lambda x, a, b, k: x + k * a * b), promoted=NUMBERS, parameter_count=1
+    ),
+    *family("Lerp Lerps", formulas.lerp, promoted=FLOATS),
+    *family(
+        "MaskedScale",
+        lambda a, b, scale: on_arrays(lambda x, mask: x * mask * scale)(a, b),
+        promoted=FLOATS,
+        choices={"scale": (2.0, 1 / 0.9)},
+    ),
+    _from_coordinates("Complex", on_tensors(torch.complex), "real", "imag"),
+    _from_coordinates(
+        "Polar", formulas.polar, "abs", "angle", tame=formulas.mild, same_bits_everywhere=False
+    ),
+    *family(
+        "AngleV2",
+        formulas.angle,
+        result_type=at_least_float,
+        gives=formulas.real_type,
+        same_bits_everywhere=False,
+    ),
+    # Rounding and bits
+    *family("Floor", _whole(np.floor), **_ROUNDING),
+    *family("Ceil", _whole(np.ceil), **_ROUNDING),
+    *family("Trunc", _whole(np.trunc), **_ROUNDING),
+    *family("Round", _whole(np.rint), **_ROUNDING),
+    *family(
+        "RoundDecimals",
+        formulas.round_decimals,
+        promoted=FLOATS,
+        choices={"decimals": (0, 1, 3, -2)},
+    ),
+    *family("Frac", on_arrays(lambda x: x - np.trunc(x)), promoted=FLOATS),
+    *family("FmodTensor FmodScalar", formulas.fmod, promoted=NUMBERS),
+    *family("FloorDivide FloorDivides", formulas.floor_divide, promoted=NUMBERS),
+    *family(
+        "DivMod DivMods",
+        formulas.divide,
+        promoted=NUMBERS,
+        choices={"mode": (1, 2)},
+        hard_calls=formulas.true_divisions,
+        bad_calls=_bad_option("mode", 3, other=zeros(FLOAT32)),
+    ),
+    *family("BitwiseAndTensor BitwiseAndScalar", on_tensors(torch.bitwise_and), **_BITWISE),
+    *family("BitwiseOrTensor BitwiseOrScalar", on_tensors(torch.bitwise_or), **_BITWISE),
+    *family("BitwiseXorTensor BitwiseXorScalar", on_tensors(torch.bitwise_xor), **_BITWISE),
+    *family("BitwiseNot", on_tensors(torch.bitwise_not), **_BITWISE),
+    *family("LeftShift LeftShifts", on_tensors(torch.bitwise_left_shift), promoted=INTEGERS),
+    *family("RightShift", on_tensors(torch.bitwise_right_shift), promoted=INTEGERS),
+    *family("Gcd", on_arrays(np.gcd), promoted=INTEGERS),
     # Comparisons
-    *family("EqTensor EqScalar", on_tensors(torch.eq), **_COMPARISON),
-    *family("NeTensor NeScalar", on_tensors(torch.ne), **_COMPARISON),
+    *family("EqTensor EqScalar", on_tensors(torch.eq), **_EQUALITY),
+    *family("NeTensor NeScalar", on_tensors(torch.ne), **_EQUALITY),
     *family("LtTensor LtScalar", on_tensors(torch.lt), **_COMPARISON),
-    *family("LeTensor LeScalar", on_tensors(torch.le), **_COMPARISON),
+    *family("LeTensor LeScalar LessScalar", on_tensors(torch.le), **_COMPARISON),
     *family("GtTensor GtScalar", on_tensors(torch.gt), **_COMPARISON),
     *family("GeTensor GeScalar", on_tensors(torch.ge), **_COMPARISON),
     *family("LogicalNot", on_tensors(torch.logical_not), **_COMPARISON),
@@ -156,6 +261,41 @@ ENTRIES = [
         promoted=NUMBERS,
         parameter_count=2,
     ),
+    *family("LogicalAnd", on_tensors(torch.logical_and), **_COMPARISON),
+    *family("LogicalOr", on_tensors(torch.logical_or), **_COMPARISON),
+    *family("LogicalXor", on_tensors(torch.logical_xor), **_COMPARISON),
+    *family("IsFinite", on_tensors(torch.isfinite), **_PROPERTY | {"promoted": REALS + COMPLEX}),
+    *family("IsPosInf", on_tensors(torch.isposinf), **_PROPERTY),
+    *family("IsNegInf", on_tensors(torch.isneginf), **_PROPERTY),
+    *family("Signbit", lambda x: Result(Values.of(BOOL, np.signbit(x.array))), **_PROPERTY),
+    *family(
+        "IsClose",
+        formulas.is_close,
+        choices={"rtol": (0.0, 1e-5, 0.5), "atol": (0.0, 1.0), "equalNan": (False, True)},
+        bad_calls=_bad_option("rtol", -1.0, other=zeros(FLOAT32), atol=0.0, equalNan=False),
+        **_PROPERTY,
+    ),
+    *family("Maximum ClampMinTensor", with_any_zero(on_tensors(torch.maximum)), promoted=ORDERED),
+    *family("Minimum ClampMaxTensor", with_any_zero(on_tensors(torch.minimum)), promoted=ORDERED),
+    *family(
+        "ClampTensor",
+        with_any_zero(formulas.clamp_by_tensors),
+        promoted=ORDERED,
+        hard_calls=_missing_bounds,
+        bad_calls=[BadCall("no bound", ("minOptional",), _VECTOR)],
+    ),
+    *family(
+        "SWhere",
+        on_arrays(lambda condition, a, b: np.where(condition != 0, a, b)),
+        promoted=ORDERED + COMPLEX,
+        also=lambda types: types["condition"] in (BOOL, UINT8),
+    ),
+    *family(
+        "NanToNum",
+        formulas.nan_to_num,
+        promoted=ORDERED,
+        choices={"nan": (0.0, 2.5), "posinf": (7.0, math.inf), "neginf": (-9.0, -math.inf)},
+    ),
     # Functions
     *family("Sqrt", on_arrays(np.sqrt), **_FUNCTION | {"same_bits_everywhere": True}),
     *family("Rsqrt", formulas.rsqrt, **_FUNCTION | {"same_bits_everywhere": True}),
@@ -164,7 +304,50 @@ ENTRIES = [
     *family("Sin", approximately(torch.sin), **_FUNCTION),
     *family("Cos", approximately(torch.cos), **_FUNCTION),
     *family("Tanh", approximately(torch.tanh), **_FUNCTION),
+    *family("Tan", approximately(torch.tan), **_FUNCTION),
+    *family("Asin", approximately(torch.asin), **_FUNCTION),
+    *family("Acos", approximately(torch.acos), **_FUNCTION),
+    *family("Atan", approximately(torch.atan), **_FUNCTION),
+    *family("Atanh", approximately(torch.atanh), **_FUNCTION),
+    *family("Exp2", approximately(torch.exp2), **_FUNCTION),
+    *family("Expm1", approximately(torch.expm1), **_FUNCTION),
+    *family("Log1p", approximately(torch.log1p), **_FUNCTION),
+    *family("Log2", approximately(torch.log2), **_FUNCTION),
+    *family("Log10", approximately(torch.log10), **_FUNCTION),
+    *family("Erf", approximately(torch.erf), **_FUNCTION),
+    *family("Asinh", approximately(torch.asinh, COMPOSED_ULPS), **_FUNCTION),
+    *family("Acosh", approximately(torch.acosh, COMPOSED_ULPS), **_FUNCTION),
+    *family("Erfc", approximately(torch.erfc, COMPOSED_ULPS), **_FUNCTION),
+    *family("Erfinv", approximately(torch.erfinv, COMPOSED_ULPS), **_FUNCTION),
+    *family("Sinh", formulas.hyperbolic(np.sinh), **_FUNCTION),
+    *family("Cosh", formulas.hyperbolic(np.cosh), **_FUNCTION),
+    *family("Sinc", formulas.sinc, **_FUNCTION),
+    *family("Logit", formulas.logit, choices={"eps": (-1.0, 1e-6, 0.25)}, **_BINARY_FUNCTION),
+    *family("Atan2", approximately(torch.atan2, COMPOSED_ULPS), **_BINARY_FUNCTION),
+    *family(
+        "XLogYTensor XLogYScalarOther XLogYScalarSelf",
+        approximately(torch.xlogy, COMPOSED_ULPS),
+        **_BINARY_FUNCTION,
+    ),
+    *family("LogAddExp", formulas.log_add_exp, **_INEXACT),
+    *family("LogAddExp2", formulas.log_add_exp2, **_INEXACT),
     # Activations
+    *family("Hardtanh", with_any_zero(formulas.clamp), promoted=NUMBERS, parameter_count=2),
+    *family(
+        "Celu",
+        formulas.celu,
+        parameter_count=1,
+        bad_calls=_bad_option("alpha", zeros(FLOAT32)),
+        **_INEXACT,
+    ),
+    *family("Mish", formulas.mish, **_ACTIVATION),
+    *family("LogSigmoid", formulas.log_sigmoid, **_ACTIVATION),
+    *family(
+        "LogSigmoidForward", formulas.log_sigmoid, hard_calls=lambda: [WITH_BUFFER], **_INEXACT
+    ),
+    *family("Hardshrink", formulas.hardshrink, promoted=FLOATS, parameter_count=1),
+    *family("Softshrink", formulas.softshrink, promoted=FLOATS, parameter_count=1),
+    *family("AddRelu", formulas.add_relu, promoted=(*FLOATS, INT32, INT64), parameter_count=1),
     *family("Sigmoid", formulas.sigmoid, **_FUNCTION),
     *family("Silu", formulas.silu, **_ACTIVATION),
     *family("Gelu", formulas.gelu, **_ACTIVATION),

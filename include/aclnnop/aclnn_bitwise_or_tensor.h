@@ -1,0 +1,24 @@
+/* The bitwise OR with a tensor. */
+#ifndef FOOTHILL_ACLNNOP_ACLNN_BITWISE_OR_TENSOR_H_
+#define FOOTHILL_ACLNNOP_ACLNN_BITWISE_OR_TENSOR_H_
+
+#include "../aclnn/aclnn_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* out = self | other. */
+ACL_FUNC_VISIBILITY aclnnStatus aclnnBitwiseOrTensorGetWorkspaceSize(const aclTensor* self,
+                                                                     const aclTensor* other,
+                                                                     aclTensor* out,
+                                                                     uint64_t* workspaceSize,
+                                                                     aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnBitwiseOrTensor(void* workspace, uint64_t workspaceSize,
+                                                     aclOpExecutor* executor, aclrtStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

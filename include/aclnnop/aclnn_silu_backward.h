@@ -1,0 +1,24 @@
+/* The gradient of aclnnSilu. */
+#ifndef FOOTHILL_ACLNNOP_ACLNN_SILU_BACKWARD_H_
+#define FOOTHILL_ACLNNOP_ACLNN_SILU_BACKWARD_H_
+
+#include "../aclnn/aclnn_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* out = gradOutput * the derivative of aclnnSilu at self. */
+ACL_FUNC_VISIBILITY aclnnStatus aclnnSiluBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                                  const aclTensor* self,
+                                                                  aclTensor* out,
+                                                                  uint64_t* workspaceSize,
+                                                                  aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnSiluBackward(void* workspace, uint64_t workspaceSize,
+                                                  aclOpExecutor* executor, aclrtStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,24 @@
+/* The gradient of aclnnTanh. */
+#ifndef FOOTHILL_ACLNNOP_ACLNN_TANH_BACKWARD_H_
+#define FOOTHILL_ACLNNOP_ACLNN_TANH_BACKWARD_H_
+
+#include "../aclnn/aclnn_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* out = gradOutput * (1 - output ^ 2). */
+ACL_FUNC_VISIBILITY aclnnStatus aclnnTanhBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                                  const aclTensor* output,
+                                                                  aclTensor* out,
+                                                                  uint64_t* workspaceSize,
+                                                                  aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnTanhBackward(void* workspace, uint64_t workspaceSize,
+                                                  aclOpExecutor* executor, aclrtStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
