@@ -139,7 +139,7 @@ struct Scan {
 };
 
 // Inputs: source. The output gets the positions that sort the last dimension, stably, with NaN as
-// the largest value. Side output: the sorted values, if there is one.
+// the largest value. Side output, if any: the sorted values. Shorter outputs get the first results.
 struct Sort {
   static constexpr const char* kName = "Sort";
   bool descending;
@@ -151,8 +151,8 @@ struct Gather {
   static constexpr auto access = FirstIndexed::access;
 };
 
-// Inputs: source, index. Each index names a slice of source along `dim`. In the output, which has
-// source's dtype, index's dimensions take the place of that one.
+// Inputs: source, index. Each index names a slice along `dim`, and index's dimensions take that
+// one's place in the output, of source's dtype. If all ranks are equal, each names an element.
 struct GatherSlices {
   static constexpr const char* kName = "GatherSlices";
   static constexpr auto access = FirstIndexed::access;
@@ -161,7 +161,7 @@ struct GatherSlices {
 
 // Inputs: mask, and perhaps a source of its shape. Where the mask is not zero, in row-major order,
 // the output gets the source's next element, or without one a row of the coordinates. The rest of
-// the output stays, and what does not fit is dropped.
+// the output stays, and what does not fit is dropped. Rank 1 takes coordinates column by column.
 struct Compress {
   static constexpr const char* kName = "Compress";
   std::shared_ptr<std::atomic<int64_t>> count;  // Gets the number that were stored.
