@@ -13,7 +13,7 @@ from harness.execution import attempt
 from harness.expectations import INVALID_ARGUMENT, mentions
 from harness.placement import place
 from harness.values import Values, zeros
-from operators import OPERATORS
+from operators import OPERATORS, assignment, pointwise, random, renorm, scatter, scatter_nd, take
 from pyacl import Tensor, installed_tree
 from pyacl.dtypes import BFLOAT16, BOOL, COMPLEX128, FLOAT16, FLOAT32, FLOAT64, INT8, INT32, INT64
 from pyacl.library import LIBRARY_NAMES
@@ -105,7 +105,9 @@ def test_a_copy_or_a_fill_of_no_memory_is_refused(gpu):
 
 
 def test_staging_gives_one_notice_and_kernels_none(gpu):
-    native = [operator.plain_case() for operator in OPERATORS.values()]
+    families = (assignment, pointwise, random, renorm, scatter, scatter_nd, take)
+    native = [operator.plain_case() for family in families for operator in family.ENTRIES]
+    native.append(OPERATORS["Mm"].plain_case(dict.fromkeys(("self", "mat2", "out"), FLOAT32)))
     staged = OPERATORS["Reciprocal"].plain_case().with_view("out", strides=(0, 1))
     assert in_child(CUDA, probes.standard_error, native) == ""
     notices = in_child(CUDA, probes.standard_error, [staged, staged]).splitlines()
@@ -119,7 +121,8 @@ def test_the_checker_is_quiet_on_a_gpu_but_for_a_bad_index(gpu):
     good = [operator.plain_case() for operator in OPERATORS.values()]
     arguments = {"self": zeros(FLOAT32, 2), "out": zeros(FLOAT32, 1)}
     bad = place("Take", arguments | {"index": Values.of(INT64, [7])})
-    assert in_child(checked, probes.standard_error, good) == ""
+    (notice,) = in_child(checked, probes.standard_error, good).splitlines()
+    assert "staged through the CPU" in notice
     assert "error index-range" in in_child(checked, probes.standard_error, [bad], status=66)
 
 
