@@ -280,7 +280,7 @@ struct GridSample {
 
 // Inputs: query [B, N, S, D], key [B, H, T, D], value [B, H, T, E], and perhaps a bias
 // [B, N, S, T]. output = softmax(scale * query @ key' + bias) @ value, where head n reads key and
-// value n / (N / H). A row whose bias is all -inf gives zeros.
+// value n / (N / H). A row all of -inf bias gives 0. Side outputs, if any: rows' peaks and sums.
 struct Attention {
   static constexpr const char* kName = "Attention";
   double scale;
