@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Foothill VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "The AscendCL runtime and aclnn operators for ordinary hardware")
 
+option(FOOTHILL_CORE_OPERATORS_ONLY "For quick test builds: only the documented operators" OFF)
 option(FOOTHILL_BUILD_TESTS "Build the C++ tests" OFF)
 option(FOOTHILL_BUILD_EXAMPLES "Build the example program" ${PROJECT_IS_TOP_LEVEL})
 option(FOOTHILL_WERROR "Treat warnings as errors" OFF)

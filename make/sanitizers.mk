@@ -29,13 +29,13 @@ sanitize: $(SANITIZERS:%=sanitize-%) ## Test the runtime and kernels under the s
 sanitize-all: $(SANITIZERS:%=sanitize-all-%) ## The same for all C++ tests and instruction sets, and the differential suite
 
 sanitize-%:
-	$(call test_sanitized,$*,-DFOOTHILL_SIMD_TARGETS=$(SANITIZED_SIMD),\
+	$(call test_sanitized,$*,-DFOOTHILL_SIMD_TARGETS=$(SANITIZED_SIMD) -DFOOTHILL_CORE_OPERATORS_ONLY=ON,\
 	  --target $(SANITIZED_$*:%=%_tests) abandon foothill_tour,\
 	  -R '^($(subst $() ,|,$(SANITIZED_$*) abandon tour))(\.|_tests|$$)')
 
 # Python has no sanitizer, so it is loaded first. Python's leaks and PyTorch's threads are not ours.
 sanitize-all-%: test-env
-	$(call test_sanitized,$*,-UFOOTHILL_SIMD_TARGETS)
+	$(call test_sanitized,$*,-UFOOTHILL_SIMD_TARGETS -UFOOTHILL_CORE_OPERATORS_ONLY)
 	@cmake --install "build/$*" --prefix "$(CURDIR)/build/$*/stage" >/dev/null
 	LD_PRELOAD="$$($(CXX) -print-file-name=lib$*.so) libstdc++.so.6" \
 	  ASAN_OPTIONS=$$ASAN_OPTIONS:detect_leaks=0 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \

@@ -22,7 +22,13 @@ foreach(layer cpu check trace)
 endforeach()
 
 foothill_layer(descriptors FOLDER descriptors SOURCES *.cpp api/*.cpp USES foothill_runtime)
-foothill_layer(ops FOLDER ops SOURCES */*.cpp USES foothill_descriptors)
+set(operators */*.cpp)
+if(FOOTHILL_CORE_OPERATORS_ONLY)
+  set(operators common/checks.cpp common/chips.cpp common/operator.cpp elementwise/reciprocal.cpp
+      elementwise/remainder.cpp indexing/scatter.cpp indexing/scatter_nd.cpp indexing/take.cpp
+      normalization/renorm.cpp random/random.cpp random/uniform.cpp)
+endif()
+foothill_layer(ops FOLDER ops SOURCES ${operators} USES foothill_descriptors)
 
 foothill_library(ascendcl LAYERS base plan runtime check trace cpu ${simd_layers})
 target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_BLIS_LIBRARY}"

@@ -21,6 +21,8 @@ endfunction()
 
 foothill_tests(api)
 target_link_libraries(api_tests PRIVATE Foothill::opapi)
+set_source_files_properties(api/ggml_habits_test.cpp PROPERTIES
+                            HEADER_FILE_ONLY ${FOOTHILL_CORE_OPERATORS_ONLY})
 
 foothill_tests(check)
 target_sources(check_tests PRIVATE api/client.cpp)

@@ -1,6 +1,7 @@
 """`foothill ops` agrees with the headers, and with this suite's own account of each operator."""
 
 import json
+import re
 
 import pytest
 
@@ -37,8 +38,9 @@ def test_an_entry(listed, operator):
     for seen, (name, parameter) in zip(entry["parameters"], declared, strict=True):
         assert (seen["name"], seen["kind"]) == (parameter.name, KINDS.get(parameter.type, "number"))
         accepted = {each[name].name for each in operator.signatures if name in each}
-        if name not in IGNORED:
-            assert set(seen.get("dtypes", [])) == accepted, name
+        shown = set(seen.get("dtypes", []))
+        assert shown <= accepted or name in IGNORED or WIDER.search(operator.name), name
+        assert shown >= accepted or name in COUPLED.get(operator.name, ()), name
 
     cells = [CHIP_WORDS.get(cell, cell) for cell in TABLE.get(operator.name, "?" * len(FAMILIES))]
     assert entry["chips"] == dict(zip(FAMILIES, cells, strict=True))

@@ -19,7 +19,7 @@ using Sizes = std::vector<int64_t>;
 constexpr size_t kHighestRank = 5;
 
 // A call that breaks the same rule as this many before it is no progress.
-constexpr int kCallsForEachRule = 3;
+constexpr int kCallsForEachRule = 4;
 
 bool is_letter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
@@ -71,7 +71,7 @@ std::vector<Departure> changes_of(const Departure& old, Kind kind, size_t rank,
       Sizes& sizes = change().sizes.emplace(old.sizes.value_or(Sizes(rank, 1)));
       sizes[d] = std::min<int64_t>(2 * sizes[d], 64);
     }
-    change().sizes = Sizes{16};
+    for (const int64_t length : {3, 16}) change().sizes = Sizes{length};
   }
   if (kind == Kind::kIntArray || kind == Kind::kBoolArray) {
     for (size_t length = 0; length <= 6; ++length) {

@@ -58,7 +58,10 @@ NormGradients wanted_gradients(const Dims& mask, const std::array<MaybeTensor, 3
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (mask[i] == 0) continue;
     const MaybeTensor& output = outputs[i];
-    if (!output) refuse("outputMask asks for gradient {}, whose tensor is null; pass one", i);
+    if (!output) {
+      refuse("outputMask asks for {}, which is null; pass a tensor",
+             std::array{"gradInputOutOptional", "gradWeightOutOptional", "gradBiasOutOptional"}[i]);
+    }
     require_floats(*output, i == 0 ? source.shape() : weight_shape,
                    i == 0 ? "the source's" : "the weight's");
     wanted[i] = *output;

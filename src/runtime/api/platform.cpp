@@ -9,6 +9,7 @@
 #include "acl/acl.h"
 #include "base/boundary.h"
 #include "base/settings.h"
+#include "runtime/backend_choice.h"
 #include "runtime/device.h"
 
 using namespace foothill;
@@ -22,6 +23,21 @@ int listed(const char* name, const Enum& argument, int last) {
     fail(ACL_ERROR_INVALID_PARAM, "{} is {}; pass 0 to {}", name, value, last);
   }
   return value;
+}
+
+int64_t cache_bytes() { return std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L); }
+
+int64_t attribute_of(int device, int attribute) {
+  switch (attribute) {
+    case ACL_DEV_ATTR_AICPU_CORE_NUM:
+    case ACL_DEV_ATTR_AICORE_CORE_NUM:
+    case ACL_DEV_ATTR_CUBE_CORE_NUM:
+    case ACL_DEV_ATTR_VECTOR_CORE_NUM: return settings().threads;
+    case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE: return backend().capacity(device);
+    case ACL_DEV_ATTR_L2_CACHE_SIZE: return cache_bytes();
+    case ACL_DEV_ATTR_IS_VIRTUAL: return 0;  // It is no slice of a larger device.
+    default: fail(ACL_ERROR_INVALID_PARAM, "attr is {}; pass an aclrtDevAttr", attribute);
+  }
 }
 
 aclError refuse_dumps(const char* function) {
@@ -54,9 +70,15 @@ aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int
   return guarded(__func__, [&] {
     check_device("deviceId", static_cast<int>(deviceId));
     const int info = listed("deviceInfo", deviceInfo, ACL_DEVICE_INFO_L2_SIZE);
-    required("value", value) = info == ACL_DEVICE_INFO_L2_SIZE
-                                   ? std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L)
-                                   : settings().threads;
+    required("value", value) = info == ACL_DEVICE_INFO_L2_SIZE ? cache_bytes() : settings().threads;
+  });
+}
+
+aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value) {
+  return guarded(__func__, [&] {
+    const auto device = static_cast<int>(deviceId);
+    check_device("deviceId", device);
+    required("value", value) = attribute_of(device, enum_value(attr));
   });
 }
 
