@@ -13,9 +13,23 @@ from test_chips import FAMILIES, TABLE
 
 KINDS = {TENSOR: "tensor", TENSOR_LIST: "tensor-list", SCALAR: "scalar"}
 KINDS |= {"aclIntArray*": "int-array", "aclDataType": "dtype", "char*": "text"}
-IGNORED = {"softmaxLseOutOptional", "bufferOptional"}
 KINDS |= {"aclScalarList*": "scalar-list", "aclBoolArray*": "bool-array"}
 CHIP_WORDS = {"?": "unknown", "no bf16": "no-bf16", "offset % 4 == 0": "yes"}
+
+# Arguments that are ignored, and so take any dtype.
+IGNORED = {"softmaxLseOutOptional", "softmaxOutOptional", "softmaxInOptional", "dpseOutOptional"}
+IGNORED |= {"bufferOptional"}
+# Operators that accept more, in other modes, than their entries try.
+WIDER = re.compile(r"BatchNorm|DivMod|SWhere|Add(b?mm|mv|r)$|Baddbmm")
+# Arguments with dtypes that need a certain mode, which the command does not try.
+COUPLED = {
+    "FlashAttentionScore": {"dropMaskOptional", "softmaxMaxOutOptional", "softmaxSumOutOptional"},
+    "FlashAttentionScoreGrad": {"dropMaskOptional"},
+    "IndexAdd": {"alpha"},
+    **{name: {"out"} for name in ("LinalgVectorNorm", "SearchSorted", "SearchSorteds")},
+    **{name: {"out"} for name in ("DivMod", "DivMods")},
+    **{name: {"self"} for name in ("InplaceDivMod", "InplaceDivMods")},
+}
 
 
 @pytest.fixture(scope="module")
