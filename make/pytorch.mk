@@ -16,8 +16,9 @@ torch-npu-env: stage test-env
 	  $(call pip_into,$(TORCH_NPU)) --no-deps torch-npu==$(TORCH_NPU_VERSION) pyyaml
 
 test-pytorch: torch-npu-env ## Test PyTorch through torch-npu, in its three modes of queueing
-	for mode in 1 0 2; do \
-	  TASK_QUEUE_ENABLE=$$mode $(WITH_TORCH_NPU) -m pytest -q tests/pytorch $(ARGS) || exit; \
+	TASK_QUEUE_ENABLE=1 $(WITH_TORCH_NPU) -m pytest -q tests/pytorch $(ARGS)
+	for mode in 0 2; do TASK_QUEUE_ENABLE=$$mode $(WITH_TORCH_NPU) -m pytest -q tests/pytorch \
+	  -k 'not (example or checker)' $(ARGS) || exit; \
 	done
 
 test-pretrained: torch-npu-env ## Download three models, and compare them with PyTorch's CPU device

@@ -1,9 +1,13 @@
 """Models from Hugging Face give on Foothill what they give on PyTorch's CPU device."""
 
+import re
+
 import pytest
 import torch
 import torch_npu  # noqa: F401
 import transformers
+from huggingface_hub import hf_hub_download
+from safetensors import safe_open
 from torch.testing import assert_close
 
 torch.set_num_threads(1)
@@ -47,8 +51,29 @@ def test_a_bert_encoder():
     assert_close(model.npu()(**batch.to("npu")).pooler_output.cpu(), expected, rtol=1e-4, atol=1e-4)
 
 
+def timm_name(name):
+    """The two libraries name a ResNet's tensors differently."""
+    for pattern, replacement in (
+        (r"resnet\.embedder\.embedder", "layer.0"),
+        (r"resnet\.encoder\.stages\.(\d)\.layers", lambda match: f"layer{int(match[1]) + 1}"),
+        (r"layer\.(\d)\.convolution", lambda match: f"conv{int(match[1]) + 1}"),
+        (r"layer\.(\d)\.normalization", lambda match: f"bn{int(match[1]) + 1}"),
+        (r"shortcut\.convolution", "downsample.0"),
+        (r"shortcut\.normalization", "downsample.1"),
+        (r"classifier\.1", "fc"),
+    ):
+        name = re.sub(pattern, replacement, name)
+    return name
+
+
 def test_resnet_18():
-    model = timm.create_model("hf_hub:timm/resnet18.a1_in1k", pretrained=True).eval()
+    shape = {"depths": [2, 2, 2, 2], "hidden_sizes": [64, 128, 256, 512], "layer_type": "basic"}
+    model = transformers.ResNetForImageClassification(
+        transformers.ResNetConfig(**shape, num_labels=1000)
+    ).eval()
+    with safe_open(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"), "pt") as file:
+        weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    model.load_state_dict({own: weights[timm_name(own)] for own in model.state_dict()})
     images = torch.randn(2, 3, 224, 224, generator=torch.Generator().manual_seed(0))
-    expected = model(images)
-    assert_close(model.npu()(images.npu()).cpu(), expected, rtol=1e-4, atol=1e-4)
+    expected = model(images).logits
+    assert_close(model.npu()(images.npu()).logits.cpu(), expected, rtol=1e-4, atol=1e-4)

@@ -107,6 +107,17 @@ TEST_F(Aliasing, ALongPlanReadsWhatItsEarliestStepsOverwrite) {
   EXPECT_EQ(buffer_, expected);
 }
 
+TEST_F(Aliasing, AListThatIsWorkedOnInPlaceIsNotCopied) {
+  Plan plan;
+  for (int64_t member = 0; member < 48; ++member) {
+    const View own = run_of(member * 29 % 48 * 2, 2);  // In no order of address.
+    plan.add(remainder_, own, own, own);
+  }
+  EXPECT_FALSE(is_rewritten(plan));
+  plan.add(Copy{}, run_of(-2, 2), run_of(0, 2));
+  EXPECT_TRUE(is_rewritten(plan));
+}
+
 TEST_F(Aliasing, AnyViewsBehaveAsIfReadFirstAndStoredInOrder) {
   Dice dice;
   for (int round = 0; round < 20'000; ++round) {
