@@ -21,9 +21,10 @@ test-pytorch: torch-npu-env ## Test PyTorch through torch-npu, in its three mode
 	  -k 'not (example or checker)' $(ARGS) || exit; \
 	done
 
+# Without the setting, torch-npu gives BERT the wrong one of the two GELUs.
 test-pretrained: torch-npu-env ## Download three models, and compare them with PyTorch's CPU device
 	@[ -e "$(TRANSFORMERS)/transformers" ] || $(call pip_into,$(TRANSFORMERS)) transformers
-	$(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained $(ARGS)
+	TORCH_NPU_USE_COMPATIBLE_IMPL=1 $(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained $(ARGS)
 
 bench-pytorch: torch-npu-env ## Time training steps beside PyTorch's CPU device; ARGS=--help
 	$(WITH_TORCH_NPU) bench/training_speed.py $(ARGS)
