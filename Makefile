@@ -9,6 +9,8 @@ STAGE := $(BUILD)/stage
 TEST_ENV ?= $(CURDIR)/build/python-test
 BENCH_ENV ?= $(CURDIR)/build/python-bench
 WITH_STAGE := ASCEND_HOME_PATH="$(STAGE)"
+# By file, since the tests of some files share a costly fixture.
+IN_PARALLEL := -n $(JOBS) --dist loadfile
 
 CXX_FILES = $(shell find include src examples tests bench -regex '.*\.\(h\|cpp\|cuh?\)')
 
@@ -52,10 +54,10 @@ test-cpp: ## Run the C++ tests alone
 test-env:
 	@scripts/install-packages build test
 	@scripts/make-python-env "$(TEST_ENV)" $(TORCH_VERSION) \
-	  numpy scipy matplotlib pytest hypothesis ruff mypy
+	  numpy scipy matplotlib pytest pytest-xdist hypothesis ruff mypy
 
 test-python: stage test-env ## Run the differential suite alone; ARGS go to pytest
-	$(WITH_STAGE) "$(TEST_ENV)/bin/python" -m pytest -q $(ARGS)
+	$(WITH_STAGE) "$(TEST_ENV)/bin/python" -m pytest -q $(IN_PARALLEL) $(ARGS)
 
 test-large: stage test-env ## Test tensors of more than 2^31 elements (needs 12 GiB)
 	$(WITH_STAGE) "$(TEST_ENV)/bin/python" -m pytest -q -m large $(ARGS)

@@ -25,4 +25,4 @@ stage-emulated:
 
 test-cuda: stage-emulated test-env ## Test the CUDA back end on an emulated GPU; ARGS go to pytest
 	$(ON_EMULATED_GPU) "$(BUILD)/tests/cpp/api_tests" --gtest_brief=1 --gtest_filter='-$(CPU_ONLY)'
-	$(ON_EMULATED_GPU) "$(TEST_ENV)/bin/python" -m pytest -q --on-device $(BRIEF) --capture=sys $(ARGS)
+	$(ON_EMULATED_GPU) "$(TEST_ENV)/bin/python" -m pytest -q $(IN_PARALLEL) --on-device $(BRIEF) --capture=sys $(ARGS)
