@@ -149,7 +149,7 @@ std::optional<PlainCall> find_accepted_call(const Operator& op) {
   for (const bool mends : {false, true}) {
     for (const DType dtype : {DType::kF32, DType::kF16, DType::kI32}) {
       for (size_t rank = 1; rank <= kHighestRank; ++rank) {
-        const PlainCall call{dtype, rank, std::vector<Departure>(op.parameters.size())};
+        PlainCall call{dtype, rank, std::vector<Departure>(op.parameters.size())};
         Search search(op);
         if (search.offer(call)) return call;
         if (!mends) continue;

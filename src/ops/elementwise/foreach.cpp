@@ -28,6 +28,7 @@ using List = std::vector<Tensor>;
 
 // A scalar serves all members.
 const Tensor& member(const Tensor& scalar, size_t /*position*/) { return scalar; }
+const Tensor& member(Tensor&& scalar, size_t position) = delete;
 const Tensor& member(const List& list, size_t position) { return list[position]; }
 
 void require_length(const Tensor& /*scalar*/, size_t /*length*/) {}

@@ -56,6 +56,7 @@ class Channels {
   Workbench bench;
 
  private:
+  static const Tensor& checked(Tensor&& input) = delete;
   static const Tensor& checked(const Tensor& input) {
     require_dtype(input, kFloats);
     require_rank(input, 2, kUsualMaxRank);
