@@ -9,8 +9,8 @@ STAGE := $(BUILD)/stage
 TEST_ENV ?= $(CURDIR)/build/python-test
 BENCH_ENV ?= $(CURDIR)/build/python-bench
 WITH_STAGE := ASCEND_HOME_PATH="$(STAGE)"
-# By file, since the tests of some files share a costly fixture.
-IN_PARALLEL := -n $(JOBS) --dist loadfile
+# By file, since some share a costly fixture, and by name, which starts the slowest early.
+IN_PARALLEL := -n $(JOBS) --dist loadfile --no-loadscope-reorder
 
 CXX_FILES = $(shell find include src examples tests bench -regex '.*\.\(h\|cpp\|cuh?\)')
 

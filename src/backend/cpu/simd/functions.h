@@ -44,7 +44,6 @@ FOOTHILL_FROM_SLEEF(atan2, u10)
 FOOTHILL_FROM_SLEEF(atanh, u10)
 FOOTHILL_FROM_SLEEF(cos, u10)
 FOOTHILL_FROM_SLEEF(cosh, u10)
-FOOTHILL_FROM_SLEEF(erf, u10)
 FOOTHILL_FROM_SLEEF(erfc, u15)
 FOOTHILL_FROM_SLEEF(exp, u10)
 FOOTHILL_FROM_SLEEF(exp2, u10)
@@ -58,6 +57,17 @@ FOOTHILL_FROM_SLEEF(sin, u10)
 FOOTHILL_FROM_SLEEF(sinh, u10)
 FOOTHILL_FROM_SLEEF(tan, u10)
 FOOTHILL_FROM_SLEEF(tanh, u10)
+
+namespace sleef {
+FOOTHILL_FROM_SLEEF(erf, u10)
+}
+
+// Without fused operations, SLEEF 3.5 is two units off on subnormals, where the function is a line.
+template <class T>
+HWY_INLINE Pack<T> erf(Pack<T> x) {
+  const Pack<T> slope(static_cast<T>(1.1283791670955125739));
+  return select(abs(x) < Pack<T>(static_cast<T>(0x1p-60)), x * slope, sleef::erf(x));
+}
 
 template <class T>
 HWY_INLINE Pack<T> sqrt(Pack<T> x) {
