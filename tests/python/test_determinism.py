@@ -51,7 +51,8 @@ def assert_same_results(baseline, settings, odd_float_mode=False):
         for (operator, case, expected), actual in pairs
         if actual != expected and (operator.same_bits_everywhere or "FOOTHILL_SIMD" not in settings)
     ]
-    assert not differing, f"{len(differing)} cases differ, among them {differing[0]}"
+    names = sorted({case.split()[0] for case in differing})
+    assert not differing, f"{len(differing)} cases of {names} differ, among them {differing[0]}"
 
 
 @pytest.mark.parametrize("threads", ["1", "2", "3", "7"])
