@@ -12,7 +12,7 @@ WITH_STAGE := ASCEND_HOME_PATH="$(STAGE)"
 # By file, since some share a costly fixture, and by name, which starts the slowest early.
 IN_PARALLEL := -n $(JOBS) --dist loadfile --no-loadscope-reorder
 
-CXX_FILES = $(shell find include src examples tests bench -regex '.*\.\(h\|cpp\|cuh?\)')
+CXX_FILES = $(shell find include src examples packaging tests tools bench -regex '.*\.\(h\|cpp\|cuh?\)')
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:

@@ -1,34 +1,52 @@
 # The installed tree has the shape of the vendor's toolkit, and may be moved.
+#
+# Packages leave out one of two components: `links` (symbolic links) or `bundled` (other projects'
+# libraries).
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS ascendcl nnopbase opapi EXPORT Foothill LIBRARY DESTINATION lib64)
-install(TARGETS ge_runner LIBRARY DESTINATION lib64)
-install(DIRECTORY include/ DESTINATION include)
-install(TARGETS foothill npu-smi RUNTIME DESTINATION bin)
-install(FILES cmake/set_env.sh DESTINATION .)
+get_target_property(foothill_binaries foothill_product MANUALLY_ADDED_DEPENDENCIES)
+foreach(target IN LISTS foothill_binaries)
+  set(export)
+  if(TARGET Foothill::${target})
+    set(export EXPORT Foothill)
+  endif()
+  install(TARGETS ${target} ${export} LIBRARY DESTINATION lib64 RUNTIME DESTINATION bin)
 
-# So that the tree can be carried to a machine that lacks it, such as one with a GPU.
-get_target_property(fmt_type fmt::fmt TYPE)
-if(fmt_type STREQUAL "SHARED_LIBRARY")
-  install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION lib64)
-endif()
-
-# Newer toolkits split the operators by subject. A program linked with this name records libopapi.so.
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
-file(CREATE_LINK libopapi.so "${PROJECT_BINARY_DIR}/lib64/libopapi_math.so" SYMBOLIC)
-install(FILES "${PROJECT_BINARY_DIR}/lib64/libopapi_math.so" DESTINATION lib64)
-
-# Clients link these names. The first one's functions are in libascendcl.so, and the others only have
-# to load.
-foreach(name acl_op_compiler acl_tdt_channel graph hccl)
-  file(CREATE_LINK libascendcl.so "${PROJECT_BINARY_DIR}/lib64/lib${name}.so" SYMBOLIC)
-  install(FILES "${PROJECT_BINARY_DIR}/lib64/lib${name}.so" DESTINATION lib64)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "MODULE_LIBRARY")
+    continue()  # A plug-in needs only what is loaded already, or what it looks for itself.
+  elseif(type STREQUAL "EXECUTABLE")
+    set(libraries "$ORIGIN/../lib64")
+  else()
+    set(libraries "$ORIGIN")
+  endif()
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${libraries};${libraries}/bundled")
+  # An RPATH, unlike a RUNPATH, also serves the bundled libraries' own needs, and comes before
+  # LD_LIBRARY_PATH, which may lead to the vendor's libraries.
+  target_link_options(${target} PRIVATE "LINKER:--disable-new-dtags")
 endforeach()
+
+foreach(name IN LISTS foothill_link_names)
+  install(FILES "${PROJECT_BINARY_DIR}/lib64/lib${name}.so" DESTINATION lib64 COMPONENT links)
+endforeach()
+
+# So that the tree can be carried to a machine that lacks them, such as one with a GPU. Their folder
+# is not on the library path, where it would hide newer versions from other programs.
+list(TRANSFORM foothill_binaries REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE files)
+set(folders)
+if(CMAKE_CROSSCOMPILING)
+  cmake_path(GET FOOTHILL_SLEEF_LIBRARY PARENT_PATH folders)
+endif()
+install(CODE "include([[${CMAKE_CURRENT_LIST_DIR}/Bundle.cmake]])
+              foothill_bundle([[${files}]] [[${folders}]])" COMPONENT bundled)
+
+install(DIRECTORY include/ DESTINATION include)
+install(FILES cmake/set_env.sh DESTINATION .)
 
 # torch-npu looks for these folders, and takes its choice of optimiser from the version.
 foreach(folder compiler opp runtime)
-  install(DIRECTORY DESTINATION ${folder})
+  install(FILES cmake/placeholder.txt DESTINATION ${folder} RENAME README)
 endforeach()
 install(FILES cmake/ascend_toolkit_install.info DESTINATION .)
 

@@ -55,7 +55,5 @@ function(foothill_library name)
   set_target_properties(${name} PROPERTIES
     LINKER_LANGUAGE CXX
     LINK_DEPENDS "${exports}"
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64"
-    INSTALL_RPATH "$ORIGIN;$ORIGIN/bundled"
-    INSTALL_RPATH_USE_LINK_PATH ON)
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
 endfunction()

@@ -1,6 +1,5 @@
 # The foothill command.
 
-find_package(CLI11 2.1 REQUIRED)
 include(ops/DeclaredOperators.cmake)
 
 foothill_layer(cli FOLDER cli SOURCES *.cpp ops/*.cpp
@@ -13,10 +12,6 @@ target_compile_options(foothill_cli PRIVATE -O0)
 add_executable(foothill $<TARGET_OBJECTS:foothill_cli>)
 add_dependencies(foothill_product foothill)
 target_link_libraries(foothill PRIVATE Foothill::opapi fmt::fmt ${CMAKE_DL_LIBS})
-# An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may lead to the vendor's libraries.
-target_link_options(foothill PRIVATE "LINKER:--disable-new-dtags")
 set_target_properties(foothill PROPERTIES
   LINKER_LANGUAGE CXX
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
-  INSTALL_RPATH "$ORIGIN/../lib64"
-  INSTALL_RPATH_USE_LINK_PATH ON)
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -1,6 +1,12 @@
 # The CUDA plug-in. The other libraries never link CUDA.
 
-set(FOOTHILL_CUDA AUTO CACHE STRING "Build the CUDA plug-in: ON, OFF, or AUTO for where nvcc is")
+# Looking for nvcc leaves variables in the cache, which a parent project has to ask for.
+set(default OFF)
+if(PROJECT_IS_TOP_LEVEL)
+  set(default AUTO)
+endif()
+set(FOOTHILL_CUDA ${default} CACHE STRING
+    "Build the CUDA plug-in: ON, OFF, or AUTO for where nvcc is")
 
 foothill_layer(cuda_headers FOLDER backend/cuda USES foothill_plan)
 
@@ -82,4 +88,3 @@ target_include_directories(foothill_cuda SYSTEM PRIVATE
   $<TARGET_PROPERTY:CUDA::cublas,INTERFACE_INCLUDE_DIRECTORIES>)
 set_target_properties(foothill_cuda PROPERTIES
   CUDA_RUNTIME_LIBRARY None LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
-install(TARGETS foothill_cuda LIBRARY DESTINATION lib64)

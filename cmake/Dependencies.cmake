@@ -1,0 +1,47 @@
+# Finds the libraries that Foothill is built with, and names all that are missing at once.
+
+set(missing_names)
+set(missing_packages)
+
+# foothill_require(<name> <Debian package> <condition>...)
+function(foothill_require name package)
+  if(NOT (${ARGN}))
+    set(missing_names ${missing_names} "${name}" PARENT_SCOPE)
+    set(missing_packages ${missing_packages} ${package} PARENT_SCOPE)
+  endif()
+endfunction()
+
+# A parent project may have brought its own copy.
+macro(foothill_require_package name version target package)
+  if(NOT TARGET ${target})
+    find_package(${name} ${version} QUIET)
+  endif()
+  foothill_require("${name} ${version}" ${package} TARGET ${target})
+endmacro()
+
+find_package(Threads REQUIRED)
+foothill_require_package(fmt 8 fmt::fmt libfmt-dev)
+foothill_require_package(nlohmann_json 3.9 nlohmann_json::nlohmann_json nlohmann-json3-dev)
+foothill_require_package(CLI11 2.1 CLI11::CLI11 libcli11-dev)
+
+# Only Highway's headers are used, since the build itself compiles one copy for each instruction set.
+find_path(FOOTHILL_HIGHWAY_INCLUDE_DIR hwy/highway.h)
+foothill_require("Highway 1.0.3" libhwy-dev FOOTHILL_HIGHWAY_INCLUDE_DIR)
+
+# SLEEF has the CPU kernels' transcendental functions. Older versions bring no CMake package.
+find_path(FOOTHILL_SLEEF_INCLUDE_DIR sleef.h)
+find_library(FOOTHILL_SLEEF_LIBRARY sleef)
+foothill_require("SLEEF 3.5" libsleef-dev FOOTHILL_SLEEF_INCLUDE_DIR AND FOOTHILL_SLEEF_LIBRARY)
+
+include("${CMAKE_CURRENT_LIST_DIR}/Blis.cmake")
+foothill_require("BLIS 0.9 (static)" libblis-serial-dev
+                 FOOTHILL_BLIS_INCLUDE_DIR AND FOOTHILL_BLIS_LIBRARY)
+
+if(missing_names)
+  list(JOIN missing_names ", " missing_names)
+  list(JOIN missing_packages " " missing_packages)
+  message(FATAL_ERROR
+    "Foothill needs these, or later versions: ${missing_names}. On Debian or Ubuntu, run:\n"
+    "  sudo apt-get install ${missing_packages}\n"
+    "Elsewhere, install them and name their prefix in CMAKE_PREFIX_PATH.")
+endif()

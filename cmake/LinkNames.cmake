@@ -1,0 +1,28 @@
+# Further names under which clients link or load a library. None may be a copy, which would have a
+# state of its own.
+
+set(foothill_link_names)
+
+# foothill_link_name(<name> <library>) makes lib<name>.so a symbolic link, unless it is a library.
+function(foothill_link_name name library)
+  set(link "${PROJECT_BINARY_DIR}/lib64/lib${name}.so")
+  if(TARGET ${name})
+    # From an earlier configuration. The linker would take it for up to date.
+    if(IS_SYMLINK "${link}")
+      file(REMOVE "${link}")
+    endif()
+    return()
+  endif()
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
+  file(CREATE_LINK lib${library}.so "${link}" SYMBOLIC)
+  set(foothill_link_names ${foothill_link_names} ${name} PARENT_SCOPE)
+  set(foothill_library_behind_${name} ${library} PARENT_SCOPE)
+endfunction()
+
+# Newer toolkits split the operators by subject.
+foothill_link_name(opapi_math opapi)
+foothill_link_name(acl_op_compiler ascendcl)
+# These only have to load.
+foothill_link_name(acl_tdt_channel ascendcl)
+foothill_link_name(graph ascendcl)
+foothill_link_name(hccl ascendcl)
