@@ -74,6 +74,11 @@ bool Scalar::fits(DType dtype) const {
          visit_widened(*this, [&](auto value) { return fits_in(dtype, value); });
 }
 
+bool Scalar::is_whole_within(DType dtype) const {
+  const auto number = as<double>();
+  return number == std::trunc(number) && fits(dtype);
+}
+
 std::string to_string(const Scalar& scalar) {
   return visit_widened(scalar, []<class T>(T value) {
     if constexpr (ComplexNumber<T>) {

@@ -34,6 +34,8 @@ class Scalar {
 
   // Whether PyTorch would convert the value to `dtype` without reporting an overflow.
   bool fits(DType dtype) const;
+  // Whether it has no fraction, and fits.
+  bool is_whole_within(DType dtype) const;
 
  private:
   alignas(double) std::array<std::byte, kMaxElementSize> element_{};

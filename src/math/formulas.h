@@ -22,15 +22,6 @@
 
 namespace foothill::math {
 
-template <class F>
-inline constexpr Formula kFormulaOf = Formula::kCount;
-
-#define FOOTHILL_FORMULA_OF(Name) \
-  template <>                     \
-  inline constexpr Formula kFormulaOf<Name> = Formula::k##Name;
-FOOTHILL_FORMULAS(FOOTHILL_FORMULA_OF)
-#undef FOOTHILL_FORMULA_OF
-
 // Applies F to lanes whose result will be stored as T. Where that has 16 bits, F may offer a
 // cheaper apply_for_16_bits, if that rounds to the same result.
 template <class F, class T, class... V>

@@ -102,6 +102,14 @@ Access Step::access(size_t input) const {
       primitive);
 }
 
+bool Step::keeps_part_of_output() const {
+  return std::visit(
+      []<class Kind>(const Kind&) {
+        return requires { Kind::kKeepsPartOfOutput; };
+      },
+      primitive);
+}
+
 View Plan::temporary(DType dtype, const Dims& shape) {
   const auto slot = static_cast<uint32_t>(temporary_bytes.size());
   temporary_bytes.push_back(element_count(shape) * size_of(dtype));

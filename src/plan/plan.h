@@ -23,6 +23,9 @@ struct Step {
 
   Access access(size_t input) const;
 
+  // Whether some of the output may stay as it was. Such a primitive has kKeepsPartOfOutput.
+  bool keeps_part_of_output() const;
+
   // Whether the output is the first input, changed by the last one where indices point.
   bool scatters() const {
     return std::holds_alternative<Scatter>(primitive) ||

@@ -164,6 +164,7 @@ struct GatherSlices {
 // the output stays, and what does not fit is dropped. Rank 1 takes coordinates column by column.
 struct Compress {
   static constexpr const char* kName = "Compress";
+  static constexpr bool kKeepsPartOfOutput = true;
   std::shared_ptr<std::atomic<int64_t>> count;  // Gets the number that were stored.
 };
 

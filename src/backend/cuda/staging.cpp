@@ -69,8 +69,7 @@ void stage_through_host(const Machine& machine, Backend& host, const char* opera
   Plan plan{operator_name, {step}, {}};
   Addresses arguments;
   mirrors[0].stand_in(plan.steps[0].output, arguments);
-  // It alone leaves a part of its output as it was.
-  if (std::holds_alternative<Compress>(step.primitive)) mirrors[0].download(machine, host);
+  if (step.keeps_part_of_output()) mirrors[0].download(machine, host);
   for (size_t input = 0; input < step.inputs.size(); ++input) {
     mirrors[1 + input].stand_in(plan.steps[0].inputs[input], arguments);
     mirrors[1 + input].download(machine, host);

@@ -1,10 +1,10 @@
 // The fused steps of norms, softmaxes, attention, and their gradients.
 #pragma once
 
+#include "math/flushed_exp.h"
 #include "math/formula.h"
 #include "math/functions.h"
 #include "math/operations.h"
-#include "math/quick_exp.h"
 
 namespace foothill::math {
 

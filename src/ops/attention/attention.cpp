@@ -5,7 +5,6 @@
 #include "aclnnop/aclnn_rotary_position_embedding.h"
 #include "ops/attention/heads.h"
 #include "ops/common/operator.h"
-#include "ops/common/workbench.h"
 
 using namespace foothill;
 using namespace foothill::ops;

@@ -1,11 +1,10 @@
 // Attention for training: with masks, dropout, the softmax's statistics, and gradients.
-#include <cstdlib>
 #include <limits>
 
 #include "aclnnop/aclnn_flash_attention_score.h"
 #include "aclnnop/aclnn_flash_attention_score_grad.h"
-#include "base/arithmetic.h"
 #include "ops/attention/heads.h"
+#include "ops/common/dropout_mask.h"
 #include "ops/common/operator.h"
 #include "ops/common/workbench.h"
 
@@ -15,10 +14,7 @@ using enum Formula;
 
 namespace {
 
-using MaybeTensor = std::optional<Tensor>;
-
 constexpr int64_t kStatisticCopies = 8;
-constexpr int64_t kDropMaskUnit = 128;  // In bits.
 constexpr double kHidden = -std::numeric_limits<double>::infinity();
 
 // Fewer queries would not repay packing the keys. More would skip less of a causal mask.
@@ -212,7 +208,7 @@ class Problem {
     }
     require_dtype(*mask, {DType::kU8});
     require_rank(*mask, 1);
-    const int64_t bytes = round_up(element_count(scores_), kDropMaskUnit) / 8;
+    const int64_t bytes = mask_bytes(element_count(scores_));
     if (mask->count() < bytes) {
       refuse("dropMaskOptional has {} bytes; scores of shape {} need {}", mask->count(),
              to_string(scores_), bytes);
@@ -284,16 +280,8 @@ class Problem {
         View{View::Storage::kTemporary, DType::kU8, 0, 0, Layout::row_major(scores_), {}});
     View factors = bench_.fresh(positions.shape());
     const View line = bench_.read_as(factors, {factors.count()});
-    // As aclnnDropoutGenMask lays it out, position i has bit i / bytes of byte i % bytes.
-    const int64_t bytes = drop_mask_->count();
-    for (int64_t done = 0; done < line.count();) {
-      const auto [bit, byte] = std::div(positions.offset + done, bytes);
-      const int64_t length = std::min(bytes - byte, line.count() - done);
-      bench_.put(sliced(line, 0, done, length), kKeepIfBit,
-                 {bench_.constant(1), sliced(*drop_mask_, 0, byte, length)},
-                 {0.5 / (1 << bit), 1 / settings_.keep_probability});
-      done += length;
-    }
+    add_masking(bench_.plan(), line, broadcast(bench_.constant(1), line.shape()), *drop_mask_,
+                positions.offset, settings_.keep_probability);
     return factors;
   }
 

@@ -1,5 +1,6 @@
 #include "ops/common/checks.h"
 
+#include <algorithm>
 #include <string>
 
 namespace foothill::ops {
@@ -56,13 +57,22 @@ void require_same_shape(const Tensor& tensor, const Tensor& model) {
   }
 }
 
+void require_like(const Tensor& tensor, const Tensor& model) {
+  require_same_dtype(tensor, model);
+  require_same_shape(tensor, model);
+}
+
+void require_floats(const Tensor& tensor, const Dims& shape, const char* origin) {
+  require_dtype(tensor, kFloats);
+  require_shape(tensor, shape, origin);
+}
+
 void require_castable(DType result, const Tensor& out) {
   require_dtype(out, kElementTypes);
   if (!can_cast(result, out.dtype)) {
     refuse(
         "{} has dtype {}, to which the {} result cannot be cast; it must be of the same or a "
-        "higher "
-        "category (bool < integer < float < complex)",
+        "higher category (bool < integer < float < complex)",
         out.name, name(out.dtype), name(result));
   }
 }
@@ -101,6 +111,12 @@ size_t wrap_dim(int64_t dim, const Tensor& tensor) {
            rank);
   }
   return dim < 0 ? dim + rank : dim;
+}
+
+bool exceeds_span(const Dims& shape) {
+  double count = 1;
+  for (const int64_t size : shape) count *= static_cast<double>(std::max<int64_t>(size, 1));
+  return count > static_cast<double>(kMaxSpanBytes);
 }
 
 double real_value(const Tensor& scalar) {

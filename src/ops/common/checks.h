@@ -1,6 +1,8 @@
 // The rules that operators share. Each refusal names the argument, what it is, and what would do.
 #pragma once
 
+#include <optional>
+
 #include "aclnn/acl_meta.h"
 #include "base/error.h"
 #include "plan/plan.h"
@@ -19,6 +21,14 @@ struct Tensor : View {
 
   bool is_scalar() const { return storage == Storage::kConstant; }
 };
+
+using MaybeTensor = std::optional<Tensor>;
+
+// Other elements, which messages call by the name of `argument`.
+inline Tensor standing_for(Tensor argument, const View& elements) {
+  static_cast<View&>(argument) = elements;
+  return argument;
+}
 
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<const Args&...> format, const Args&... args) {
@@ -42,6 +52,10 @@ void require_shape(const Tensor& tensor, const Dims& shape, const char* origin);
 void require_same_shape(const Tensor& tensor, const Tensor& model);
 void require_broadcast_shape(const Tensor& out, const Tensor& a, const Tensor& b);
 
+// The same dtype and the same shape.
+void require_like(const Tensor& tensor, const Tensor& model);
+void require_floats(const Tensor& tensor, const Dims& shape, const char* origin);
+
 // That a result of this type may be stored in `out`.
 void require_castable(DType result, const Tensor& out);
 
@@ -50,6 +64,9 @@ DType promoted_dtype(const Tensor& a, const Tensor& b);
 
 // Counts a negative `dim` from the end.
 size_t wrap_dim(int64_t dim, const Tensor& tensor);
+
+// Strides of 0 can describe more work than can be counted.
+bool exceeds_span(const Dims& shape);
 
 // The value of a scalar of any real type.
 double real_value(const Tensor& scalar);

@@ -73,8 +73,7 @@ Tensor Call::resolve_tensor(const char* name, const aclTensor* handle, size_t ma
 
 // An output that overlaps itself is stored in row-major order, whatever views the planner takes.
 Tensor Call::stand_in_for(const Tensor& output, bool is_input) {
-  Tensor temporary = output;
-  static_cast<View&>(temporary) = plan().temporary(output.dtype, output.shape());
+  Tensor temporary = standing_for(output, plan().temporary(output.dtype, output.shape()));
   if (is_input) plan().add(Copy{}, temporary, output);
   last_steps_.emplace_back(Copy{.ordered = true}, output).inputs.push_back(temporary);
   return temporary;

@@ -128,10 +128,4 @@ size_t longest_dim(const Dims& shape, size_t rank) {
   return std::max_element(shape.begin(), shape.begin() + rank) - shape.begin();
 }
 
-bool exceeds_span(const Dims& shape) {
-  double count = 1;
-  for (const int64_t size : shape) count *= static_cast<double>(std::max<int64_t>(size, 1));
-  return count > static_cast<double>(kMaxSpanBytes);
-}
-
 }  // namespace foothill::ops

@@ -70,7 +70,4 @@ inline View matrices_transposed(const View& view) {
   return transposed(view, view.rank() - 2, view.rank() - 1);
 }
 
-// Strides of 0 can describe more work than can be counted.
-bool exceeds_span(const Dims& shape);
-
 }  // namespace foothill::ops

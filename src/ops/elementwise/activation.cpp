@@ -28,6 +28,24 @@ using namespace foothill::ops;
 
 namespace {
 
+constexpr Elementwise kHardtanh(Formula::kClamp, kNumberTypes);
+constexpr Elementwise kSilu(Formula::kSilu, kFloats);
+constexpr Elementwise kSwiGlu(Formula::kSwiGlu, kFloats);
+constexpr Elementwise kGelu(Formula::kGelu, kFloats);
+constexpr Elementwise kTanhGelu(Formula::kTanhGelu, kFloats);
+constexpr Elementwise kRelu(Formula::kRelu, kNumberTypes);
+constexpr Elementwise kLeakyRelu(Formula::kLeakyRelu, kFloats);
+constexpr Elementwise kElu(Formula::kElu, kFloats);
+constexpr Elementwise kHardsigmoid(Formula::kHardsigmoid, kFloats);
+constexpr Elementwise kHardswish(Formula::kHardswish, kFloats);
+constexpr Elementwise kSoftplus(Formula::kSoftplus, kFloats);
+constexpr Elementwise kAddRelu(Formula::kAddRelu, kFloats | kIndexTypes);
+constexpr Elementwise kPrelu(Formula::kPrelu, kFloats);
+constexpr Elementwise kLogSigmoid(Formula::kLogSigmoid, kFloats);
+constexpr Elementwise kMish(Formula::kMish, kFloats);
+constexpr Elementwise kHardshrink(Formula::kHardshrink, kFloats);
+constexpr Elementwise kSoftshrink(Formula::kSoftshrink, kFloats);
+
 bool asks_for_tanh(int64_t approximate) {
   if (approximate != 0 && approximate != 1) {
     refuse("approximate is {}; it must be 0 (erf) or 1 (tanh)", approximate);

@@ -22,13 +22,20 @@
 #include "aclnnop/aclnn_rsub.h"
 #include "aclnnop/aclnn_sub.h"
 #include "aclnnop/aclnn_xlogy.h"
-#include "ops/elementwise/map.h"
 #include "ops/elementwise/rules.h"
 
 using namespace foothill;
 using namespace foothill::ops;
 
 namespace {
+
+constexpr Elementwise kAddScaled(Formula::kAddScaled, kOrderedTypes | kComplexTypes);
+constexpr Elementwise kSubScaled(Formula::kSubScaled, kNumberTypes | kComplexTypes);
+constexpr Elementwise kMulScaled(Formula::kMulScaled, kFloats);
+constexpr Elementwise kAtan2(Formula::kAtan2, kRealTypes);
+constexpr Elementwise kXLogY(Formula::kXLogY, kRealTypes);
+constexpr Elementwise kLogAddExp(Formula::kLogAddExp, kFloats);
+constexpr Elementwise kLogAddExp2(Formula::kLogAddExp2, kFloats);
 
 bool is_one(const Tensor& scalar) {
   return category(scalar.dtype) != Category::kComplex && scalar.constant.as<double>() == 1;
@@ -55,8 +62,9 @@ void plan_complex(Plan& plan, const Tensor& first, const Tensor& second, const T
   require_dtype(first, kFloats);
   require_same_dtype(second, first);
   require_dtype(out, kComplexTypes);
-  add_binary(plan, {Coordinates, first.dtype == DType::kF64 ? DType::kC128 : DType::kC64}, first,
-             second, out);
+  require_broadcast_shape(out, first, second);
+  plan.add(Map{Coordinates, first.dtype == DType::kF64 ? DType::kC128 : DType::kC64}, out,
+           broadcast(first, out.shape()), broadcast(second, out.shape()));
 }
 
 }  // namespace

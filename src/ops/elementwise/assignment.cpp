@@ -7,6 +7,8 @@
 #include "aclnnop/aclnn_masked_fill_tensor.h"
 #include "aclnnop/aclnn_ones.h"
 #include "aclnnop/aclnn_zero.h"
+#include "math/formula.h"
+#include "ops/common/assembly.h"
 #include "ops/elementwise/rules.h"
 
 using namespace foothill;
@@ -22,24 +24,16 @@ void plan_cast(Plan& plan, const Tensor& self, DType dtype, const Tensor& out) {
   plan.add(Copy{}, out, self);
 }
 
-Scalar element_of(const Tensor& self, const Tensor& value) {
-  if (!value.constant.fits(self.dtype)) {
-    refuse("{} is {}; it must be within the range of {}'s dtype, {}", value.name,
-           to_string(value.constant), self.name, name(self.dtype));
-  }
-  return value.constant.to(self.dtype);
-}
-
 void plan_fill(Plan& plan, const Tensor& self, const Tensor& value) {
   require_dtype(self, kElementTypes);
-  plan.add(Copy{}, self, View::of_constant(element_of(self, value), self.shape()));
+  plan.add(Copy{}, self, View::of_constant(fill_value(value, self), self.shape()));
 }
 
 void plan_masked_fill(Plan& plan, const Tensor& self, const Tensor& mask, const Tensor& value) {
   require_dtype(self, kOrderedTypes);
   require_dtype(mask, kBoolType);
   const DType lanes = math::lane_dtype(self.dtype);
-  plan.add(Map{Formula::kMaskedFill, lanes, {element_of(self, value).to(lanes)}}, self, self,
+  plan.add(Map{Formula::kMaskedFill, lanes, {fill_value(value, self).to(lanes)}}, self, self,
            broadcast_input(mask, self.shape(), "selfRef's shape"));
 }
 

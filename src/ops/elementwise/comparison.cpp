@@ -22,12 +22,29 @@
 #include "aclnnop/aclnn_ne_tensor.h"
 #include "aclnnop/aclnn_s_where.h"
 #include "aclnnop/aclnn_signbit.h"
+#include "math/lanes.h"
 #include "ops/elementwise/rules.h"
 
 using namespace foothill;
 using namespace foothill::ops;
 
 namespace {
+
+constexpr Elementwise kEq(Formula::kEq, kOrderedTypes | kComplexTypes);
+constexpr Elementwise kNe(Formula::kNe, kOrderedTypes | kComplexTypes);
+constexpr Elementwise kLt(Formula::kLt, kOrderedTypes);
+constexpr Elementwise kLe(Formula::kLe, kOrderedTypes);
+constexpr Elementwise kGt(Formula::kGt, kOrderedTypes);
+constexpr Elementwise kGe(Formula::kGe, kOrderedTypes);
+constexpr Elementwise kLogicalAnd(Formula::kLogicalAnd, kOrderedTypes);
+constexpr Elementwise kLogicalOr(Formula::kLogicalOr, kOrderedTypes);
+constexpr Elementwise kLogicalXor(Formula::kLogicalXor, kOrderedTypes);
+constexpr Elementwise kIsFinite(Formula::kIsFinite, kElementTypes);
+constexpr Elementwise kSignbit(Formula::kSignbit, kRealTypes);
+constexpr Elementwise kIsClose(Formula::kIsClose, kRealTypes);
+constexpr Elementwise kIsCloseOrBothNan(Formula::kIsCloseOrBothNan, kRealTypes);
+constexpr auto kWhere =
+    Elementwise(Formula::kWhere, kOrderedTypes | kComplexTypes).with_condition();
 
 template <int Sign>
 void plan_is_infinity(Plan& plan, const Tensor& self, const Tensor& out) {

@@ -1,12 +1,40 @@
 #include "ops/elementwise/elementwise.h"
 
-#include <cmath>
+#include <stdexcept>
 #include <string>
+
+#include "math/formulas.h"
 
 namespace foothill::ops {
 namespace {
 
 using Given = std::span<const Tensor* const>;
+
+// Looked up here alone, so that a change of a formula does not recompile the operators.
+struct Signature {
+  DTypeSet types;
+  size_t arity;
+  bool is_predicate;
+};
+
+const Signature& signature_of(Formula formula) {
+#define FOOTHILL_SIGNATURE(Name) {math::Name::kTypes, math::Name::kArity, math::Name::kIsPredicate},
+  static constexpr Signature kSignatures[] = {FOOTHILL_FORMULAS(FOOTHILL_SIGNATURE)};
+#undef FOOTHILL_SIGNATURE
+  return kSignatures[static_cast<size_t>(formula)];
+}
+
+DType computing_dtype(Formula formula, DType promoted) {
+  const DTypeSet kernels = signature_of(formula).types;
+  const bool stays = kernels.contains(DType::kI32) || category(promoted) >= Category::kFloat;
+  const DType dtype = stays ? promoted : DType::kF32;
+  if (!kernels.contains(math::lane_dtype(dtype))) {
+    throw std::logic_error(
+        fmt::format("the formula {} has no kernel for {}, which its operator accepts",
+                    name(formula), name(dtype)));
+  }
+  return dtype;
+}
 
 // "self (int32) and other (float32)"
 template <class Describe>
@@ -49,11 +77,6 @@ bool holds_integers(const Tensor* input) {
   return !input->is_scalar() && category(input->dtype) == Category::kInteger;
 }
 
-bool is_whole(const Scalar& value) {
-  const auto number = value.as<double>();
-  return number == std::trunc(number);
-}
-
 // Clients pass floats for any dtype, so an integer's parameter is judged by its value.
 void require_usable(const Tensor& parameter, DType dtype, Given given) {
   if (category(dtype) == Category::kComplex) return;
@@ -62,7 +85,7 @@ void require_usable(const Tensor& parameter, DType dtype, Given given) {
            with_dtypes(given));
   }
   const Scalar& value = parameter.constant;
-  if (category(dtype) == Category::kInteger && !(value.fits(dtype) && is_whole(value))) {
+  if (category(dtype) == Category::kInteger && !value.is_whole_within(dtype)) {
     refuse("{} is {}; it must be a whole number within the range of the result's dtype, {}",
            parameter.name, to_string(value), name(dtype));
   }
@@ -71,8 +94,8 @@ void require_usable(const Tensor& parameter, DType dtype, Given given) {
 }  // namespace
 
 DType Elementwise::promoted(Given given) const {
-  const Given members =
-      (promotes_parameters_ ? given : given.first(arity_)).subspan(has_condition_ ? 1 : 0);
+  const Given members = (promotes_parameters_ ? given : given.first(signature_of(formula_).arity))
+                            .subspan(has_condition_ ? 1 : 0);
   if (has_condition_) require_dtype(*given[0], {DType::kBool, DType::kU8});
   std::optional<DType> common;
   for (const Tensor* each : members) {
@@ -98,13 +121,15 @@ DType Elementwise::promoted(Given given) const {
 }
 
 DType Elementwise::result_dtype(DType computing) const {
-  if (is_predicate_) return DType::kBool;
+  if (signature_of(formula_).is_predicate) return DType::kBool;
   if (!is_real_valued_ || !kComplexTypes.contains(computing)) return computing;
   return computing == DType::kC64 ? DType::kF32 : DType::kF64;
 }
 
 void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
-  const DType dtype = computing_dtype(promoted(given));
+  const size_t arity = signature_of(formula_).arity;
+  const bool is_predicate = signature_of(formula_).is_predicate;
+  const DType dtype = computing_dtype(formula_, promoted(given));
   const DType result = result_dtype(dtype);
   if (out.dtype != result) require_dtype(out, kElementTypes);
   if (!can_cast(result, out.dtype)) {
@@ -113,22 +138,22 @@ void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
         "higher category (bool < integer < float < complex)",
         out.name, name(out.dtype), name(result), with_dtypes(given));
   }
-  const Given inputs = given.first(arity_);
+  const Given inputs = given.first(arity);
   require_result_shape(out, inputs);
 
   // A scalar wraps as an integer would. Operands are rounded to 16 bits only to be compared.
   const DType lanes = math::lane_dtype(dtype);
   const bool is_narrow_integer = dtype != lanes && category(dtype) <= Category::kInteger;
   const auto in_lanes = [&](const Scalar& value) {
-    return is_narrow_integer || is_predicate_ ? value.to(dtype).to(lanes) : value.to(lanes);
+    return is_narrow_integer || is_predicate ? value.to(dtype).to(lanes) : value.to(lanes);
   };
   Map map{formula_, lanes};
-  for (size_t i = arity_; i < given.size(); ++i) {
+  for (size_t i = arity; i < given.size(); ++i) {
     require_usable(*given[i], dtype, given);
-    map.parameters[i - arity_] =
-        is_predicate_ ? given[i]->constant.to(lanes) : in_lanes(given[i]->constant);
+    map.parameters[i - arity] =
+        is_predicate ? given[i]->constant.to(lanes) : in_lanes(given[i]->constant);
   }
-  if (is_predicate_ && kFloat16Types.contains(dtype)) {
+  if (is_predicate && kFloat16Types.contains(dtype)) {
     if (const auto integers = std::ranges::find_if(inputs, holds_integers);
         integers != inputs.end()) {
       const Tensor rounded = standing_for(**integers, plan.temporary(dtype, (*integers)->shape()));
@@ -147,7 +172,7 @@ void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
     input.dtype = lanes;
   }
   // The result has to wrap in its own dtype before it is widened.
-  if (is_narrow_integer && !is_predicate_ && out.dtype != dtype) {
+  if (is_narrow_integer && !is_predicate && out.dtype != dtype) {
     const View wrapped = plan.temporary(dtype, out.shape());
     step.output = wrapped;
     plan.add(Copy{}, out, wrapped);

@@ -26,6 +26,26 @@ using namespace foothill::ops;
 
 namespace {
 
+constexpr Elementwise kThresholdBackward(Formula::kThresholdBackward, kNumberTypes);
+constexpr Elementwise kTanhBackward(Formula::kTanhBackward, kFloats);
+constexpr Elementwise kSigmoidBackward(Formula::kSigmoidBackward, kFloats);
+constexpr Elementwise kSiluBackward(Formula::kSiluBackward, kFloats);
+constexpr Elementwise kGeluBackward(Formula::kGeluBackward, kFloats);
+constexpr Elementwise kTanhGeluBackward(Formula::kTanhGeluBackward, kFloats);
+constexpr Elementwise kHardtanhBackward(Formula::kHardtanhBackward, kFloats);
+constexpr Elementwise kHardsigmoidBackward(Formula::kHardsigmoidBackward, kFloats);
+constexpr Elementwise kHardswishBackward(Formula::kHardswishBackward, kFloats);
+constexpr Elementwise kShrinkBackward(Formula::kShrinkBackward, kFloats);
+constexpr Elementwise kPreluBackward(Formula::kPreluBackward, kFloats);
+constexpr Elementwise kPreluSlopeBackward(Formula::kPreluSlopeBackward, kFloats);
+constexpr Elementwise kEluDerivative(Formula::kEluDerivative, kFloats);
+constexpr Elementwise kEluDerivativeOfResult(Formula::kEluDerivativeOfResult, kFloats);
+constexpr Elementwise kSoftplusBackward(Formula::kSoftplusBackward, kFloats);
+constexpr Elementwise kLogSigmoidBackward(Formula::kLogSigmoidBackward, kFloats);
+constexpr Elementwise kMishBackward(Formula::kMishBackward, kFloats);
+constexpr Elementwise kGluGateBackward(Formula::kGluGateBackward, kFloats);
+constexpr Elementwise kLogitBackward(Formula::kLogitBackward, kFloats);
+
 void plan_gelu_backward(Plan& plan, const Tensor& grad, const Tensor& self,
                         std::string_view approximate, const Tensor& out) {
   if (approximate != "none" && approximate != "tanh") {
@@ -62,11 +82,6 @@ void plan_log_sigmoid_backward(Plan& plan, const Tensor& grad, const Tensor& sel
 void plan_logit_backward(Plan& plan, const Tensor& self, const Tensor& grad, double eps,
                          const Tensor& out) {
   kLogitBackward(plan, self, grad, scalar_named("eps", eps), out);
-}
-
-void require_like(const Tensor& tensor, const Tensor& model) {
-  require_same_dtype(tensor, model);
-  require_same_shape(tensor, model);
 }
 
 void plan_glu_backward(Plan& plan, const Tensor& grad, const Tensor& self, int64_t dim,

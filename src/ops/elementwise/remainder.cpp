@@ -1,12 +1,13 @@
 #include "aclnnop/aclnn_remainder.h"
-#include "ops/elementwise/map.h"
+#include "math/formula_list.h"
+#include "ops/common/operator.h"
 
 using namespace foothill;
 using namespace foothill::ops;
 
 namespace {
 
-// The operands are rounded to the promoted type even if it has 16 bits, as in PyTorch.
+// Unlike Elementwise, this rounds the operands to a promoted type of 16 bits, as PyTorch does.
 void plan_remainder(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& out) {
   constexpr DTypeSet kComputable = kIndexTypes | kFloats;
   const DType dtype = promoted_dtype(self, other);
@@ -16,7 +17,14 @@ void plan_remainder(Plan& plan, const Tensor& self, const Tensor& other, const T
   }
   // In place, only the promoted type is limited.
   if (&out != &self) require_dtype(out, kCommonIntegers | kFloats | kComplexTypes);
-  add_binary(plan, {Formula::kRemainder, dtype}, self, other, out);
+  require_castable(dtype, out);
+  require_broadcast_shape(out, self, other);
+  for (View& input : plan.add(Map{Formula::kRemainder, dtype}, out, self, other).inputs) {
+    input.layout.broadcast_to(out.shape());
+    if (input.storage != View::Storage::kConstant) continue;
+    input.constant = input.constant.to(dtype);
+    input.dtype = dtype;
+  }
 }
 
 }  // namespace

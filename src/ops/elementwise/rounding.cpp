@@ -27,6 +27,18 @@ using namespace foothill::ops;
 
 namespace {
 
+constexpr Elementwise kRoundScaled(Formula::kRoundScaled, kFloats);
+constexpr Elementwise kFmod(Formula::kFmod, kNumberTypes);
+constexpr Elementwise kTruncDiv(Formula::kTruncDiv, kNumberTypes);
+constexpr Elementwise kFloorDiv(Formula::kFloorDiv, kNumberTypes);
+constexpr Elementwise kBitwiseAnd(Formula::kBitwiseAnd, kBoolType | kCommonIntegers);
+constexpr Elementwise kBitwiseOr(Formula::kBitwiseOr, kBoolType | kCommonIntegers);
+constexpr Elementwise kBitwiseXor(Formula::kBitwiseXor, kBoolType | kCommonIntegers);
+constexpr Elementwise kBitwiseNot(Formula::kBitwiseNot, kBoolType | kCommonIntegers);
+constexpr Elementwise kLeftShift(Formula::kLeftShift, kCommonIntegers);
+constexpr Elementwise kRightShift(Formula::kRightShift, kCommonIntegers);
+constexpr Elementwise kGcd(Formula::kGcd, kCommonIntegers);
+
 void plan_round_decimals(Plan& plan, const Tensor& self, int64_t decimals, const Tensor& out) {
   const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   kRoundScaled(plan, self, scalar_named("decimals", decimals < 0 ? 1 : power),

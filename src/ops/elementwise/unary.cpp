@@ -1,7 +1,4 @@
 // Functions of one tensor, but for activations.
-#include <cmath>
-#include <limits>
-
 #include "aclnnop/aclnn_abs.h"
 #include "aclnnop/aclnn_acos.h"
 #include "aclnnop/aclnn_acosh.h"
@@ -10,8 +7,6 @@
 #include "aclnnop/aclnn_asinh.h"
 #include "aclnnop/aclnn_atan.h"
 #include "aclnnop/aclnn_atanh.h"
-#include "aclnnop/aclnn_clamp.h"
-#include "aclnnop/aclnn_clamp_tensor.h"
 #include "aclnnop/aclnn_cos.h"
 #include "aclnnop/aclnn_cosh.h"
 #include "aclnnop/aclnn_erf.h"
@@ -25,7 +20,6 @@
 #include "aclnnop/aclnn_log1p.h"
 #include "aclnnop/aclnn_log2.h"
 #include "aclnnop/aclnn_logit.h"
-#include "aclnnop/aclnn_nan_to_num.h"
 #include "aclnnop/aclnn_neg.h"
 #include "aclnnop/aclnn_rsqrt.h"
 #include "aclnnop/aclnn_sign.h"
@@ -35,7 +29,6 @@
 #include "aclnnop/aclnn_sqrt.h"
 #include "aclnnop/aclnn_tan.h"
 #include "aclnnop/aclnn_tanh.h"
-#include "aclnnop/aclnn_threshold.h"
 #include "ops/elementwise/rules.h"
 
 using namespace foothill;
@@ -43,38 +36,17 @@ using namespace foothill::ops;
 
 namespace {
 
-void plan_clamp(Plan& plan, const Tensor& self, const std::optional<Tensor>& lowest,
-                const std::optional<Tensor>& highest, const Tensor& out) {
-  if (lowest && highest) return kClamp(plan, self, *lowest, *highest, out);
-  if (lowest) return kClampMin(plan, self, *lowest, out);
-  if (highest) return kClampMax(plan, self, *highest, out);
-  refuse("clipValueMinOptional and clipValueMaxOptional are both null; pass at least one");
-}
-
-void plan_clamp_by_tensors(Plan& plan, const Tensor& self, const std::optional<Tensor>& lowest,
-                           const std::optional<Tensor>& highest, const Tensor& out) {
-  if (lowest && highest) return kClampBetween(plan, self, *lowest, *highest, out);
-  if (lowest) return kMaximum(plan, self, *lowest, out);
-  if (highest) return kMinimum(plan, self, *highest, out);
-  refuse("minOptional and maxOptional are both null; pass at least one");
-}
+constexpr auto kAngle = Elementwise(Formula::kAngle, kElementTypes).real_valued();
+constexpr Elementwise kAtanh(Formula::kAtanh, kRealTypes);
+constexpr Elementwise kExp2(Formula::kExp2, kRealTypes);
+constexpr Elementwise kAsinh(Formula::kAsinh, kRealTypes);
+constexpr Elementwise kAcosh(Formula::kAcosh, kRealTypes);
+constexpr Elementwise kSinc(Formula::kSinc, kRealTypes);
+constexpr Elementwise kErfinv(Formula::kErfinv, kRealTypes);
+constexpr Elementwise kLogit(Formula::kLogit, kRealTypes);
 
 void plan_logit(Plan& plan, const Tensor& self, double eps, const Tensor& out) {
   kLogit(plan, self, scalar_named("eps", eps), out);
-}
-
-void plan_nan_to_num(Plan& plan, const Tensor& self, float nan, float posinf, float neginf,
-                     const Tensor& out) {
-  require_dtype(self, kOrderedTypes);
-  if (!kFloats.contains(self.dtype)) return kTrunc(plan, self, out);
-  // The largest double, which is PyTorch's default, overflows on its way here.
-  const auto replacement = [&](const char* name, double value) {
-    const bool overflowed = self.dtype == DType::kF64 && std::isinf(value);
-    return scalar_named(
-        name, overflowed ? std::copysign(std::numeric_limits<double>::max(), value) : value);
-  };
-  kNanToNum(plan, self, scalar_named("nan", nan), replacement("posinf", posinf),
-            replacement("neginf", neginf), out);
 }
 
 }  // namespace
@@ -195,56 +167,6 @@ aclnnStatus aclnnInplaceTanhGetWorkspaceSize(aclTensor* selfRef, uint64_t* works
                  InOut{"selfRef", selfRef});
 }
 FOOTHILL_PHASE_TWO(aclnnInplaceTanh)
-
-aclnnStatus aclnnClampGetWorkspaceSize(const aclTensor* self, const aclScalar* clipValueMinOptional,
-                                       const aclScalar* clipValueMaxOptional, aclTensor* out,
-                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnClamp", plan_clamp, {workspaceSize, executor}, In{"self", self},
-                 Optional(ScalarIn{"clipValueMinOptional", clipValueMinOptional}),
-                 Optional(ScalarIn{"clipValueMaxOptional", clipValueMaxOptional}), Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnClamp)
-
-aclnnStatus aclnnClampMinGetWorkspaceSize(const aclTensor* self, const aclScalar* clipValueMin,
-                                          aclTensor* out, uint64_t* workspaceSize,
-                                          aclOpExecutor** executor) {
-  return prepare("aclnnClampMin", kClampMin, {workspaceSize, executor}, In{"self", self},
-                 ScalarIn{"clipValueMin", clipValueMin}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnClampMin)
-
-aclnnStatus aclnnClampMaxGetWorkspaceSize(const aclTensor* self, const aclScalar* clipValueMax,
-                                          aclTensor* out, uint64_t* workspaceSize,
-                                          aclOpExecutor** executor) {
-  return prepare("aclnnClampMax", kClampMax, {workspaceSize, executor}, In{"self", self},
-                 ScalarIn{"clipValueMax", clipValueMax}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnClampMax)
-
-aclnnStatus aclnnInplaceClampMaxGetWorkspaceSize(aclTensor* selfRef, const aclScalar* clipValueMax,
-                                                 uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnInplaceClampMax", in_place(kClampMax), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, ScalarIn{"clipValueMax", clipValueMax});
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceClampMax)
-
-aclnnStatus aclnnThresholdGetWorkspaceSize(const aclTensor* self, const aclScalar* threshold,
-                                           const aclScalar* value, aclTensor* out,
-                                           uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnThreshold", kThreshold, {workspaceSize, executor}, In{"self", self},
-                 ScalarIn{"threshold", threshold}, ScalarIn{"value", value}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnThreshold)
-
-aclnnStatus aclnnInplaceThresholdGetWorkspaceSize(aclTensor* selfRef, const aclScalar* threshold,
-                                                  const aclScalar* value, uint64_t* workspaceSize,
-                                                  aclOpExecutor** executor) {
-  return prepare("aclnnInplaceThreshold", in_place(kThreshold), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, ScalarIn{"threshold", threshold},
-                 ScalarIn{"value", value});
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceThreshold)
 
 aclnnStatus aclnnAcosGetWorkspaceSize(const aclTensor* self, aclTensor* out,
                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
@@ -494,66 +416,9 @@ aclnnStatus aclnnLogitGetWorkspaceSize(const aclTensor* self, double eps, aclTen
 }
 FOOTHILL_PHASE_TWO(aclnnLogit)
 
-aclnnStatus aclnnNanToNumGetWorkspaceSize(const aclTensor* self, float nan, float posinf,
-                                          float neginf, aclTensor* out, uint64_t* workspaceSize,
-                                          aclOpExecutor** executor) {
-  return prepare("aclnnNanToNum", plan_nan_to_num, {workspaceSize, executor}, In{"self", self}, nan,
-                 posinf, neginf, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnNanToNum)
-
-aclnnStatus aclnnInplaceNanToNumGetWorkspaceSize(aclTensor* selfRef, float nan, float posinf,
-                                                 float neginf, uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnInplaceNanToNum", in_place(plan_nan_to_num), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, nan, posinf, neginf);
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceNanToNum)
-
 aclnnStatus aclnnAngleV2GetWorkspaceSize(const aclTensor* self, aclTensor* out,
                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
   return prepare("aclnnAngleV2", kAngle, {workspaceSize, executor}, In{"self", self},
                  Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnAngleV2)
-
-aclnnStatus aclnnClampTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* minOptional,
-                                             const aclTensor* maxOptional, aclTensor* out,
-                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnClampTensor", plan_clamp_by_tensors, {workspaceSize, executor},
-                 In{"self", self}, Optional(In{"minOptional", minOptional}),
-                 Optional(In{"maxOptional", maxOptional}), Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnClampTensor)
-
-aclnnStatus aclnnClampMinTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* min,
-                                                aclTensor* out, uint64_t* workspaceSize,
-                                                aclOpExecutor** executor) {
-  return prepare("aclnnClampMinTensor", kMaximum, {workspaceSize, executor}, In{"self", self},
-                 In{"min", min}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnClampMinTensor)
-
-aclnnStatus aclnnInplaceClampMinTensorGetWorkspaceSize(aclTensor* selfRef, const aclTensor* min,
-                                                       uint64_t* workspaceSize,
-                                                       aclOpExecutor** executor) {
-  return prepare("aclnnInplaceClampMinTensor", in_place(kMaximum), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, In{"min", min});
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceClampMinTensor)
-
-aclnnStatus aclnnClampMaxTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* max,
-                                                aclTensor* out, uint64_t* workspaceSize,
-                                                aclOpExecutor** executor) {
-  return prepare("aclnnClampMaxTensor", kMinimum, {workspaceSize, executor}, In{"self", self},
-                 In{"max", max}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnClampMaxTensor)
-
-aclnnStatus aclnnInplaceClampMaxTensorGetWorkspaceSize(aclTensor* selfRef, const aclTensor* max,
-                                                       uint64_t* workspaceSize,
-                                                       aclOpExecutor** executor) {
-  return prepare("aclnnInplaceClampMaxTensor", in_place(kMinimum), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, In{"max", max});
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceClampMaxTensor)

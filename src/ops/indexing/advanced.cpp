@@ -6,7 +6,7 @@
 #include "aclnnop/aclnn_one_hot.h"
 #include "aclnnop/aclnn_put.h"
 #include "ops/common/operator.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 
 using namespace foothill;
 using namespace foothill::ops;
@@ -163,8 +163,7 @@ void write_indexed(Plan& plan, const Tensor& self, const std::vector<Tensor>& in
   require_dtype(values, kElementTypes);
   // PyTorch ends no list with an absent index, so an empty one there selects nothing.
   const Selection selection(self, indices, kIndexTypes.contains(self.dtype));
-  Tensor cast = values;
-  static_cast<View&>(cast) = as_dtype(plan, values, self.dtype);
+  const Tensor cast = standing_for(values, as_dtype(plan, values, self.dtype));
   const View updates = broadcast_input(cast, selection.shape(), "the shape of selfRef[indices]");
   accumulate ? selection.add_accumulation(plan, updates) : selection.add_replacement(plan, updates);
 }

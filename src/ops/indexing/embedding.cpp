@@ -5,7 +5,7 @@
 #include "aclnnop/aclnn_embedding_dense_backward.h"
 #include "aclnnop/aclnn_embedding_renorm.h"
 #include "ops/common/operator.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 
 using namespace foothill;
 using namespace foothill::ops;

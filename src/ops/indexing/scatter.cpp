@@ -3,7 +3,7 @@
 #include "aclnnop/aclnn_scatter.h"
 #include "aclnnop/aclnn_scatter_add.h"
 #include "ops/common/operator.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 
 using namespace foothill;
 using namespace foothill::ops;
@@ -52,8 +52,7 @@ void scatter(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, c
              int64_t reduce, const Tensor& out) {
   require_dtype(self, kAddableTypes);
   require_dtype(index, kIndexTypes);
-  require_same_dtype(out, self);
-  require_same_shape(out, self);
+  require_like(out, self);
   if (is_0_dim(self) || is_0_dim(index) || is_0_dim(source)) {
     return scatter(plan, as_vector(self), dim, as_vector(index), as_vector(source), reduce,
                    as_vector(out));
@@ -77,8 +76,7 @@ void scatter_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& inde
   require_dtype(self, kAddableTypes);
   require_dtype(index, kIndexTypes);
   require_same_dtype(source, self);
-  require_same_dtype(out, self);
-  require_same_shape(out, self);
+  require_like(out, self);
   wrap_dim(dim, as_vector(self));
   add_copy(plan, out, self);
 }

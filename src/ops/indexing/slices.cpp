@@ -10,7 +10,7 @@
 #include "aclnnop/aclnn_index_select.h"
 #include "aclnnop/aclnn_repeat_interleave.h"
 #include "ops/common/operator.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 
 using namespace foothill;
 using namespace foothill::ops;
@@ -63,16 +63,8 @@ void embedding(Plan& plan, const Tensor& weight, const Tensor& indices, const Te
 // `updates` has the index's dimensions, and then self's others.
 void add_replacement(Plan& plan, const View& out, const View& self, size_t dim, const View& index,
                      const View& updates) {
-  constexpr ScatterSlices kScatter{.single_indices = true};
-  const View tuples = unsqueezed(index, index.rank());
-  if (dim == 0) {
-    plan.add(kScatter, out, self, tuples, updates);
-    return;
-  }
-  assemble(plan, out, [&](const View& target) {
-    plan.add(kScatter, with_dim_moved(target, dim, 0), with_dim_moved(self, dim, 0), tuples,
-             updates);
-  });
+  plan.add(ScatterSlices{.single_indices = true}, with_dim_moved(out, dim, 0),
+           with_dim_moved(self, dim, 0), unsqueezed(index, index.rank()), updates);
 }
 
 void index_copy(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
@@ -117,9 +109,8 @@ void index_fill(Plan& plan, const Tensor& self, int64_t dim, const Dims& index, 
 
   Dims shape = with_dim_moved(self, along, 0).shape();
   shape[0] = std::ssize(positions);
-  const View listed = plan.temporary(DType::kI64, {shape[0]});
-  plan.add(Literal{std::make_shared<const std::vector<int64_t>>(std::move(positions))}, listed);
-  add_replacement(plan, out, self, along, listed, View::of_constant(element, shape));
+  add_replacement(plan, out, self, along, add_literal(plan, std::move(positions)),
+                  View::of_constant(element, shape));
 }
 
 void index_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,

@@ -7,6 +7,7 @@
 
 #include "aclnnop/aclnn_ctc_loss.h"
 #include "math/formula_list.h"
+#include "ops/common/assembly.h"
 #include "ops/loss/reduction.h"
 
 using namespace foothill;
@@ -172,11 +173,9 @@ class Lattice {
   // Of shape [N, 1].
   template <class Function>
   View add_per_sequence(const Function& value_of) {
-    auto values = std::make_shared<std::vector<int64_t>>();
-    for (int64_t n = 0; n < batch(); ++n) values->push_back(value_of(n));
-    const View literal = plan_.temporary(DType::kI64, {batch()});
-    plan_.add(Literal{values}, literal);
-    return unsqueezed(literal, 1);
+    std::vector<int64_t> values(batch());
+    for (int64_t n = 0; n < batch(); ++n) values[n] = value_of(n);
+    return unsqueezed(add_literal(plan_, std::move(values)), 1);
   }
 
   View add_multiples(const Dims& shape, int64_t step) {

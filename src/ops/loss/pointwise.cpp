@@ -14,8 +14,6 @@ using namespace foothill::ops;
 
 namespace {
 
-using MaybeTensor = std::optional<Tensor>;
-
 // A formula of self and target, which broadcast together. The weights broadcast to that shape.
 struct Loss {
   Formula formula;
@@ -43,9 +41,7 @@ Dims common_shape(const Dims& shape, const Tensor& other) {
            to_string(other.shape()), to_string(shape));
   }
   // Each of two broadcast views is within the limit, but their product need not be.
-  double count = 1;
-  for (const int64_t size : *common) count *= static_cast<double>(std::max<int64_t>(size, 1));
-  if (count > static_cast<double>(kMaxSpanBytes)) {
+  if (exceeds_span(*common)) {
     refuse("{} has shape {}, which with self's, {}, broadcasts to more than {} elements",
            other.name, to_string(other.shape()), to_string(shape), kMaxSpanBytes);
   }

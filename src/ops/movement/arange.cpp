@@ -19,17 +19,15 @@ double finite_value(const Tensor& scalar) {
   return value;
 }
 
-bool is_whole(const Tensor& scalar) {
-  const auto value = scalar.constant.as<double>();
-  return value == std::trunc(value) && scalar.constant.fits(DType::kI64);
-}
-
 // Negative if the step leads away from the end.
 double length_of(const Tensor& start, const Tensor& end, const Tensor& step) {
   const double first = finite_value(start);
   const double bound = finite_value(end);
   const double stride = finite_value(step);
   if (stride == 0) refuse("step is 0; it must be positive or negative");
+  const auto is_whole = [](const Tensor& each) {
+    return each.constant.is_whole_within(DType::kI64);
+  };
   if (!is_whole(start) || !is_whole(end) || !is_whole(step)) {
     if (bound == first) return 0;
     return (bound < first) != (stride < 0) ? -1

@@ -7,28 +7,11 @@
 #include "aclnnop/aclnn_replication_pad1d.h"
 #include "aclnnop/aclnn_replication_pad2d.h"
 #include "aclnnop/aclnn_replication_pad3d.h"
+#include "ops/common/assembly.h"
 #include "ops/common/operator.h"
-#include "ops/movement/assembly.h"
 
 using namespace foothill;
 using namespace foothill::ops;
-
-void foothill::ops::add_constant_pad(Plan& plan, View target, View source, const Dims& before,
-                                     const Scalar& value) {
-  const auto fill = [&](const View& part) {
-    add_copy(plan, part, View::of_constant(value, part.shape()));
-  };
-  for (size_t d = 0; d < target.rank(); ++d) {
-    const int64_t size = target.shape()[d];
-    const int64_t begin = std::clamp<int64_t>(before[d], 0, size);
-    const int64_t end = std::clamp(before[d] + source.shape()[d], begin, size);
-    if (begin > 0) fill(sliced(target, d, 0, begin));
-    if (end < size) fill(sliced(target, d, end, size - end));
-    target = sliced(target, d, begin, end - begin);
-    source = sliced(source, d, begin - before[d], end - begin);
-  }
-  add_copy(plan, target, source);
-}
 
 namespace {
 
@@ -62,9 +45,7 @@ void constant_pad(Plan& plan, const Tensor& self, const Dims& pad, const Tensor&
            pad.size(), self.rank(), 2 * self.rank());
   }
   const Dims before = leading_padding(self, "pad", pad, out);
-  const Scalar element = fill_value(value, self);
-  assemble(plan, out,
-           [&](const View& target) { add_constant_pad(plan, target, self, before, element); });
+  add_constant_pad(plan, out, self, before, fill_value(value, self));
 }
 
 enum class Edge : uint8_t { kMirrored, kRepeated };
@@ -95,9 +76,7 @@ struct EdgePad {
       }
       cuts.push_back({d, pieces_of(wanted, size)});
     }
-    assemble(plan, out, [&](const View& target) {
-      add_pieces(plan, target, self, {cuts.data(), cuts.size()});
-    });
+    add_pieces(plan, out, self, {cuts.data(), cuts.size()});
   }
 
   // The positions that are wanted before, within and after [0, size).

@@ -11,8 +11,8 @@
 #include "aclnnop/aclnn_slice.h"
 #include "aclnnop/aclnn_stack.h"
 #include "base/arithmetic.h"
+#include "ops/common/assembly.h"
 #include "ops/common/operator.h"
-#include "ops/movement/assembly.h"
 
 using namespace foothill;
 using namespace foothill::ops;
@@ -52,14 +52,12 @@ void cat(Plan& plan, const std::vector<Tensor>& tensors, int64_t dim, const Tens
   }
   shape[along] = total;
   require_shape(out, shape, "the joined shape");
-  assemble(plan, out, [&](const View& target) {
-    int64_t position = 0;
-    for (const Tensor& tensor : tensors) {
-      if (tensor.count() == 0) continue;
-      plan.add(Copy{}, sliced(target, along, position, tensor.shape()[along]), tensor);
-      position += tensor.shape()[along];
-    }
-  });
+  int64_t position = 0;
+  for (const Tensor& tensor : tensors) {
+    if (tensor.count() == 0) continue;
+    plan.add(Copy{}, sliced(out, along, position, tensor.shape()[along]), tensor);
+    position += tensor.shape()[along];
+  }
 }
 
 void stack(Plan& plan, const std::vector<Tensor>& tensors, int64_t dim, const Tensor& out) {
@@ -73,11 +71,9 @@ void stack(Plan& plan, const std::vector<Tensor>& tensors, int64_t dim, const Te
   require_rank(out, model.rank() + 1);
   const size_t along = wrap_dim(dim, out);
   require_shape(out, unsqueezed(model, along, std::ssize(tensors)).shape(), "the stacked shape");
-  assemble(plan, out, [&](const View& target) {
-    for (const Tensor& tensor : tensors) {
-      add_copy(plan, selected(target, along, &tensor - tensors.data()), tensor);
-    }
-  });
+  for (const Tensor& tensor : tensors) {
+    add_copy(plan, selected(out, along, &tensor - tensors.data()), tensor);
+  }
 }
 
 void repeat(Plan& plan, const Tensor& self, const Dims& repeats, const Tensor& out) {
@@ -201,17 +197,10 @@ void add_roll(Plan& plan, const View& target, const View& source, const Dims& sh
   add_pieces(plan, target, source, {cuts.data(), cuts.size()});
 }
 
-// Goes through a temporary on each side whose strides cannot be made flat.
 void add_flat_roll(Plan& plan, const View& out, const View& x, int64_t shift) {
-  const Dims flat{x.count()};
-  const auto unflattened = [&](const View& view) { return reshaped(view, x.shape()).value(); };
-  const std::optional<View> flat_x = reshaped(x, flat);
-  const std::optional<View> flat_out = reshaped(out, flat);
-  const View source = flat_x ? *flat_x : plan.temporary(x.dtype, flat);
-  const View target = flat_out ? *flat_out : plan.temporary(x.dtype, flat);
-  if (!flat_x) plan.add(Copy{}, unflattened(source), x);
-  add_roll(plan, target, source, {shift % x.count()});
-  if (!flat_out) plan.add(Copy{}, out, unflattened(target));
+  const View source = flattened(plan, x);
+  write_in_shape(plan, out, source.shape(),
+                 [&](const View& target) { add_roll(plan, target, source, {shift % x.count()}); });
 }
 
 void roll(Plan& plan, const Tensor& x, const Dims& shifts, const Dims& dims, const Tensor& out) {
@@ -228,9 +217,7 @@ void roll(Plan& plan, const Tensor& x, const Dims& shifts, const Dims& dims, con
     if (x.count() > 1) totals[d] = (totals[d] + shifts[i] % x.shape()[d]) % x.shape()[d];
   }
   if (x.count() == 0) return;
-  assemble(plan, out, [&](const View& target) {
-    dims.empty() ? add_flat_roll(plan, target, x, shifts[0]) : add_roll(plan, target, x, totals);
-  });
+  dims.empty() ? add_flat_roll(plan, out, x, shifts[0]) : add_roll(plan, out, x, totals);
 }
 
 void shuffle_channels(Plan& plan, const Tensor& self, int64_t groups, const Tensor& out) {

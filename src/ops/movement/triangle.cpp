@@ -3,7 +3,7 @@
 #include "aclnnop/aclnn_tril.h"
 #include "aclnnop/aclnn_triu.h"
 #include "ops/common/operator.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 
 using namespace foothill;
 using namespace foothill::ops;

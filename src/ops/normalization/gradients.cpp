@@ -3,9 +3,9 @@
 #include "aclnnop/aclnn_logsoftmax_backward.h"
 #include "aclnnop/aclnn_rms_norm_grad.h"
 #include "aclnnop/aclnn_softmax_backward.h"
+#include "ops/common/along.h"
 #include "ops/common/operator.h"
 #include "ops/normalization/norms.h"
-#include "ops/reduction/along.h"
 
 using namespace foothill;
 using namespace foothill::ops;

@@ -9,9 +9,9 @@
 #include "aclnnop/aclnn_softmax.h"
 #include "aclnnop/aclnn_softmax_cross_entropy_with_logits.h"
 #include "math/formula_list.h"
+#include "ops/common/along.h"
 #include "ops/common/operator.h"
 #include "ops/normalization/norms.h"
-#include "ops/reduction/along.h"
 
 using namespace foothill;
 using namespace foothill::ops;
@@ -23,11 +23,6 @@ using Kind = Normalize::Kind;
 // What goes with a tensor of 16-bit floats may also be f32.
 void require_companion_dtype(const Tensor& tensor, const Tensor& source) {
   require_dtype(tensor, {source.dtype, computed(source.dtype)});
-}
-
-void require_like_source(const Tensor& tensor, const Tensor& source) {
-  require_same_dtype(tensor, source);
-  require_same_shape(tensor, source);
 }
 
 bool ends_with(const Dims& shape, const Dims& end) {
@@ -69,8 +64,8 @@ void cross_entropy(Plan& plan, const Tensor& features, const Tensor& labels, con
                    const Tensor& backprop) {
   require_dtype(features, kFloats);
   require_rank(features, 2);
-  require_like_source(labels, features);
-  require_like_source(backprop, features);
+  require_like(labels, features);
+  require_like(backprop, features);
   require_same_dtype(loss, features);
   const Dims rows{features.shape()[0]};
   require_shape(loss, rows, "one element for each row of features");
@@ -90,7 +85,7 @@ void check_rms_norm(const Tensor& x, const Tensor& gamma, double epsilon, const 
   require_companion_dtype(gamma, x);
   require_gamma_shape(gamma, x);
   require_epsilon(epsilon, "epsilon");
-  require_like_source(y, x);
+  require_like(y, x);
 }
 
 Step& add_rms_step(Plan& plan, const View& x, const View& gamma, double epsilon, const View& y) {
@@ -113,8 +108,8 @@ void rms_norm(Plan& plan, const Tensor& x, const Tensor& gamma, double epsilon, 
 void add_rms_norm(Plan& plan, const Tensor& x1, const Tensor& x2, const Tensor& gamma,
                   double epsilon, const Tensor& y, const Tensor& rstd, const Tensor& x_out) {
   check_rms_norm(x1, gamma, epsilon, y);
-  require_like_source(x2, x1);
-  require_like_source(x_out, x1);
+  require_like(x2, x1);
+  require_like(x_out, x1);
   const View sum = plan.temporary(x1.dtype, x1.shape());
   plan.add(Map{Formula::kAdd, x1.dtype}, sum, x1, x2);
   // First, since ggml may give both outputs the same memory, and then wants y.
@@ -128,7 +123,7 @@ void layer_norm(Plan& plan, const Tensor& input, const Dims& row, const MaybeTen
   require_dtype(input, kFloats);
   require_row_shape(row, input);
   require_epsilon(epsilon, "eps");
-  require_like_source(out, input);
+  require_like(out, input);
   Step& step = plan.add(Normalize{Kind::kStandard, row.size(), epsilon, weight.has_value(),
                                   bias.has_value(), mean.has_value(), rstd.has_value()},
                         out, input);
@@ -155,7 +150,7 @@ void group_norm(Plan& plan, const Tensor& self, const MaybeTensor& gamma, const 
   require_dtype(self, kFloats);
   require_groups(self, batch, channels, area, groups);
   require_epsilon(epsilon, "eps");
-  require_like_source(out, self);
+  require_like(out, self);
   const auto grouped = [&](const View& view) { return split(view, 1, groups, channels / groups); };
   Step& step = plan.add(Normalize{Kind::kStandard, self.rank() - 1, epsilon, gamma.has_value(),
                                   beta.has_value(), true, true},

@@ -9,15 +9,8 @@
 
 namespace foothill::ops {
 
-using MaybeTensor = std::optional<Tensor>;
-
 inline void require_epsilon(double epsilon, const char* argument) {
   if (!(epsilon >= 0)) refuse("{} is {}; it must be at least 0", argument, epsilon);
-}
-
-inline void require_floats(const Tensor& tensor, const Dims& shape, const char* origin) {
-  require_dtype(tensor, kFloats);
-  require_shape(tensor, shape, origin);
 }
 
 inline void require_floats_like(const Tensor& tensor, const Tensor& model) {

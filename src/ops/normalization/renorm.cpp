@@ -11,8 +11,7 @@ namespace {
 void renorm(Plan& plan, const Tensor& self, const Tensor& p, int64_t dim, const Tensor& max_norm,
             const Tensor& out) {
   require_dtype(self, kFloatsUpTo32);
-  require_same_dtype(out, self);
-  require_same_shape(out, self);
+  require_like(out, self);
   const double order = real_value(p);
   if (order != 0 && order != 1 && order != 2 && order != 3)
     refuse("p is {}; it must be 0, 1, 2 or 3", order);

@@ -7,7 +7,7 @@
 #include "aclnnop/aclnn_randperm.h"
 #include "aclnnop/aclnn_rrelu_with_noise.h"
 #include "base/limits.h"
-#include "ops/elementwise/map.h"
+#include "math/formula_list.h"
 #include "ops/random/seeding.h"
 
 using namespace foothill;
@@ -77,8 +77,9 @@ void bernoulli(Plan& plan, const Tensor& self, const Tensor& probability, int64_
   } else {
     require_dtype(probability, kFloats);
   }
-  View chance = broadcast_input(probability, self.shape(), "selfRef's shape");
-  fit_operand(chance, DType::kF32, self.shape());
+  const View chance = probability.is_scalar()
+                          ? View::of_constant(probability.constant.to(DType::kF32), self.shape())
+                          : broadcast_input(probability, self.shape(), "selfRef's shape");
   const View draws = add_unit_draws(plan, DType::kF32, self.shape(), seed, offset);
   plan.add(Map{Formula::kLt, DType::kF32}, self, draws, chance);
 }
@@ -166,8 +167,7 @@ void rrelu(Plan& plan, const Tensor& self, const Tensor& noise, const Tensor& lo
            const Tensor& upper, bool training, int64_t seed, int64_t offset, const Tensor& out) {
   require_dtype(self, kFloats);
   for (const Tensor* each : {&noise, &out}) {
-    require_same_dtype(*each, self);
-    require_same_shape(*each, self);
+    require_like(*each, self);
   }
   const double low = real_value(lower);
   const double high = real_value(upper);

@@ -1,10 +1,10 @@
-// A mask of B bytes holds element i in bit i / B of byte i % B. So each bit is a plane of B
-// neighbouring elements, and vectors of them need no shuffling.
+// Makes and applies the masks that common/dropout_mask.h describes.
 #include <cmath>
 
 #include "aclnnop/aclnn_dropout.h"
 #include "math/formula_list.h"
-#include "ops/random/dropout_mask.h"
+#include "ops/common/assembly.h"
+#include "ops/common/dropout_mask.h"
 #include "ops/random/seeding.h"
 
 using namespace foothill;
@@ -12,28 +12,12 @@ using namespace foothill::ops;
 
 namespace {
 
-constexpr int64_t kPlanes = 8;
-
-int64_t mask_bytes(int64_t count) {
-  constexpr int64_t kBlockBits = 128;
-  return (count + kBlockBits - 1) / kBlockBits * (kBlockBits / kPlanes);
-}
-
-// The elements in one dimension, copied if strides cannot express that.
-View flattened(Plan& plan, const View& view) {
-  if (std::optional<View> flat = reshaped(view, {view.count()})) return *flat;
-  View copy = plan.temporary(view.dtype, view.shape());
-  plan.add(Copy{}, copy, view);
-  copy.layout = Layout::row_major({view.count()});
-  return copy;
-}
-
 // Returns the mask for `count` elements, in a temporary.
 template <class... Seeding>
 View add_mask(Plan& plan, int64_t count, double drop_probability, const Seeding&... seeding) {
   constexpr int64_t kLevels = 1 << 16;
   const int64_t bytes = mask_bytes(count);
-  const View flags = plan.temporary(DType::kU8, {kPlanes * bytes});
+  const View flags = plan.temporary(DType::kU8, {kMaskPlanes * bytes});
   // The limits turn the lowest levels into 0, and all others into 1.
   const int64_t dropped_levels = std::llround(drop_probability * kLevels);
   add_random(plan, flags, math::UniformIntegers{1 - dropped_levels, kLevels, {0, 1}}, seeding...);
@@ -42,8 +26,8 @@ View add_mask(Plan& plan, int64_t count, double drop_probability, const Seeding&
   const int64_t plane = bytes / size_of(DType::kI32);
   View words = flags;
   words.dtype = DType::kI32;
-  words.layout = Layout::row_major({kPlanes * plane});
-  for (int64_t planes = kPlanes / 2; planes > 0; planes /= 2) {
+  words.layout = Layout::row_major({kMaskPlanes * plane});
+  for (int64_t planes = kMaskPlanes / 2; planes > 0; planes /= 2) {
     const View lower = sliced(words, 0, 0, planes * plane);
     plan.add(Map{Formula::kAddScaled, DType::kI32, {Scalar::of(int32_t{1} << planes)}}, lower,
              lower, sliced(words, 0, planes * plane, planes * plane));
@@ -85,6 +69,19 @@ void generate_typed_mask(Plan& plan, const Dims& shape, double probability,
   generate_mask<Seeding...>(plan, shape, probability, seeding..., out);
 }
 
+void add_dropout(Plan& plan, const View& out, const View& source, const View& mask,
+                 double keep_probability) {
+  if (keep_probability == 0) {
+    plan.add(Copy{}, out, View::of_constant(Scalar().to(out.dtype), out.shape()));
+    return;
+  }
+  const View elements = flattened(plan, source);
+  const View bits = sliced(flattened(plan, mask), 0, 0, mask_bytes(source.count()));
+  write_in_shape(plan, out, elements.shape(), [&](const View& results) {
+    add_masking(plan, results, elements, bits, 0, keep_probability);
+  });
+}
+
 void check_source(const Tensor& source, const Tensor& out) {
   require_dtype(source, kFloats);
   require_dtype(out, kFloats);
@@ -116,33 +113,6 @@ void dropout(Plan& plan, const Tensor& input, const std::optional<Tensor>& noise
 }
 
 }  // namespace
-
-void foothill::ops::add_dropout(Plan& plan, const View& out, const View& source, const View& mask,
-                                double keep_probability) {
-  const DType dtype = computed(source.dtype);
-  const auto number = [dtype](double value) { return Scalar::of(value).to(dtype); };
-  if (keep_probability == 0) {
-    plan.add(Copy{}, out, View::of_constant(number(0), out.shape()));
-    return;
-  }
-  const int64_t count = source.count();
-  const int64_t bytes = mask_bytes(count);
-  const View elements = flattened(plan, source);
-  const View bits = flattened(plan, mask);
-  const std::optional<View> flat_out = reshaped(out, {count});
-  View results = flat_out ? *flat_out : plan.temporary(out.dtype, {count});
-  double shift = 1;
-  for (int64_t start = 0; start < count; start += bytes) {
-    const int64_t length = std::min(bytes, count - start);
-    shift /= 2;
-    plan.add(Map{Formula::kKeepIfBit, dtype, {number(shift), number(1 / keep_probability)}},
-             sliced(results, 0, start, length), sliced(elements, 0, start, length),
-             sliced(bits, 0, 0, length));
-  }
-  if (flat_out) return;
-  results.layout = Layout::row_major(out.shape());
-  plan.add(Copy{}, out, results);
-}
 
 aclnnStatus aclnnDropoutGenMaskGetWorkspaceSize(const aclIntArray* shape, double prob, int64_t seed,
                                                 int64_t offset, aclTensor* out,

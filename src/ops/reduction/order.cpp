@@ -12,7 +12,7 @@
 #include "aclnnop/aclnn_searchsorted.h"
 #include "aclnnop/aclnn_topk.h"
 #include "ops/common/operator.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 #include "ops/reduction/reduced.h"
 
 using namespace foothill;

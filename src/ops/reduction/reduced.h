@@ -3,7 +3,7 @@
 
 #include <bitset>
 
-#include "ops/reduction/along.h"
+#include "ops/common/along.h"
 
 namespace foothill::ops::reduction {
 

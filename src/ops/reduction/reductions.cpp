@@ -18,7 +18,7 @@
 #include "aclnnop/aclnn_sort.h"
 #include "aclnnop/aclnn_trace.h"
 #include "ops/common/operator.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 #include "ops/reduction/reduced.h"
 
 using namespace foothill;
@@ -103,8 +103,7 @@ void add_sort(Plan& plan, const Tensor& self, int64_t dim, bool descending, cons
   require_same_shape(positions, self);
   Step& step = plan.add(Sort{descending}, positions, self);
   if (values != nullptr) {
-    require_same_dtype(*values, self);
-    require_same_shape(*values, self);
+    require_like(*values, self);
     step.side_outputs.push_back(*values);
   }
   move_dim_last(step, along);

@@ -9,7 +9,7 @@
 #include "aclnnop/aclnn_std.h"
 #include "aclnnop/aclnn_var.h"
 #include "ops/common/operator.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 #include "ops/reduction/reduced.h"
 
 using namespace foothill;

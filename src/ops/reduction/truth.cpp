@@ -4,7 +4,7 @@
 #include "aclnnop/aclnn_equal.h"
 #include "aclnnop/aclnn_isin.h"
 #include "ops/common/operator.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 #include "ops/reduction/reduced.h"
 
 using namespace foothill;

@@ -3,7 +3,7 @@
 #include "aclnnop/aclnn_unique_consecutive.h"
 #include "descriptors/tables.h"
 #include "ops/common/operator.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 #include "ops/reduction/reduced.h"
 
 using namespace foothill;

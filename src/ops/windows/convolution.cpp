@@ -125,11 +125,6 @@ Step& add_in_3d(Plan& plan, const Primitive& primitive, const View& out, const V
                   with_three_spatial_dims(b));
 }
 
-void require_floats(const Tensor& tensor, const Dims& shape, const char* origin) {
-  require_dtype(tensor, kFloats);
-  require_shape(tensor, shape, origin);
-}
-
 void convolve(Plan& plan, const Tensor& input, const Tensor& weight,
               const std::optional<Tensor>& bias, const Dims& stride, const Dims& padding,
               const Dims& dilation, bool is_transposed, const Dims& output_padding, int64_t groups,

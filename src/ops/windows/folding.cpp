@@ -3,8 +3,8 @@
 #include "aclnnop/aclnn_im2col_backward.h"
 #include "aclnnop/aclnn_pad_backward.h"
 #include "aclnnop/aclnn_unfold_grad.h"
+#include "ops/common/assembly.h"
 #include "ops/common/operator.h"
-#include "ops/movement/assembly.h"
 #include "ops/windows/linear_map.h"
 #include "ops/windows/sliding.h"
 
@@ -93,7 +93,7 @@ void im2col_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, cons
   source = split(source, channels + 1, sliding.size[0], sliding.size[1]);
   shape = out.shape();
   for (size_t i = 0; i < 2; ++i) shape[channels + 1 + i] = sliding.size[i] * windows[i];
-  source = add_reshaped(plan, transposed(source, channels + 2, channels + 3), shape);
+  source = in_shape(plan, transposed(source, channels + 2, channels + 3), shape);
   add_transposed_maps(plan, out, source, 2, [&](size_t i, LinearMap& map) {
     for (int64_t j = 0; j < map.outputs(); ++j) {
       const int64_t origin = j / windows[i] * sliding.dilation[i] +
@@ -125,7 +125,7 @@ void unfold_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, int6
     source = with_dim_moved(source, dim, last);
     shape = source.layout.dimensions(0, last).shape;
     shape.push_back(windows * size);
-    source = add_reshaped(plan, source, shape);
+    source = in_shape(plan, source, shape);
   }
   target.layout = with_dim_moved(target, dim, last).layout;
   add_transposed_maps(plan, target, source, 1, [&](size_t, LinearMap& map) {

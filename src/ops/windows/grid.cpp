@@ -1,8 +1,8 @@
 // Grids of points in an image, and the image's values at them.
 #include "aclnnop/aclnn_affine_grid.h"
 #include "aclnnop/aclnn_grid_sampler2d.h"
+#include "ops/common/assembly.h"
 #include "ops/common/operator.h"
-#include "ops/movement/assembly.h"
 #include "ops/windows/sliding.h"
 
 using namespace foothill;
@@ -76,7 +76,7 @@ void affine_grid(Plan& plan, const Tensor& theta, const Dims& size, bool aligns_
   const int64_t points = element_count(sizes);
   const View centres =
       reshaped(add_centres(plan, dtype, sizes, aligns_corners), {rank + 1, points}).value();
-  write_reshaped(plan, out, {size[0], points, rank}, [&](const View& target) {
+  write_in_shape(plan, out, {size[0], points, rank}, [&](const View& target) {
     plan.add(Matmul{dtype}, transposed(target, 1, 2), theta, unsqueezed(centres, 0, size[0]));
   });
 }

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "ops/movement/assembly.h"
+#include "ops/common/assembly.h"
 #include "ops/windows/sliding.h"
 
 namespace foothill::ops {

@@ -3,8 +3,8 @@
 #include "aclnnop/aclnn_max_pool.h"
 #include "aclnnop/aclnn_max_pool_with_indices.h"
 #include "aclnnop/aclnn_max_unpool.h"
+#include "ops/common/assembly.h"
 #include "ops/common/operator.h"
-#include "ops/movement/assembly.h"
 #include "ops/windows/linear_map.h"
 #include "ops/windows/sliding.h"
 
@@ -82,9 +82,9 @@ View zeros_like(const View& view) {
 // out = 0, and then the values go to their positions among the last `rank` dimensions.
 void add_unpooling(Plan& plan, math::Combine combine, size_t rank, const View& out,
                    const View& positions, const View& values) {
-  const View index = add_reshaped(plan, positions, with_flat_planes(values, rank));
-  const View updates = add_reshaped(plan, values, index.shape());
-  write_reshaped(plan, out, with_flat_planes(out, rank), [&](const View& target) {
+  const View index = in_shape(plan, positions, with_flat_planes(values, rank));
+  const View updates = in_shape(plan, values, index.shape());
+  write_in_shape(plan, out, with_flat_planes(out, rank), [&](const View& target) {
     plan.add(Scatter{target.rank() - 1, combine}, target, zeros_like(target), index, updates);
   });
 }
@@ -127,7 +127,7 @@ class Mask {
   View new_positions(Plan& plan) const { return plan.temporary(DType::kI32, positions_); }
 
   void add_store(Plan& plan, const View& positions) const {
-    write_reshaped(plan, mask_, with_flat_planes(mask_, 2), [&](const View& bytes) {
+    write_in_shape(plan, mask_, with_flat_planes(mask_, 2), [&](const View& bytes) {
       const size_t last = bytes.rank() - 1;
       const int64_t used = used_bytes();
       if (used > 0) add_copy(plan, sliced(bytes, last, 0, used), bytes_of(positions));
@@ -137,7 +137,7 @@ class Mask {
   }
 
   View add_load(Plan& plan) const {
-    const View bytes = add_reshaped(plan, mask_, with_flat_planes(mask_, 2));
+    const View bytes = in_shape(plan, mask_, with_flat_planes(mask_, 2));
     View positions = new_positions(plan);
     add_copy(plan, bytes_of(positions), sliced(bytes, bytes.rank() - 1, 0, used_bytes()));
     return positions;
@@ -190,12 +190,6 @@ void mask_backward(Plan& plan, const Tensor& gradient, const Tensor& self, const
   add_copy(plan, visited, gradient);
 }
 
-View add_table(Plan& plan, std::vector<int64_t> values) {
-  View table = plan.temporary(DType::kI64, {std::ssize(values)});
-  plan.add(Literal{std::make_shared<std::vector<int64_t>>(std::move(values))}, table);
-  return table;
-}
-
 // The elements of each window in turn. A short window repeats its last, which changes no maximum.
 std::vector<int64_t> evened_windows(int64_t windows, int64_t length) {
   int64_t size = 0;
@@ -244,13 +238,13 @@ void adaptive_max_pool(Plan& plan, const Tensor& self, const Dims& sizes, const 
     }
     if (lengths[i] % sizes[i] == 0) continue;
     const View evened = add_resized_temporary(plan, source, source.dtype, d, std::ssize(origins));
-    const View index = add_table(plan, std::move(origins));
+    const View index = add_literal(plan, std::move(origins));
     plan.add(GatherSlices{d}, evened, source, index);
     source = evened;
   }
   const View positions = plan.temporary(DType::kI64, out.shape());
   add_maxima(plan, side_by_side(), out, positions, source);
-  const View table = add_table(plan, std::move(places));
+  const View table = add_literal(plan, std::move(places));
   const View found = plan.temporary(DType::kI64, out.shape());
   plan.add(Gather{}, found, table, positions);
   plan.add(Copy{}, indices, found);

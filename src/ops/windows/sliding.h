@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/arithmetic.h"
-#include "base/function_ref.h"
 #include "ops/common/checks.h"
 
 namespace foothill::ops {
@@ -117,29 +116,11 @@ inline Range adaptive_window(int64_t window, int64_t windows, int64_t length) {
   return {window * length / windows, ((window + 1) * length + windows - 1) / windows};
 }
 
-// The elements in another shape, copied if strides cannot express that.
-inline View add_reshaped(Plan& plan, const View& view, const Dims& shape) {
-  if (const std::optional<View> direct = reshaped(view, shape)) return *direct;
-  const View copy = plan.temporary(view.dtype, view.shape());
-  plan.add(Copy{}, copy, view);
-  return reshaped(copy, shape).value();
-}
-
-// Calls write(out in another shape), through a temporary if strides cannot express that.
-inline void write_reshaped(Plan& plan, const View& out, const Dims& shape,
-                           FunctionRef<void(const View&)> write) {
-  if (const std::optional<View> direct = reshaped(out, shape)) return write(*direct);
-  const View whole = plan.temporary(out.dtype, shape);
-  write(whole);
-  plan.add(Copy{}, out, reshaped(whole, out.shape()).value());
-}
-
 // For a gradient whose operator takes `self` only for its shape.
 inline void require_gradient_of(const Tensor& self, const Tensor& gradient, const Tensor& out) {
   require_dtype(self, kFloats);
   require_same_dtype(gradient, self);
-  require_same_dtype(out, self);
-  require_same_shape(out, self);
+  require_like(out, self);
 }
 
 }  // namespace foothill::ops

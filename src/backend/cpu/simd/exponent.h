@@ -1,8 +1,8 @@
-// math/quick_exp.h for packs.
+// math/flushed_exp.h for packs.
 #pragma once
 
 #include "backend/cpu/simd/pack.h"
-#include "math/quick_exp.h"
+#include "math/flushed_exp.h"
 
 namespace foothill::cpu::FOOTHILL_TARGET {
 

@@ -6,7 +6,7 @@
 #include "backend/cpu/simd/storage.h"
 #include "backend/cpu/simd/target.h"
 #include "backend/cpu/tables/attention.h"
-#include "math/quick_exp.h"
+#include "math/flushed_exp.h"
 
 namespace foothill::cpu::FOOTHILL_TARGET {
 namespace {

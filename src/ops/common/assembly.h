@@ -2,8 +2,9 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
-#include "base/overlap.h"
+#include "base/function_ref.h"
 #include "ops/common/checks.h"
 
 namespace foothill::ops {
@@ -49,15 +50,16 @@ inline void add_copy(Plan& plan, const View& target, const View& source) {
   if (target.count() > 0) plan.add(Copy{}, target, source);
 }
 
-// Calls write(target), which may fill the target in any order. An output that overlaps itself has
-// to be stored in row-major order, so it gets a temporary's contents afterwards.
-template <class Write>
-void assemble(Plan& plan, const View& out, const Write& write) {
-  if (!may_overlap_itself(out.layout)) return write(out);
-  const View whole = plan.temporary(out.dtype, out.shape());
-  write(whole);
-  plan.add(Copy{}, out, whole);
-}
+// For reading. It is a copy if strides cannot express the shape.
+View in_shape(Plan& plan, const View& view, const Dims& shape);
+inline View flattened(Plan& plan, const View& view) { return in_shape(plan, view, {view.count()}); }
+
+// Has `write` fill `out` in another shape, through a temporary if strides cannot express that.
+void write_in_shape(Plan& plan, const View& out, const Dims& shape,
+                    FunctionRef<void(const View&)> write);
+
+// A temporary vector of these numbers.
+View add_literal(Plan& plan, std::vector<int64_t> values);
 
 // Along one dimension: `count` elements of a source, from `start` on, `step` apart.
 struct Piece {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "math/formula_list.h"
-#include "ops/movement/assembly.h"
+#include "ops/common/assembly.h"
 
 namespace foothill::ops::steps {
 
@@ -47,14 +47,6 @@ inline View copied(Plan& plan, const View& view, DType dtype) {
 inline View as_dtype(Plan& plan, const View& view, DType dtype) {
   return view.dtype == dtype ? view : copied(plan, view, dtype);
 }
-
-// For reading. It is a copy if strides cannot express the shape.
-inline View in_shape(Plan& plan, const View& view, const Dims& shape) {
-  const std::optional<View> same = reshaped(view, shape);
-  return same ? *same : reshaped(copied(plan, view, view.dtype), shape).value();
-}
-
-inline View flattened(Plan& plan, const View& view) { return in_shape(plan, view, {view.count()}); }
 
 // Calls change(target) with the elements of `view` in another shape, which may be a copy.
 template <class Change>
@@ -135,10 +127,8 @@ inline void add_compress(Plan& plan, const Compress& compress, const View& out, 
 // The same into `out` taken as flat. The client shrinks it without moving anything.
 inline void add_packed(Plan& plan, const Compress& compress, const View& out, const View& mask,
                        const std::optional<View>& source = std::nullopt) {
-  const std::optional<View> flat = reshaped(out, {out.count()});
-  const View packed = flat ? *flat : plan.temporary(out.dtype, {out.count()});
-  add_compress(plan, compress, packed, mask, source);
-  if (!flat) plan.add(Copy{}, out, reshaped(packed, out.shape()).value());
+  write_in_shape(plan, out, {out.count()},
+                 [&](const View& flat) { add_compress(plan, compress, flat, mask, source); });
 }
 
 }  // namespace foothill::ops::steps

@@ -1,0 +1,149 @@
+// The gradient of a convolution's weights.
+#include "backend/cpu/primitives/convolution/patches.h"
+#include "backend/cpu/primitives/substitute.h"
+
+namespace foothill::cpu {
+namespace {
+
+using namespace patches;
+
+// out [outputs, taps] = gradient [outputs, positions] @ patches [positions, taps], for each group.
+// A small out is summed in several shares of the positions, whose borders depend on shapes alone.
+class GradientProduct {
+ public:
+  GradientProduct(const Machine& machine, const WeightGradient& primitive, Operands operands)
+      : machine_(machine),
+        out_(operands[0]),
+        groups_(primitive.groups),
+        outputs_(out_.shape()[0] / groups_),
+        tiles_(machine.kernels, summing_dtype(operands.subspan(1))),
+        patches_(machine, operands[1], tiles_.dtype, groups_, courses(primitive.window, operands),
+                 Patches::Adjacent::kChannels),
+        gradient_(operands[2], tiles_.dtype, true),
+        taps_(patches_.taps()),
+        channels_(Walk({{outputs_}, {gradient_.operand().stride(1)}}).all()),
+        in_patches_(patches_.positions()),
+        in_gradient_(Walk::over_positions(*gradient_.loaded(machine).layout)),
+        rows_(piece_size(outputs_, kMostRows, tiles_.rows)),
+        columns_(piece_size(std::ssize(taps_), kMostColumns, tiles_.columns)),
+        parts_(ceil_div(outputs_, rows_)),
+        pieces_(ceil_div(std::ssize(taps_), columns_)),
+        share_(piece_size(in_patches_.count(),
+                          std::max(ceil_div(in_patches_.count(),
+                                            ceil_div(kEnoughTasks, groups_ * parts_ * pieces_)),
+                                   kDeepest))),
+        shares_(ceil_div(in_patches_.count(), share_)),
+        pitch_(padded_pitch(std::ssize(taps_), tiles_.dtype)),
+        sums_(bytes_for({shares_, out_.shape()[0], pitch_, tiles_.size})) {}
+
+  void run() const {
+    machine_.pool.parallel_for(shares_ * groups_ * parts_ * pieces_,
+                               grain_for_products(rows_ * columns_, share_),
+                               [&](int64_t begin, int64_t end) { run_tasks(begin, end); });
+    if (shares_ > 1) tiles_.dtype == DType::kF32 ? add_shares<float>() : add_shares<double>();
+    const Dims& shape = out_.shape();
+    const Layout channels_last{
+        shape, {pitch_, 1, shape[3] * shape[4] * shape[1], shape[4] * shape[1], shape[1]}};
+    copy_operand(machine_, out_, {sums_.data(), tiles_.dtype, &channels_last});
+  }
+
+ private:
+  static constexpr int64_t kEnoughTasks = 24;
+  static constexpr int64_t kMostRows = 132;
+  static constexpr int64_t kMostColumns = 1152;
+
+  static std::array<Course, 3> courses(const Window& window, Operands operands) {
+    std::array<Course, 3> all{};
+    for (size_t d = 0; d < all.size(); ++d) {
+      all[d] = {operands[1].shape()[2 + d],  operands[2].shape()[2 + d], operands[0].shape()[2 + d],
+                -int64_t{window.padding[d]}, window.stride[d],           window.dilation[d]};
+    }
+    return all;
+  }
+
+  void run_tasks(int64_t begin, int64_t end) const {
+    const int64_t depth = piece_size(share_, kDeepest);
+    const int64_t block_columns = piece_size(columns_, tiles_.most_columns(depth), tiles_.columns);
+    const Scratch left(rows_ * depth * tiles_.size + kPanelOverrun);
+    const Scratch right(block_columns * depth * tiles_.size + kPanelOverrun);
+    const Block all_sums{sums_.data(), tiles_.dtype, pitch_, 1};
+    const Operand& gradient = gradient_.operand();
+    std::vector<int64_t> offsets;
+    for (int64_t task = begin; task < end; ++task) {
+      const Range taps = piece(task % pieces_, columns_, std::ssize(taps_));
+      const Range outputs = piece(task / pieces_ % parts_, rows_, outputs_);
+      const int64_t matrix = task / pieces_ / parts_;
+      const int64_t group = matrix % groups_;
+      const Range share = piece(matrix / groups_, share_, in_patches_.count());
+      for (int64_t first = share.begin; first < share.end; first += depth) {
+        const Range positions{first, std::min(first + depth, share.end)};
+        in_gradient_.list(offsets, positions);
+        tiles_.pack(left.data(), tiles_.rows, gradient.at(group * outputs_ * gradient.stride(1)),
+                    part_of(channels_, outputs), offsets);
+        in_patches_.list(offsets, positions);
+        for (int64_t tap = taps.begin; tap < taps.end; tap += block_columns) {
+          const Range block{tap, std::min(tap + block_columns, taps.end)};
+          tiles_.pack(right.data(), tiles_.columns, patches_.of_group(group), part_of(taps_, block),
+                      offsets);
+          tiles_.multiply_block(all_sums.at(matrix * outputs_ + outputs.begin, tap),
+                                {outputs.size(), block.size()}, left.data(), right.data(),
+                                positions.size(), first > share.begin);
+        }
+      }
+    }
+  }
+
+  // To the first, in order.
+  template <class T>
+  void add_shares() const {
+    const int64_t rows = out_.shape()[0];
+    const int64_t count = std::ssize(taps_);
+    machine_.pool.parallel_for(rows, grain_for(shares_ * count), [&](int64_t begin, int64_t end) {
+      for (int64_t row = begin; row < end; ++row) {
+        T* total = sums_.as<T>() + row * pitch_;
+        for (int64_t share = 1; share < shares_; ++share) {
+          const T* terms = total + share * rows * pitch_;
+#pragma omp simd
+          for (int64_t i = 0; i < count; ++i) total[i] += terms[i];
+        }
+      }
+    });
+  }
+
+  const Machine& machine_;
+  const Operand& out_;
+  int64_t groups_;
+  int64_t outputs_;  // Of a group.
+  Tiles tiles_;
+  Patches patches_;
+  Substitute gradient_;
+  std::vector<int64_t> taps_;
+  std::vector<int64_t> channels_;  // Of a group, in the gradient.
+  Walk in_patches_;
+  Walk in_gradient_;
+  int64_t rows_;  // Of a task.
+  int64_t columns_;
+  int64_t parts_;   // Of the outputs.
+  int64_t pieces_;  // Of the taps.
+  int64_t share_;
+  int64_t shares_;
+  int64_t pitch_;
+  Scratch sums_;  // [shares, groups, outputs, taps]
+};
+
+}  // namespace
+
+Outcome run(const Machine& machine, const WeightGradient& gradient, Operands operands) {
+  const Operand& out = operands[0];
+  if (out.count() == 0) return Outcome::kDone;
+  if (operands[1].count() == 0 || operands[2].count() == 0) {
+    float zero = 0;
+    const Layout repeated{out.shape(), Dims(out.rank(), 0)};
+    copy_operand(machine, out, {reinterpret_cast<std::byte*>(&zero), DType::kF32, &repeated});
+  } else {
+    GradientProduct(machine, gradient, operands).run();
+  }
+  return Outcome::kDone;
+}
+
+}  // namespace foothill::cpu
