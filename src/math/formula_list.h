@@ -29,7 +29,7 @@
   X(GeluBackward) X(TanhGeluBackward) X(HardtanhBackward) X(HardsigmoidBackward) \
   X(HardswishBackward) X(ShrinkBackward) X(PreluBackward) X(PreluSlopeBackward) X(EluDerivative) \
   X(EluDerivativeOfResult) X(SoftplusBackward) X(LogSigmoidBackward) X(MishBackward) \
-  X(GluGateBackward) X(LogitBackward)
+  X(GluGateBackward) X(LogitBackward) X(FastGelu) X(FastGeluBackward)
 
 #define FOOTHILL_INDEX_FORMULAS(X) X(WrapIndex)
 

@@ -60,6 +60,16 @@ struct TanhGelu : Signature<kFloatLanes, 1> {
   }
 };
 
+// With this factor, the sigmoid comes closest to the normal distribution function.
+inline constexpr double kFastGeluFactor = 1.702;
+
+struct FastGelu : Signature<kFloatLanes, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x) {
+    return x / logistic_divisor(x * V(static_cast<Lane<V>>(kFastGeluFactor)));
+  }
+};
+
 struct Relu : Signature<kRealLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {

@@ -44,6 +44,13 @@ struct SiluBackward : Signature<kFloatLanes, 2> {
   }
 };
 
+struct FastGeluBackward : Signature<kFloatLanes, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V grad, V x) {
+    return SiluBackward::apply(grad, x * V(static_cast<Lane<V>>(kFastGeluFactor)));
+  }
+};
+
 struct GeluBackward : Signature<kFloatLanes, 2> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V grad, V x) {

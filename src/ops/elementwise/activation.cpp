@@ -3,6 +3,7 @@
 #include "aclnnop/aclnn_add_relu.h"
 #include "aclnnop/aclnn_celu.h"
 #include "aclnnop/aclnn_elu.h"
+#include "aclnnop/aclnn_fast_gelu.h"
 #include "aclnnop/aclnn_geglu.h"
 #include "aclnnop/aclnn_gelu.h"
 #include "aclnnop/aclnn_gelu_v2.h"
@@ -31,6 +32,7 @@ namespace {
 constexpr Elementwise kHardtanh(Formula::kClamp, kNumberTypes);
 constexpr Elementwise kSilu(Formula::kSilu, kFloats);
 constexpr Elementwise kSwiGlu(Formula::kSwiGlu, kFloats);
+constexpr Elementwise kFastGelu(Formula::kFastGelu, kFloats);
 constexpr Elementwise kGelu(Formula::kGelu, kFloats);
 constexpr Elementwise kTanhGelu(Formula::kTanhGelu, kFloats);
 constexpr Elementwise kRelu(Formula::kRelu, kNumberTypes);
@@ -151,6 +153,13 @@ aclnnStatus aclnnSiluGetWorkspaceSize(const aclTensor* self, aclTensor* out,
   return prepare("aclnnSilu", kSilu, {workspaceSize, executor}, In{"self", self}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnSilu)
+
+aclnnStatus aclnnFastGeluGetWorkspaceSize(const aclTensor* self, aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnFastGelu", kFastGelu, {workspaceSize, executor}, In{"self", self},
+                 Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnFastGelu)
 
 aclnnStatus aclnnReluGetWorkspaceSize(const aclTensor* self, aclTensor* out,
                                       uint64_t* workspaceSize, aclOpExecutor** executor) {

@@ -1,5 +1,6 @@
 // The gradients of activation functions.
 #include "aclnnop/aclnn_elu_backward.h"
+#include "aclnnop/aclnn_fast_gelu.h"
 #include "aclnnop/aclnn_gelu_backward.h"
 #include "aclnnop/aclnn_gelu_backward_v2.h"
 #include "aclnnop/aclnn_glu_backward.h"
@@ -30,6 +31,7 @@ constexpr Elementwise kThresholdBackward(Formula::kThresholdBackward, kNumberTyp
 constexpr Elementwise kTanhBackward(Formula::kTanhBackward, kFloats);
 constexpr Elementwise kSigmoidBackward(Formula::kSigmoidBackward, kFloats);
 constexpr Elementwise kSiluBackward(Formula::kSiluBackward, kFloats);
+constexpr Elementwise kFastGeluBackward(Formula::kFastGeluBackward, kFloats);
 constexpr Elementwise kGeluBackward(Formula::kGeluBackward, kFloats);
 constexpr Elementwise kTanhGeluBackward(Formula::kTanhGeluBackward, kFloats);
 constexpr Elementwise kHardtanhBackward(Formula::kHardtanhBackward, kFloats);
@@ -162,6 +164,15 @@ aclnnStatus aclnnSiluBackwardGetWorkspaceSize(const aclTensor* gradOutput, const
                  In{"gradOutput", gradOutput}, In{"self", self}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnSiluBackward)
+
+aclnnStatus aclnnFastGeluBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                  const aclTensor* self, aclTensor* out,
+                                                  uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnFastGeluBackward", kFastGeluBackward, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, In{"self", self}, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnFastGeluBackward)
 
 aclnnStatus aclnnHardswishBackwardGetWorkspaceSize(const aclTensor* gradOutput,
                                                    const aclTensor* self, aclTensor* out,

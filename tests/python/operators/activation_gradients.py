@@ -197,6 +197,7 @@ ENTRIES = [
     elementwise("SigmoidBackward", on_tensors(aten.sigmoid_backward), promoted=FLOATS),
     elementwise("LogitGrad", _logit, promoted=FLOATS, tame=mild, choices={"eps": (-1.0, 0.125)}),
     _gradient("SiluBackward", aten.silu_backward),
+    _gradient("FastGeluBackward", lambda grad, x: aten.silu_backward(grad, 1.702 * x)),
     _gradient("MishBackward", aten.mish_backward),
     _gradient("GeluBackward", _gelu),
     _gradient(

@@ -102,6 +102,7 @@ silu = approximately(torch.nn.functional.silu, COMPOSED_ULPS, _flushed_exponenti
 elu = approximately(_elu, COMPOSED_ULPS, lambda _, dtype: 4096 * FORMATS[dtype].smallest)
 softplus = approximately(_softplus, COMPOSED_ULPS, lambda _, dtype: 8 * FORMATS[dtype].smallest)
 gelu = approximately(_gelu, 1, _cancellation)
+fast_gelu = approximately(lambda x: x * torch.sigmoid(1.702 * x), 1, _cancellation)
 
 
 rsqrt = on_arrays(lambda x: 1 / np.sqrt(x))

@@ -350,6 +350,7 @@ ENTRIES = [
     *family("AddRelu", formulas.add_relu, promoted=(*FLOATS, INT32, INT64), parameter_count=1),
     *family("Sigmoid", formulas.sigmoid, **_FUNCTION),
     *family("Silu", formulas.silu, **_ACTIVATION),
+    *family("FastGelu", formulas.fast_gelu, **_ACTIVATION),
     *family("Gelu", formulas.gelu, **_ACTIVATION),
     *family(
         "GeluV2",
