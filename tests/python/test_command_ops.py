@@ -2,9 +2,11 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
+import operator_reference
 from harness.case import SCALAR, TENSOR, TENSOR_LIST, headers, parameters
 from harness.command import assert_fails, foothill, output
 from operators import OPERATORS
@@ -20,16 +22,7 @@ CHIP_WORDS = {"?": "unknown", "no bf16": "no-bf16", "offset % 4 == 0": "yes"}
 IGNORED = {"softmaxLseOutOptional", "softmaxOutOptional", "softmaxInOptional", "dpseOutOptional"}
 IGNORED |= {"bufferOptional"}
 # Operators that accept more, in other modes, than their entries try.
-WIDER = re.compile(r"BatchNorm|DivMod|SWhere|Add(b?mm|mv|r)$|Baddbmm")
-# Arguments with dtypes that need a certain mode, which the command does not try.
-COUPLED = {
-    "FlashAttentionScore": {"dropMaskOptional", "softmaxMaxOutOptional", "softmaxSumOutOptional"},
-    "FlashAttentionScoreGrad": {"dropMaskOptional"},
-    "IndexAdd": {"alpha"},
-    **{name: {"out"} for name in ("LinalgVectorNorm", "SearchSorted", "SearchSorteds")},
-    **{name: {"out"} for name in ("DivMod", "DivMods")},
-    **{name: {"self"} for name in ("InplaceDivMod", "InplaceDivMods")},
-}
+WIDER = re.compile(r"BatchNorm|DivMod|SWhere|Add(b?mm|mv|r)$|Baddbmm|WeightQuant")
 
 
 @pytest.fixture(scope="module")
@@ -54,12 +47,25 @@ def test_an_entry(listed, operator):
         accepted = {each[name].name for each in operator.signatures if name in each}
         shown = set(seen.get("dtypes", []))
         assert shown <= accepted or name in IGNORED or WIDER.search(operator.name), name
-        assert shown >= accepted or name in COUPLED.get(operator.name, ()), name
+        assert shown >= accepted, name
 
     cells = [CHIP_WORDS.get(cell, cell) for cell in TABLE.get(operator.name, "?" * len(FAMILIES))]
     assert entry["chips"] == dict(zip(FAMILIES, cells, strict=True))
     assert entry["backends"]["cpu"] == "native"
     assert entry["backends"]["cuda"] in ("native", "partly-staged", "staged")
+
+
+@pytest.mark.parametrize(
+    "name", ["MseLoss", "Pdist", "AvgPool2dBackward", "UpsampleNearest2d", "UpsampleBilinear2d"]
+)
+def test_staged_steps_are_found_that_only_a_mode_or_a_size_brings(listed, name):
+    assert listed[name]["backends"]["cuda"] != "native"
+
+
+def test_the_list_in_the_manual_is_current(listed):
+    written = Path(__file__).parents[2].joinpath("docs/operator-list.md").read_text("utf-8")
+    current = operator_reference.page(list(listed.values()))
+    assert written.splitlines() == current.splitlines(), "it is stale; run `make reference`"
 
 
 def test_the_table_has_a_row_for_each_operator(listed):

@@ -7,8 +7,6 @@
 #include <map>
 #include <string>
 
-#include "acl/acl.h"
-
 namespace foothill::cli {
 namespace {
 
@@ -99,22 +97,19 @@ class Search {
 
   // Whether the call is accepted. If not, it is kept for mending.
   bool offer(const PlainCall& call) {
-    if (aclOpExecutor* executor = call.plan(op_)) {
-      aclDestroyAclOpExecutor(executor);
-      return true;
-    }
-    std::string message = aclGetRecentErrMsg();
-    if (++calls_by_rule_[rule_of(message)] <= kCallsForEachRule) {
-      refused_.emplace_back(call, std::move(message));
+    std::optional<std::string> message = call.refusal(op_, [](aclOpExecutor* /*executor*/) {});
+    if (!message) return true;
+    if (++calls_by_rule_[rule_of(*message)] <= kCallsForEachRule) {
+      refused_.emplace_back(call, std::move(*message));
     }
     return false;
   }
 
-  std::optional<PlainCall> mend() {
+  std::optional<PlainCall> mend(std::optional<size_t> fixed = std::nullopt) {
     for (; !refused_.empty(); refused_.pop_front()) {
       const auto& [call, message] = refused_.front();
       for (size_t p = 0; p < op_.parameters.size(); ++p) {
-        if (!mentions(message, op_.parameters[p])) continue;
+        if (p == fixed || !mentions(message, op_.parameters[p])) continue;
         PlainCall changed = call;
         for (const Departure& departure :
              changes_of(call.departures[p], op_.parameters[p].kind, call.rank, message)) {
@@ -145,6 +140,12 @@ bool mentions(std::string_view message, const Parameter& parameter) {
   return false;
 }
 
+std::optional<PlainCall> mended(const Operator& op, const PlainCall& call,
+                                std::optional<size_t> fixed) {
+  Search search(op);
+  return search.offer(call) ? call : search.mend(fixed);
+}
+
 std::optional<PlainCall> find_accepted_call(const Operator& op) {
   for (const bool mends : {false, true}) {
     for (const DType dtype : {DType::kF32, DType::kF16, DType::kI32}) {
@@ -153,7 +154,7 @@ std::optional<PlainCall> find_accepted_call(const Operator& op) {
         Search search(op);
         if (search.offer(call)) return call;
         if (!mends) continue;
-        if (auto mended = search.mend()) return mended;
+        if (auto accepted = search.mend()) return accepted;
       }
     }
   }

@@ -9,6 +9,10 @@ namespace foothill::cli {
 
 std::optional<PlainCall> find_accepted_call(const Operator& op);
 
+// An accepted call that is like `call`. A parameter that is `fixed` stays as it is.
+std::optional<PlainCall> mended(const Operator& op, const PlainCall& call,
+                                std::optional<size_t> fixed = std::nullopt);
+
 bool mentions(std::string_view message, const Parameter& parameter);
 
 }  // namespace foothill::cli

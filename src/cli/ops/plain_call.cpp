@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "acl/acl.h"
 #include "base/layout.h"
 #include "base/scalar.h"
 
@@ -72,15 +73,12 @@ aclDataType last_tensors_dtype(const PlainCall& call, const Operator& op) {
 Word argument(const PlainCall& call, const Operator& op, size_t p) {
   if (!call.has(op, p)) return {};
   const PlainCall::Departure& own = call.departures[p];
-  const auto shape = [&] { return own.sizes.value_or(Sizes(call.rank, 1)); };
   switch (op.parameters[p].kind) {
-    case Kind::kTensor: return {kept<create_tensor>(call.dtype(p), shape())};
-    case Kind::kTensorList: return {kept<create_list>(call.dtype(p), shape())};
+    case Kind::kTensor: return {kept<create_tensor>(call.dtype(p), call.sizes(op, p))};
+    case Kind::kTensorList: return {kept<create_list>(call.dtype(p), call.sizes(op, p))};
     case Kind::kScalar: return {kept<create_scalar>(call.dtype(p), own.number.value_or(1))};
     case Kind::kScalarList: return {kept<create_scalars>(call.dtype(p), own.number.value_or(1))};
-    case Kind::kIntArray:
-      return {
-          kept<create_array>(own.sizes.value_or(plain_array(op.parameters[p].name, call.rank)))};
+    case Kind::kIntArray: return {kept<create_array>(call.sizes(op, p))};
     case Kind::kBoolArray: return {kept<create_flags>(own.sizes ? own.sizes->size() : 3)};
     case Kind::kDType: return {nullptr, last_tensors_dtype(call, op)};
     case Kind::kText: return {const_cast<char*>(own.text)};
@@ -91,20 +89,29 @@ Word argument(const PlainCall& call, const Operator& op, size_t p) {
 
 }  // namespace
 
-aclOpExecutor* PlainCall::plan(const Operator& op) const {
+Sizes PlainCall::sizes(const Operator& op, size_t parameter) const {
+  const auto& [name, kind] = op.parameters[parameter];
+  return departures[parameter].sizes.value_or(kind == Kind::kIntArray ? plain_array(name, rank)
+                                                                      : Sizes(rank, 1));
+}
+
+std::optional<std::string> PlainCall::refusal(const Operator& op,
+                                              FunctionRef<void(aclOpExecutor*)> accepted) const {
   SmallVector<Word, 16> words;
   for (size_t p = 0; p < departures.size(); ++p) {
     words.push_back(argument(*this, op, p));
     if (op.parameters[p].has_dtype() && has(op, p) && words.back().pointer == nullptr) {
-      return nullptr;
+      return "no argument can have that dtype";
     }
   }
   uint64_t workspace_size = 0;
   aclOpExecutor* executor = nullptr;
   words.push_back({&workspace_size});
   words.push_back({&executor});
-  op.phase_one({words.data(), words.size()});
-  return executor;
+  if (op.phase_one({words.data(), words.size()}) != ACL_SUCCESS) return aclGetRecentErrMsg();
+  accepted(executor);
+  aclDestroyAclOpExecutor(executor);
+  return std::nullopt;
 }
 
 }  // namespace foothill::cli

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/dtype.h"
+#include "base/function_ref.h"
 #include "cli/ops/catalog.h"
 
 namespace foothill::cli {
@@ -14,7 +16,7 @@ namespace foothill::cli {
 struct PlainCall {
   struct Departure {
     std::optional<DType> dtype{};
-    std::optional<std::vector<int64_t>> sizes{};  // A tensor's shape, or an array's values.
+    std::optional<std::vector<int64_t>> sizes{};
     std::optional<int> number{};
     const char* text = "BSND";
     bool is_given = false;  // Though it is optional.
@@ -25,12 +27,15 @@ struct PlainCall {
   std::vector<Departure> departures;  // One for each parameter.
 
   DType dtype(size_t parameter) const { return departures[parameter].dtype.value_or(shared_dtype); }
+  // A tensor's shape, or an array's values.
+  std::vector<int64_t> sizes(const Operator& op, size_t parameter) const;
   bool has(const Operator& op, size_t parameter) const {
     return !op.parameters[parameter].is_optional() || departures[parameter].is_given;
   }
 
-  // Null if the call is refused.
-  aclOpExecutor* plan(const Operator& op) const;
+  // Makes the call, and shows `accepted` its executor. Returns the message if it is refused.
+  std::optional<std::string> refusal(const Operator& op,
+                                     FunctionRef<void(aclOpExecutor*)> accepted) const;
 };
 
 }  // namespace foothill::cli

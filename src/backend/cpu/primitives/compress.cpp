@@ -7,7 +7,7 @@
 
 #include "backend/cpu/bits.h"
 #include "backend/cpu/memory.h"
-#include "backend/cpu/primitives/primitives.h"
+#include "backend/cpu/primitives/substitute.h"
 
 namespace foothill::cpu {
 namespace {
@@ -16,23 +16,6 @@ constexpr int64_t kChunk = 4 * kKiB;
 
 // Positions within a chunk.
 using Chosen = std::span<const uint16_t>;
-
-// An operand's elements side by side, as `dtype`.
-class DenseElements {
- public:
-  DenseElements(const Machine& machine, const Operand& operand, DType dtype) : data_(operand.data) {
-    if (operand.dtype == dtype && operand.layout->is_row_major()) return;
-    const Layout layout = Layout::row_major(operand.shape());
-    data_ = copy_.emplace(operand.count() * size_of(dtype)).data();
-    copy_operand(machine, {data_, dtype, &layout}, operand);
-  }
-
-  const std::byte* data() const { return data_; }
-
- private:
-  std::byte* data_;
-  std::optional<Scratch> copy_;
-};
 
 int64_t count_set(const std::byte* flags, int64_t length) {
   uint16_t count = 0;
@@ -81,7 +64,9 @@ Outcome run(const Machine& machine, const Compress& compress, Operands operands)
     *compress.count = 0;
     return Outcome::kDone;
   }
-  const DenseElements flags(machine, mask, size_of(mask.dtype) == 1 ? mask.dtype : DType::kBool);
+  const Substitute dense_mask(mask, size_of(mask.dtype) == 1 ? mask.dtype : DType::kBool,
+                              mask.layout->is_row_major());
+  const std::byte* flags = dense_mask.loaded(machine).data;
   const int64_t chunks = ceil_div(count, kChunk);
   const auto length_of = [&](int64_t chunk) { return std::min(kChunk, count - chunk * kChunk); };
   const Scratch scratch((chunks + 1) * int64_t{sizeof(int64_t)});
@@ -89,7 +74,7 @@ Outcome run(const Machine& machine, const Compress& compress, Operands operands)
   starts[0] = 0;
   machine.pool.parallel_for(chunks, 16, [&](int64_t begin, int64_t end) {
     for (int64_t c = begin; c < end; ++c) {
-      starts[c + 1] = count_set(flags.data() + c * kChunk, length_of(c));
+      starts[c + 1] = count_set(flags + c * kChunk, length_of(c));
     }
   });
   std::partial_sum(starts, starts + chunks + 1, starts);
@@ -102,8 +87,9 @@ Outcome run(const Machine& machine, const Compress& compress, Operands operands)
   *compress.count = stored;
   if (stored == 0 || out.count() == 0) return Outcome::kDone;
 
-  std::optional<DenseElements> source;
-  if (has_source) source.emplace(machine, operands[2], out.dtype);
+  std::optional<Substitute> source;
+  if (has_source)
+    source.emplace(operands[2], out.dtype, operands[2].layout->is_row_major()).loaded(machine);
   const Block rows{out.data, out.dtype, out.stride(0),
                    is_packed ? stored * out.stride(0) : out.strides()->back()};
   const int64_t size = size_of(out.dtype);
@@ -112,7 +98,7 @@ Outcome run(const Machine& machine, const Compress& compress, Operands operands)
     for (int64_t c = begin; c < end; ++c) {
       const int64_t wanted = std::min(starts[c + 1], stored) - starts[c];
       if (wanted <= 0) continue;
-      const std::byte* chunk = flags.data() + c * kChunk;
+      const std::byte* chunk = flags + c * kChunk;
       int64_t found = 0;
       for (int64_t i = 0, length = length_of(c); i < length; ++i) {
         positions[found] = static_cast<uint16_t>(i);
@@ -122,7 +108,7 @@ Outcome run(const Machine& machine, const Compress& compress, Operands operands)
       const Block target = rows.at(starts[c], 0);
       if (source) {
         kStoreElements[size_class(size)](target.data, target.row_stride,
-                                         source->data() + c * kChunk * size, chosen);
+                                         source->operand().data + c * kChunk * size, chosen);
       } else {
         store_coordinates(target, mask.shape(), c * kChunk, chosen);
       }

@@ -77,6 +77,11 @@ void copy_operand(const Machine& machine, const Operand& out, const Operand& in)
                             });
 }
 
+void fill_operand(const Machine& machine, const Operand& out, double value) {
+  const Layout repeated{out.shape(), Dims(out.rank(), 0)};
+  copy_operand(machine, out, {reinterpret_cast<std::byte*>(&value), DType::kF64, &repeated});
+}
+
 Outcome run(const Machine& machine, const Copy& copy, Operands operands) {
   if (copy.ordered) {
     copy_in_order(machine.kernels, operands[0], operands[1]);

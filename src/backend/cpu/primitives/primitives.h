@@ -41,7 +41,9 @@ Outcome run(const Machine& machine, const GridSample& sample, Operands operands)
 // out = in, unless they are the same elements already.
 void copy_operand(const Machine& machine, const Operand& out, const Operand& in);
 
-// The same on the calling thread alone, for operands that are apart.
+void fill_operand(const Machine& machine, const Operand& out, double value);
+
+// As copy_operand, on the calling thread alone, for operands that are apart.
 void copy_serially(const Kernels& kernels, const Operand& out, const Operand& in);
 
 }  // namespace foothill::cpu

@@ -137,9 +137,7 @@ Outcome run(const Machine& machine, const WeightGradient& gradient, Operands ope
   const Operand& out = operands[0];
   if (out.count() == 0) return Outcome::kDone;
   if (operands[1].count() == 0 || operands[2].count() == 0) {
-    float zero = 0;
-    const Layout repeated{out.shape(), Dims(out.rank(), 0)};
-    copy_operand(machine, out, {reinterpret_cast<std::byte*>(&zero), DType::kF32, &repeated});
+    fill_operand(machine, out, 0);
   } else {
     GradientProduct(machine, gradient, operands).run();
   }

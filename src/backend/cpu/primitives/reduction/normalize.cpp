@@ -83,12 +83,6 @@ class Parameters {
   std::array<Layout, 2> distinct_;
 };
 
-void fill_with_nan(const Machine& machine, const Operand& out) {
-  double nan = math::kNaN<double>;
-  const Layout repeated{out.shape(), Dims(out.rank(), 0)};
-  copy_operand(machine, out, {reinterpret_cast<std::byte*>(&nan), DType::kF64, &repeated});
-}
-
 }  // namespace
 
 Outcome run(const Machine& machine, const Normalize& normalize, Operands operands) {
@@ -96,7 +90,8 @@ Outcome run(const Machine& machine, const Normalize& normalize, Operands operand
   const size_t parameter_count = size_t{normalize.has_weight} + size_t{normalize.has_bias};
   const Operands statistics = operands.subspan(2 + parameter_count);
   if (source.count() == 0) {
-    for (const Operand& statistic : statistics) fill_with_nan(machine, statistic);
+    for (const Operand& statistic : statistics)
+      fill_operand(machine, statistic, math::kNaN<double>);
     return Outcome::kDone;
   }
 
