@@ -20,7 +20,7 @@ CXX_FILES = $(shell find include src examples packaging tests tools bench -regex
         bench bench-check lint format clean
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 22
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 22
 
 configure:
 	@scripts/install-packages build

@@ -6,8 +6,10 @@ add_library(foothill_backtrace INTERFACE)
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a
                 OUTPUT_VARIABLE compilers_copy OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 cmake_path(GET compilers_copy PARENT_PATH compilers_folder)
-find_library(FOOTHILL_BACKTRACE_LIBRARY backtrace HINTS "${compilers_folder}")
-find_file(FOOTHILL_BACKTRACE_HEADER backtrace.h HINTS "${compilers_folder}/include")
+find_library(FOOTHILL_BACKTRACE_LIBRARY backtrace HINTS "${compilers_folder}"
+             CMAKE_FIND_ROOT_PATH_BOTH)
+find_file(FOOTHILL_BACKTRACE_HEADER backtrace.h HINTS "${compilers_folder}/include"
+          CMAKE_FIND_ROOT_PATH_BOTH)
 
 if(FOOTHILL_BACKTRACE_LIBRARY AND FOOTHILL_BACKTRACE_HEADER)
   # The header alone: beside it lie GCC's intrinsics, which no other compiler can read.

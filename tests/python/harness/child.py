@@ -11,12 +11,12 @@ import pyacl
 _SETTING_PREFIXES = ("FOOTHILL_", "ASCEND_RT_")
 
 
-def in_child(settings, function, *arguments, status=0):
+def in_child(settings, function, *arguments, status=0, python=(sys.executable,)):
     """`function(*arguments)` under exactly these settings. All three must be picklable."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(_SETTING_PREFIXES)}
     roots = [str(Path(file).parents[1]) for file in (__file__, pyacl.__file__)]
     finished = subprocess.run(
-        [sys.executable, "-m", __name__],
+        [*python, "-m", __name__],
         input=pickle.dumps((function, arguments)),
         env={**inherited, **settings, "PYTHONPATH": os.pathsep.join(roots)},
         capture_output=True,
