@@ -13,7 +13,8 @@ endif()
 set(foothill_flags_sse4 -march=x86-64-v2)
 set(foothill_flags_avx2 -march=x86-64-v3)
 set(foothill_flags_avx512 -march=x86-64-v4 -mprefer-vector-width=512)
-set(foothill_flags_neon -march=armv8-a)
+# Highway 1.0.3 inlines only into code that may use cryptography. No such instruction is emitted.
+set(foothill_flags_neon -march=armv8-a+crypto)
 
 set(FOOTHILL_SIMD_TARGETS "${foothill_known_simd_targets}" CACHE STRING
     "Instruction sets to compile kernels for; one alone builds faster")
