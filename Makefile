@@ -22,8 +22,9 @@ CXX_FILES = $(shell find include src examples packaging tests tools bench -regex
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 22
 
+# All other presets build the tests too.
 configure:
-	@scripts/install-packages build
+	@scripts/install-packages build $(if $(filter-out release,$(PRESET)),test)
 	cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
 
 build: configure ## Build all that is installed

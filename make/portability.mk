@@ -64,4 +64,4 @@ portability-nehalem: test-env ## Test on an emulated x86 CPU without AVX2
 
 test-minimal-debian: ## As root: run `make demo` and `make test` on a new, minimal Debian
 	@scripts/install-packages debootstrap
-	PRESET=$(PRESET) scripts/test-minimal-debian build/minimal-debian demo test
+	scripts/test-minimal-debian build/minimal-debian demo test
