@@ -36,15 +36,19 @@ target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_BLIS_LIBRA
 foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
 foothill_library(opapi LAYERS ops NEEDS nnopbase ascendcl)
 
+# Libraries of refusals, for torch-npu.
 add_library(ge_runner SHARED compiled_kernels/refusals.cpp)
-add_dependencies(foothill_product ge_runner)
-target_include_directories(ge_runner PRIVATE
-  "$<TARGET_PROPERTY:foothill_base,INTERFACE_INCLUDE_DIRECTORIES>")
-target_link_libraries(ge_runner PRIVATE Foothill::ascendcl fmt::fmt)
-set_target_properties(ge_runner PROPERTIES
-  CXX_VISIBILITY_PRESET hidden
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64"
-  INSTALL_RPATH "$ORIGIN")
+add_library(aclnn_rand SHARED missing_operators/refusals.cpp)
+foreach(library ge_runner aclnn_rand)
+  add_dependencies(foothill_product ${library})
+  target_include_directories(${library} PRIVATE
+    "$<TARGET_PROPERTY:foothill_base,INTERFACE_INCLUDE_DIRECTORIES>")
+  target_link_libraries(${library} PRIVATE Foothill::ascendcl fmt::fmt)
+  set_target_properties(${library} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64"
+    INSTALL_RPATH "$ORIGIN")
+endforeach()
 
 add_executable(npu-smi smi/main.cpp)
 add_dependencies(foothill_product npu-smi)

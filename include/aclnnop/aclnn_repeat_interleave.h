@@ -41,6 +41,14 @@ ACL_FUNC_VISIBILITY aclnnStatus aclnnRepeatInterleaveWithDim(void* workspace,
                                                              aclOpExecutor* executor,
                                                              aclrtStream stream);
 
+/* The gradient of that: slice i of out is the sum of the next repeats[i] slices of gradOutput. */
+ACL_FUNC_VISIBILITY aclnnStatus aclnnRepeatInterleaveGradGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclTensor* repeats, int64_t dim, aclTensor* out,
+    uint64_t* workspaceSize, aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnRepeatInterleaveGrad(void* workspace, uint64_t workspaceSize,
+                                                          aclOpExecutor* executor,
+                                                          aclrtStream stream);
+
 #ifdef __cplusplus
 }
 #endif

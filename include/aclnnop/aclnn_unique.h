@@ -26,6 +26,13 @@ ACL_FUNC_VISIBILITY aclnnStatus aclnnUnique2GetWorkspaceSize(
 ACL_FUNC_VISIBILITY aclnnStatus aclnnUnique2(void* workspace, uint64_t workspaceSize,
                                              aclOpExecutor* executor, aclrtStream stream);
 
+/* The distinct slices along dim, sorted by their elements in row-major order. */
+ACL_FUNC_VISIBILITY aclnnStatus aclnnUniqueDimGetWorkspaceSize(
+    const aclTensor* self, bool sorted, bool returnInverse, int64_t dim, aclTensor* out,
+    aclTensor* inverseOut, aclTensor* countsOut, uint64_t* workspaceSize, aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnUniqueDim(void* workspace, uint64_t workspaceSize,
+                                               aclOpExecutor* executor, aclrtStream stream);
+
 #ifdef __cplusplus
 }
 #endif

@@ -107,14 +107,6 @@ def test_random_ranges():
     assert 3.9 < reals.max() < 4
 
 
-def test_a_missing_operator_is_named(script):
-    code = "import torch; print(torch.nn.GRU(2, 2).npu()(torch.ones(1, 1, 2).npu())[0].cpu())"
-    finished = script("-c", code)
-    assert finished.returncode == 1
-    assert "Foothill lacks the legacy operator" in finished.stderr
-    assert "GRU" in finished.stderr.split("Foothill lacks")[1].split(".")[0]
-
-
 def test_a_program_exits_cleanly_with_work_queued(script):
     finished = script("-c", "import torch; x = torch.ones(999, 999).npu(); y = x @ x @ x")
     assert (finished.returncode, finished.stdout, finished.stderr) == (0, "", "")

@@ -110,6 +110,65 @@ struct UniqueConsecutive {
   }
 };
 
+// How many distinct values of its row are below each element of a matrix.
+View add_ranks(Plan& plan, const View& rows) {
+  const View order = plan.temporary(DType::kI64, rows.shape());
+  const View sorted = plan.temporary(rows.dtype, rows.shape());
+  plan.add(Sort{false}, order, rows).side_outputs.push_back(sorted);
+  const View rises = copied(plan, filled(0, rows.shape()), DType::kBool);
+  const int64_t gaps = rows.shape()[1] - 1;
+  plan.add(Map{Formula::kNe, rows.dtype}, sliced(rises, 1, 1, gaps), sliced(sorted, 1, 1, gaps),
+           sliced(sorted, 1, 0, gaps));
+  const View ranks = running_sums(plan, rises);
+  return result_of(plan, Scatter{1, math::Combine::kReplace}, DType::kI64, rows.shape(), ranks,
+                   order, ranks);
+}
+
+// The positions that sort the slices along `dim` as a dictionary sorts words. Each round joins the
+// ranks of neighbouring letters into one letter, which halves the length of the words.
+View add_dictionary_order(Plan& plan, const View& self, size_t dim) {
+  const int64_t words = self.shape()[dim];
+  if (self.count() == 0) return numbered(plan, {words});
+  View letters =
+      in_shape(plan, with_dim_moved(self, dim, self.rank() - 1), {self.count() / words, words});
+  while (letters.shape()[0] > 1) {
+    const View ranks = add_ranks(plan, letters);
+    const int64_t pairs = ranks.shape()[0] / 2;
+    letters = sliced(ranks, 0, 0, ranks.shape()[0] - pairs, 2);
+    const View joined = sliced(letters, 0, 0, pairs);
+    plan.add(Map{Formula::kAddScaled, DType::kI64, {Scalar::of(words)}}, joined,
+             sliced(ranks, 0, 1, pairs, 2), joined);
+  }
+  return result_of(plan, Sort{false}, DType::kI64, {words}, selected(letters, 0, 0));
+}
+
+struct UniqueSlices {
+  const aclTensor* out_handle;
+
+  // torch-npu hands out the inverse whether or not it was asked for.
+  void operator()(Plan& plan, const Tensor& self, bool /*sorted*/, bool inverts, int64_t dim,
+                  const LateTensor& out, const Tensor& inverse, const LateTensor& lengths) const {
+    require_dtype(self, kSortableTypes);
+    require_same_dtype(out, self);
+    require_dtype(inverse, {DType::kI64});
+    require_dtype(lengths, {DType::kI64});
+    const size_t along = wrap_dim(dim, self);
+    if (self.shape()[along] > INT32_MAX) {
+      refuse("self has {} slices along dim; it may have {}", self.shape()[along], INT32_MAX);
+    }
+    require_shape(out, self.shape(), "room for every element");
+    find(tensors, out.name, out_handle).late.dim = along;
+    const View order = add_dictionary_order(plan, self, along);
+    const View sorted = result_of(plan, GatherSlices{along}, self.dtype, self.shape(), self, order);
+    const View runs = add_runs(plan, sorted, along, out);
+    if (inverts || inverse.count() > 0) {
+      require_shape(inverse, runs.shape(), "a place for each slice");
+      plan.add(Scatter{0, math::Combine::kReplace}, inverse, runs, order, runs);
+    }
+    add_lengths(plan, runs, lengths);
+  }
+};
+
 }  // namespace
 
 aclnnStatus aclnnUniqueGetWorkspaceSize(const aclTensor* self, bool sorted, bool returnInverse,
@@ -140,3 +199,13 @@ aclnnStatus aclnnUniqueConsecutiveGetWorkspaceSize(const aclTensor* self, bool r
                  Out{"inverseOut", inverseOut}, LateOut{"countsOut", countsOut});
 }
 FOOTHILL_PHASE_TWO(aclnnUniqueConsecutive)
+
+aclnnStatus aclnnUniqueDimGetWorkspaceSize(const aclTensor* self, bool sorted, bool returnInverse,
+                                           int64_t dim, aclTensor* out, aclTensor* inverseOut,
+                                           aclTensor* countsOut, uint64_t* workspaceSize,
+                                           aclOpExecutor** executor) {
+  return prepare("aclnnUniqueDim", UniqueSlices{out}, {workspaceSize, executor}, In{"self", self},
+                 sorted, returnInverse, dim, LateOut{"out", out}, Out{"inverseOut", inverseOut},
+                 LateOut{"countsOut", countsOut});
+}
+FOOTHILL_PHASE_TWO(aclnnUniqueDim)

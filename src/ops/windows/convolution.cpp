@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "aclnnop/aclnn_conv_depthwise2d.h"
+#include "aclnnop/aclnn_conv_tbc.h"
 #include "aclnnop/aclnn_convolution.h"
 #include "aclnnop/aclnn_convolution_backward.h"
 #include "base/arithmetic.h"
@@ -151,6 +152,11 @@ void convolve_depthwise(Plan& plan, const Tensor& self, const Tensor& weight, co
   convolve(plan, self, weight, bias, stride, padding, dilation, false, {}, groups, out);
 }
 
+void add_channel_sums(Plan& plan, const View& out, const View& terms) {
+  const DType dtype = out.dtype == terms.dtype ? terms.dtype : computed(terms.dtype);
+  plan.add(Reduce{Reduce::Kind::kSum, dtype, terms.rank() - 1}, out, transposed(terms, 0, 1));
+}
+
 void convolve_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
                        const Tensor& weight, const Dims& stride, const Dims& padding,
                        const Dims& dilation, bool is_transposed, const Dims& output_padding,
@@ -175,11 +181,53 @@ void convolve_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
   }
   if (of_bias && mask[2] != 0) {
     require_floats(*of_bias, {shape[1]}, "one element for each channel of gradOutput");
-    const DType dtype =
-        of_bias->dtype == gradient.dtype ? gradient.dtype : computed(gradient.dtype);
-    plan.add(Reduce{Reduce::Kind::kSum, dtype, gradient.rank() - 1}, *of_bias,
-             transposed(gradient, 0, 1));
+    add_channel_sums(plan, *of_bias, gradient);
   }
+}
+
+// [time, batch, channels] as [batch, channels, time].
+View with_time_last(const View& view) { return with_dim_moved(view, 0, 2); }
+
+// `result` is the output, or its gradient.
+Window checked_tbc(const Tensor& input, const Tensor& weight, const Tensor& bias, int64_t pad,
+                   const Tensor& result) {
+  require_dtype(input, kFloats);
+  require_rank(input, 3);
+  require_rank(weight, 3);
+  const int64_t span = weight.shape()[0];
+  const int64_t channels = weight.shape()[2];
+  require_floats(weight, {span, input.shape()[2], channels}, "a row for each input channel");
+  require_floats(bias, {channels}, "one element for each column of weight");
+  const Window window{.padding = spatial_numbers({pad}, "pad", 1, 0)};
+  const int64_t padded = input.shape()[0] + 2 * pad;
+  if (span == 0 || span > padded) {
+    refuse("weight's window spans {}; it must be in [1, {}], to fit into the padded sequence", span,
+           padded);
+  }
+  require_floats(result, {padded - span + 1, input.shape()[1], channels},
+                 "the convolution's shape");
+  return window;
+}
+
+void convolve_tbc(Plan& plan, const Tensor& self, const Tensor& weight, const Tensor& bias,
+                  int64_t pad, const Tensor& out) {
+  add_in_3d(plan, Convolution{checked_tbc(self, weight, bias, pad, out), 1, false},
+            with_time_last(out), with_time_last(self), transposed(weight, 0, 2))
+      .inputs.push_back(bias);
+}
+
+void convolve_tbc_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
+                           const Tensor& weight, const Tensor& bias, int64_t pad,
+                           const Tensor& of_input, const Tensor& of_weight, const Tensor& of_bias) {
+  const Window window = checked_tbc(input, weight, bias, pad, gradient);
+  require_floats(of_input, input.shape(), "input's shape");
+  require_floats(of_weight, weight.shape(), "weight's shape");
+  require_floats(of_bias, bias.shape(), "bias's shape");
+  add_in_3d(plan, Convolution{window, 1, true}, with_time_last(of_input), with_time_last(gradient),
+            transposed(weight, 0, 2));
+  add_in_3d(plan, WeightGradient{window, 1}, transposed(of_weight, 0, 2), with_time_last(input),
+            with_time_last(gradient));
+  add_channel_sums(plan, of_bias, with_time_last(gradient));
 }
 
 }  // namespace
@@ -228,3 +276,26 @@ aclnnStatus aclnnConvDepthwise2dGetWorkspaceSize(
                  IntsIn{"padding", padding}, IntsIn{"dilation", dilation}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnConvDepthwise2d)
+
+aclnnStatus aclnnConvTbcGetWorkspaceSize(const aclTensor* self, const aclTensor* weight,
+                                         const aclTensor* bias, int64_t pad, aclTensor* out,
+                                         int8_t /*cubeMathType*/, uint64_t* workspaceSize,
+                                         aclOpExecutor** executor) {
+  return prepare("aclnnConvTbc", convolve_tbc, {workspaceSize, executor}, In{"self", self},
+                 In{"weight", weight}, In{"bias", bias}, pad, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnConvTbc)
+
+aclnnStatus aclnnConvTbcBackwardGetWorkspaceSize(const aclTensor* gradOutput,
+                                                 const aclTensor* input, const aclTensor* weight,
+                                                 const aclTensor* bias, int64_t pad,
+                                                 int8_t /*cubeMathType*/, aclTensor* gradInputOut,
+                                                 aclTensor* gradWeightOut, aclTensor* gradBiasOut,
+                                                 uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return prepare("aclnnConvTbcBackward", convolve_tbc_backward, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, In{"input", input}, In{"weight", weight},
+                 In{"bias", bias}, pad, Out{"gradInputOut", gradInputOut},
+                 Out{"gradWeightOut", gradWeightOut}, Out{"gradBiasOut", gradBiasOut});
+}
+FOOTHILL_PHASE_TWO(aclnnConvTbcBackward)

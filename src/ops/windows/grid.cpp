@@ -1,8 +1,10 @@
 // Grids of points in an image, and the image's values at them.
 #include "aclnnop/aclnn_affine_grid.h"
 #include "aclnnop/aclnn_grid_sampler2d.h"
-#include "ops/common/assembly.h"
+#include "aclnnop/aclnn_grid_sampler3d.h"
 #include "ops/common/operator.h"
+#include "ops/movement/assembly.h"
+#include "ops/windows/grid_taps.h"
 #include "ops/windows/sliding.h"
 
 using namespace foothill;
@@ -16,24 +18,67 @@ Mode one_of_three(const char* argument, int64_t number) {
   return static_cast<Mode>(number);
 }
 
-void sample(Plan& plan, const Tensor& input, const Tensor& grid, int64_t interpolation,
-            int64_t padding, bool aligns_corners, const Tensor& out) {
+// `samples` is the output, or its gradient.
+GridSample checked_sampling(size_t rank, const Tensor& input, const Tensor& grid,
+                            int64_t interpolation, int64_t padding, bool aligns_corners,
+                            const Tensor& samples) {
   require_dtype(input, kFloats);
   require_dtype(grid, kFloats);
-  require_same_dtype(out, input);
-  require_rank(input, 4);
-  require_rank(grid, 4);
-  const Dims& shape = input.shape();
-  const Dims& points = grid.shape();
-  if (shape[2] == 0 || shape[3] == 0)
-    refuse("input has shape {}; only its batch and channels may be empty", to_string(shape));
-  require_shape(grid, {shape[0], points[1], points[2], 2},
-                "input's batch, and two coordinates for each point");
-  require_shape(out, {shape[0], shape[1], points[1], points[2]},
-                "input's batch and channels, and grid's points");
-  plan.add(GridSample{one_of_three<GridSample::Interpolation>("interpolationMode", interpolation),
-                      one_of_three<GridSample::Padding>("paddingMode", padding), aligns_corners},
-           out, input, grid);
+  require_same_dtype(samples, input);
+  require_rank(input, rank + 2);
+  require_rank(grid, rank + 2);
+  Dims grid_shape{input.shape()[0]};
+  Dims samples_shape{input.shape()[0], input.shape()[1]};
+  for (size_t d = 0; d < rank; ++d) {
+    if (input.shape()[d + 2] == 0) {
+      refuse("input has shape {}; only its batch and channels may be empty",
+             to_string(input.shape()));
+    }
+    grid_shape.push_back(grid.shape()[d + 1]);
+    samples_shape.push_back(grid.shape()[d + 1]);
+  }
+  grid_shape.push_back(static_cast<int64_t>(rank));
+  require_shape(grid, grid_shape, "input's batch, and the coordinates of each point");
+  require_shape(samples, samples_shape, "input's batch and channels, and grid's points");
+  const GridSample how{one_of_three<GridSample::Interpolation>("interpolationMode", interpolation),
+                       one_of_three<GridSample::Padding>("paddingMode", padding), aligns_corners};
+  if (rank == 3 && how.interpolation == GridSample::Interpolation::kBicubic) {
+    refuse("interpolationMode is 2; in three dimensions it must be 0 or 1");
+  }
+  return how;
+}
+
+template <size_t Rank>
+void sample(Plan& plan, const Tensor& input, const Tensor& grid, int64_t interpolation,
+            int64_t padding, bool aligns_corners, const Tensor& out) {
+  const GridSample how =
+      checked_sampling(Rank, input, grid, interpolation, padding, aligns_corners, out);
+  if constexpr (Rank == 2) {
+    plan.add(how, out, input, grid);
+  } else {
+    add_sampling(plan, how, input, grid, out);
+  }
+}
+
+const View* gradient_if(bool is_wanted, const std::optional<Tensor>& out, const Tensor& model) {
+  if (!is_wanted || !out) return nullptr;
+  require_same_dtype(*out, model);
+  require_same_shape(*out, model);
+  return &*out;
+}
+
+template <size_t Rank>
+void sample_backward(Plan& plan, const Tensor& gradient, const Tensor& input, const Tensor& grid,
+                     int64_t interpolation, int64_t padding, bool aligns_corners, const Dims& mask,
+                     const std::optional<Tensor>& of_input, const std::optional<Tensor>& of_grid) {
+  if (mask.size() != 2) refuse("outputMask has {} values; it must have 2", mask.size());
+  if (mask[0] != 0 && !of_input) refuse_null("gradInputOutOptional");
+  if (mask[1] != 0 && !of_grid) refuse_null("gradGridOutOptional");
+  const GridSample how =
+      checked_sampling(Rank, input, grid, interpolation, padding, aligns_corners, gradient);
+  add_sampling_gradients(plan, how, input, grid, gradient,
+                         gradient_if(mask[0] != 0, of_input, input),
+                         gradient_if(mask[1] != 0, of_grid, grid));
 }
 
 // [coordinates and a 1, ...]: the centre of each element, with the last dimension's coordinate
@@ -87,7 +132,7 @@ aclnnStatus aclnnGridSampler2DGetWorkspaceSize(const aclTensor* input, const acl
                                                int64_t interpolationMode, int64_t paddingMode,
                                                bool alignCorners, aclTensor* out,
                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnGridSampler2D", sample, {workspaceSize, executor}, In{"input", input},
+  return prepare("aclnnGridSampler2D", sample<2>, {workspaceSize, executor}, In{"input", input},
                  In{"grid", grid}, interpolationMode, paddingMode, alignCorners, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnGridSampler2D)
@@ -99,3 +144,38 @@ aclnnStatus aclnnAffineGridGetWorkspaceSize(const aclTensor* theta, const aclInt
                  IntsIn{"size", size}, alignCorners, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnAffineGrid)
+
+aclnnStatus aclnnGridSampler2DBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclTensor* input, const aclTensor* grid,
+    int64_t interpolationMode, int64_t paddingMode, bool alignCorners,
+    const aclBoolArray* outputMask, aclTensor* gradInputOutOptional, aclTensor* gradGridOutOptional,
+    uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnGridSampler2DBackward", sample_backward<2>, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, In{"input", input}, In{"grid", grid},
+                 interpolationMode, paddingMode, alignCorners, BoolsIn{"outputMask", outputMask},
+                 Optional(Out{"gradInputOutOptional", gradInputOutOptional}),
+                 Optional(Out{"gradGridOutOptional", gradGridOutOptional}));
+}
+FOOTHILL_PHASE_TWO(aclnnGridSampler2DBackward)
+
+aclnnStatus aclnnGridSampler3DGetWorkspaceSize(const aclTensor* input, const aclTensor* grid,
+                                               int64_t interpolationMode, int64_t paddingMode,
+                                               bool alignCorners, aclTensor* out,
+                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnGridSampler3D", sample<3>, {workspaceSize, executor}, In{"input", input},
+                 In{"grid", grid}, interpolationMode, paddingMode, alignCorners, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnGridSampler3D)
+
+aclnnStatus aclnnGridSampler3DBackwardGetWorkspaceSize(
+    const aclTensor* gradOutput, const aclTensor* input, const aclTensor* grid,
+    int64_t interpolationMode, int64_t paddingMode, bool alignCorners,
+    const aclBoolArray* outputMask, aclTensor* gradInputOutOptional, aclTensor* gradGridOutOptional,
+    uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return prepare("aclnnGridSampler3DBackward", sample_backward<3>, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, In{"input", input}, In{"grid", grid},
+                 interpolationMode, paddingMode, alignCorners, BoolsIn{"outputMask", outputMask},
+                 Optional(Out{"gradInputOutOptional", gradInputOutOptional}),
+                 Optional(Out{"gradGridOutOptional", gradGridOutOptional}));
+}
+FOOTHILL_PHASE_TWO(aclnnGridSampler3DBackward)

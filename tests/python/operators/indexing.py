@@ -10,7 +10,7 @@ from harness.entry import BadCall
 from harness.expectations import Fault
 from harness.values import Values, widen_halves, zeros
 from operators import scatter
-from operators.derived import INDEX_TYPES, derived
+from operators.derived import INDEX_TYPES, alike, derived
 from operators.indexed import (
     ALONG,
     REAL,
@@ -26,7 +26,7 @@ from operators.indexed import (
     widened,
 )
 from operators.moving import call, counting, draw_dim, draw_fill, moved, with_size
-from pyacl.dtypes import ALL, COMPLEX, INT64
+from pyacl.dtypes import ALL, COMPLEX, FLOATS, INT64
 
 
 def _generate_gather(draw, types):
@@ -135,6 +135,33 @@ def _generate_flat_repeats(draw, types):
     return arguments
 
 
+def _generate_repeat_sums(draw, types):
+    shape = draw.shape(min_rank=1)
+    dim = draw_dim(draw, len(shape))
+    repeats = draw.indices(types["repeats"], (shape[dim],), 3)
+    repeated = with_size(shape, dim, int(repeats.array.sum()))
+    return {
+        "gradOutput": draw.values(types["gradOutput"], repeated),
+        "repeats": repeats,
+        "dim": dim,
+    }
+
+
+def _repeat_sums(arguments):
+    gradient, repeats, dim = (arguments[name] for name in ("gradOutput", "repeats", "dim"))
+    base = zeros(gradient.dtype, *with_size(gradient.shape, dim, repeats.array.size))
+    if 0 in base.shape:
+        return base
+    total, ends = gradient.shape[dim], np.cumsum(repeats.array)
+    chosen = np.searchsorted(ends, np.arange(total), "right")
+    return (
+        Fault.find(repeats, total + 1)
+        or Fault.find(Values.of(INT64, ends), total + 1)
+        or Fault.find(Values.of(INT64, chosen), ends.size)
+        or summed(base, flat_places(base.shape).take(chosen, dim), widened(gradient))
+    )
+
+
 _BAD_REPEATS = BadCall("too few", ("repeats",), call((3,), repeats=TWO, dim=0, outputSize=3))
 
 
@@ -170,6 +197,23 @@ ENTRIES = [
     *(
         derived(name, only_moves, _generate_fill, _fill, hard_calls=bad_positions)
         for name in ("IndexFill", "InplaceIndexFill")
+    ),
+    derived(
+        "RepeatInterleaveGrad",
+        alike("gradOutput", "out", among=FLOATS, indices=("repeats",)),
+        _generate_repeat_sums,
+        _repeat_sums,
+        [
+            BadCall(
+                label,
+                (name,),
+                call((2,), gradOutput=counting(2), repeats=TWO, dim=0) | {name: value},
+            )
+            for label, name, value in (
+                ("a matrix", "repeats", zeros(INT64, 1, 2)),
+                ("dim too high", "dim", 1),
+            )
+        ],
     ),
     derived("RepeatInterleave", only_moves, _generate_flat_repeats, _repeats, [_BAD_REPEATS]),
     derived(

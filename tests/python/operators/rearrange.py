@@ -1,13 +1,23 @@
-"""Cat, Stack, Repeat, RepeatInterleave, Permute, Slice, Flip and Roll."""
+"""Cat, Stack, SplitWithSize, Repeat, RepeatInterleave, Permute, Slice, Flip and Roll."""
 
 import math
 
 import torch
 
-from harness.entry import BadCall
+from harness.entry import BadCall, Operator
+from harness.expectations import Result
 from harness.shapes import MAX_RANK
 from harness.values import Values, category, zeros
-from operators.moving import INT64_MAX, call, counting, draw_dim, moved, mover, with_size
+from operators.moving import (
+    INT64_MAX,
+    call,
+    counting,
+    draw_dim,
+    moved,
+    mover,
+    same_types,
+    with_size,
+)
 from pyacl.dtypes import BOOL, FLOAT16, FLOAT32, INT64
 
 
@@ -64,6 +74,40 @@ _BAD_STACKS = [
     BadCall("no tensors", ("tensors",), _join([], 0, (0,))),
     BadCall("other sizes", ("tensors",), _join([(2,), (3,)], 0, (2, 2))),
     BadCall("dim too low", ("dim",), _join([(3,)], -3, (1, 3)), "-3"),
+]
+
+
+def _generate_split(draw, types):
+    joined = _generate_cat(draw, {"tensors": types["out"], "out": types["self"]})
+    shape, dim = joined["out"].shape, joined["dim"]
+    parts = [each for each in joined["tensors"] if each.shape != (0,) or len(shape) == 1]
+    return {
+        "self": draw.values(types["self"], shape),
+        "splitSize": tuple(each.shape[dim] for each in parts),
+        "dim": dim,
+        "out": parts,
+    }
+
+
+def _split(arguments):
+    def part(i):
+        sizes, dim = arguments["splitSize"], arguments["dim"]
+        return moved(lambda self: self.split_with_sizes(sizes, dim)[i], arguments["self"])
+
+    return {"out": [Result(part(i)) for i in range(len(arguments["out"]))]}
+
+
+_SPLIT = {"self": counting(3), "splitSize": (1, 2), "dim": 0, "out": [counting(1), counting(2)]}
+_BAD_SPLITS = [
+    BadCall(label, (name,), _SPLIT | {name: value})
+    for label, name, value in (
+        ("too little", "splitSize", (1, 1)),
+        ("negative", "splitSize", (4, -1)),
+        ("overflowing", "splitSize", (INT64_MAX, INT64_MAX, 5)),
+        ("too few", "out", [counting(1)]),
+        ("dim too high", "dim", 1),
+        ("0-dim", "self", counting()),
+    )
 ]
 
 
@@ -190,6 +234,7 @@ _BAD_ROLLS = [
 ]
 
 ENTRIES = [
+    Operator("SplitWithSize", same_types, _generate_split, _split, _BAD_SPLITS),
     _joiner("Cat", torch.cat, _generate_cat, _BAD_CATS, _hard_cats),
     _joiner("Stack", torch.stack, _generate_stack, _BAD_STACKS, tuple),
     mover(

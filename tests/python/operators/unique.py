@@ -8,9 +8,7 @@ from harness.values import Values, zeros
 from operators.derived import Prefix, derived
 from operators.moving import draw_dim
 from operators.reduced import small_numbers
-from operators.reductions import (
-    ORDERED,
-)
+from operators.reductions import ORDERED
 from pyacl.dtypes import INT64
 
 _FLAT = 1000
@@ -45,14 +43,40 @@ def _unique(arguments, is_consecutive):
     }
 
 
-def _unique_entry(name, is_consecutive=False):
-    def accepts(types):
-        counts = [types[key] for key in ("inverseOut", "countsOut") if key in types]
-        return types["self"] == types["out"] in ORDERED and set(counts) == {INT64}
+def _generate_unique_slices(draw, types):
+    shape = draw.shape(min_rank=1)
+    dim = draw_dim(draw, len(shape))
+    values = small_numbers(draw, types["self"], shape)
+    if values.array.size:
+        # Slices that are equal, or that differ in few places.
+        few = values.array.take(draw.generator.integers(0, min(shape[dim], 3), shape[dim]), dim)
+        changed = draw.generator.random(shape) < 0.5 * shape[dim] / values.array.size
+        values = Values(values.dtype, np.where(changed, values.array, few))
+    return {"self": values, "dim": dim, "sorted": draw.one_in(2), "returnInverse": draw.one_in(2)}
 
+
+def _unique_slices(arguments):
+    values, dim = arguments["self"], arguments["dim"]
+    length = values.shape[dim]
+    words = np.moveaxis(values.array, dim, -1).reshape(values.array.size // max(length, 1), length)
+    # No NaN equals another, so of two slices with one in the same place the earlier comes first.
+    ties = np.where(words != words, np.arange(length), 0)
+    keys = [key for pair in zip(words, ties, strict=True) for key in pair] if length else []
+    order = np.lexsort(keys[::-1]) if keys else np.arange(length)
+    ordered = {"self": Values(values.dtype, values.array.take(order, dim)), "dim": dim}
+    runs = _unique(ordered | {"returnInverse": True, "returnCounts": True}, is_consecutive=True)
+    return runs | {"inverseOut": Values(INT64, runs["inverseOut"].array[order.argsort()])}
+
+
+def _accepts_unique(types):
+    counts = [types[key] for key in ("inverseOut", "countsOut") if key in types]
+    return types["self"] == types["out"] in ORDERED and set(counts) == {INT64}
+
+
+def _unique_entry(name, is_consecutive=False):
     return derived(
         name,
-        accepts,
+        _accepts_unique,
         partial(_generate_unique, is_consecutive=is_consecutive),
         partial(_unique, is_consecutive=is_consecutive),
     )
@@ -62,4 +86,5 @@ ENTRIES = [
     _unique_entry("Unique"),
     _unique_entry("Unique2"),
     _unique_entry("UniqueConsecutive", is_consecutive=True),
+    derived("UniqueDim", _accepts_unique, _generate_unique_slices, _unique_slices),
 ]
