@@ -1,8 +1,11 @@
 """Operators that the training workloads do not reach, with the arguments that the wheel passes."""
 
+import copy
+
 import pytest
 import torch
 from torch.nn import functional
+from torch.nn.utils import rnn
 from torch.testing import assert_close
 
 DIFFERENTIABLE = {
@@ -33,6 +36,31 @@ def test_results_and_gradients(name):
         return [each.cpu() for each in (result, *torch.autograd.grad(result.sin().sum(), inputs))]
 
     assert_close(on("npu"), on("cpu"), rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("lengths", [None, [5, 3, 2]])
+@pytest.mark.parametrize("trains", [True, False])
+def test_lstm(lengths, trains):
+    original = torch.nn.LSTM(4, 6, 2, batch_first=True, bidirectional=True).train(trains)
+    x = torch.randn(3, 5, 4)
+
+    def on(device):
+        model, source = copy.deepcopy(original).to(device), x.to(device)
+        if lengths:
+            out, (h, c) = model(rnn.pack_padded_sequence(source, lengths, batch_first=True))
+            out, _ = rnn.pad_packed_sequence(out)
+        else:
+            out, (h, c) = model(source)
+        loss = out.sin().sum() + c.square().sum()
+        gradients = torch.autograd.grad(loss, list(model.parameters())) if trains else ()
+        return [each.cpu() for each in (out, h, c, *gradients)]
+
+    assert_close(on("npu"), on("cpu"), rtol=1e-4, atol=1e-4)
+
+
+def test_lstm_refuses_dropout(script):
+    code = "import torch; torch.nn.LSTM(2, 2, 2, dropout=0.5).npu()(torch.ones(1, 1, 2).npu())[0].cpu()"
+    assert "Foothill lacks dropout between layers" in script("-c", code).stderr
 
 
 def test_unique_along_a_dimension():

@@ -37,22 +37,6 @@ std::string rule_of(std::string message) {
   return rule;
 }
 
-// Such as [1, 8].
-std::vector<Sizes> shapes_in(const std::string& message) {
-  std::vector<Sizes> shapes;
-  for (size_t at = 0; (at = message.find('[', at)) != std::string::npos; ++at) {
-    Sizes shape;
-    char* end = const_cast<char*>(&message[at]);
-    while ((*end == '[' || *end == ',') && end[1] != ']') {
-      shape.push_back(std::strtoll(end + 1, &end, 10));
-    }
-    if (*end == ']' && std::ranges::all_of(shape, [](int64_t size) { return size >= 0; })) {
-      shapes.push_back(shape);
-    }
-  }
-  return shapes;
-}
-
 std::vector<Departure> changes_of(const Departure& old, Kind kind, size_t rank,
                                   const std::string& message) {
   std::vector<Departure> changes;
@@ -62,6 +46,7 @@ std::vector<Departure> changes_of(const Departure& old, Kind kind, size_t rank,
     return changes.back();
   };
   if (!old.is_given) change();
+  if (kind == Kind::kTensorList) change().members = 2;
   if (kind == Kind::kTensor || kind == Kind::kTensorList) {
     for (const Sizes& shape : shapes_in(message)) change().sizes = shape;
     for (size_t own = 0; own <= kHighestRank; ++own) change().sizes = Sizes(own, 1);
@@ -128,6 +113,21 @@ class Search {
 };
 
 }  // namespace
+
+std::vector<Sizes> shapes_in(const std::string& message) {
+  std::vector<Sizes> shapes;
+  for (size_t at = 0; (at = message.find('[', at)) != std::string::npos; ++at) {
+    Sizes shape;
+    char* end = const_cast<char*>(&message[at]);
+    while ((*end == '[' || *end == ',') && end[1] != ']') {
+      shape.push_back(std::strtoll(end + 1, &end, 10));
+    }
+    if (*end == ']' && std::ranges::all_of(shape, [](int64_t size) { return size >= 0; })) {
+      shapes.push_back(shape);
+    }
+  }
+  return shapes;
+}
 
 bool mentions(std::string_view message, const Parameter& parameter) {
   const std::string_view name = parameter.name;

@@ -15,4 +15,7 @@ std::optional<PlainCall> mended(const Operator& op, const PlainCall& call,
 
 bool mentions(std::string_view message, const Parameter& parameter);
 
+// Such as [1, 8].
+std::vector<std::vector<int64_t>> shapes_in(const std::string& message);
+
 }  // namespace foothill::cli

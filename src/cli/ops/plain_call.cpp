@@ -29,9 +29,10 @@ aclTensor* create_tensor(DType dtype, const Sizes& shape) {
                          shape.data(), shape.size(), nullptr);
 }
 
-aclTensorList* create_list(DType dtype, const Sizes& shape) {
-  const aclTensor* member = create_tensor(dtype, shape);
-  return aclCreateTensorList(&member, 1);
+aclTensorList* create_list(DType dtype, const Sizes& shape, size_t count) {
+  std::vector<const aclTensor*> members(count);
+  std::ranges::generate(members, [&] { return create_tensor(dtype, shape); });
+  return aclCreateTensorList(members.data(), count);
 }
 
 // Null for a dtype that no scalar can have.
@@ -75,7 +76,7 @@ Word argument(const PlainCall& call, const Operator& op, size_t p) {
   const PlainCall::Departure& own = call.departures[p];
   switch (op.parameters[p].kind) {
     case Kind::kTensor: return {kept<create_tensor>(call.dtype(p), call.sizes(op, p))};
-    case Kind::kTensorList: return {kept<create_list>(call.dtype(p), call.sizes(op, p))};
+    case Kind::kTensorList: return {kept<create_list>(call.dtype(p), call.sizes(op, p), own.members)};
     case Kind::kScalar: return {kept<create_scalar>(call.dtype(p), own.number.value_or(1))};
     case Kind::kScalarList: return {kept<create_scalars>(call.dtype(p), own.number.value_or(1))};
     case Kind::kIntArray: return {kept<create_array>(call.sizes(op, p))};

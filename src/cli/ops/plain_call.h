@@ -18,6 +18,7 @@ struct PlainCall {
     std::optional<DType> dtype{};
     std::optional<std::vector<int64_t>> sizes{};
     std::optional<int> number{};
+    size_t members = 1;  // Of a list of tensors.
     const char* text = "BSND";
     bool is_given = false;  // Though it is optional.
   };

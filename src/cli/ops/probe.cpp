@@ -107,8 +107,10 @@ class Prober {
   Refusal refusal_in_any_shape(PlainCall call, size_t p) {
     Refusal message = refusal_of(call);
     if (!message || !op_.parameters[p].is_optional() || call.departures[p].sizes) return message;
-    for (const size_t rank : {1, 0}) {
-      call.departures[p].sizes = std::vector<int64_t>(rank, 1);
+    auto shapes = shapes_in(*message);
+    shapes.insert(shapes.end(), {{1}, {}});
+    for (const auto& shape : shapes) {
+      call.departures[p].sizes = shape;
       if (!refusal_of(call)) return std::nullopt;
     }
     return message;

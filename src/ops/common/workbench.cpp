@@ -110,12 +110,16 @@ View Workbench::product(const View& a, const View& b) {
   return out;
 }
 
+void Workbench::with_scratch(FunctionRef<void()> work) {
+  const int64_t kept = used_;
+  work();
+  used_ = kept;
+}
+
 void Workbench::for_each_piece(int64_t size, int64_t length, FunctionRef<void(Range)> piece) {
   length = std::max({length, ceil_div(size, kMostPieces), int64_t{1}});
-  const int64_t kept = used_;
   for (int64_t begin = 0; begin < size; begin += length) {
-    piece({begin, std::min(begin + length, size)});
-    used_ = kept;
+    with_scratch([&] { piece({begin, std::min(begin + length, size)}); });
   }
 }
 

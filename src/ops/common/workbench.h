@@ -46,7 +46,9 @@ class Workbench {
   // Of matrices with one batch shape.
   View product(const View& a, const View& b);
 
-  // Cuts [0, size) into ranges of about `length`. What a piece makes lasts only until it ends.
+  // What `work` makes lasts only until it ends.
+  void with_scratch(FunctionRef<void()> work);
+  // Cuts [0, size) into ranges of about `length`. Each is planned with scratch.
   void for_each_piece(int64_t size, int64_t length, FunctionRef<void(Range)> piece);
 
  private:

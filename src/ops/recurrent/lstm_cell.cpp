@@ -1,34 +1,13 @@
 // One step of an LSTM, after its two matrix products, and the gradient of that.
 #include "aclnnop/aclnn_thnn_fused_lstm_cell.h"
 #include "ops/common/operator.h"
-#include "ops/common/workbench.h"
-#include "ops/movement/assembly.h"
+#include "ops/common/assembly.h"
+#include "ops/recurrent/lstm_step.h"
 
 using namespace foothill;
 using namespace foothill::ops;
 
 namespace {
-
-constexpr int64_t kGateCount = 4;
-
-// The quarters of [batch, 4 * hidden], in PyTorch's order.
-struct Gates {
-  explicit Gates(const View& all)
-      : input(quarter(all, 0)),
-        forget(quarter(all, 1)),
-        candidate(quarter(all, 2)),
-        output(quarter(all, 3)) {}
-
-  static View quarter(const View& all, int64_t which) {
-    const int64_t hidden = all.shape()[1] / kGateCount;
-    return sliced(all, 1, which * hidden, hidden);
-  }
-
-  View input;
-  View forget;
-  View candidate;
-  View output;
-};
 
 // The cell's state says what dtype and shape every other tensor has.
 class CellRules {
@@ -73,14 +52,10 @@ void cell(Plan& plan, const Tensor& from_input, const Tensor& from_hidden, const
     rules.require_bias(*bias);
     bench.put(all, Formula::kAdd, {all, *bias});
   }
-  const Gates gates(all);
-  for (const View& gate : {gates.input, gates.forget, gates.output}) {
-    bench.put(gate, Formula::kSigmoid, {gate});
-  }
-  bench.put(gates.candidate, Formula::kTanh, {gates.candidate});
-  const View state = bench.map(Formula::kMul, {gates.input, gates.candidate});
-  bench.put(state, Formula::kAffine, {gates.forget, cx, state});
-  bench.put(hy, Formula::kMul, {gates.output, bench.map(Formula::kTanh, {state})});
+  const View state = bench.fresh(cx.shape());
+  const View squashed = bench.fresh(cx.shape());
+  add_lstm_step(bench, Gates::in(all), cx, state, squashed);
+  bench.put(hy, Formula::kMul, {Gates::in(all).output, squashed});
   bench.put(cy, state);
   bench.put(kept_gates, all);
 }
@@ -93,6 +68,7 @@ void cell_backward(Plan& plan, const std::optional<Tensor>& given_of_hy,
   const CellRules rules(cx);
   for (const Tensor* each : {&cy, &of_cx}) rules.require_state(*each);
   for (const Tensor* each : {&kept_gates, &of_gates}) rules.require_gates(*each);
+  if (of_bias) rules.require_bias(*of_bias);
 
   Workbench bench(plan, computed(cx.dtype));
   const auto or_zero = [&](const std::optional<Tensor>& gradient) {
@@ -100,23 +76,13 @@ void cell_backward(Plan& plan, const std::optional<Tensor>& given_of_hy,
     rules.require_state(*gradient);
     return View(*gradient);
   };
-  const auto times = [&](const View& a, const View& b) { return bench.map(Formula::kMul, {a, b}); };
-  const View of_hy = or_zero(given_of_hy);
-  const Gates gates(kept_gates);
-  const View squashed = bench.map(Formula::kTanh, {cy});
-  const View of_state = bench.map(Formula::kTanhBackward, {times(gates.output, of_hy), squashed});
-  bench.put(of_state, Formula::kAdd, {of_state, or_zero(given_of_cy)});
-
   const View all = bench.fresh(kept_gates.shape());
-  const Gates of(all);
-  bench.put(of.input, Formula::kSigmoidBackward, {times(of_state, gates.candidate), gates.input});
-  bench.put(of.forget, Formula::kSigmoidBackward, {times(of_state, cx), gates.forget});
-  bench.put(of.candidate, Formula::kTanhBackward, {times(of_state, gates.input), gates.candidate});
-  bench.put(of.output, Formula::kSigmoidBackward, {times(squashed, of_hy), gates.output});
-  bench.put(of_cx, Formula::kMul, {of_state, gates.forget});
+  const View squashed = bench.map(Formula::kTanh, {cy});
+  bench.put(of_cx,
+            add_lstm_step_gradient(bench, Gates::in(kept_gates), cx, squashed, or_zero(given_of_hy),
+                                   or_zero(given_of_cy), Gates::in(all)));
   bench.put(of_gates, all);
   if (has_bias && of_bias) {
-    rules.require_bias(*of_bias);
     plan.add(Reduce{Reduce::Kind::kSum, bench.dtype(), 1}, *of_bias, transposed(all, 0, 1));
   }
 }

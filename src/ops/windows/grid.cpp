@@ -3,7 +3,7 @@
 #include "aclnnop/aclnn_grid_sampler2d.h"
 #include "aclnnop/aclnn_grid_sampler3d.h"
 #include "ops/common/operator.h"
-#include "ops/movement/assembly.h"
+#include "ops/common/assembly.h"
 #include "ops/windows/grid_taps.h"
 #include "ops/windows/sliding.h"
 

@@ -5,7 +5,7 @@
 
 #include "math/cubic.h"
 #include "ops/common/workbench.h"
-#include "ops/indexing/steps.h"
+#include "ops/common/steps.h"
 
 namespace foothill::ops {
 namespace {
@@ -167,17 +167,18 @@ class Sampler {
     int64_t count = 1;
     for (size_t d = 0; d < taps_.size(); ++d) count *= each;
     const View index = integers_.fresh(taps_[0][0].index.shape());
-    reals_.for_each_piece(count, 1, [&](Range number) {
+    for (int64_t number = 0; number < count; ++number) {
       Corner corner;
-      for (size_t d = 0; d < taps_.size(); ++d, number.begin /= each) {
-        corner.push_back(&taps_[d][number.begin % each]);
+      int64_t digits = number;
+      for (size_t d = 0; d < taps_.size(); ++d, digits /= each) {
+        corner.push_back(&taps_[d][digits % each]);
         if (d == 0) continue;
         integers_.put(index, Formula::kAddScaled,
                       {corner[d]->index, d == 1 ? corner[0]->index : index},
                       {static_cast<double>(with_margin_[kFirstSpatial + d])});
       }
-      visit(corner, broadcast(index, samples_));
-    });
+      reals_.with_scratch([&] { visit(corner, broadcast(index, samples_)); });
+    }
   }
 
   // Or, given a dimension, its derivative by that one's coordinate.

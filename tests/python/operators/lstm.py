@@ -1,10 +1,15 @@
-"""The LSTM cell, against PyTorch's own with identity matrices for weights."""
+"""The LSTM and its cell, against PyTorch's own."""
 
+import itertools
+
+import numpy as np
 import torch
 
+from harness.case import is_optional, typed_names
+from harness.values import Values
 from operators.derived import alike
 from operators.layers import blank, close_results, layer_operator, numbers, wide
-from pyacl.dtypes import FLOATS
+from pyacl.dtypes import FLOAT64, FLOATS, INT32, INT64
 
 _BIASES = ("inputBiasOptional", "hiddenBiasOptional")
 
@@ -69,11 +74,161 @@ def _backward(arguments):
     return close_results(arguments, "cx", len(cx), **exact)
 
 
+_KEPT = ("i", "j", "f", "o", "h", "c", "tanhC")
+_SIZES = "batchSizesOptional"
+
+
+def _generate_network(draw, types):
+    dtype, is_packed = types["input"], _SIZES in types
+    moments, batch = draw.integer(1, 5), draw.pick((1, 2, 3, 20, 0))
+    features, hidden = draw.pick((1, 3, 17)), draw.pick((1, 2, 19))
+    layers, directions = draw.integer(1, 3), draw.integer(1, 2)
+    has_biases, is_batch_first = draw.one_in(2), not is_packed and draw.one_in(2)
+    runs = layers * directions
+    shapes = []
+    for run in range(runs):
+        shapes += [(4 * hidden, features if run < directions else directions * hidden)]
+        shapes += [(4 * hidden, hidden)] + [(4 * hidden,)] * 2 * has_biases
+    leading = (batch, moments) if is_batch_first else (moments, batch)
+    source = (moments * batch, features) if is_packed and draw.one_in(2) else (*leading, features)
+    output, states = (*leading, directions * hidden), (runs, batch, hidden)
+    sizes = np.sort(draw.generator.integers(0, batch + 1, moments))[::-1]
+    call = {
+        "input": numbers(draw, dtype, source),
+        "params": [numbers(draw, dtype, shape, -0.5, 0.5) for shape in shapes],
+        "hx": [numbers(draw, dtype, states) for _ in "hc"],
+        _SIZES: Values.of(types[_SIZES], sizes) if is_packed else None,
+        "hasBiases": has_biases,
+        "numLayers": layers,
+        "dropout": 0.0,
+        "train": "out" not in types or "iOutOptional" in types or draw.one_in(2),
+        "bidirectional": directions == 2,
+        "batchFirst": is_batch_first,
+    }
+    if "out" in types:
+        lists = [name for name in types if name.endswith("OutOptional")]
+        call |= {name: [blank(dtype, (moments, batch, hidden))] * runs for name in lists}
+        return (
+            call
+            | {"out": blank(dtype, output)}
+            | dict.fromkeys(("hyOut", "cyOut"), blank(dtype, states))
+        )
+    given = {"gradOutputOptional": output, "gradHyOptional": states, "gradCyOptional": states}
+    call |= {name: numbers(draw, types.get(name), shape) for name, shape in given.items()}
+    *_, kept = _by_formulas(call, *_wide_inputs(call))
+    call |= {name: [Values.of(dtype, each.numpy()) for each in kept[name]] for name in _KEPT}
+    call |= dict.fromkeys(("gradHxOut", "gradCxOut"), blank(dtype, states))
+    return call | {
+        "gradInputOut": blank(dtype, source),
+        "gradParamsOut": [blank(dtype, shape) for shape in shapes],
+    }
+
+
+def _wide_inputs(call):
+    return wide(call["input"]), *map(wide, call["hx"]), *map(wide, call["params"])
+
+
+def _by_formulas(call, x, h0, c0, *params):
+    """The output, the last states, and the kept values. Where the call has kept values, they are
+    rounded, so they replace those computed here, though not their derivatives."""
+    if x.dim() == 2:
+        x = x.reshape(call[_SIZES].shape[0], h0.shape[1], x.shape[1])
+    x = x.transpose(0, 1) if call["batchFirst"] else x
+    sizes = wide(call[_SIZES]) if call[_SIZES] else torch.full((len(x),), x.shape[1])
+    present = (torch.arange(x.shape[1]) < sizes[:, None])[..., None]
+    directions, each = 1 + call["bidirectional"], len(params) // len(h0)
+    kept, last = {name: [] for name in _KEPT}, []
+    for run, (h, c) in enumerate(zip(h0, c0, strict=True)):
+        w_input, w_hidden, *biases = params[run * each : (run + 1) * each]
+        history = {name: [None] * len(x) for name in _KEPT}
+        for t in range(len(x))[:: -1 if run % directions else 1]:
+
+            def keep(name, value, slope=None, run=run, t=t, history=history):
+                if name in call:
+                    given = wide(call[name][run])[t]
+                    value, factor = (slope[0], slope[1](given)) if slope else (value, 1)
+                    value = given + factor * (value - value.detach())
+                history[name][t] = value
+                return value
+
+            def sigmoid(name, x):
+                return keep(name, x.sigmoid(), (x, lambda y: y * (1 - y)))
+
+            def tanh(name, x):
+                return keep(name, x.tanh(), (x, lambda y: 1 - y * y))
+
+            i, f, j, o = (x[t] @ w_input.T + h @ w_hidden.T + sum(biases)).tensor_split(4, 1)
+            state = sigmoid("f", f) * c + sigmoid("i", i) * tanh("j", j)
+            h = keep("h", (sigmoid("o", o) * tanh("tanhC", state)).where(present[t], h))
+            c = keep("c", state.where(present[t], c))
+        for name in _KEPT:
+            kept[name].append(torch.stack(history[name]))
+        last.append((h, c))
+        if run % directions == directions - 1:
+            x = torch.cat(kept["h"][-directions:], 2)
+    out = x * present
+    hy, cy = (torch.stack(states) for states in zip(*last, strict=True))
+    return out.transpose(0, 1) if call["batchFirst"] else out, hy, cy, kept
+
+
+def _close_list(call, name, tensors, terms):
+    return [
+        close_results(call | {name: out}, "input", terms, **{name: exact})[name]
+        for out, exact in zip(call[name], tensors, strict=True)
+    ]
+
+
+def _network(call):
+    x, h0, c0, *params = _wide_inputs(call)
+    *results, kept = _by_formulas(call, x, h0, c0, *params)
+    if not call[_SIZES]:
+        options = ("hasBiases", "numLayers", "dropout", "train", "bidirectional", "batchFirst")
+        results = torch.lstm(x, (h0, c0), params, *map(call.get, options))
+    expected = close_results(
+        call, "input", 40, **dict(zip(("out", "hyOut", "cyOut"), results, strict=True))
+    )
+    for name, tensors in kept.items():
+        if call[out := f"{name}OutOptional"]:
+            expected[out] = _close_list(call, out, tensors, 40)
+    return expected
+
+
+def _network_backward(call):
+    inputs = [each.requires_grad_() for each in _wide_inputs(call)]
+    *results, _ = _by_formulas(call, *inputs)
+    names = ("gradOutputOptional", "gradHyOptional", "gradCyOptional")
+    given = [
+        wide(call[n]) if call[n] else 0 * r.detach() for n, r in zip(names, results, strict=True)
+    ]
+    x, h, c, *params = torch.autograd.grad(results, inputs, given)
+    terms = results[0].numel()
+    return close_results(call, "input", terms, gradInputOut=x, gradHxOut=h, gradCxOut=c) | {
+        "gradParamsOut": _close_list(call, "gradParamsOut", params, terms)
+    }
+
+
+def _network_entry(name, reference):
+    floats = [each for each in typed_names(name) if each != _SIZES]
+    required = [each for each in floats if not is_optional(each)]
+    mixes = [
+        dict.fromkeys(names, dtype) | sizes
+        for dtype, names, sizes in itertools.product(
+            FLOATS, (floats, required), ({}, {_SIZES: INT64}, {_SIZES: INT32})
+        )
+    ]
+    one = blank(FLOAT64, (1,))
+    bad = {"numLayers": [0, 2**62], "input": [(1,), (2**16 + 1,) * 2 + (0,)]}
+    bad |= {"hx": [[one]], "params": [[one]], _SIZES: [(7,)]}
+    return layer_operator(name, _generate_network, reference, bad, accepts=None, mixes=mixes)
+
+
 def _one_float(types):
     return alike(*types, among=FLOATS)(types)
 
 
 ENTRIES = [
+    _network_entry("LSTM", _network),
+    _network_entry("LstmBackward", _network_backward),
     layer_operator(
         "ThnnFusedLstmCell",
         _generate_cell,
