@@ -14,9 +14,7 @@ foreach(target IN LISTS foothill_binaries)
   install(TARGETS ${target} ${export} LIBRARY DESTINATION lib64 RUNTIME DESTINATION bin)
 
   get_target_property(type ${target} TYPE)
-  if(type STREQUAL "MODULE_LIBRARY")
-    continue()  # A plug-in needs only what is loaded already, or what it looks for itself.
-  elseif(type STREQUAL "EXECUTABLE")
+  if(type STREQUAL "EXECUTABLE")
     set(libraries "$ORIGIN/../lib64")
   else()
     set(libraries "$ORIGIN")

@@ -1,0 +1,1 @@
+"""Describes an installed tree's interface as facts, and compares them with the recorded ones."""
