@@ -24,6 +24,7 @@ add_custom_target(foothill_product)
 
 add_subdirectory(src)
 add_subdirectory(src/backend/cuda)
+add_subdirectory(src/collective)
 add_subdirectory(src/cli)
 include(cmake/LinkNames.cmake)
 if(FOOTHILL_INSTALL)

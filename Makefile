@@ -44,7 +44,7 @@ install: ## Build, and install into PREFIX=DIR
 	@$(MAKE) --no-print-directory build
 	cmake --install "$(BUILD)" --prefix "$(DESTINATION)"
 
-test: test-cpp test-python test-pytorch ## Set up what is missing, and run the tests
+test: test-cpp test-python test-pytorch test-distributed ## Set up what is missing, and run the tests
 
 test-cpp: ## Run the C++ tests alone
 	@scripts/install-packages build test

@@ -22,7 +22,8 @@ endfunction()
 # Newer toolkits split the operators by subject.
 foothill_link_name(opapi_math opapi)
 foothill_link_name(acl_op_compiler ascendcl)
+# torch-npu looks here for HcclGroupStart and HcclGroupEnd.
+foothill_link_name(hcomm hccl)
 # These only have to load.
 foothill_link_name(acl_tdt_channel ascendcl)
 foothill_link_name(graph ascendcl)
-foothill_link_name(hccl ascendcl)

@@ -8,7 +8,7 @@ pip_into = "$(TEST_ENV)/bin/python" -m pip install --quiet --root-user-action=ig
 WITH_TORCH_NPU = PYTHONPATH="$(TORCH_NPU):$(CURDIR)/tools$(1)" \
   "$(STAGE)/bin/foothill" run --devices 2 -- "$(TEST_ENV)/bin/python"
 
-.PHONY: torch-npu-env test-pytorch test-pretrained bench-pytorch
+.PHONY: torch-npu-env test-pytorch test-distributed test-pretrained bench-pytorch bench-allreduce
 
 # The wheel asks for PyTorch's own CPU build by name, and conda-forge's serves as well.
 torch-npu-env: stage test-env
@@ -21,6 +21,9 @@ test-pytorch: torch-npu-env ## Test PyTorch through torch-npu, in its three mode
 	  -k 'not (example or checker)' $(ARGS) || exit; \
 	done
 
+test-distributed: torch-npu-env ## Test torch.distributed on 2 and 4 ranks, and on two hosts
+	$(WITH_TORCH_NPU) -m pytest -q $(ARGS) tests/distributed
+
 # Without the setting, torch-npu gives BERT the wrong one of the two GELUs.
 test-pretrained: torch-npu-env ## Download three models, and compare them with PyTorch's CPU device
 	@[ -e "$(TRANSFORMERS)/transformers" ] || $(call pip_into,$(TRANSFORMERS)) transformers
@@ -28,3 +31,7 @@ test-pretrained: torch-npu-env ## Download three models, and compare them with P
 
 bench-pytorch: torch-npu-env ## Time training steps beside PyTorch's CPU device; ARGS=--help
 	$(WITH_TORCH_NPU) bench/training_speed.py $(ARGS)
+
+bench-allreduce: torch-npu-env ## Time all-reduce on 2 ranks beside PyTorch's gloo back end
+	GLOO_SOCKET_IFNAME=lo $(WITH_TORCH_NPU) -m torch.distributed.run --nproc-per-node 2 \
+	  bench/allreduce_speed.py $(ARGS)

@@ -28,6 +28,7 @@ constexpr auto kNames = std::to_array<KindNames>({
     {"aclTensorDesc", "aclCreateTensorDesc", "destroyed"},
     {"aclDataBuffer", "aclCreateDataBuffer", "destroyed"},
     {"aclopAttr", "aclopCreateAttr", "destroyed"},
+    {"HcclComm", "HcclCommInitRootInfo", "destroyed"},
 });
 
 const KindNames* names_of(uintptr_t top_byte) {

@@ -35,6 +35,7 @@ enum class HandleKind : uint8_t {
   kLegacyTensor,
   kDataBuffer,
   kAttributes,
+  kCommunicator,
 };
 
 // For a handle that is or was live.

@@ -7,28 +7,10 @@
 #include "base/error.h"
 #include "base/host.h"
 #include "base/text.h"
+#include "base/variable.h"
 
 namespace foothill {
 namespace {
-
-struct Variable {
-  const char* name;
-  std::string_view value;  // Empty if unset.
-
-  [[noreturn]] void refuse(std::string_view accepted) const {
-    fail(ACL_ERROR_INVALID_PARAM, "{} is {}; set it to {}, or unset it", name, quoted(value),
-         accepted);
-  }
-};
-
-std::optional<int> parse_count(const Variable& variable, int most) {
-  if (variable.value.empty()) return std::nullopt;
-  const auto count = parse_integer(variable.value);
-  if (!count || *count < 1 || *count > most) {
-    variable.refuse("a whole number from 1 to " + std::to_string(most));
-  }
-  return static_cast<int>(*count);
-}
 
 bool parse_switch(const Variable& variable) {
   if (variable.value.empty() || variable.value == "0") return false;
@@ -79,19 +61,16 @@ DeviceList Settings::devices(int found) const {
 }
 
 Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
-  const auto read = [&](const char* name) {
-    const char* value = lookup(name);
-    return Variable{name, trim(value != nullptr ? value : "")};
-  };
+  const auto read = [&](const char* name) { return Variable(name, lookup(name)); };
   // Spaces around a path are part of it.
   const auto read_path = [&](const char* name) {
     return read(name).value.empty() ? "" : lookup(name);
   };
   Settings result;
-  const auto threads = parse_count(read("FOOTHILL_THREADS"), kMaxThreads);
+  const auto threads = read("FOOTHILL_THREADS").as_number(1, kMaxThreads);
   result.threads = threads ? *threads : std::min(usable_cpus(), kMaxThreads);
   result.device_kind = parse_device_kind(read("FOOTHILL_DEVICE"));
-  result.device_count = parse_count(read("FOOTHILL_DEVICE_COUNT"), kMaxDevices);
+  result.device_count = read("FOOTHILL_DEVICE_COUNT").as_number(1, kMaxDevices);
   result.wanted_devices = parse_device_numbers(read("ASCEND_RT_VISIBLE_DEVICES"));
   result.chip = parse_chip(read("FOOTHILL_SOC"));
   result.simd = read("FOOTHILL_SIMD").value;

@@ -11,6 +11,7 @@
 #include "check/memory/masking_backend.h"
 #include "check/memory/pages.h"
 #include "check/rules/lifetimes.h"
+#include "check/rules/mismatches.h"
 #include "check/rules/refusals.h"
 #include "check/rules/stray_access.h"
 #include "check/rules/workspaces.h"
@@ -184,6 +185,8 @@ class Checker final : public Observer, public FaultHandler {
   uint64_t workspace_wanted(const Plan& plan) override {
     return work_.demands_workspaces ? workspace_size(plan) : 0;
   }
+
+  std::shared_ptr<Witness> call_witness() override { return witness_of_call(scene_, lock_); }
 
   void before_work(const StreamInfo* stream, const Work& work) override {
     work_.check(stream, work);

@@ -8,6 +8,12 @@
 namespace foothill::check {
 namespace {
 
+Touches with_writes_first(Touches touches) {
+  std::stable_partition(touches.begin(), touches.end(),
+                        [](const Touch& touch) { return touch.writes; });
+  return touches;
+}
+
 class Collector {
  public:
   explicit Collector(const work::Launch& launch) : launch_(launch) {}
@@ -25,11 +31,7 @@ class Collector {
     }
   }
 
-  Touches finish() {
-    std::stable_partition(touches_.begin(), touches_.end(),
-                          [](const Touch& touch) { return touch.writes; });
-    return std::move(touches_);
-  }
+  Touches finish() { return with_writes_first(std::move(touches_)); }
 
  private:
   // In place, the base is not copied, so only what the indices name is touched.
@@ -97,6 +99,15 @@ Touches touches_of(const Transfer& transfer) {
 
 Touches touches_of(const Fill& fill) {
   return {{{"devPtr", true}, Region(shifted({0, fill.size}, address_of(fill.target)))}};
+}
+
+Touches touches_of(const work::Exchange& exchange) {
+  Touches touches;
+  for (const auto& [name, base, bytes, is_written] : exchange.buffers) {
+    if (bytes.empty()) continue;
+    touches.push_back({{name, is_written}, Region(shifted(bytes, address_of(base)))});
+  }
+  return with_writes_first(std::move(touches));
 }
 
 }  // namespace foothill::check

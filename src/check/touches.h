@@ -39,5 +39,6 @@ Touches touches_of(const work::Launch& launch);
 // The target, then the source.
 Touches touches_of(const Transfer& transfer);
 Touches touches_of(const Fill& fill);
+Touches touches_of(const work::Exchange& exchange);
 
 }  // namespace foothill::check

@@ -31,6 +31,9 @@ void WorkChecker::check(const StreamInfo* stream, const Work& work) {
   const std::lock_guard guard(lock);
   if (const auto* copy = std::get_if<work::Copy>(&work)) return check_copy(stream, *copy);
   if (const auto* fill = std::get_if<Fill>(&work)) return check_fill(stream, *fill);
+  if (const auto* exchange = std::get_if<work::Exchange>(&work)) {
+    return check_exchange(*stream, *exchange);
+  }
   order.queue(*stream, work);
 }
 
@@ -89,6 +92,17 @@ void WorkChecker::check_fill(const StreamInfo* stream, const Fill& fill) {
   check_fill_target(scene, touches.front());
   judge(put_in_order(stream, fill, touches),
         [this, touches, filler = scene.sites.caller()] { follow_writes(scene, filler, touches); });
+}
+
+void WorkChecker::check_exchange(const StreamInfo& stream, const work::Exchange& exchange) {
+  Touches touches = touches_of(exchange);
+  admit(touches, ACL_ERROR_INVALID_PARAM);
+  check_operands_on_device(scene, touches);
+  const std::optional<Epoch> epoch = put_in_order(&stream, exchange, touches);
+  // Like a copy, it may move bytes that were never written, such as padding.
+  if (!exchange.computes) std::erase_if(touches, [](const Touch& touch) { return !touch.writes; });
+  judge(epoch,
+        [this, touches, caller = scene.sites.caller()] { follow_writes(scene, caller, touches); });
 }
 
 void WorkChecker::admit(const Touches& touches, aclError status) {

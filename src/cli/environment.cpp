@@ -59,7 +59,8 @@ Variables settings_in_effect() {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string name(split(*entry, '=').front());
     const std::string value = variable(name.c_str());
-    const bool is_setting = name.starts_with("FOOTHILL_") || name == "ASCEND_RT_VISIBLE_DEVICES";
+    const bool is_setting = name.starts_with("FOOTHILL_") || name.starts_with("HCCL_") ||
+                            name == "ASCEND_RT_VISIBLE_DEVICES";
     if (is_setting && !value.empty()) found[name] = value;
   }
   return found;

@@ -41,7 +41,7 @@ void check_libraries(std::vector<std::string>& warnings) {
   const fs::path own_folder = installed_tree() / "lib64";
   const size_t earlier_warnings = warnings.size();
   bool all_found = true;
-  for (const char* library : {"libascendcl.so", "libnnopbase.so", "libopapi.so"}) {
+  for (const char* library : {"libascendcl.so", "libnnopbase.so", "libopapi.so", "libhccl.so"}) {
     const std::optional<fs::path> found = first_on_library_path(library);
     all_found &= found.has_value();
     if (!found || same_file(*found, own_folder / library)) continue;

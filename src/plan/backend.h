@@ -119,6 +119,8 @@ class Backend {
   virtual void release(const Allocation& allocation) = 0;
   // Null if the back end has none.
   virtual VirtualMemory* virtual_memory() { return nullptr; }
+  // Where the host's own code can use this memory. Null if it has to be copied.
+  virtual std::byte* host_address(std::byte* /*address*/) { return nullptr; }
 
   // These two act at once.
   virtual void copy(const Transfer& transfer) = 0;

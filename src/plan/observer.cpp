@@ -53,6 +53,13 @@ uint64_t workspace_wanted(const Plan& plan) {
   return size;
 }
 
+std::shared_ptr<Witness> call_witness() {
+  for (CallObserver* observer : call_observers()) {
+    if (auto witness = as_observer(observer).call_witness()) return witness;
+  }
+  return nullptr;
+}
+
 void submit_observed(const StreamInfo* stream, const Work& work, FunctionRef<void()> give) {
   submit_within(call_observers(), stream, work, give);
 }

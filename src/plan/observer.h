@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -48,6 +50,25 @@ struct Callback {
   bool blocks;      // Whether its stream waits for it.
 };
 
+// This process's part in a collective.
+struct Exchange {
+  struct Buffer {
+    const char* name;  // A literal.
+    const void* base;
+    Range bytes;  // Relative to the base. If there are none, it may be null.
+    bool is_written;
+
+    std::byte* data() const {
+      return static_cast<std::byte*>(const_cast<void*>(base)) + bytes.begin;
+    }
+  };
+
+  const char* name;  // A literal.
+  std::string description;
+  std::vector<Buffer> buffers;
+  bool computes;  // If not, it only moves what it reads.
+};
+
 struct EventRecord {
   const void* event;
 };
@@ -59,8 +80,8 @@ struct EventWait {
 
 }  // namespace work
 
-using Work = std::variant<work::Launch, work::Copy, Fill, work::Callback, work::EventRecord,
-                          work::EventWait>;
+using Work = std::variant<work::Launch, work::Copy, Fill, work::Callback, work::Exchange,
+                          work::EventRecord, work::EventWait>;
 
 // The program waits for work, or asks whether it has finished. Waits that the runtime adds of its
 // own accord, as in a free, are not among these.
@@ -70,6 +91,23 @@ struct Wait {
   };
 
   std::variant<const StreamInfo*, work::EventRecord, ForDevice> target;
+};
+
+// Remembers a call, in case another process turns out to have made one that does not match it.
+class Witness {
+ public:
+  struct Side {
+    const char* function;  // A literal.
+    std::string action;
+  };
+
+  virtual ~Witness() = default;
+
+  // Where the call was made, for the other process's witness. It has at most `limit` bytes.
+  virtual std::string testimony(size_t limit) = 0;
+  // The testimony is empty if the other process had no witness.
+  virtual void report_mismatch(const std::string& message, const std::string& own_action,
+                               const Side& other, const std::string& other_testimony) = 0;
 };
 
 class Observer : public CallObserver {
@@ -107,6 +145,8 @@ class Observer : public CallObserver {
 
   // The workspace size that phase 1 should report. The largest answer counts.
   virtual uint64_t workspace_wanted(const Plan& /*plan*/) { return 0; }
+  // Of the current call.
+  virtual std::shared_ptr<Witness> call_witness() { return nullptr; }
 
   // Just before and just after the stream's queue is given the work; without a stream, around
   // synchronous work. The first may throw to refuse it, and if it does not, the second follows.
@@ -134,6 +174,8 @@ class Observer : public CallObserver {
 void install_observers(const std::vector<Observer*>& observers);
 
 uint64_t workspace_wanted(const Plan& plan);
+// Null unless an observer has one.
+std::shared_ptr<Witness> call_witness();
 
 void submit_observed(const StreamInfo* stream, const Work& work, FunctionRef<void()> give);
 

@@ -14,6 +14,7 @@
 #include "plan/held_queue.h"
 #include "runtime/address_space.h"
 #include "runtime/backend_choice.h"
+#include "runtime/exchange.h"
 #include "runtime/stream.h"
 
 namespace foothill {
@@ -156,9 +157,14 @@ class Ledger {
     return HeldQueue::of_this_thread() == nullptr ? std::exchange(postponed_, {}) : RecordQueue();
   }
 
+  void postpone(RecordQueue unused) {
+    const std::lock_guard guard(lock_);
+    while (unused.size() > 0) postponed_.push(unused.pop());
+  }
+
   void give_up(RecordQueue unused) {
     if (unused.size() == 0) return;
-    drain_all_devices();
+    if (!drain_all_devices(patience_of_free())) return postpone(unused);
     while (unused.size() > 0) {
       Record& record = unused.pop();
       std::unique_lock guard(lock_);

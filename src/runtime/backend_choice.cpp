@@ -1,32 +1,20 @@
-// The one place above the back ends that and the observers that knows which there are.
+// The one place above the back ends and the observers that knows which there are.
 #include "runtime/backend_choice.h"
 
 #include <dlfcn.h>
-
-#include <filesystem>
 
 #include "backend/cpu/cpu_backend.h"
 #include "base/settings.h"
 #include "check/checker.h"
 #include "plan/observer.h"
+#include "runtime/plugins.h"
 #include "trace/tracer.h"
 
 namespace foothill {
 namespace {
 
-// Found while the library loads: the loader's path may be relative, and programs change directory.
-// Never destroyed, since exit handlers may be the first to use the runtime.
-const std::filesystem::path& own_folder = *new std::filesystem::path([] {
-  Dl_info self{};
-  dladdr(reinterpret_cast<const void*>(&backend), &self);
-  std::error_code ignored;
-  return std::filesystem::canonical(self.dli_fname, ignored).parent_path();
-}());
-
 Backend& open_cuda(Backend& host) {
-  const std::string path = own_folder / "libfoothill_cuda.so";
-  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* entry = library != nullptr ? dlsym(library, kOpenBackendSymbol) : nullptr;
+  void* entry = find_in_plugin("libfoothill_cuda.so", kOpenBackendSymbol);
   if (entry == nullptr) {
     fail(ACL_ERROR_RT_NO_DEVICE,
          "FOOTHILL_DEVICE is cuda, but the CUDA plug-in cannot be loaded ({}); build Foothill "

@@ -30,6 +30,7 @@ void Event::record(const Stream& stream) {
   record_ = std::move(fence);
   captured_ = std::move(point);
   recorder_ = &stream.queue();
+  recorders_fault_ = stream.foreign_fault();
 }
 
 void Event::reset() {
@@ -69,6 +70,7 @@ void Event::synchronize(const Deadline& deadline) {
   std::unique_lock lock(events_mutex);
   const std::shared_ptr<Fence> fence = record_;
   const Queue* recorder = recorder_;
+  const std::shared_ptr<const ForeignFault> foreign = recorders_fault_;
   lock.unlock();
   if (fence == nullptr) return;
   const auto reach = [&] {
@@ -80,6 +82,7 @@ void Event::synchronize(const Deadline& deadline) {
     fail(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
          "the event was not reached in time; wait again or for longer");
   }
+  if (const std::optional<Error> fault = foreign->peek()) throw Error(*fault);
 }
 
 void Event::hold(const Stream& stream) {

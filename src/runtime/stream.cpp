@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "base/fork.h"
 #include "plan/held_queue.h"
@@ -47,7 +48,27 @@ Registry& registry() {
 constinit std::atomic<uint64_t> streams_made{0};
 constinit std::atomic<bool> any_was_opened{false};
 
+constinit ForkSafe<std::mutex> foreign_faults_mutex;
+
 }  // namespace
+
+void ForeignFault::post(const Error& fault) {
+  const std::lock_guard lock(foreign_faults_mutex);
+  if (!is_posted_.exchange(true)) fault_ = fault;
+}
+
+std::optional<Error> ForeignFault::peek() const {
+  if (!is_posted_) return std::nullopt;
+  const std::lock_guard lock(foreign_faults_mutex);
+  return fault_;
+}
+
+std::optional<Error> ForeignFault::take() {
+  if (!is_posted_) return std::nullopt;
+  const std::lock_guard lock(foreign_faults_mutex);
+  is_posted_ = false;
+  return std::exchange(fault_, std::nullopt);
+}
 
 Stream::Stream(int device, bool is_default)
     : queue_(backend().make_queue(device)),
@@ -70,6 +91,8 @@ void Stream::finish(const Deadline& deadline) const {
 
 std::optional<Error> Stream::take_fault() const {
   std::optional<Error> fault = queue_->take_fault();
+  // It comes first, as the likely cause of the stream's own.
+  if (std::optional<Error> foreign = foreign_fault_->take()) fault = std::move(foreign);
   fault ? notify(&Observer::fault_taken, info_, *fault) : notify(&Observer::found_no_fault, info_);
   return fault;
 }
@@ -123,8 +146,13 @@ void finish_device(std::optional<int> device, const Deadline& deadline) {
   });
 }
 
-void drain_all_devices() {
-  for_each_stream(std::nullopt, [](const Stream& stream) { stream.drain(kNoDeadline); });
+bool drain_all_devices(const Deadline& deadline) {
+  bool finished = true;
+  for_each_stream(std::nullopt, [&](const Stream& stream) {
+    require_not_held(&stream.queue());
+    finished = finished && stream.queue().drain(deadline);
+  });
+  return finished;
 }
 
 void require_not_held(const Queue* queue) {

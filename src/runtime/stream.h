@@ -17,6 +17,18 @@ struct CaptureSeat {
   size_t member = 0;
 };
 
+// A fault of other work that a stream has yet to report, since its own may depend on that work.
+class ForeignFault {
+ public:
+  void post(const Error& fault);
+  std::optional<Error> peek() const;
+  std::optional<Error> take();
+
+ private:
+  std::atomic<bool> is_posted_{false};
+  std::optional<Error> fault_;
+};
+
 class Stream {
  public:
   Stream(int device, bool is_default);
@@ -25,6 +37,7 @@ class Stream {
   Queue& queue() const { return *queue_; }
   const StreamInfo* info() const { return &info_; }
   CaptureSeat& seat() const { return seat_; }
+  const std::shared_ptr<ForeignFault>& foreign_fault() const { return foreign_fault_; }
 
   // Waits for the work queued so far. Throws on a timeout, and if the caller is what the stream
   // is waiting for.
@@ -42,6 +55,7 @@ class Stream {
   std::unique_ptr<Queue> queue_;
   StreamInfo info_;
   mutable CaptureSeat seat_;
+  std::shared_ptr<ForeignFault> foreign_fault_ = std::make_shared<ForeignFault>();
 };
 
 // Makes a stream, which exists until it is retired and idle. Throws if too many do.
@@ -56,7 +70,8 @@ void for_each_stream(std::optional<int> device, FunctionRef<void(const Stream&)>
 void finish_device(std::optional<int> device, const Deadline& deadline);
 
 // The same for the runtime's own ends, which gives the program no order to rely on.
-void drain_all_devices();
+// Returns whether they finished in time.
+bool drain_all_devices(const Deadline& deadline = kNoDeadline);
 
 // Throws if this thread is in a callback that the queue waits for.
 void require_not_held(const Queue* queue);

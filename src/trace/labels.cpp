@@ -65,6 +65,9 @@ struct Labeller {
   Label operator()(const work::Callback& /*callback*/) const {
     return {"callback", "callback", {}, false};
   }
+  Label operator()(const work::Exchange& exchange) const {
+    return {"collective", exchange.name, {{"call", exchange.description}}};
+  }
   Label operator()(const work::EventRecord& record) const {
     return {"event", "record", {{"event", fmt::format("{}", record.event)}}, false};
   }

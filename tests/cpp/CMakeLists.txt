@@ -40,3 +40,11 @@ target_link_libraries(internal_tests PRIVATE ${layer_objects} foothill_backtrace
 target_include_directories(internal_tests PRIVATE
   "$<TARGET_PROPERTY:foothill_cpu,INTERFACE_INCLUDE_DIRECTORIES>"
   "${PROJECT_BINARY_DIR}/layers/check")
+
+if(TARGET foothill_gloo)
+  foothill_tests(collective)
+  target_sources(collective_tests PRIVATE api/client.cpp check/checked_run.cpp)
+  target_link_libraries(collective_tests PRIVATE
+    Foothill::hccl Foothill::opapi foothill_backtrace nlohmann_json::nlohmann_json GTest::gtest_main)
+  set_source_files_properties(collective/checker_test.cpp PROPERTIES COMPILE_OPTIONS -g1)
+endif()

@@ -8,7 +8,7 @@ from typing import Any
 
 from .headers import Headers
 
-LIBRARY_NAMES = ("libascendcl.so", "libnnopbase.so", "libopapi.so")
+LIBRARY_NAMES = ("libascendcl.so", "libnnopbase.so", "libopapi.so", "libhccl.so")
 
 _STATUS_TYPES = ("aclError", "aclnnStatus")
 _C_TYPES: dict[str, Any] = {

@@ -38,6 +38,7 @@ class CpuBackend final : public Backend {
     release_memory(allocation.data, allocation.size);
   }
   VirtualMemory* virtual_memory() override { return &virtual_memory_; }
+  std::byte* host_address(std::byte* address) override { return address; }
 
   void copy(const Transfer& transfer) override { execute(machine_, transfer); }
   void fill(const Fill& fill) override { execute(machine_, fill); }

@@ -170,6 +170,10 @@ class MaskingBackend final : public Backend {
     return virtual_memory_.exists() ? &virtual_memory_ : nullptr;
   }
 
+  std::byte* host_address(std::byte* address) override {
+    return inner_.host_address(unmask_(address));
+  }
+
   void copy(const Transfer& transfer) override { inner_.copy(unmask_(transfer)); }
   void fill(const Fill& fill) override { inner_.fill(unmask_(fill)); }
 

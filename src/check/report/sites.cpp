@@ -38,8 +38,8 @@ Stack unwind(bool skips_handler) {
 }
 
 bool is_foothills(const Frame& frame) {
-  constexpr std::array kLibraries{"/libascendcl.so", "/libnnopbase.so", "/libopapi.so",
-                                  "/libopapi_math.so"};
+  constexpr std::array kLibraries{"/libascendcl.so",   "/libnnopbase.so", "/libopapi.so",
+                                  "/libopapi_math.so", "/libhccl.so",     "/libhcomm.so"};
   return std::any_of(kLibraries.begin(), kLibraries.end(),
                      [&](const char* library) { return frame.module.ends_with(library); });
 }
@@ -96,6 +96,10 @@ Caller Sites::caller() {
 }
 
 Caller Sites::host_at(const Stack& stack) { return {nullptr, "", intern(stack), {}}; }
+
+Caller Sites::in_other_process(const char* function, std::vector<Frame> frames) {
+  return {function, "", &foreign_sites_.emplace_front(std::move(frames)), {}};
+}
 
 void Sites::forget_call() { current = {}; }
 

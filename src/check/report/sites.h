@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <forward_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,6 +23,8 @@ Stack interrupted_stack();
 class Site {
  public:
   explicit Site(Stack stack) : stack_(std::move(stack)) {}
+  // Of another process.
+  explicit Site(std::vector<Frame> frames) : resolved_(true), frames_(std::move(frames)) {}
 
   // The program's own, innermost first.
   const std::vector<Frame>& frames() const;
@@ -62,6 +65,7 @@ class Sites {
   // The calling thread's current call.
   Caller caller();
   Caller host_at(const Stack& stack);
+  Caller in_other_process(const char* function, std::vector<Frame> frames);
 
   // These keep track of the current call, and need no lock.
   static void forget_call();
@@ -74,6 +78,7 @@ class Sites {
   const Site* intern(const Stack& stack);
 
   std::map<Stack, Site> sites_;
+  std::forward_list<Site> foreign_sites_;
 };
 
 }  // namespace foothill::check

@@ -22,6 +22,7 @@ const char* advice_on_leak(HandleKind kind) {
       return "launch it, or if it is repeatable or unwanted, call aclDestroyAclOpExecutor";
     case HandleKind::kPhysicalMemory: return "free it with aclrtFreePhysical";
     case HandleKind::kGraph: return "destroy it with aclmdlRIDestroy";
+    case HandleKind::kCommunicator: return "destroy it with HcclCommDestroy";
     default: return "call its aclDestroy function, which may come right after the launch";
   }
 }

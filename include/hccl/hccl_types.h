@@ -1,0 +1,80 @@
+/* The types of the collective API. */
+#ifndef FOOTHILL_HCCL_HCCL_TYPES_H_
+#define FOOTHILL_HCCL_HCCL_TYPES_H_
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* aclGetRecentErrMsg explains a failure. The failures' names and numbers are Foothill's own, so a
+ * portable program compares only with HCCL_SUCCESS. */
+typedef enum {
+  HCCL_SUCCESS = 0,
+  HCCL_E_ARGUMENT = 101,    /* An argument or a setting makes no sense. */
+  HCCL_E_RESOURCE = 102,    /* Memory, threads or sockets have run out. */
+  HCCL_E_UNAVAILABLE = 103, /* Gloo is missing. */
+  HCCL_E_LATE = 104,        /* A rank did not take part in time. */
+  HCCL_E_GONE = 105,        /* A rank has ended, or cannot be reached. */
+  HCCL_E_MISMATCH = 106,    /* The ranks' calls do not agree. */
+  HCCL_E_INTERNAL = 107,
+} HcclResult;
+
+/* A communicator: one rank's membership of a group. */
+typedef void* HcclComm;
+
+typedef enum {
+  HCCL_DATA_TYPE_INT8 = 0,
+  HCCL_DATA_TYPE_INT16 = 1,
+  HCCL_DATA_TYPE_INT32 = 2,
+  HCCL_DATA_TYPE_FP16 = 3,
+  HCCL_DATA_TYPE_FP32 = 4,
+  HCCL_DATA_TYPE_INT64 = 5,
+  HCCL_DATA_TYPE_UINT64 = 6,
+  HCCL_DATA_TYPE_UINT8 = 7,
+  HCCL_DATA_TYPE_UINT16 = 8,
+  HCCL_DATA_TYPE_UINT32 = 9,
+  HCCL_DATA_TYPE_FP64 = 10,
+  HCCL_DATA_TYPE_BFP16 = 11,
+} HcclDataType;
+
+typedef enum {
+  HCCL_REDUCE_SUM = 0,
+  HCCL_REDUCE_PROD = 1,
+  HCCL_REDUCE_MAX = 2,
+  HCCL_REDUCE_MIN = 3,
+} HcclReduceOp;
+
+#define HCCL_ROOT_INFO_BYTES 4108
+
+/* Says where a group meets, and is the key that admits to it. */
+typedef struct HcclRootInfoDef {
+  char internal[HCCL_ROOT_INFO_BYTES];
+} HcclRootInfo;
+
+/* Foothill reads none of it. */
+typedef struct HcclCommConfigDef {
+  char reserved[24];
+  uint32_t hcclBufferSize;
+  uint32_t hcclDeterministic;
+} HcclCommConfig;
+
+typedef enum {
+  HCCL_SEND = 0,
+  HCCL_RECV = 1,
+} HcclSendRecvType;
+
+typedef struct HcclSendRecvItemDef {
+  HcclSendRecvType sendRecvType;
+  void* buf;
+  uint64_t count;
+  HcclDataType dataType;
+  uint32_t remoteRank;
+} HcclSendRecvItem;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,156 @@
+// Entry points of the calls that every rank makes.
+#include "collective/collectives.h"
+
+#include "collective/api/arguments.h"
+#include "collective/reduction.h"
+
+using namespace foothill;
+using namespace foothill::collective;
+
+namespace {
+
+Call moving(Kind kind, const char* argument, uint64_t count, const HcclDataType& type) {
+  return {.kind = kind,
+          .dtype = checked_type("dataType", type),
+          .count = checked_count(argument, count)};
+}
+
+Call reducing(Call call, const HcclReduceOp& op) {
+  const int value = enum_value(op);
+  if (value < HCCL_REDUCE_SUM || value > HCCL_REDUCE_MIN) {
+    fail(ACL_ERROR_INVALID_PARAM, "op is {}; pass one of HcclReduceOp", value);
+  }
+  if (!kReducibleTypes.contains(call.dtype)) {
+    fail(ACL_ERROR_INVALID_PARAM, "dataType is {}, which can be moved but not reduced; pass {}",
+         name(call.dtype), to_string(kReducibleTypes));
+  }
+  call.reducer = static_cast<Reducer>(value);
+  return call;
+}
+
+void require_aligned(const work::Exchange::Buffer& buffer, DType dtype) {
+  if (buffer.bytes.empty() || reinterpret_cast<uintptr_t>(buffer.base) % size_of(dtype) == 0)
+    return;
+  fail(ACL_ERROR_INVALID_PARAM, "{} is {}, but {} needs a multiple of {} bytes", buffer.name,
+       buffer.base, name(dtype), size_of(dtype));
+}
+
+void queue(Call call, const void* send, const void* receive, HcclComm comm, aclrtStream stream,
+           uint32_t root = 0) {
+  const auto communicator = find_communicator(comm);
+  call.root = checked_rank("root", root, communicator->group().size());
+  Job job = collective_job(call, communicator->group(), send, receive);
+  if (call.reduces()) {
+    for (const auto& buffer : job.exchange.buffers) require_aligned(buffer, call.dtype);
+  }
+  communicator->queue(std::move(job), stream);
+}
+
+DType common_type(const HcclDataType& send, const HcclDataType& receive) {
+  const DType sent = checked_type("sendType", send);
+  const DType received = checked_type("recvType", receive);
+  if (sent == received) return sent;
+  fail(ACL_ERROR_INVALID_PARAM, "sendType is {}, but recvType is {}; pass the same", name(sent),
+       name(received));
+}
+
+std::vector<int64_t> checked_counts(const char* argument, const void* counts, int size) {
+  std::vector<int64_t> result(size);
+  std::memcpy(result.data(), &required(argument, static_cast<const std::byte*>(counts)),
+              size * sizeof(uint64_t));
+  for (int rank = 0; rank < size; ++rank) {
+    checked_count((std::string(argument) + '[' + std::to_string(rank) + ']').c_str(), result[rank]);
+  }
+  return result;
+}
+
+}  // namespace
+
+HcclResult HcclAllReduce(void* sendBuf, void* recvBuf, uint64_t count, HcclDataType dataType,
+                         HcclReduceOp op, HcclComm comm, aclrtStream stream) {
+  return answered(__func__, [&] {
+    queue(reducing(moving(Kind::kAllReduce, "count", count, dataType), op), sendBuf, recvBuf, comm,
+          stream);
+  });
+}
+
+HcclResult HcclReduce(void* sendBuf, void* recvBuf, uint64_t count, HcclDataType dataType,
+                      HcclReduceOp op, uint32_t root, HcclComm comm, aclrtStream stream) {
+  return answered(__func__, [&] {
+    queue(reducing(moving(Kind::kReduce, "count", count, dataType), op), sendBuf, recvBuf, comm,
+          stream, root);
+  });
+}
+
+HcclResult HcclReduceScatter(void* sendBuf, void* recvBuf, uint64_t recvCount,
+                             HcclDataType dataType, HcclReduceOp op, HcclComm comm,
+                             aclrtStream stream) {
+  return answered(__func__, [&] {
+    queue(reducing(moving(Kind::kReduceScatter, "recvCount", recvCount, dataType), op), sendBuf,
+          recvBuf, comm, stream);
+  });
+}
+
+HcclResult HcclBroadcast(void* buf, uint64_t count, HcclDataType dataType, uint32_t root,
+                         HcclComm comm, aclrtStream stream) {
+  return answered(__func__, [&] {
+    queue(moving(Kind::kBroadcast, "count", count, dataType), buf, buf, comm, stream, root);
+  });
+}
+
+HcclResult HcclAllGather(void* sendBuf, void* recvBuf, uint64_t sendCount, HcclDataType dataType,
+                         HcclComm comm, aclrtStream stream) {
+  return answered(__func__, [&] {
+    queue(moving(Kind::kAllGather, "sendCount", sendCount, dataType), sendBuf, recvBuf, comm,
+          stream);
+  });
+}
+
+HcclResult HcclScatter(void* sendBuf, void* recvBuf, uint64_t count, HcclDataType dataType,
+                       uint32_t root, HcclComm comm, aclrtStream stream) {
+  return answered(__func__, [&] {
+    queue(moving(Kind::kScatter, "count", count, dataType), sendBuf, recvBuf, comm, stream, root);
+  });
+}
+
+HcclResult HcclAlltoAll(const void* sendBuf, uint64_t sendCount, HcclDataType sendType,
+                        const void* recvBuf, uint64_t recvCount, HcclDataType recvType,
+                        HcclComm comm, aclrtStream stream) {
+  return answered(__func__, [&] {
+    const Call call{.kind = Kind::kAllToAll,
+                    .dtype = common_type(sendType, recvType),
+                    .count = checked_count("sendCount", sendCount)};
+    if (recvCount != sendCount) {
+      fail(ACL_ERROR_INVALID_PARAM, "sendCount is {}, but recvCount is {}; pass the same",
+           sendCount, recvCount);
+    }
+    queue(call, sendBuf, recvBuf, comm, stream);
+  });
+}
+
+HcclResult HcclAlltoAllV(const void* sendBuf, const void* sendCounts, const void* sdispls,
+                         HcclDataType sendType, const void* recvBuf, const void* recvCounts,
+                         const void* rdispls, HcclDataType recvType, HcclComm comm,
+                         aclrtStream stream) {
+  return answered(__func__, [&] {
+    const auto communicator = find_communicator(comm);
+    const int size = communicator->group().size();
+    const int rank = communicator->group().rank();
+    const DType dtype = common_type(sendType, recvType);
+    const Parts send{sendBuf, checked_counts("sendCounts", sendCounts, size),
+                     checked_counts("sdispls", sdispls, size)};
+    const Parts receive{recvBuf, checked_counts("recvCounts", recvCounts, size),
+                        checked_counts("rdispls", rdispls, size)};
+    if (send.counts[rank] != receive.counts[rank]) {
+      fail(ACL_ERROR_INVALID_PARAM,
+           "rank {} sends itself {} elements, but expects {}; pass the same", rank,
+           send.counts[rank], receive.counts[rank]);
+    }
+    communicator->queue(all_to_all_job(dtype, send, receive), stream);
+  });
+}
+
+HcclResult HcclBarrier(HcclComm comm, aclrtStream stream) {
+  return answered(__func__,
+                  [&] { queue({.kind = Kind::kBarrier}, nullptr, nullptr, comm, stream); });
+}

@@ -1,0 +1,159 @@
+// The only file that knows Gloo.
+#include <gloo/allgather.h>
+#include <gloo/allreduce.h>
+#include <gloo/alltoallv.h>
+#include <gloo/broadcast.h>
+#include <gloo/reduce.h>
+#include <gloo/rendezvous/context.h>
+#include <gloo/transport/tcp/device.h>
+
+#include "collective/mesh.h"
+
+namespace foothill::collective {
+namespace {
+
+using Buffer = std::unique_ptr<gloo::transport::UnboundBuffer>;
+
+// The top byte of a slot tells Gloo's algorithms apart, which use the small values.
+constexpr uint64_t kMessageSlots = uint64_t{0x46} << 56U;
+constexpr uint64_t kProbeSlot = uint64_t{0x47} << 56U;
+
+class GlooStore final : public gloo::rendezvous::Store {
+ public:
+  explicit GlooStore(collective::Store& store) : store_(store) {}
+
+  void set(const std::string& key, const std::vector<char>& data) override {
+    store_.set(key, {data.begin(), data.end()});
+  }
+  std::vector<char> get(const std::string& key) override {
+    const std::string value = store_.get(key);
+    return {value.begin(), value.end()};
+  }
+  using gloo::rendezvous::Store::wait;
+  void wait(const std::vector<std::string>& keys) override {
+    for (const std::string& key : keys) store_.get(key);
+  }
+
+ private:
+  collective::Store& store_;
+};
+
+class GlooDelivery final : public Delivery {
+ public:
+  GlooDelivery(Buffer buffer, bool sends, int peer, uint64_t slot)
+      : buffer_(std::move(buffer)), sends_(sends) {
+    try {
+      sends ? buffer_->send(peer, slot) : buffer_->recv(peer, slot);
+    } catch (const gloo::IoException&) {
+      is_lost_ = true;
+    }
+  }
+
+  bool is_lost() const { return is_lost_; }
+
+  bool wait(Milliseconds timeout) override try {
+    return !is_lost_ && (sends_ ? buffer_->waitSend(timeout) : buffer_->waitRecv(timeout));
+  } catch (const gloo::IoException&) {
+    return false;
+  }
+
+ private:
+  Buffer buffer_;
+  bool sends_;
+  bool is_lost_ = false;
+};
+
+class GlooMesh final : public Mesh {
+ public:
+  explicit GlooMesh(std::shared_ptr<gloo::Context> context) : context_(std::move(context)) {}
+
+  void all_reduce(Bytes data, const Reduction& reduction) override {
+    gloo::AllreduceOptions options(context_);
+    set_reduced(options, data, reduction);
+    gloo::allreduce(options);
+  }
+
+  void reduce(Bytes data, const Reduction& reduction, int root) override {
+    gloo::ReduceOptions options(context_);
+    set_reduced(options, data, reduction);
+    options.setRoot(root);
+    gloo::reduce(options);
+  }
+
+  void broadcast(Bytes data, int root) override {
+    gloo::BroadcastOptions options(context_);
+    options.setOutput(data.data(), data.size());
+    options.setRoot(root);
+    gloo::broadcast(options);
+  }
+
+  void all_gather(Bytes data) override {
+    gloo::AllgatherOptions options(context_);
+    options.setOutput(data.data(), data.size());
+    gloo::allgather(options);
+  }
+
+  void all_to_all(Bytes in, const std::vector<int64_t>& in_sizes, Bytes out,
+                  const std::vector<int64_t>& out_sizes) override {
+    gloo::AlltoallvOptions options(context_);
+    options.setInput(in.data(), in_sizes);
+    options.setOutput(out.data(), out_sizes);
+    gloo::alltoallv(options);
+  }
+
+  std::unique_ptr<Delivery> send(int peer, uint64_t channel, Bytes data) override {
+    return std::make_unique<GlooDelivery>(buffer_of(data), true, peer, kMessageSlots | channel);
+  }
+  std::unique_ptr<Delivery> receive(int peer, uint64_t channel, Bytes data) override {
+    return std::make_unique<GlooDelivery>(buffer_of(data), false, peer, kMessageSlots | channel);
+  }
+
+  std::vector<int> sever() override {
+    std::vector<int> closed;
+    for (int peer = 0; peer < context_->size; ++peer) {
+      if (peer == context_->rank) continue;
+      if (GlooDelivery(buffer_of({}), true, peer, kProbeSlot).is_lost()) closed.push_back(peer);
+    }
+    // A wait that times out closes all connections and wakes all waits. closeConnections wakes
+    // none.
+    try {
+      buffer_of({})->waitRecv(Milliseconds(0));
+    } catch (const gloo::IoException&) {
+      return closed;
+    }
+    return closed;
+  }
+
+ private:
+  Buffer buffer_of(Bytes data) { return context_->createUnboundBuffer(data.data(), data.size()); }
+
+  // Gloo wants a type only for its size.
+  template <class Options>
+  void set_reduced(Options& options, Bytes data, const Reduction& reduction) {
+    switch (reduction.element_size) {
+      case 1: options.template setOutput<uint8_t>(buffer_of(data)); break;
+      case 2: options.template setOutput<uint16_t>(buffer_of(data)); break;
+      case 4: options.template setOutput<uint32_t>(buffer_of(data)); break;
+      default: options.template setOutput<uint64_t>(buffer_of(data)); break;
+    }
+    options.setReduceFunction(reduction.combine);
+  }
+
+  std::shared_ptr<gloo::Context> context_;
+};
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] Mesh* foothill_connect_mesh(const MeshOptions& options,
+                                                                      Store& store) {
+  std::shared_ptr<gloo::transport::Device> device =
+      gloo::transport::tcp::CreateDevice(options.address.c_str());
+  const auto context = std::make_shared<gloo::rendezvous::Context>(options.rank, options.size);
+  context->setTimeout(options.connect_timeout);
+  GlooStore addresses(store);
+  context->connectFullMesh(addresses, device);
+  context->setTimeout(options.timeout);
+  return new GlooMesh(context);
+}
+
+}  // namespace foothill::collective

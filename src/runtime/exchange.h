@@ -1,0 +1,29 @@
+// Work that a stream does together with other processes.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "base/shared.h"
+#include "plan/observer.h"
+
+namespace foothill {
+
+// Gets the exchange's buffers, in their order, as the host can use them.
+using Exchanger = std::function<void(std::span<const std::span<std::byte>> buffers)>;
+
+// Checks the buffers, and queues the work on a stream of `device`. If it throws there, what it
+// should have written is filled with 0xFF, and every stream of the device reports the fault.
+FOOTHILL_SHARED void queue_exchange(const work::Exchange& exchange, int device, aclrtStream stream,
+                                    Exchanger exchanger);
+
+// That of the thread's context, which it must have.
+FOOTHILL_SHARED int current_device();
+
+// Says that a rank lives on the device, and throws if there is no such device.
+FOOTHILL_SHARED void seat_rank(int device);
+
+// Where ranks share the process, one's stream may be waiting for the very thread that frees.
+Deadline patience_of_free();
+
+}  // namespace foothill
