@@ -24,7 +24,7 @@ ACL_FUNC_VISIBILITY HcclResult HcclCommInitRootInfoConfig(uint32_t nRanks,
 ACL_FUNC_VISIBILITY HcclResult HcclCommInitAll(uint32_t ndev, int32_t* devices, HcclComm* comms);
 
 /* A group of some of comm's ranks. Only they call this, all with the same rankIds and subCommId.
- * rankIds[subCommRankId] is the caller. */
+ * rankIds[subCommRankId] is the caller. If they disagree, or one is late, comm fails too. */
 ACL_FUNC_VISIBILITY HcclResult HcclCreateSubCommConfig(HcclComm* comm, uint32_t rankNum,
                                                        uint32_t* rankIds, uint64_t subCommId,
                                                        uint32_t subCommRankId,
@@ -88,7 +88,8 @@ ACL_FUNC_VISIBILITY HcclResult HcclBatchSendRecv(HcclSendRecvItem* sendRecvInfo,
                                                  HcclComm comm, aclrtStream stream);
 
 /* The thread's sends and receives between these two are queued by the second, as one batch for
- * each communicator and stream. The pairs nest. */
+ * each stream. A stream then takes those of one communicator, and all that go to one rank, or come
+ * from one, take one stream. The pairs nest. */
 ACL_FUNC_VISIBILITY HcclResult HcclGroupStart(void);
 ACL_FUNC_VISIBILITY HcclResult HcclGroupEnd(void);
 

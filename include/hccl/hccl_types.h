@@ -37,6 +37,9 @@ typedef enum {
   HCCL_DATA_TYPE_UINT32 = 9,
   HCCL_DATA_TYPE_FP64 = 10,
   HCCL_DATA_TYPE_BFP16 = 11,
+  /* These two are moved, but not reduced. */
+  HCCL_DATA_TYPE_FP8E4M3 = 15,
+  HCCL_DATA_TYPE_FP8E5M2 = 16,
 } HcclDataType;
 
 typedef enum {

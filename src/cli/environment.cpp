@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <set>
 
 #include "base/text.h"
 #include "cli/failure.h"
@@ -55,12 +56,14 @@ Variables tree_variables() {
 }
 
 Variables settings_in_effect() {
+  static const std::set<std::string> kVendorsSettings{"ASCEND_RT_VISIBLE_DEVICES", "HCCL_IF_IP",
+                                                      "HCCL_SOCKET_IFNAME", "HCCL_CONNECT_TIMEOUT",
+                                                      "HCCL_EXEC_TIMEOUT"};
   Variables found;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string name(split(*entry, '=').front());
     const std::string value = variable(name.c_str());
-    const bool is_setting = name.starts_with("FOOTHILL_") || name.starts_with("HCCL_") ||
-                            name == "ASCEND_RT_VISIBLE_DEVICES";
+    const bool is_setting = name.starts_with("FOOTHILL_") || kVendorsSettings.contains(name);
     if (is_setting && !value.empty()) found[name] = value;
   }
   return found;

@@ -97,6 +97,7 @@ void check_spelling(std::vector<std::string>& warnings) {
     return nullptr;
   });
   for (const auto& [name, value] : unread) {
+    if (!name.starts_with("FOOTHILL_")) continue;
     warnings.push_back(foothill::quoted(name) + " is no setting of Foothill; check its spelling");
   }
 }

@@ -16,7 +16,7 @@ if(NOT FOOTHILL_GLOO_INCLUDE_DIR OR NOT FOOTHILL_GLOO_LIBRARY)
   return()
 endif()
 
-add_library(foothill_gloo MODULE gloo/gloo_mesh.cpp)
+add_library(foothill_gloo MODULE gloo/gloo_mesh.cpp gloo/sockets.cpp gloo/watched_transport.cpp)
 add_dependencies(foothill_product foothill_gloo)
 add_dependencies(hccl foothill_gloo)
 target_include_directories(foothill_gloo PRIVATE "${PROJECT_BINARY_DIR}/layers/collective")

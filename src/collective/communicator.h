@@ -19,7 +19,7 @@ using Buffers = std::span<const Bytes>;
 // What a stream is to do for a call.
 struct Job {
   work::Exchange exchange;
-  std::vector<Lane> lanes;
+  std::vector<Lane> lanes;  // In rising order.
   // `number` counts the jobs of the first lane from 1. The witness may be null.
   std::function<void(Group& group, Buffers buffers, uint64_t number, Witness* witness)> run;
 };
@@ -39,9 +39,12 @@ class Communicator {
 
  private:
   struct Tail {
+    std::mutex mutex;  // Held while queueing, which waits if the stream is full.
     std::shared_future<void> finished;
     uint64_t jobs = 0;
   };
+
+  Tail& tail_of(Lane lane);
 
   std::shared_ptr<Group> group_;
   int device_;

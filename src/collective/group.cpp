@@ -5,13 +5,31 @@
 #include <set>
 #include <tuple>
 
+#include "base/fork.h"
 #include "collective/faults.h"
 #include "collective/ranks.h"
 
 namespace foothill::collective {
+namespace {
+
+void sever_if_possible(Mesh& mesh) try { mesh.sever(); } catch (const std::bad_alloc&) {
+  return;  // The other ranks run out of time instead.
+}
+
+}  // namespace
+
+Group::Group(int rank, int size, std::unique_ptr<Mesh> mesh, std::chrono::seconds timeout)
+    : rank_(rank), size_(size), mesh_(std::move(mesh)), timeout_(timeout) {
+  enrol_for_fork(mesh_.get(),
+                 {.try_lock = [](void*) { return true; },
+                  .unlock = [](void*) {},
+                  .prepare_to_fork = [](void*) {},
+                  .restart_in_child = [](void* own) { static_cast<Mesh*>(own)->disown(); }});
+}
 
 // Gloo's thread does not exist in the child of a fork, and the connections are the parent's.
 Group::~Group() {
+  withdraw_from_fork(mesh_.get());
   if (getpid() != owner_) std::ignore = mesh_.release();
 }
 
@@ -23,23 +41,46 @@ std::vector<int> Group::peers() const {
   return others;
 }
 
-void Group::attempt(const char* function, FunctionRef<void()> work) {
-  const auto give_up = [&](aclError status, const char* cause) {
-    std::call_once(failing_, [&] {
-      failure_.emplace(status, fmt::format("{} on rank {}: {}", function, rank_, cause));
-      has_failed_ = true;
-    });
-    mesh_->sever();
+std::optional<Error> Group::failure_of(const char* function, FunctionRef<void()> work) const {
+  const auto error = [&](aclError status, const char* cause) {
+    try {
+      return Error(status, fmt::format("{} on rank {}: {}", function, rank_, cause));
+    } catch (const std::bad_alloc&) {
+      return no_memory_;
+    }
   };
   try {
-    if (!has_failed_) return work();
-  } catch (const Error& error) {
-    give_up(error.status(), error.what());
+    work();
+    return std::nullopt;
+  } catch (const Error& thrown) {
+    return error(thrown.status(), thrown.what());
   } catch (const std::bad_alloc&) {
-    give_up(ACL_ERROR_RT_MEMORY_ALLOCATION, "the host is out of memory");
-  } catch (const std::exception& error) {
-    give_up(ACL_ERROR_RT_INTERNAL_ERROR, error.what());
+    return no_memory_;
+  } catch (const std::exception& thrown) {
+    return error(ACL_ERROR_RT_INTERNAL_ERROR, thrown.what());
   }
+}
+
+// One stream's failure closes the connections under the others, so all are heard, and a closed
+// connection is the cause only if none has another.
+void Group::attempt(const char* function, FunctionRef<void()> work) {
+  std::unique_lock lock(mutex_);
+  if (!failure_) {
+    ++attempts_;
+    lock.unlock();
+    const std::optional<Error> own = failure_of(function, work);
+    if (own) sever_if_possible(*mesh_);
+    lock.lock();
+    if (own && (!failure_ || (failure_->status() == kGone && own->status() != kGone))) {
+      failure_ = own;
+    }
+    if (--attempts_ == 0 && failure_) {
+      has_failed_ = true;
+      settled_.notify_all();
+    }
+    if (!own) return;
+  }
+  settled_.wait(lock, [&] { return has_failed_.load(); });
   throw Error(failure_.value());
 }
 
@@ -77,12 +118,7 @@ void Group::require_usable() const {
 }
 
 Post::~Post() {
-  if (incoming_.empty() && outgoing_.empty()) return;
-  try {
-    group_.mesh().sever();
-  } catch (const std::bad_alloc&) {
-    return;
-  }
+  if (!incoming_.empty() || !outgoing_.empty()) sever_if_possible(group_.mesh());
 }
 
 void Post::send(int peer, uint64_t channel, Bytes data) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -28,8 +29,7 @@ constexpr uint64_t channel(Purpose purpose, uint64_t detail = 0) {
 // rest.
 class Group {
  public:
-  Group(int rank, int size, std::unique_ptr<Mesh> mesh, std::chrono::seconds timeout)
-      : rank_(rank), size_(size), mesh_(std::move(mesh)), timeout_(timeout) {}
+  Group(int rank, int size, std::unique_ptr<Mesh> mesh, std::chrono::seconds timeout);
   ~Group();
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;
@@ -52,14 +52,21 @@ class Group {
   void require_usable() const;
 
  private:
+  // Null if the work succeeds.
+  std::optional<Error> failure_of(const char* function, FunctionRef<void()> work) const;
+
   const int rank_;
   const int size_;
   std::unique_ptr<Mesh> mesh_;
   const std::chrono::seconds timeout_;
   const pid_t owner_ = getpid();
+  const Error no_memory_{ACL_ERROR_RT_MEMORY_ALLOCATION, "a collective ran out of host memory"};
 
-  std::once_flag failing_;
+  std::mutex mutex_;
+  std::condition_variable settled_;
+  int attempts_ = 0;  // Those under way.
   std::optional<Error> failure_;
+  // Once set, failure_ no longer changes.
   std::atomic<bool> has_failed_{false};
 };
 

@@ -40,16 +40,40 @@ std::unique_ptr<Mesh> connect(const MeshOptions& options, Store& store) try {
   fail(kGone, "all ranks arrived, but they cannot connect to each other ({})", error.what());
 }
 
-// No rank may leave the rendezvous while another still reads from it.
-void await_all_connected(Group& group, std::chrono::seconds timeout) {
+std::string passwords_key(int rank) { return "passwords of " + std::to_string(rank); }
+
+// One for each rank to hear from this one.
+std::vector<Secret> publish_passwords(Store& store, int rank, int size) {
+  std::vector<Secret> passwords(size);
+  std::ranges::generate(passwords, random_secret);
+  store.set(passwords_key(rank),
+            {reinterpret_cast<const char*>(passwords.data()), passwords.size() * sizeof(Secret)});
+  return passwords;
+}
+
+// Gloo takes whoever reaches a port first for the rank, so each proves that it is in the
+// rendezvous. This also keeps every rank there while another still reads from it.
+void swap_passwords(Group& group, Store& store, std::span<Secret> own,
+                    std::chrono::seconds timeout) {
+  std::vector<Secret> expected(group.size());
+  std::vector<Secret> heard(group.size());
+  for (const int peer : group.peers()) {
+    store.get(passwords_key(peer))
+        .copy(reinterpret_cast<char*>(&expected[peer]), sizeof(Secret),
+              group.rank() * sizeof(Secret));
+  }
   Post post(group);
   for (const int peer : group.peers()) {
-    post.receive(peer, channel(Purpose::kHeader), {});
-    post.send(peer, channel(Purpose::kHeader), {});
+    post.receive(peer, channel(Purpose::kHeader), bytes_of(heard[peer]));
+    post.send(peer, channel(Purpose::kHeader), bytes_of(own[peer]));
   }
   if (const std::vector<int> late = post.finish(timeout); !late.empty()) {
     fail(kLate, "{} arrived, but did not connect to all others within {} s", name_ranks(late),
          timeout.count());
+  }
+  for (const int peer : group.peers()) {
+    if (are_equal(heard[peer], expected[peer])) continue;
+    fail(kGone, "a program without the root info connected in the place of rank {}", peer);
   }
 }
 
@@ -60,9 +84,10 @@ std::future<Joined> start_joining(const Invitation& invitation, int rank, int si
     Guest guest(invitation, rank, size, settings);
     const MeshOptions options{rank, size, settings.interface.host(), settings.connect_timeout,
                               settings.timeout};
+    std::vector<Secret> passwords = publish_passwords(guest, rank, size);
     const auto group =
         std::make_shared<Group>(rank, size, connect(options, guest), settings.timeout);
-    await_all_connected(*group, settings.connect_timeout);
+    swap_passwords(*group, guest, passwords, settings.connect_timeout);
     return std::make_shared<Communicator>(group, device, invitation.group);
   });
 }

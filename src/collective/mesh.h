@@ -61,6 +61,9 @@ class Mesh {
   // Closes every connection, which ends the waits of this rank and of the others. Returns the
   // ranks whose connections were closed already.
   virtual std::vector<int> sever() = 0;
+
+  // In the child of a fork: closes its copies of the connections, which would keep them open.
+  virtual void disown() = 0;
 };
 
 struct MeshOptions {

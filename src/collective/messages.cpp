@@ -93,7 +93,7 @@ Job messages_job(const char* function, std::vector<Message> messages, int rank) 
     exchange.description += arguments_of(message.call, message.peer);
     exchange.buffers.push_back(
         {message.name, message.data, {0, message.call.bytes()}, !message.sends()});
-    lanes.insert(message_lane(message.peer, message.sends()));
+    lanes.insert(message.lane());
   }
   Pairs pairs = pair_own(messages, rank);
   return {std::move(exchange),

@@ -13,6 +13,7 @@ struct Message {
   const void* data;
 
   bool sends() const { return call.kind == Kind::kSend; }
+  Lane lane() const { return message_lane(peer, sends()); }
 };
 
 // They proceed together. Throws unless those of the rank to itself come in matching pairs.

@@ -1,7 +1,6 @@
 #include "runtime/exchange.h"
 
 #include <atomic>
-#include <bit>
 
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
@@ -20,8 +19,7 @@ constexpr uint8_t kSpoiled = 0xFF;
 
 constexpr std::chrono::milliseconds kPatienceOfFree{20};
 
-static_assert(kMaxDevices <= 64);
-constinit std::atomic<uint64_t> devices_with_ranks{0};
+constinit std::atomic<bool> has_ranks{false};
 
 void copy_bytes(std::byte* target, const std::byte* source, int64_t size) {
   backend().copy({target, size, source, size, size, 1});
@@ -96,11 +94,11 @@ int current_device() { return current_context().device; }
 
 void seat_rank(int device) {
   check_device("a device", device);
-  devices_with_ranks |= uint64_t{1} << device;
+  has_ranks = true;
 }
 
 Deadline patience_of_free() {
-  if (std::popcount(devices_with_ranks.load()) < 2) return kNoDeadline;
+  if (!has_ranks) return kNoDeadline;
   return Clock::now() + kPatienceOfFree;
 }
 

@@ -23,7 +23,7 @@ FOOTHILL_SHARED int current_device();
 // Says that a rank lives on the device, and throws if there is no such device.
 FOOTHILL_SHARED void seat_rank(int device);
 
-// Where ranks share the process, one's stream may be waiting for the very thread that frees.
+// In a process with ranks, a stream may be waiting for the next call of the very thread that frees.
 Deadline patience_of_free();
 
 }  // namespace foothill

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -26,7 +27,8 @@ def free_port():
 
 
 def start(*command, **settings):
-    environment = {"OMP_NUM_THREADS": 1, "FOOTHILL_THREADS": 1, **settings}
+    environment = {"OMP_NUM_THREADS": 1, "FOOTHILL_THREADS": 1, "FOOTHILL_DEVICE_COUNT": 1}
+    environment |= settings
     return subprocess.Popen(
         [str(word) for word in command],
         env={**os.environ, **{name: str(value) for name, value in environment.items()}},
@@ -73,18 +75,20 @@ def test_two_ranks_are_traced_and_give_the_checker_no_error(tmp_path):
     assert output.count("of 2 is done") == 2
     traces = [json.loads(path.read_text())["traceEvents"] for path in tmp_path.iterdir()]
     calls = [
-        {(event["name"], event["args"]["call"]) for event in events if event.get("cat") == "collective"}
+        {
+            (event["name"], event["args"]["call"])
+            for event in events
+            if event.get("cat") == "collective"
+        }
         for events in traces
     ]
     assert sum(("HcclReduce", "10 bfloat16, max, root 1") in each for each in calls) == 2
 
 
 def test_the_example():
-    *_, loss, _, ranks, _ = (
-        next(line for line in torchrun("run", 2, EXAMPLE).splitlines() if "step 300" in line)
-    ).split()
-    assert float(loss) < 0.01
-    assert ranks == "2"
+    losses = re.findall(r"step \d+: loss (\S+) over 2 ranks", torchrun("run", 2, EXAMPLE))
+    assert len(losses) == 4
+    assert float(losses[-1]) < float(losses[0]) / 50
 
 
 def test_a_mismatch_is_an_error_and_a_finding():
@@ -119,7 +123,11 @@ def hosts():
         except (FileNotFoundError, subprocess.CalledProcessError) as error:
             pytest.skip(f"network namespaces cannot be made: {error}")
         for number, name in enumerate(names, 1):
-            for step in f"addr add 192.0.2.{number}/24 dev wire", "link set wire up", "link set lo up":
+            for step in (
+                f"addr add 192.0.2.{number}/24 dev wire",
+                "link set wire up",
+                "link set lo up",
+            ):
                 subprocess.run(["ip", "-n", name, *step.split()], check=True)
         yield names
 

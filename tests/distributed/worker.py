@@ -16,9 +16,10 @@ from torch.nn.parallel import DistributedDataParallel
 RANK, SIZE = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
 OP = dist.ReduceOp
 REDUCTIONS = {OP.SUM: torch.sum, OP.PRODUCT: torch.prod, OP.MAX: torch.amax, OP.MIN: torch.amin}
-REDUCED = [torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64]
-REDUCED += [torch.float16, torch.bfloat16, torch.float32, torch.float64]
-MOVED = [*REDUCED, torch.bool, torch.uint16, torch.uint32, torch.uint64]
+# torch-npu itself refuses to reduce others.
+REDUCED = [torch.int8, torch.int16, torch.int32, torch.int64]
+REDUCED += [torch.float16, torch.bfloat16, torch.float32]
+MOVED = [*REDUCED, torch.float64, torch.bool, torch.uint8, torch.uint16, torch.uint32, torch.uint64]
 MOVED += [torch.float8_e4m3fn, torch.float8_e5m2]
 
 
@@ -51,6 +52,8 @@ def reductions():
             same(part, expected[RANK])
     dist.all_reduce(own := everyones()[RANK].npu(), OP.AVG)
     same(own, everyones().mean(0))
+    dist.all_reduce(own := everyones(torch.bool)[RANK].npu(), OP.MIN)
+    same(own, everyones(torch.bool).all(0))
 
 
 def movements():

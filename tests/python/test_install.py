@@ -16,6 +16,7 @@ from pyacl.library import LIBRARY_NAMES
 CONSUMER = Path(__file__).parent / "consumer"
 INCLUDE = installed_tree() / "include"
 HEADERS = sorted(str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*.h"))
+USED_BY_THE_APP = {"libascendcl.so", "libnnopbase.so", "libopapi.so"}
 SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|pthread|stdc\+\+|gcc_s)\.so|ld-linux")
 OWN_SYMBOL = re.compile(r"_Z(T[VISHW])?NK?8foothill")
 
@@ -48,7 +49,7 @@ def assert_works(program, output):
     recorded = {
         name for name in dynamic_entries(program, "NEEDED") if not SYSTEM_LIBRARY.match(name)
     }
-    assert recorded == set(LIBRARY_NAMES)
+    assert recorded == USED_BY_THE_APP
 
 
 def copy_tree(target):
@@ -67,7 +68,7 @@ def test_plain_compiler_command(tree, tmp_path, operator_library):
     run_with_set_env(tree, "g++", CONSUMER / "app.cpp", *paths, *libraries, "-o", app)
     assert_works(app, run_with_set_env(tree, app))
     loaded = run_with_set_env(tree, "ldd", app)
-    assert all(f"{name} => {tree}/lib64/{name}" in loaded for name in LIBRARY_NAMES), loaded
+    assert all(f"{name} => {tree}/lib64/{name}" in loaded for name in USED_BY_THE_APP), loaded
 
 
 def test_set_env_names_the_tree_where_it_now_is(tree):

@@ -56,6 +56,8 @@ DType checked_type(const char* argument, const HcclDataType& type) {
     case HCCL_DATA_TYPE_BFP16: return DType::kBF16;
     case HCCL_DATA_TYPE_FP32: return DType::kF32;
     case HCCL_DATA_TYPE_FP64: return DType::kF64;
+    case HCCL_DATA_TYPE_FP8E4M3: return DType::kF8E4M3;
+    case HCCL_DATA_TYPE_FP8E5M2: return DType::kF8E5M2;
     default:
       fail(ACL_ERROR_INVALID_PARAM, "{} is {}; pass one of HcclDataType", argument,
            enum_value(type));

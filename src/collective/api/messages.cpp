@@ -34,11 +34,31 @@ struct Batch {
 thread_local int64_t depth = 0;
 thread_local std::vector<Batch> held;
 
+// Otherwise one would wait for the other, which could deadlock, or change the order of messages.
+void require_independent(const Batch& a, const Batch& b) {
+  if (a.stream == b.stream) {
+    fail(ACL_ERROR_INVALID_PARAM,
+         "since HcclGroupStart, stream has messages of another communicator; give each its own");
+  }
+  if (a.communicator != b.communicator) return;
+  const auto shared =
+      std::ranges::find_first_of(a.messages, b.messages, {}, &Message::lane, &Message::lane);
+  if (shared == a.messages.end()) return;
+  fail(ACL_ERROR_INVALID_PARAM,
+       "since HcclGroupStart, another stream has a message {} rank {}; put them all on one",
+       shared->sends() ? "to" : "from", shared->peer);
+}
+
 void queue_or_hold(const char* function, Batch batch) {
   if (depth == 0) return batch.queue(function);
-  const auto same = std::find_if(held.begin(), held.end(), [&](const Batch& other) {
-    return other.communicator == batch.communicator && other.stream == batch.stream;
-  });
+  auto same = held.end();
+  for (auto other = held.begin(); other != held.end(); ++other) {
+    if (other->communicator == batch.communicator && other->stream == batch.stream) {
+      same = other;
+    } else {
+      require_independent(*other, batch);
+    }
+  }
   if (same == held.end()) return held.push_back(std::move(batch));
   same->messages.insert(same->messages.end(), batch.messages.begin(), batch.messages.end());
 }

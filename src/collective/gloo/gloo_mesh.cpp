@@ -1,4 +1,4 @@
-// The only file that knows Gloo.
+// The plug-in. Only this folder knows Gloo.
 #include <gloo/allgather.h>
 #include <gloo/allreduce.h>
 #include <gloo/alltoallv.h>
@@ -6,17 +6,25 @@
 #include <gloo/reduce.h>
 #include <gloo/rendezvous/context.h>
 #include <gloo/transport/tcp/device.h>
+#include <pthread.h>
 
+#include <future>
+
+#include "collective/gloo/watched_transport.h"
 #include "collective/mesh.h"
 
 namespace foothill::collective {
 namespace {
 
-using Buffer = std::unique_ptr<gloo::transport::UnboundBuffer>;
-
 // The top byte of a slot tells Gloo's algorithms apart, which use the small values.
 constexpr uint64_t kMessageSlots = uint64_t{0x46} << 56U;
 constexpr uint64_t kProbeSlot = uint64_t{0x47} << 56U;
+
+// Each segment costs a round of notifications and wake-ups. Gloo's default is a quarter of this.
+constexpr size_t kSegmentBytes = size_t{4} << 20U;
+
+// Gloo waits for a connection this many times as long as it is told to.
+constexpr int kConnectFactor = 5;
 
 class GlooStore final : public gloo::rendezvous::Store {
  public:
@@ -36,6 +44,33 @@ class GlooStore final : public gloo::rendezvous::Store {
 
  private:
   collective::Store& store_;
+};
+
+// Gloo's thread spins while another holds a connection's lock. If it wakes up on that one's CPU and
+// preempts it, both lose a time slice. A batch thread does not preempt, and it inherits the policy.
+std::shared_ptr<gloo::transport::Device> create_device(const std::string& address) {
+  const auto create = [&] {
+    const sched_param priority{};
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &priority);
+    pthread_setname_np(pthread_self(), "foothill-gloo");
+    return gloo::transport::tcp::CreateDevice(address.c_str());
+  };
+  return std::async(std::launch::async, create).get();
+}
+
+class WatchedContext final : public gloo::rendezvous::Context {
+ public:
+  WatchedContext(const MeshOptions& options, Store& store) : Context(options.rank, options.size) {
+    std::shared_ptr<gloo::transport::Device> device = create_device(options.address);
+    setTimeout(options.connect_timeout / kConnectFactor);
+    GlooStore addresses(store);
+    connectFullMesh(addresses, device);
+    setTimeout(options.timeout);
+    transportContext_ =
+        std::make_shared<WatchedTransport>(transportContext_, find_sockets(*this, store));
+  }
+
+  WatchedTransport& transport() const { return static_cast<WatchedTransport&>(*transportContext_); }
 };
 
 class GlooDelivery final : public Delivery {
@@ -65,11 +100,12 @@ class GlooDelivery final : public Delivery {
 
 class GlooMesh final : public Mesh {
  public:
-  explicit GlooMesh(std::shared_ptr<gloo::Context> context) : context_(std::move(context)) {}
+  explicit GlooMesh(std::shared_ptr<WatchedContext> context) : context_(std::move(context)) {}
 
   void all_reduce(Bytes data, const Reduction& reduction) override {
     gloo::AllreduceOptions options(context_);
     set_reduced(options, data, reduction);
+    options.setMaxSegmentSize(kSegmentBytes);
     gloo::allreduce(options);
   }
 
@@ -114,14 +150,13 @@ class GlooMesh final : public Mesh {
       if (peer == context_->rank) continue;
       if (GlooDelivery(buffer_of({}), true, peer, kProbeSlot).is_lost()) closed.push_back(peer);
     }
-    // A wait that times out closes all connections and wakes all waits. closeConnections wakes
-    // none.
-    try {
-      buffer_of({})->waitRecv(Milliseconds(0));
-    } catch (const gloo::IoException&) {
-      return closed;
-    }
-    return closed;
+    context_->transport().close();
+    const std::optional<int> cutter = context_->transport().cutter();
+    return cutter ? std::vector{*cutter} : closed;
+  }
+
+  void disown() override {
+    for (const BorrowedSocket& socket : context_->transport().sockets()) socket.disown();
   }
 
  private:
@@ -139,21 +174,14 @@ class GlooMesh final : public Mesh {
     options.setReduceFunction(reduction.combine);
   }
 
-  std::shared_ptr<gloo::Context> context_;
+  std::shared_ptr<WatchedContext> context_;
 };
 
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] Mesh* foothill_connect_mesh(const MeshOptions& options,
                                                                       Store& store) {
-  std::shared_ptr<gloo::transport::Device> device =
-      gloo::transport::tcp::CreateDevice(options.address.c_str());
-  const auto context = std::make_shared<gloo::rendezvous::Context>(options.rank, options.size);
-  context->setTimeout(options.connect_timeout);
-  GlooStore addresses(store);
-  context->connectFullMesh(addresses, device);
-  context->setTimeout(options.timeout);
-  return new GlooMesh(context);
+  return new GlooMesh(std::make_shared<WatchedContext>(options, store));
 }
 
 }  // namespace foothill::collective

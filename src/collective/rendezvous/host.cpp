@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <poll.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -20,13 +19,6 @@ namespace {
 
 // Beyond this many who have not shown the secret, the oldest is dropped.
 constexpr size_t kMaxStrangers = kMaxRanks;
-
-// In constant time.
-bool are_equal(const Secret& a, const Secret& b) {
-  unsigned difference = 0;
-  for (size_t i = 0; i < a.size(); ++i) difference |= a[i] ^ b[i];
-  return difference == 0;
-}
 
 class Host {
  public:
@@ -140,19 +132,12 @@ class Host {
   std::string refusals_;
 };
 
-template <class T>
-void randomise(T& value) {
-  if (getentropy(&value, sizeof value) == 0) return;
-  fail(kNoResource, "the system gives no random bytes ({})", std::strerror(errno));
-}
-
 }  // namespace
 
 Invitation host_rendezvous(const NetworkSettings& settings) {
   Socket listener = Socket::listen_on(settings.interface);
-  Invitation invitation{.host = listener.endpoint()};
-  randomise(invitation.group);
-  randomise(invitation.secret);
+  Invitation invitation{.secret = random_secret(), .host = listener.endpoint()};
+  std::memcpy(&invitation.group, random_secret().data(), sizeof invitation.group);
   const auto host = std::make_shared<Host>(std::move(listener), invitation.secret,
                                            Clock::now() + settings.connect_timeout);
   start_thread("foothill-meet", [host] {

@@ -1,6 +1,10 @@
 #include "collective/rendezvous/protocol.h"
 
+#include <unistd.h>
+
 #include <cstring>
+
+#include "collective/faults.h"
 
 namespace foothill::collective {
 namespace {
@@ -11,6 +15,18 @@ struct Sizes {
 };
 
 }  // namespace
+
+Secret random_secret() {
+  Secret secret{};
+  if (getentropy(secret.data(), secret.size()) == 0) return secret;
+  fail(kNoResource, "the system gives no random bytes ({})", std::strerror(errno));
+}
+
+bool are_equal(const Secret& a, const Secret& b) {
+  unsigned difference = 0;
+  for (size_t i = 0; i < a.size(); ++i) difference |= a[i] ^ b[i];
+  return difference == 0;
+}
 
 std::string encode(const Record& record) {
   const Sizes sizes{static_cast<uint32_t>(record.key.size()),

@@ -14,6 +14,10 @@ namespace foothill::collective {
 
 using Secret = std::array<uint8_t, 32>;
 
+Secret random_secret();
+// In constant time.
+bool are_equal(const Secret& a, const Secret& b);
+
 // What the root info holds.
 struct Invitation {
   // The last character is the version of all that the ranks send each other.

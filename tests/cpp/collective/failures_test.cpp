@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <csignal>
 #include <thread>
 
 #include "collective/ranks.h"
@@ -23,6 +24,13 @@ void expect_failure(const Rank& self, aclError status, HcclResult result, std::s
 
 void expect_mismatch(const Rank& self, std::string_view cause) {
   expect_failure(self, ACL_ERROR_RT_TS_ERROR, HCCL_E_MISMATCH, cause);
+}
+
+void die_after(int microseconds) {
+  std::thread([microseconds] {
+    usleep(microseconds);
+    die();
+  }).detach();
 }
 
 // The last of three ranks makes another call than an all-reduce of 4 floats.
@@ -136,34 +144,71 @@ TEST(Death, BeforeOrWhileTheOthersWait) {
 TEST(Death, AmidTheDataGivesNoWrongSum) {
   constexpr size_t kCount = 1'000'000;
   for (const int delay : {11'000, 23'000, 37'000}) {
-    run_ranks(2,
-              [&](Rank& self) {
-                float* in = self.upload(Floats(kCount, 1));
-                float* out = self.upload(Floats(kCount));
-                if (self.rank == 1) {
-                  std::thread([delay] {
-                    usleep(delay);
-                    die();
-                  }).detach();
-                }
-                while (true) {
-                  EXPECT_OK(HcclAllReduce(in, out, kCount, kF32, HCCL_REDUCE_SUM, self.comm,
-                                          self.stream()));
-                  const aclError status = aclrtSynchronizeStream(self.stream());
-                  const Floats sums = Client::download(out, kCount);
-                  if (status == ACL_SUCCESS) {
-                    ASSERT_TRUE(sums == Floats(kCount, 2));
-                    continue;
-                  }
-                  EXPECT_TRUE(status == ACL_ERROR_RT_LOST_HEARTBEAT ||
-                              status == ACL_ERROR_RT_TASK_TIMEOUT);
-                  EXPECT_TRUE(
-                      std::all_of(sums.begin(), sums.end(), [](float x) { return std::isnan(x); }));
-                  return;
-                }
-              },
-              {{"HCCL_EXEC_TIMEOUT", "2"}});
+    run_ranks(2, [&](Rank& self) {
+      float* in = self.upload(Floats(kCount, 1));
+      float* out = self.upload(Floats(kCount));
+      if (self.rank == 1) die_after(delay);
+      while (true) {
+        EXPECT_OK(HcclAllReduce(in, out, kCount, kF32, HCCL_REDUCE_SUM, self.comm, self.stream()));
+        const aclError status = aclrtSynchronizeStream(self.stream());
+        const Floats sums = Client::download(out, kCount);
+        if (status == ACL_SUCCESS) {
+          ASSERT_TRUE(sums == Floats(kCount, 2));
+          continue;
+        }
+        EXPECT_EQ(status, ACL_ERROR_RT_LOST_HEARTBEAT);
+        EXPECT_TRUE(std::all_of(sums.begin(), sums.end(), [](float x) { return std::isnan(x); }));
+        return;
+      }
+    });
   }
+}
+
+// Nearly all the time goes into one transfer, so that is where the death comes.
+TEST(Death, AmidOneLongMessageNeedsNoTimeout) {
+  constexpr size_t kCount = 16'000'000;
+  for (const int victim : {0, 1}) {
+    run_ranks(2, [&](Rank& self) {
+      float* data = self.upload(Floats(kCount));
+      aclError status = ACL_SUCCESS;
+      for (int round = 0; status == ACL_SUCCESS; ++round) {
+        if (round == 1 && self.rank == victim) die_after(5'000);
+        EXPECT_OK(HcclBroadcast(data, kCount, kF32, 0, self.comm, self.stream()));
+        status = aclrtSynchronizeStream(self.stream());
+      }
+      EXPECT_REFUSED(status, ACL_ERROR_RT_LOST_HEARTBEAT, "has closed");
+    });
+  }
+}
+
+// As with the workers of PyTorch's DataLoader.
+TEST(Death, IsSeenWhileAForkedChildLives) {
+  run_ranks(2, [](Rank& self) {
+    float* data = self.upload(Floats{0});
+    if (self.rank == 1) {
+      const int child = fork_child();
+      if (child == 0) _exit(pause());
+      data = self.upload(Floats{static_cast<float>(child)});
+    }
+    EXPECT_OK(self.sum(data, 1));
+    const auto child = static_cast<int>(self.result(data, 1).front());
+    if (self.rank == 1) die();
+    EXPECT_OK(self.sum(data, 1));
+    EXPECT_REFUSED(aclrtSynchronizeStream(self.stream()), ACL_ERROR_RT_LOST_HEARTBEAT, "rank 1");
+    ASSERT_GT(child, 1);
+    EXPECT_EQ(kill(child, SIGKILL), 0);
+  });
+}
+
+TEST(Failure, KeepsItsCauseWhenItEndsAnotherStreamsWait) {
+  run_ranks(2, [](Rank& self) {
+    float* data = self.upload(Floats(8));
+    aclrtStream waiting = self.new_stream();
+    EXPECT_OK(HcclRecv(data + 4, 1, kF32, 1 - self.rank, self.comm, waiting));
+    EXPECT_OK(self.sum(data, 1 + self.rank));
+    EXPECT_REFUSED(aclrtSynchronizeStream(waiting), ACL_ERROR_RT_TS_ERROR, "but rank");
+    EXPECT_REFUSED(aclrtSynchronizeStream(self.stream()), ACL_ERROR_RT_TS_ERROR, "but rank");
+  });
 }
 
 // As torch-npu does it: the collective has a stream of its own, which is never synchronised.
@@ -199,6 +244,9 @@ TEST(Refusals, NameTheArgumentAndLeaveTheGroupUsable) {
                    "op is 4");
     expect_refused(HcclBroadcast(data, 1, unlisted<HcclDataType>(99), 0, comm, stream),
                    "dataType is 99");
+    expect_refused(
+        HcclAllReduce(data, data, 1, HCCL_DATA_TYPE_FP8E5M2, HCCL_REDUCE_SUM, comm, stream),
+        "can be moved but not reduced");
     expect_refused(HcclBroadcast(data, 1, kF32, 2, comm, stream), "root is 2");
     expect_refused(HcclAlltoAll(data, 1, kF32, data, 0, kF32, comm, stream), "recvCount is 0");
     const std::array<uint64_t, 2> ones{1, 1};

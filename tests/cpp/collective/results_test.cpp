@@ -208,6 +208,39 @@ TEST_P(Collectives, PassMessagesRoundARingInABatchOrAGroup) {
   });
 }
 
+TEST(Messages, ThatAGroupCouldReorderAreRefused) {
+  run_ranks(1, [](Rank& self) {
+    float* data = self.upload(Floats{5, 0});
+    uint32_t member = 0;
+    HcclComm other = nullptr;
+    EXPECT_OK(HcclCreateSubCommConfig(&self.comm, 1, &member, 1, 0, nullptr, &other));
+    EXPECT_OK(HcclGroupStart());
+    EXPECT_OK(HcclSend(data, 1, kF32, 0, self.comm, self.stream()));
+    EXPECT_REFUSED(HcclSend(data, 1, kF32, 0, self.comm, self.new_stream()), HCCL_E_ARGUMENT,
+                   "another stream has a message to rank 0");
+    EXPECT_REFUSED(HcclRecv(data, 1, kF32, 0, other, self.stream()), HCCL_E_ARGUMENT,
+                   "messages of another communicator");
+    EXPECT_OK(HcclRecv(data + 1, 1, kF32, 0, self.comm, self.stream()));
+    EXPECT_OK(HcclGroupEnd());
+    EXPECT_EQ(self.result(data, 2), (Floats{5, 5}));
+    EXPECT_OK(HcclCommDestroy(other));
+  });
+}
+
+TEST(Messages, LetTheirThreadFreeMemoryWhileTheyWait) {
+  run_ranks(2, [](Rank& self) {
+    float* data = self.upload(Floats{5, 0});
+    void* spare = nullptr;
+    EXPECT_OK(aclrtMalloc(&spare, 64, ACL_MEM_MALLOC_HUGE_FIRST));
+    EXPECT_OK(HcclRecv(data + 1, 1, kF32, 1 - self.rank, self.comm, self.stream()));
+    EXPECT_OK(aclrtFree(spare));
+    aclrtStream second = self.new_stream();
+    EXPECT_OK(HcclSend(data, 1, kF32, 1 - self.rank, self.comm, second));
+    EXPECT_OK(aclrtSynchronizeStream(second));
+    EXPECT_EQ(self.result(data, 2), (Floats{5, 5}));
+  });
+}
+
 TEST(Messages, OfABatchMeetSingleCallsInAnyOrder) {
   run_ranks(2, [](Rank& self) {
     float* data = self.upload(Floats{5, 0});
