@@ -18,6 +18,11 @@ constexpr uint8_t kWorkspaceFiller = 0xFF;
 
 constexpr std::chrono::seconds kPatienceAtExit{10};
 
+bool only_moves(const Plan& plan) {
+  return std::ranges::all_of(
+      plan.steps, [](const Step& step) { return std::holds_alternative<Copy>(step.primitive); });
+}
+
 }  // namespace
 
 WorkChecker::WorkChecker(const Settings& settings, Scene& shared_scene, Lock& shared_lock)
@@ -51,10 +56,11 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
   std::function<void()> inspection = inspection_of(stream, launch, epoch);
   unchecked_launches_[epoch.tick] = Delay::kCallback;
   postponed.judge(epoch, [this, tick = epoch.tick, is_inspected = inspection != nullptr,
+                          follow = only_moves(launch.plan) ? follow_move : follow_writes,
                           launcher = scene.sites.caller(), touches = std::move(touches)] {
     if (unchecked_launches_.erase(tick) > 0 && is_inspected)
       unchecked_launches_[tick] = Delay::kInspection;
-    follow_writes(scene, launcher, touches);
+    follow(scene, launcher, touches);
   });
   guard.unlock();  // A full queue makes its caller wait.
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace foothill::check {
 namespace {
 
@@ -58,6 +60,24 @@ void follow_writes(Scene& scene, const Caller& caller, const Touches& touches) {
       if (block == nullptr) continue;
       writes ? record_write(caller, *block, touch) : check_read(scene, caller, *block, touch);
     }
+  }
+}
+
+void follow_move(Scene& scene, const Caller& caller, const Touches& touches) {
+  const auto span_in = [](const Block& block, const Touch& touch) {
+    return touch.region.moved_by(-block.bytes.begin).span();
+  };
+  const auto reads_something = [&](const Touch& touch) {
+    const Block* block = device_block(scene, touch);
+    return !touch.writes && (block == nullptr || !block->written.is_blank(span_in(*block, touch)));
+  };
+  if (std::ranges::all_of(touches, &Touch::writes) ||
+      std::ranges::any_of(touches, reads_something)) {
+    return follow_writes(scene, caller, touches);
+  }
+  for (const Touch& touch : touches) {
+    Block* block = touch.writes && touch.region.is_dense() ? device_block(scene, touch) : nullptr;
+    if (block != nullptr) block->written.spoil(span_in(*block, touch));
   }
 }
 

@@ -1,6 +1,7 @@
 // uninitialized-read, index-range and portability.
 #include <array>
 
+#include "aclnnop/aclnn_copy.h"
 #include "aclnnop/aclnn_remainder.h"
 #include "aclnnop/aclnn_scatter.h"
 #include "aclnnop/aclnn_scatter_nd.h"
@@ -28,6 +29,14 @@ class Matrix {
   aclTensor* tensor_;
 };
 
+void queue_copy_operator(Client& client, float* target, float* source) {
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  EXPECT_OK(aclnnInplaceCopyGetWorkspaceSize(client.tensor(target, kCount),
+                                             client.tensor(source, kCount), &size, &executor));
+  EXPECT_OK(aclnnInplaceCopy(nullptr, size, executor, client.stream()));
+}
+
 TEST(UninitializedRead, IsFoundToTheByte) {
   const Report report = expect_findings(kUninitialized, [](Client& client, bool flawed) {
     float* data = blank(client);
@@ -54,6 +63,23 @@ TEST(UninitializedRead, FollowsACopyThatIsItselfNoFinding) {
     Client::overwrite(source, Floats(100, 1));
     EXPECT_OK(aclrtMemcpy(target, kBytes, source, kBytes, ACL_MEMCPY_DEVICE_TO_DEVICE));
     queue_reciprocal(client.stream(), target, target, flawed ? 101 : 100);
+  });
+}
+
+TEST(UninitializedRead, FollowsAnOperatorThatMovesABlankTensor) {
+  const Report report = expect_findings(kUninitialized, [](Client& client, bool flawed) {
+    float* target = ones(client);
+    queue_copy_operator(client, target, blank(client));
+    if (flawed) queue_reciprocal(client.stream(), target, target, kCount);
+  });
+  EXPECT_TRUE(report.says("Reciprocal")) << report.text;
+}
+
+TEST(UninitializedRead, IsFoundInAnOperatorThatMovesAPartlyWrittenTensor) {
+  expect_findings(kUninitialized, [](Client& client, bool flawed) {
+    float* source = blank(client);
+    EXPECT_OK(aclrtMemset(source, kBytes, 1, flawed ? kBytes - 1 : kBytes));
+    queue_copy_operator(client, ones(client), source);
   });
 }
 
