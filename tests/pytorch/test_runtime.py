@@ -1,7 +1,10 @@
 """Devices, streams, memory and the documented operators, as PyTorch reaches them."""
 
+import os
+
 import pytest
 import torch
+import torch_npu
 from torch.testing import assert_close
 
 
@@ -102,9 +105,30 @@ def test_documented_operators(name):
 
 def test_random_ranges():
     assert set(torch.empty(999, device="npu").random_(-2, 2).tolist()) == {-2, -1, 0, 1}
+    # The wheel passes the type's maximum as the end, which is left out.
+    whole_range = torch.empty(9999, dtype=torch.int8, device="npu").random_()
+    assert set(whole_range.tolist()) == set(range(127))
     reals = torch.empty(999, device="npu").uniform_(3, 4).cpu()
     assert 3 <= reals.min() < 3.1
     assert 3.9 < reals.max() < 4
+
+
+@pytest.mark.skipif(os.getenv("TASK_QUEUE_ENABLE") == "2", reason="the wheel has no graphs then")
+def test_random_operators_in_a_graph_draw_anew():
+    """Only there does the wheel call the forms that take the seed as a tensor."""
+    graph, numbers = torch.npu.NPUGraph(), torch.zeros(2, 999, device="npu")
+    with torch.npu.graph(graph):
+        numbers[0].uniform_(3, 4)
+        numbers[1].random_(5, 7)
+    draws = [graph.replay() or numbers.cpu() for _ in range(2)]
+    for draw in draws:
+        assert [set(row.floor().tolist()) for row in draw] == [{3}, {5, 6}]
+    assert (draws[0] != draws[1]).any(1).all()
+
+
+def test_a_format_cast_gives_a_copy():
+    x = torch.randn(2, 3, 4, 5)
+    assert torch.equal(torch_npu.npu_format_cast(x.npu(), 3).cpu(), x)
 
 
 def test_a_program_exits_cleanly_with_work_queued(script):

@@ -10,6 +10,7 @@
 #include "base/boundary.h"
 #include "base/settings.h"
 #include "runtime/backend_choice.h"
+#include "runtime/context.h"
 #include "runtime/device.h"
 
 using namespace foothill;
@@ -87,6 +88,19 @@ aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) {
     if (listed("mode", mode, ACL_RT_OVERFLOW_MODE_INFNAN) == ACL_RT_OVERFLOW_MODE_INFNAN) return;
     fail(ACL_ERROR_FEATURE_UNSUPPORTED,
          "Foothill lacks saturating floats; pass ACL_RT_OVERFLOW_MODE_INFNAN");
+  });
+}
+
+aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr attr,
+                                 aclrtStreamAttrValue* value) {
+  return guarded(__func__, [&] {
+    find_stream(stream);
+    required("value", value);
+    if (listed("attr", attr, ACL_STREAM_ATTR_CACHE_OP_IFNO) < ACL_STREAM_ATTR_USER_CUSTOM_TAG) {
+      fail(ACL_ERROR_FEATURE_UNSUPPORTED,
+           "attr is {}, but Foothill's streams have no failure modes or overflow checks",
+           enum_value(attr));
+    }
   });
 }
 

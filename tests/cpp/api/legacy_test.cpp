@@ -93,6 +93,16 @@ TEST(Platform, DescribesItselfWithoutAContext) {
   EXPECT_REFUSED(aclrtGetDeviceInfo(0, unlisted<aclrtDevAttr>(7), &value), kInvalid, "attr is 7");
 }
 
+TEST(Platform, TakesOnlyTheStreamAttributesThatNeedNoEffect) {
+  const Client client;
+  aclrtStreamAttrValue on{.cacheOpInfoSwitch = 1};
+  EXPECT_OK(aclrtSetStreamAttribute(client.stream(), ACL_STREAM_ATTR_CACHE_OP_IFNO, &on));
+  EXPECT_REFUSED(aclrtSetStreamAttribute(client.stream(), ACL_STREAM_ATTR_FAILURE_MODE, &on),
+                 ACL_ERROR_FEATURE_UNSUPPORTED, "no failure modes");
+  EXPECT_REFUSED(aclrtSetStreamAttribute(client.stream(), unlisted<aclrtStreamAttr>(5), &on),
+                 kInvalid, "attr is 5");
+}
+
 TEST(Platform, RefusesWhatItCannotDo) {
   EXPECT_OK(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_INFNAN));
   EXPECT_REFUSED(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_SATURATION),
