@@ -8,6 +8,9 @@ foothill_list_declared_operators("${PROJECT_BINARY_DIR}/layers/cli/declared_oper
 target_compile_definitions(foothill_cli PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
 # Parsing and printing take far longer to optimise than to run.
 target_compile_options(foothill_cli PRIVATE -O0)
+# These make some hundred thousand calls.
+set_source_files_properties(ops/mending.cpp ops/plain_call.cpp ops/probe.cpp PROPERTIES
+                            COMPILE_OPTIONS -O2)
 
 add_executable(foothill $<TARGET_OBJECTS:foothill_cli>)
 add_dependencies(foothill_product foothill)

@@ -88,6 +88,6 @@ def test_names_pick_operators():
 
 def test_settings_do_not_change_the_list(tmp_path):
     settings = {"FOOTHILL_SOC": "Ascend310B", "FOOTHILL_THREADS": "0", "FOOTHILL_CHECK": "1"}
-    finished = foothill("ops", env=settings | {"FOOTHILL_TRACE": tmp_path / "trace.json"})
-    assert (finished.stdout, finished.stderr) == (output("ops"), "")
+    finished = foothill("ops", "Take", env=settings | {"FOOTHILL_TRACE": tmp_path / "trace.json"})
+    assert (finished.stdout, finished.stderr) == (output("ops", "Take"), "")
     assert not list(tmp_path.iterdir())

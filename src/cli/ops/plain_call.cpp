@@ -76,7 +76,8 @@ Word argument(const PlainCall& call, const Operator& op, size_t p) {
   const PlainCall::Departure& own = call.departures[p];
   switch (op.parameters[p].kind) {
     case Kind::kTensor: return {kept<create_tensor>(call.dtype(p), call.sizes(op, p))};
-    case Kind::kTensorList: return {kept<create_list>(call.dtype(p), call.sizes(op, p), own.members)};
+    case Kind::kTensorList:
+      return {kept<create_list>(call.dtype(p), call.sizes(op, p), own.members)};
     case Kind::kScalar: return {kept<create_scalar>(call.dtype(p), own.number.value_or(1))};
     case Kind::kScalarList: return {kept<create_scalars>(call.dtype(p), own.number.value_or(1))};
     case Kind::kIntArray: return {kept<create_array>(call.sizes(op, p))};
