@@ -10,7 +10,9 @@ from .programs import output
 # Only libraries of the same build load these, and only some builds have them.
 _PLUG_INS = "libfoothill_*.so"
 # These names promise to load the runtime. That they can also be linked in its place is by chance.
-_ONLY_TO_LOAD = ("libacl_tdt_channel.so", "libgraph.so", "libhccl.so")
+_ONLY_TO_LOAD = ("libacl_tdt_channel.so", "libgraph.so")
+# It loses a symbol whenever libopapi.so gains one.
+_REFUSALS = "libaclnn_rand.so"
 _FILES = ("*.sh", "*.info", "bin/*", "lib64/pkgconfig/*", "*/cmake/*/*Config.cmake")
 _FOLDERS = ("compiler", "opp", "runtime")
 _DEFINED = re.compile(r"^ *\d+: \w+ +\w+ (\w+) +(?:GLOBAL|WEAK) .* \d+ (?!_Z)(\S+)$", re.MULTILINE)
@@ -57,6 +59,8 @@ def collect(tree: Path, _scratch: Path) -> Facts:
         facts.add(name)
         for each in loaded_by(name) - {name}:
             facts.add(f"{name}: loads {each}")
+        if name == _REFUSALS:
+            continue
         if library.stands_for is None:
             facts.add(f"{name}: soname", library.soname)
             for symbol, kind in library.symbols.items():
