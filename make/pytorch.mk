@@ -7,6 +7,7 @@ TRANSFORMERS ?= $(CURDIR)/build/transformers
 pip_into = "$(TEST_ENV)/bin/python" -m pip install --quiet --root-user-action=ignore --target "$(1)"
 WITH_TORCH_NPU = PYTHONPATH="$(TORCH_NPU):$(CURDIR)/tools$(1)" \
   "$(STAGE)/bin/foothill" run --devices 2 -- "$(TEST_ENV)/bin/python"
+PRETRAINED_TESTS = $(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained
 
 .PHONY: torch-npu-env test-pytorch test-distributed test-pretrained bench-pytorch bench-allreduce
 
@@ -27,7 +28,8 @@ test-distributed: torch-npu-env ## Test torch.distributed on 2 and 4 ranks, and 
 # Without the setting, torch-npu gives BERT the wrong one of the two GELUs.
 test-pretrained: torch-npu-env ## Download three models, and compare them with PyTorch's CPU device
 	@[ -e "$(TRANSFORMERS)/transformers" ] || $(call pip_into,$(TRANSFORMERS)) transformers
-	TORCH_NPU_USE_COMPATIBLE_IMPL=1 $(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained $(ARGS)
+	TORCH_NPU_USE_COMPATIBLE_IMPL=1 $(PRETRAINED_TESTS) $(ARGS)
+	for mode in 0 2; do TASK_QUEUE_ENABLE=$$mode $(PRETRAINED_TESTS) -k 'not bert' $(ARGS) || exit; done
 
 bench-pytorch: torch-npu-env ## Time training steps beside PyTorch's CPU device; ARGS=--help
 	$(WITH_TORCH_NPU) bench/training_speed.py $(ARGS)

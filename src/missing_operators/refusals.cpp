@@ -15,7 +15,8 @@ aclError refuse(const char* name) {
 }  // namespace
 
 // The arguments are never looked at.
-#define MISSING(Name)                                                                        \
-  extern "C" ACL_FUNC_VISIBILITY aclError Name##GetWorkspaceSize() { return refuse(#Name); } \
+#define MISSING(Name)                                                                           \
+  extern "C" ACL_FUNC_VISIBILITY aclError Name##GetWorkspaceSize() { return refuse(#Name); }    \
+  extern "C" ACL_FUNC_VISIBILITY aclError Name##GetMaxWorkspaceSize() { return refuse(#Name); } \
   extern "C" ACL_FUNC_VISIBILITY aclError Name() { return refuse(#Name); }
 #include "names.inc"

@@ -25,7 +25,7 @@ def script():
     """Runs Python in a process of its own."""
 
     def run(*arguments, **settings):
-        return subprocess.run(
+        finished = subprocess.run(
             [sys.executable, *arguments],
             env={**os.environ, "OMP_NUM_THREADS": "1", **{k: str(v) for k, v in settings.items()}},
             capture_output=True,
@@ -33,5 +33,7 @@ def script():
             timeout=300,
             check=False,
         )
+        sys.stderr.write(finished.stderr)
+        return finished
 
     return run

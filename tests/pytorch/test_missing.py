@@ -36,6 +36,13 @@ def test_a_missing_operator_is_named(script, call, complaint):
     assert f"Foothill lacks {complaint}" in finished.stderr
 
 
+def test_the_tests_would_notice_a_fallback(capfd, recwarn):
+    torch.special.airy_ai(torch.ones(2).npu())
+    said = capfd.readouterr().err + "".join(str(warning.message) for warning in recwarn)
+    recwarn.clear()
+    assert "fall back" in said
+
+
 def test_torch_npu_still_goes_round_an_operator_that_it_tests_for():
     x = torch.randn(5, 3)
     assert_close(torch._chunk_cat([x.npu()], 0, 2).cpu(), torch._chunk_cat([x], 0, 2))

@@ -4,9 +4,19 @@ import copy
 
 import pytest
 import torch
+import torch_npu
 from torch.nn import functional
 from torch.nn.utils import rnn
 from torch.testing import assert_close
+
+
+def lstm_cell(from_input, from_hidden, cell):
+    if cell.is_npu:
+        return torch.ops.aten._thnn_fused_lstm_cell(from_input, from_hidden, cell)[:2]
+    admit, forget, news, show = (from_input + from_hidden).chunk(4, 1)
+    cell = forget.sigmoid() * cell + admit.sigmoid() * news.tanh()
+    return show.sigmoid() * cell.tanh(), cell
+
 
 DIFFERENTIABLE = {
     "grid_sample 2d": (
@@ -18,6 +28,11 @@ DIFFERENTIABLE = {
         [(2, 3, 4, 5, 3), (2, 3, 2, 4, 3)],
     ),
     "conv_tbc": (lambda *all_: torch.conv_tbc(*all_, 1), [(7, 2, 3), (3, 3, 4), (4,)]),
+    "fast_gelu": (
+        lambda x: torch_npu.fast_gelu(x) if x.is_npu else x * (1.702 * x).sigmoid(),
+        [(3, 50)],
+    ),
+    "lstm_cell": (lambda *all_: torch.cat(lstm_cell(*all_)), [(3, 8), (3, 8), (3, 2)]),
     "repeat_interleave": (
         lambda x: x.repeat_interleave(torch.tensor([2, 0, 3], device=x.device), 1),
         [(2, 3, 4)],
@@ -45,14 +60,16 @@ def test_lstm(lengths, trains):
     x = torch.randn(3, 5, 4)
 
     def on(device):
-        model, source = copy.deepcopy(original).to(device), x.to(device)
+        model, source = copy.deepcopy(original).to(device), x.to(device).requires_grad_()
         if lengths:
             out, (h, c) = model(rnn.pack_padded_sequence(source, lengths, batch_first=True))
             out, _ = rnn.pad_packed_sequence(out)
         else:
             out, (h, c) = model(source)
         loss = out.sin().sum() + c.square().sum()
-        gradients = torch.autograd.grad(loss, list(model.parameters())) if trains else ()
+        # The wheel's packing keeps the padding, and its gradient does not know that.
+        leaves = [*model.parameters(), *([] if lengths else [source])]
+        gradients = torch.autograd.grad(loss, leaves) if trains else ()
         return [each.cpu() for each in (out, h, c, *gradients)]
 
     assert_close(on("npu"), on("cpu"), rtol=1e-4, atol=1e-4)

@@ -98,11 +98,17 @@ def test_a_gradient_scaler_skips_a_step_that_overflows():
 
 ONE_STEP_OF_EACH = """
 import torch
-from workloads import WORKLOADS, train_step
+from workloads import WORKLOADS, loss_of, train_step
 for workload in WORKLOADS.values():
     model = workload.model(0.1).npu()
     batch = tuple(each.npu() for each in workload.batch(2))
     train_step(model, torch.optim.AdamW(model.parameters()), batch)
+    scaler = torch.amp.GradScaler("npu", init_scale=1024)
+    with torch.autocast("npu", torch.float16):
+        loss = loss_of(model, batch)
+    scaler.scale(loss).backward()
+    scaler.step(torch.optim.SGD(model.parameters(), momentum=0.9))
+    scaler.update()
 """
 
 

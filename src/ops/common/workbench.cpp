@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "aclnn/acl_meta.h"
 #include "base/arithmetic.h"
+#include "base/error.h"
 
 namespace foothill::ops {
 namespace {
@@ -25,6 +27,10 @@ View Workbench::constant(double value) const {
 
 View Workbench::fresh(const Dims& shape) {
   View view{View::Storage::kTemporary, dtype_, slot_, used_, Layout::row_major(shape), {}};
+  if (view.count() > kMaxSpanBytes / size_of(dtype_) - used_) {
+    fail(ACLNN_ERR_PARAM_INVALID, "the intermediate results would need more than {} bytes",
+         kMaxSpanBytes);
+  }
   used_ += round_up(view.count(), kAlignment);
   int64_t& bytes = plan_.temporary_bytes[slot_];
   bytes = std::max(bytes, used_ * size_of(dtype_));

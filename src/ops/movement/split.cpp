@@ -1,7 +1,7 @@
 // Copies consecutive parts of a tensor into tensors of their own.
 #include "aclnnop/aclnn_split_with_size.h"
-#include "ops/common/operator.h"
 #include "ops/common/assembly.h"
+#include "ops/common/operator.h"
 
 using namespace foothill;
 using namespace foothill::ops;

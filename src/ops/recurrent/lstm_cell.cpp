@@ -1,7 +1,7 @@
 // One step of an LSTM, after its two matrix products, and the gradient of that.
 #include "aclnnop/aclnn_thnn_fused_lstm_cell.h"
-#include "ops/common/operator.h"
 #include "ops/common/assembly.h"
+#include "ops/common/operator.h"
 #include "ops/recurrent/lstm_step.h"
 
 using namespace foothill;

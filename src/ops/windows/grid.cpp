@@ -2,8 +2,8 @@
 #include "aclnnop/aclnn_affine_grid.h"
 #include "aclnnop/aclnn_grid_sampler2d.h"
 #include "aclnnop/aclnn_grid_sampler3d.h"
-#include "ops/common/operator.h"
 #include "ops/common/assembly.h"
+#include "ops/common/operator.h"
 #include "ops/windows/grid_taps.h"
 #include "ops/windows/sliding.h"
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "math/cubic.h"
-#include "ops/common/workbench.h"
 #include "ops/common/steps.h"
+#include "ops/common/workbench.h"
 
 namespace foothill::ops {
 namespace {

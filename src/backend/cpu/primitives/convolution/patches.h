@@ -7,8 +7,10 @@
 #include <numeric>
 #include <vector>
 
+#include "backend/cpu/memory.h"
 #include "backend/cpu/primitives/convolution/sweep.h"
 #include "backend/cpu/primitives/matmul/gemm.h"
+#include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/staging.h"
 #include "base/axes.h"
 
