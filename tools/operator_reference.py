@@ -27,7 +27,7 @@ INTRODUCTION = """\
 # List of operators
 
 `make reference` writes this page from [`foothill ops`](command.md#ops), so do not edit it. It has
-all {count} operators, without their prefix `aclnn`. [The rules](operators.md) say what they compute.
+all {count} operators, less their prefix `aclnn`. [The rules](operators.md) say what they compute.
 
 - **Arguments** are in the order of phase 1, less `workspaceSize` and `executor`. One with dtypes is
   a tensor unless it says otherwise. Each dtype is accepted in some call, but not in every mix.

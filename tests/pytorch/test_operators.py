@@ -76,7 +76,8 @@ def test_lstm(lengths, trains):
 
 
 def test_lstm_refuses_dropout(script):
-    code = "import torch; torch.nn.LSTM(2, 2, 2, dropout=0.5).npu()(torch.ones(1, 1, 2).npu())[0].cpu()"
+    model = "torch.nn.LSTM(2, 2, 2, dropout=0.5).npu()"
+    code = f"import torch; {model}(torch.ones(1, 1, 2).npu())[0].cpu()"
     assert "Foothill lacks dropout between layers" in script("-c", code).stderr
 
 
