@@ -28,6 +28,8 @@ add_compile_options(
   -fno-strict-aliasing
   # Lets a loop ask to be vectorised. It brings in no OpenMP runtime.
   -fopenmp-simd
+  # For some types that cannot be done.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>
   -fno-plt -fno-semantic-interposition)
 
 set(FOOTHILL_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as thread")

@@ -1,6 +1,6 @@
-// The operators that torch-npu 2.10 calls, that Foothill lacks, and whose presence torch-npu never
-// tests. One that it tests for must not be here: it would take the refusal for the operator, and give
-// up a way that works. Remove a name when its operator is added.
+// The operators that torch-npu 2.10 calls, that Foothill lacks, and that it has no working way round.
+// One that it can do without must not be here: it would take the refusal for the operator. Remove a
+// name when its operator is added.
 MISSING(aclnnAddLora)
 MISSING(aclnnAddRmsNormCast)
 MISSING(aclnnAddRmsNormDynamicQuantV2)
@@ -177,6 +177,7 @@ MISSING(aclnnQuantMatmulAlltoAll)
 MISSING(aclnnQuantMatmulDequant)
 MISSING(aclnnQuantMatmulReduceSumWeightNz)
 MISSING(aclnnQuantReduceScatter)
+MISSING(aclnnQuantize)
 MISSING(aclnnRecurrentGatedDeltaRule)
 MISSING(aclnnRmsNormQuant)
 MISSING(aclnnRopeWithSinCosCache)
