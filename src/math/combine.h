@@ -25,8 +25,8 @@ FOOTHILL_PORTABLE T combine(T old, T value) {
   } else if constexpr (std::is_integral_v<T>) {
     // Unsigned and at least as wide as int, so that overflow wraps.
     using Wrapping = std::common_type_t<std::make_unsigned_t<T>, unsigned>;
-    const auto a = static_cast<Wrapping>(old);
-    const auto b = static_cast<Wrapping>(value);
+    const auto a = static_cast<Wrapping>(old);    // NOLINT(bugprone-signed-char-misuse)
+    const auto b = static_cast<Wrapping>(value);  // NOLINT(bugprone-signed-char-misuse)
     return static_cast<T>(kAdds ? a + b : a * b);
   } else {
     return kAdds ? old + value : old * value;
