@@ -18,6 +18,8 @@ endif()
 add_compile_options(
   -Wall -Wextra -Wpedantic -Wshadow
   $<$<BOOL:${FOOTHILL_WERROR}>:-Werror>
+  # It would blame libstdc++ 12's own code.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   # Outside the kernels, loops run over a few dimensions, and unrolling them only costs time.
   $<$<CONFIG:Release>:-O2>
   # Results must not depend on whether the instruction set can fuse a multiply and an add.

@@ -17,13 +17,12 @@ torch-npu-env: stage test-env
 	  $(call pip_into,$(TORCH_NPU)) --no-deps torch-npu==$(TORCH_NPU_VERSION) pyyaml
 
 test-pytorch: torch-npu-env ## Test PyTorch through torch-npu, in its three modes of queueing
-	TASK_QUEUE_ENABLE=1 $(WITH_TORCH_NPU) -m pytest -q tests/pytorch $(ARGS)
-	for mode in 0 2; do TASK_QUEUE_ENABLE=$$mode $(WITH_TORCH_NPU) -m pytest -q tests/pytorch \
-	  -k 'not (example or checker)' $(ARGS) || exit; \
-	done
+	TASK_QUEUE_ENABLE=1 $(WITH_TORCH_NPU) -m pytest -q -n $(JOBS) tests/pytorch $(ARGS)
+	printf '%s\n' 0 2 | xargs -P $(JOBS) -I MODE env TASK_QUEUE_ENABLE=MODE $(WITH_TORCH_NPU) \
+	  -m pytest -q tests/pytorch -k 'not (example or checker)' $(ARGS)
 
 test-distributed: torch-npu-env ## Test torch.distributed on 2 and 4 ranks, and on two hosts
-	$(WITH_TORCH_NPU) -m pytest -q $(ARGS) tests/distributed
+	$(WITH_TORCH_NPU) -m pytest -q -n $(JOBS) tests/distributed $(ARGS)
 
 # Without the setting, torch-npu gives BERT the wrong one of the two GELUs.
 test-pretrained: torch-npu-env ## Download three models, and compare them with PyTorch's CPU device

@@ -13,9 +13,9 @@ namespace {
 template <class T>
 constexpr T kOne{1};
 template <>
-constexpr scomplex kOne<scomplex>{1, 0};
+[[maybe_unused]] constexpr scomplex kOne<scomplex>{1, 0};
 template <>
-constexpr dcomplex kOne<dcomplex>{1, 0};
+[[maybe_unused]] constexpr dcomplex kOne<dcomplex>{1, 0};
 
 // A kernel that likes to write columns is given the transposed product.
 template <class T, auto Kernel, bool Transposed = false>
