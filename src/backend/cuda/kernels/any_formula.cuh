@@ -12,6 +12,7 @@ template <class F, class T>
 __device__ T apply_if_ordinary(T a, [[maybe_unused]] T b, [[maybe_unused]] T c,
                                [[maybe_unused]] T d) {
   constexpr size_t kValues = F::kArity + F::kParameters;
+  static_assert(F::kArity < math::kMaxFormulaValues, "the kernel loads all values but the last");
   if constexpr (F::kIsTuned || !F::kTypes.contains(kDTypeOf<T>)) {
     return a;
   } else if constexpr (kValues == 1) {
@@ -70,7 +71,7 @@ void apply_any_formula(const Machine& machine, const Map& map, Operands operands
       function.fixed[i] = Scalar(input.dtype, input.data).template as<Computed<T>>();
     } else {
       function.is_in_memory[i] = true;
-      padded[1 + i] = input;
+      padded.at(1 + i) = input;
     }
   }
   // Wider elements fill the memory's bandwidth without packets.
