@@ -46,5 +46,6 @@ if(TARGET foothill_gloo)
   target_sources(collective_tests PRIVATE api/client.cpp check/checked_run.cpp)
   target_link_libraries(collective_tests PRIVATE
     Foothill::hccl Foothill::opapi foothill_backtrace nlohmann_json::nlohmann_json GTest::gtest_main)
-  set_source_files_properties(collective/checker_test.cpp PROPERTIES COMPILE_OPTIONS -g1)
+  # Clang would merge the two ranks' calls into one, which has no line.
+  set_source_files_properties(collective/checker_test.cpp PROPERTIES COMPILE_OPTIONS "-g1;-O0")
 endif()
