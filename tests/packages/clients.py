@@ -1,6 +1,7 @@
 """What a user does with an installed `foothill` command."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -63,6 +64,15 @@ def assert_trains(foothill):
     *_, loss, _, device = last.split()
     assert float(loss) < 0.01
     assert device == "npu:0"
+
+
+def assert_trains_on_two_ranks(foothill):
+    torchrun = [Path(sys.executable).with_name("torchrun"), "--nproc-per-node", 2]
+    command = [foothill, "run", "--devices", 2, "--", *torchrun]
+    script = ROOT / "examples/pytorch/train_distributed.py"
+    output = run(*command, script, env=BARE | {"PYTHONPATH": os.environ["TORCH_NPU"]})
+    first, *_, last = re.findall(r"step \d+: loss (\S+) over 2 ranks", output)
+    assert float(last) < float(first) / 50
 
 
 def assert_has_the_whole_interface(foothill):

@@ -66,6 +66,10 @@ def test_the_pytorch_example(foothill):
     clients.assert_trains(foothill)
 
 
+def test_the_distributed_example(foothill):
+    clients.assert_trains_on_two_ranks(foothill)
+
+
 def test_the_whole_interface_is_there(foothill):
     clients.assert_has_the_whole_interface(foothill)
 

@@ -45,6 +45,10 @@ def test_the_pytorch_example(foothill):
     clients.assert_trains(foothill)
 
 
+def test_the_distributed_example(foothill):
+    clients.assert_trains_on_two_ranks(foothill)
+
+
 def test_the_whole_interface_is_there(foothill):
     clients.assert_has_the_whole_interface(foothill)
 
@@ -55,12 +59,23 @@ def test_cmake_finds_the_tree(foothill, tmp_path):
     assert run(tmp_path / "app") == "1 0.5 0.25 0.125\n"
 
 
+def loaded_with(binary):
+    """Names and paths. glibc's ldd aborts on a filter, so a library is preloaded instead."""
+    tracing = BARE | {"LD_TRACE_LOADED_OBJECTS": 1}
+    if ".so" in binary.suffixes:
+        listing = run("true", env=tracing | {"LD_PRELOAD": f"./{binary.name}"}, cwd=binary.parent)
+    else:
+        listing = run(binary, env=tracing)
+    assert "ERROR" not in listing
+    return re.findall(r"(\S+) => (.*?)(?: \(0x\w+\))?$", listing, re.MULTILINE)
+
+
 def test_only_the_c_and_cpp_runtimes_come_from_outside(foothill):
     tree = tree_of(foothill)
     bundled = set(tree.glob("lib64/bundled/*"))
     used = set()
     for binary in [foothill, *tree.glob("bin/*"), *tree.glob("lib64/*.so"), *bundled]:
-        for name, path in re.findall(r"(\S+) => (.*?)(?: \(0x\w+\))?$", run("ldd", binary), re.M):
+        for name, path in loaded_with(binary):
             assert SYSTEM_LIBRARY.match(name) or path.startswith(f"{tree}/"), (binary, name, path)
             used.add(name)
         for folders in re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", run("readelf", "-d", binary)):
@@ -90,12 +105,12 @@ def test_every_name_leads_to_the_same_function(foothill, mode, order):
     script = f"""if True:
         import ctypes, sys
         loaded = [ctypes.CDLL(path, ctypes.{mode}) for path in sys.argv[1:]]
-        for name in ("aclInit", "aclnnTake"):
+        for name in ("aclInit", "aclnnTake", "HcclGroupStart"):
             found = [each[name] for each in loaded if hasattr(each, name)]
             found = [ctypes.cast(each, ctypes.c_void_p).value for each in found]
             print(len(found) > 1, len(set(found)))
     """
-    assert run(sys.executable, "-c", script, *libraries) == "True 1\n" * 2
+    assert run(sys.executable, "-c", script, *libraries) == "True 1\n" * 3
 
 
 def test_the_launcher_changes_nothing_that_a_program_inherits(foothill, tmp_path):
