@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Foothill LANGUAGES CXX
         DESCRIPTION "The AscendCL runtime and aclnn operators for ordinary hardware")
 # Given to project(), it would become the version of a parent project that has none.
-set(PROJECT_VERSION 0.1.0)
+set(PROJECT_VERSION 0.2.0)
 
 option(FOOTHILL_CORE_OPERATORS_ONLY "For quick test builds: only the documented operators" OFF)
 option(FOOTHILL_BUILD_TESTS "Build the C++ tests" OFF)
@@ -17,6 +17,7 @@ endif()
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Precompiled.cmake)
 include(cmake/SimdTargets.cmake)
 
 # Every library and program that this depends on is installed.

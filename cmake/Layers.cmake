@@ -24,6 +24,7 @@ function(foothill_layer name)
   add_library(foothill_${name} OBJECT ${sources})
   target_include_directories(foothill_${name} PUBLIC "${include_root}")
   target_link_libraries(foothill_${name} PUBLIC ${arg_USES})
+  foothill_precompile(foothill_${name} <fmt/format.h>)
   if(NOT arg_SHARED_WHOLE)
     set_target_properties(foothill_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   endif()
@@ -31,7 +32,8 @@ endfunction()
 
 # Sets <variable> to the object files of the given layers, in that order.
 function(foothill_objects variable)
-  list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_OBJECTS:foothill_\\1>")
+  # CMake counts a precompiled header among them.
+  list(TRANSFORM ARGN REPLACE "(.+)" "$<FILTER:$<TARGET_OBJECTS:foothill_\\1>,EXCLUDE,[.][gp]ch$>")
   set(${variable} ${ARGN} PARENT_SCOPE)
 endfunction()
 

@@ -6,22 +6,68 @@ has none. This checks each once, with its last command (the newest instruction s
 
 import argparse
 import json
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = ("src", "examples", "tests", "bench")
-PROGRAM = shutil.which("clang-tidy-22") or "clang-tidy"
+PROGRAM = shutil.which("clang-tidy-22") or shutil.which("clang-tidy") or "clang-tidy"
+# Only the same version can precompile a header for it.
+COMPILER = Path(PROGRAM).resolve().with_name("clang++")
+# Clang's own warnings are findings; GCC's options for the optimiser are not.
+IGNORED = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+IGNORED += ["-Wno-deprecated-declarations"]  # It would blame libstdc++ 12's own code.
 
 
-def plain_command(source: Path) -> dict[str, object]:
-    """For programs that tests build against the installed tree."""
-    arguments = ["c++", "-std=c++17", f"-I{ROOT / 'include'}", "-c", str(source)]
-    return {"directory": str(ROOT), "file": str(source), "arguments": arguments}
+@dataclass
+class Check:
+    source: Path
+    directory: str
+    flags: list[str]
+    header: str | None = None
+    """What the build precompiles for this file, in a form that Clang cannot read."""
+
+    @classmethod
+    def of_entry(cls, source: Path, entry: dict[str, str]) -> "Check":
+        words = shlex.split(entry["command"])
+        end = words.index("-Winvalid-pch" if "-Winvalid-pch" in words else "-o")
+        header = next((word for word in words if word.endswith("cmake_pch.hxx")), None)
+        return cls(source, entry["directory"], [*words[1:end], *IGNORED], header)
+
+    @classmethod
+    def plain(cls, source: Path) -> "Check":
+        """For programs that tests build against the installed tree."""
+        return cls(source, str(ROOT), ["-std=c++17", f"-I{ROOT / 'include'}", *IGNORED])
+
+    def passes(self) -> bool:
+        command = [PROGRAM, "--quiet", str(self.source), "--", *self.flags]
+        result = subprocess.run(command, cwd=self.directory, capture_output=True, text=True)
+        if result.returncode != 0:
+            print(result.stdout or result.stderr, flush=True)
+        return result.returncode == 0
+
+
+def precompile_headers(checks: list[Check], folder: Path, pool: Executor) -> None:
+    """Parsing them anew for each file would take more than half of the time."""
+    users = {check.header: check for check in checks if check.header}
+
+    def precompile(header: str) -> str:
+        result = str(folder / f"{Path(header).parent.name}.pch")
+        options = ["-fpch-instantiate-templates", "-w", "-x", "c++-header", header, "-o", result]
+        user = users[header]
+        subprocess.run([COMPILER, *user.flags, *options], cwd=user.directory, check=True)
+        return result
+
+    results = dict(zip(users, pool.map(precompile, users), strict=True))
+    for check in checks:
+        if check.header:
+            check.flags += ["-include-pch", results[check.header]]
 
 
 def main() -> None:
@@ -37,29 +83,17 @@ def main() -> None:
         for entry in json.loads((build / "compile_commands.json").read_text())
         if "--fmad" not in entry["command"]  # Kernels are checked as the emulation compiles them.
     }
-    sources = [
-        source
+    checks = [
+        Check.of_entry(source, known[source]) if source in known else Check.plain(source)
         for folder in FOLDERS
         for source in sorted((ROOT / folder).rglob("*"))
         if source.suffix in (".cpp", ".cu") and arguments.only in str(source)
     ]
-    with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(arguments.jobs) as pool:
-        commands = [known.get(source) or plain_command(source) for source in sources]
-        (Path(database) / "compile_commands.json").write_text(json.dumps(commands))
-
-        def passes(source: Path) -> bool:
-            # Clang's own warnings are findings; GCC's options for the optimiser are not.
-            ignored = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
-            ignored += ["-Wno-deprecated-declarations"]  # It would blame libstdc++ 12's own code.
-            command = [PROGRAM, "--quiet", "-p", database, str(source)]
-            command += [f"--extra-arg={flag}" for flag in ignored]
-            result = subprocess.run(command, capture_output=True, text=True)
-            if result.returncode != 0:
-                print(result.stdout or result.stderr, flush=True)
-            return result.returncode == 0
-
-        failures = list(pool.map(passes, sources)).count(False)
-    print(f"clang-tidy: {len(sources)} files checked, {failures} with findings")
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.jobs) as pool:
+        if COMPILER.exists():
+            precompile_headers(checks, Path(folder), pool)
+        failures = list(pool.map(Check.passes, checks)).count(False)
+    print(f"clang-tidy: {len(checks)} files checked, {failures} with findings")
     sys.exit(failures > 0)
 
 

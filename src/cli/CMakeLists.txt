@@ -9,8 +9,7 @@ target_compile_definitions(foothill_cli PRIVATE FOOTHILL_VERSION="${PROJECT_VERS
 # Parsing and printing take far longer to optimise than to run.
 target_compile_options(foothill_cli PRIVATE -O0)
 # These make some hundred thousand calls.
-set_source_files_properties(ops/mending.cpp ops/plain_call.cpp ops/probe.cpp PROPERTIES
-                            COMPILE_OPTIONS -O2)
+foothill_own_options(-O2 ops/mending.cpp ops/plain_call.cpp ops/probe.cpp)
 
 add_executable(foothill $<TARGET_OBJECTS:foothill_cli>)
 add_dependencies(foothill_product foothill)

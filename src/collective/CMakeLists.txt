@@ -2,7 +2,7 @@
 
 foothill_layer(collective FOLDER collective SOURCES *.cpp api/*.cpp rendezvous/*.cpp
                USES foothill_runtime)
-set_source_files_properties(reduction.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+foothill_own_options($<$<NOT:$<CONFIG:Debug>>:-O3> reduction.cpp)
 foothill_library(hccl LAYERS collective NEEDS ascendcl)
 
 option(FOOTHILL_GLOO "Build collectives, if Gloo is found" ON)

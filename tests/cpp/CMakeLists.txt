@@ -14,6 +14,7 @@ function(foothill_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE foothill_test_support)
+  foothill_precompile(${folder}_tests <gtest/gtest.h>)
   # A deadlock shows as a timeout.
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 120)
@@ -29,7 +30,7 @@ target_sources(check_tests PRIVATE api/client.cpp)
 # The tests expect line numbers only if the library can give them.
 target_link_libraries(check_tests PRIVATE
   Foothill::opapi foothill_backtrace nlohmann_json::nlohmann_json GTest::gtest_main)
-set_source_files_properties(check/report_test.cpp PROPERTIES COMPILE_OPTIONS -g1)
+foothill_own_options(-g1 check/report_test.cpp)
 
 foothill_tests(internal)
 # As libraries, these come after the tests' own objects and keep their order: see SimdTargets.cmake.
@@ -47,5 +48,5 @@ if(TARGET foothill_gloo)
   target_link_libraries(collective_tests PRIVATE
     Foothill::hccl Foothill::opapi foothill_backtrace nlohmann_json::nlohmann_json GTest::gtest_main)
   # Clang would merge the two ranks' calls into one, which has no line.
-  set_source_files_properties(collective/checker_test.cpp PROPERTIES COMPILE_OPTIONS "-g1;-O0")
+  foothill_own_options("-g1;-O0" collective/checker_test.cpp)
 endif()

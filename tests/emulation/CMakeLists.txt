@@ -11,6 +11,7 @@ foothill_cuda_plugin(foothill_cuda_emulated ${sources} ${kernels})
 set_target_properties(foothill_cuda_emulated PROPERTIES EXCLUDE_FROM_ALL ON)
 target_include_directories(foothill_cuda_emulated BEFORE PRIVATE include)
 target_link_libraries(foothill_cuda_emulated PRIVATE Boost::context)
+foothill_precompile(foothill_cuda_emulated <fmt/format.h>)
 
 # A library of its own, since the plug-in loads it by name.
 add_library(foothill_cublas_emulated MODULE EXCLUDE_FROM_ALL cublas/cublas.cpp)

@@ -15,6 +15,7 @@ foreach(folder abuse out_of_memory)
   target_include_directories(${folder}_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
   target_link_libraries(${folder}_tests PRIVATE
     foothill_test_client foothill_test_support ${CMAKE_DL_LIBS})
+  foothill_precompile(${folder}_tests <gtest/gtest.h>)
   # A deadlock shows as a timeout.
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 300)
