@@ -56,9 +56,9 @@ Variables tree_variables() {
 }
 
 Variables settings_in_effect() {
-  static const std::set<std::string> kVendorsSettings{"ASCEND_RT_VISIBLE_DEVICES", "HCCL_IF_IP",
-                                                      "HCCL_SOCKET_IFNAME", "HCCL_CONNECT_TIMEOUT",
-                                                      "HCCL_EXEC_TIMEOUT"};
+  static const std::set<std::string> kVendorsSettings{
+      "ASCEND_RT_VISIBLE_DEVICES", "ASCEND_GLOBAL_LOG_LEVEL", "HCCL_IF_IP",
+      "HCCL_SOCKET_IFNAME",        "HCCL_CONNECT_TIMEOUT",    "HCCL_EXEC_TIMEOUT"};
   Variables found;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string name(split(*entry, '=').front());

@@ -53,6 +53,12 @@ View sliced(View view, size_t dim, int64_t start, int64_t count, int64_t step) {
   return view;
 }
 
+View selected(View view, size_t dim, int64_t position) {
+  view.layout.shape.extract(dim);
+  view.offset += position * view.layout.strides.extract(dim);
+  return view;
+}
+
 View squeezed(View view) {
   for (size_t d = view.rank(); d-- > 0;) {
     if (view.shape()[d] != 1) continue;

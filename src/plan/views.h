@@ -17,6 +17,8 @@ View with_dim_moved(const View& view, size_t from, size_t to);
 
 // `count` elements along `dim`, from `start` on, `step` apart.
 View sliced(View view, size_t dim, int64_t start, int64_t count, int64_t step = 1);
+// The slice at `position` along `dim`, without that dimension.
+View selected(View view, size_t dim, int64_t position);
 
 // Without any dimension of size 1.
 View squeezed(View view);

@@ -50,7 +50,7 @@ const Tensor& only_member(const std::vector<Tensor>& list, const char* name) {
 }
 
 void attend(Plan& plan, const Tensor& query, const std::vector<Tensor>& key_list,
-            const std::vector<Tensor>& value_list, const std::optional<Tensor>& bias, int64_t heads,
+            const std::vector<Tensor>& value_list, const MaybeTensor& bias, int64_t heads,
             double scale, std::string_view layout, int64_t key_heads, const Tensor& out) {
   const Tensor& key = only_member(key_list, "key");
   const Tensor& value = only_member(value_list, "value");

@@ -135,8 +135,8 @@ class Problem {
     const View key_gradients = heads_like(of_key, keys_, keys_, "key's");
     const View value_gradients = heads_like(of_value, values_, values_, "value's");
     for_each_group([&](const Group& group) {
-      const View key_totals = bench_.filled(group.of_keys(keys_).shape(), 0);
-      const View value_totals = bench_.filled(group.of_keys(values_).shape(), 0);
+      const View key_totals = bench_.fresh_of(group.of_keys(keys_).shape(), 0);
+      const View value_totals = bench_.fresh_of(group.of_keys(values_).shape(), 0);
       for_each_block(group, [&](const Block& block) {
         differentiate_block(block, backward, part_of(key_totals, 3, block.keys),
                             part_of(value_totals, 3, block.keys));
@@ -193,7 +193,7 @@ class Problem {
     const int64_t later = is_band ? std::clamp(settings_.later_keys, -span, span) : 0;
     const int64_t first = std::clamp(diagonal - earlier, distances_.begin, distances_.end);
     distances_ = {first, std::clamp(diagonal + later + 1, first, distances_.end)};
-    View line = bench_.filled({span}, kHidden);
+    View line = bench_.fresh_of({span}, kHidden);
     bench_.put(sliced(line, 0, length + first, distances_.size()), bench_.constant(0));
     line.offset += length;
     line.layout = {scores_, {0, 0, -1, 1}};

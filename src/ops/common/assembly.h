@@ -39,13 +39,6 @@ inline Tensor at_least_1d(Tensor tensor) {
   return tensor;
 }
 
-// The slice at `position` along `dim`, without that dimension.
-inline View selected(View view, size_t dim, int64_t position) {
-  view.layout.shape.extract(dim);
-  view.offset += position * view.layout.strides.extract(dim);
-  return view;
-}
-
 inline void add_copy(Plan& plan, const View& target, const View& source) {
   if (target.count() > 0) plan.add(Copy{}, target, source);
 }

@@ -119,6 +119,10 @@ bool exceeds_span(const Dims& shape) {
   return count > static_cast<double>(kMaxSpanBytes);
 }
 
+void require_flags(const Dims& mask, size_t count) {
+  if (mask.size() != count) refuse("outputMask has {} flags; it must have {}", mask.size(), count);
+}
+
 double real_value(const Tensor& scalar) {
   require_dtype(scalar, kRealTypes);
   return scalar.constant.as<double>();

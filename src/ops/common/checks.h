@@ -68,6 +68,15 @@ size_t wrap_dim(int64_t dim, const Tensor& tensor);
 // Strides of 0 can describe more work than can be counted.
 bool exceeds_span(const Dims& shape);
 
+// A number as an operand.
+template <class Number>
+View constant(Number value, const Dims& shape = {}) {
+  return View::of_constant(Scalar::of(value), shape);
+}
+
+// That `outputMask` has a flag for each gradient.
+void require_flags(const Dims& mask, size_t count);
+
 // The value of a scalar of any real type.
 double real_value(const Tensor& scalar);
 

@@ -25,6 +25,15 @@ inline int64_t checked_count(const Dims& shape, const char* argument) {
   return element_count(shape);
 }
 
+// `shape` with other sizes in the place of one.
+inline Dims with_sizes_at(const Dims& shape, size_t dim, const Dims& sizes) {
+  Dims result = shape;
+  result.resize(dim);
+  result.append(sizes);
+  result.append(std::span(shape).subspan(dim + 1));
+  return result;
+}
+
 // Runs a step into a new temporary.
 template <class... Views>
 View result_of(Plan& plan, const Primitive& primitive, DType dtype, const Dims& shape,

@@ -49,7 +49,7 @@ View Workbench::fresh_like(const View& model) {
   return view;
 }
 
-View Workbench::filled(const Dims& shape, double value) {
+View Workbench::fresh_of(const Dims& shape, double value) {
   View view = fresh(shape);
   put(view, constant(value));
   return view;

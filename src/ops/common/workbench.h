@@ -28,7 +28,7 @@ class Workbench {
   View fresh(const Dims& shape);
   // Its dimensions lie in memory in the same order as the model's.
   View fresh_like(const View& model);
-  View filled(const Dims& shape, double value);
+  View fresh_of(const Dims& shape, double value);
   View copy_of(const View& source);
 
   // `source` in another shape; a copy if strides cannot express that.

@@ -96,7 +96,7 @@ void plan_prelu(Plan& plan, const Tensor& self, const Tensor& weight, const Tens
 }
 
 void plan_log_sigmoid(Plan& plan, const Tensor& self, const Tensor& out,
-                      const std::optional<Tensor>& /*buffer*/) {
+                      const MaybeTensor& /*buffer*/) {
   kLogSigmoid(plan, self, out);
 }
 

@@ -18,16 +18,16 @@ constexpr Elementwise kNanToNum(Formula::kNanToNum, kFloats);
 constexpr auto kClamp = Elementwise(Formula::kClamp, kNumberTypes).promoting_parameters();
 constexpr Elementwise kThreshold(Formula::kThreshold, kNumberTypes);
 
-void plan_clamp(Plan& plan, const Tensor& self, const std::optional<Tensor>& lowest,
-                const std::optional<Tensor>& highest, const Tensor& out) {
+void plan_clamp(Plan& plan, const Tensor& self, const MaybeTensor& lowest,
+                const MaybeTensor& highest, const Tensor& out) {
   if (lowest && highest) return kClamp(plan, self, *lowest, *highest, out);
   if (lowest) return kClampMin(plan, self, *lowest, out);
   if (highest) return kClampMax(plan, self, *highest, out);
   refuse("clipValueMinOptional and clipValueMaxOptional are both null; pass at least one");
 }
 
-void plan_clamp_by_tensors(Plan& plan, const Tensor& self, const std::optional<Tensor>& lowest,
-                           const std::optional<Tensor>& highest, const Tensor& out) {
+void plan_clamp_by_tensors(Plan& plan, const Tensor& self, const MaybeTensor& lowest,
+                           const MaybeTensor& highest, const Tensor& out) {
   if (lowest && highest) return kClampBetween(plan, self, *lowest, *highest, out);
   if (lowest) return kMaximum(plan, self, *lowest, out);
   if (highest) return kMinimum(plan, self, *highest, out);

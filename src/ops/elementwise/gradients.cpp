@@ -77,7 +77,7 @@ void plan_elu_backward(Plan& plan, const Tensor& grad, const Tensor& alpha, cons
 }
 
 void plan_log_sigmoid_backward(Plan& plan, const Tensor& grad, const Tensor& self,
-                               const std::optional<Tensor>& /*buffer*/, const Tensor& out) {
+                               const MaybeTensor& /*buffer*/, const Tensor& out) {
   kLogSigmoidBackward(plan, grad, self, out);
 }
 

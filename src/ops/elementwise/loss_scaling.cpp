@@ -18,11 +18,6 @@ View single(const Tensor& tensor, DTypeSet dtypes) {
   return squeezed(tensor);
 }
 
-template <class Value>
-View constant(Value value) {
-  return View::of_constant(Scalar::of(value));
-}
-
 // Applies a formula to single numbers, in float64.
 template <class... Views>
 View evaluate(Plan& plan, DType result, Formula formula, const Views&... inputs) {

@@ -92,7 +92,7 @@ void store_if_wanted(Plan& plan, const Tensor& out, const View& values, const ch
 
 void embedding_bag(Plan& plan, const Tensor& weight, const Tensor& indices, const Tensor& offsets,
                    bool /*scales_by_frequency*/, int64_t mode, bool /*sparse*/,
-                   const std::optional<Tensor>& factors, bool has_last_offset, int64_t padding,
+                   const MaybeTensor& factors, bool has_last_offset, int64_t padding,
                    const Tensor& out, const Tensor& bag_out, const Tensor& size_out,
                    const Tensor& winners_out) {
   require_dtype(weight, kFloats);
@@ -157,9 +157,7 @@ void renormalize(Plan& plan, const Tensor& self, const Tensor& indices, double l
   const View rows = result_of(plan, GatherSlices{0}, self.dtype, shape, self, index);
   const View norms = result_of(plan, Reduce{Reduce::Kind::kNorm, self.dtype, 1, order}, DType::kF64,
                                index.shape(), rows);
-  const auto each = [&](double value) {
-    return View::of_constant(Scalar::of(value), index.shape());
-  };
+  const auto each = [&](double value) { return constant(value, index.shape()); };
   constexpr double kPyTorchsMargin = 1e-7;
   const View scaled =
       mapped(plan, {Formula::kDiv, DType::kF64}, each(limit),

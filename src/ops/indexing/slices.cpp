@@ -8,7 +8,6 @@
 #include "aclnnop/aclnn_index_fill.h"
 #include "aclnnop/aclnn_index_fill_tensor.h"
 #include "aclnnop/aclnn_index_select.h"
-#include "aclnnop/aclnn_repeat_interleave.h"
 #include "ops/common/operator.h"
 #include "ops/common/steps.h"
 
@@ -17,15 +16,6 @@ using namespace foothill::ops;
 using namespace foothill::ops::steps;
 
 namespace {
-
-// `shape` with other sizes in the place of one.
-Dims with_sizes_at(const Dims& shape, size_t dim, const Dims& sizes) {
-  Dims result = shape;
-  result.resize(dim);
-  result.append(sizes);
-  result.append(std::span(shape).subspan(dim + 1));
-  return result;
-}
 
 void gather(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& out) {
   if (self.rank() == 0) return gather(plan, at_least_1d(self), dim, index, out);
@@ -152,51 +142,6 @@ void index_fill_at(Plan& plan, const Tensor& self, int64_t dim, const Tensor& in
                   View::of_constant(fill_value(value, self), shape));
 }
 
-// Slice i of `total` repeats the first one whose running total of counts is beyond i.
-View add_origins(Plan& plan, const View& repeats, const View& counts, int64_t total) {
-  add_index_check(plan, repeats, total + 1);
-  const View ends = occurrences(plan, running_sums(plan, counts), total + 1);
-  return running_sums(plan, sliced(ends, 0, 0, total));
-}
-
-void add_repeats(Plan& plan, const View& source, size_t dim, const Tensor& repeats, int64_t total,
-                 const Tensor& out) {
-  require_dtype(repeats, kIndexTypes);
-  require_rank(repeats, 0, 1);
-  require_shape(out, with_sizes_at(source.shape(), dim, {total}), "outputSize slices");
-  const View counts = broadcast_input(repeats, {source.shape()[dim]}, "one for each slice");
-  if (out.count() == 0) return;
-  plan.add(GatherSlices{dim}, out, source, add_origins(plan, repeats, counts, total));
-}
-
-void repeat_slices(Plan& plan, const Tensor& self, const Tensor& repeats, int64_t dim,
-                   int64_t total, const Tensor& out) {
-  require_movable(self, out);
-  add_repeats(plan, at_least_1d(self), wrap_dim(dim, at_least_1d(self)), repeats, total, out);
-}
-
-void repeat_elements(Plan& plan, const Tensor& self, const Tensor& repeats, int64_t total,
-                     const Tensor& out) {
-  require_movable(self, out);
-  add_repeats(plan, flattened(plan, self), 0, repeats, total, out);
-}
-
-void sum_repeats(Plan& plan, const Tensor& gradient, const Tensor& repeats, int64_t dim,
-                 const Tensor& out) {
-  require_dtype(gradient, kFloats);
-  require_same_dtype(out, gradient);
-  require_rank(gradient, 1, kUsualMaxRank);
-  require_dtype(repeats, kIndexTypes);
-  require_rank(repeats, 1);
-  const size_t along = wrap_dim(dim, gradient);
-  require_shape(out, with_sizes_at(gradient.shape(), along, repeats.shape()),
-                "a slice for each of the repeats");
-  if (out.count() == 0) return;
-  const View origins = add_origins(plan, repeats, repeats, gradient.shape()[along]);
-  add_index_check(plan, origins, repeats.count());
-  add_slice_sums(plan, out, filled(0, out.shape(), out.dtype), along, origins, gradient);
-}
-
 }  // namespace
 
 aclnnStatus aclnnGatherV2GetWorkspaceSize(const aclTensor* self, int64_t dim,
@@ -287,31 +232,3 @@ aclnnStatus aclnnInplaceIndexFillGetWorkspaceSize(aclTensor* selfRef, int64_t di
                  InOut{"selfRef", selfRef}, dim, In{"index", index}, ScalarIn{"value", value});
 }
 FOOTHILL_PHASE_TWO(aclnnInplaceIndexFill)
-
-aclnnStatus aclnnRepeatInterleaveGetWorkspaceSize(const aclTensor* self, const aclTensor* repeats,
-                                                  int64_t outputSize, aclTensor* out,
-                                                  uint64_t* workspaceSize,
-                                                  aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleave", repeat_elements, {workspaceSize, executor},
-                 In{"self", self}, In{"repeats", repeats}, outputSize, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleave)
-
-aclnnStatus aclnnRepeatInterleaveWithDimGetWorkspaceSize(const aclTensor* self,
-                                                         const aclTensor* repeats, int64_t dim,
-                                                         int64_t outputSize, aclTensor* out,
-                                                         uint64_t* workspaceSize,
-                                                         aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleaveWithDim", repeat_slices, {workspaceSize, executor},
-                 In{"self", self}, In{"repeats", repeats}, dim, outputSize, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveWithDim)
-
-aclnnStatus aclnnRepeatInterleaveGradGetWorkspaceSize(const aclTensor* gradOutput,
-                                                      const aclTensor* repeats, int64_t dim,
-                                                      aclTensor* out, uint64_t* workspaceSize,
-                                                      aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleaveGrad", sum_repeats, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"repeats", repeats}, dim, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveGrad)

@@ -16,20 +16,18 @@ void require_below(const char* name, double value, double limit) {
   }
 }
 
-View constant(double value) { return View::of_constant(Scalar::of(value)); }
-
 // Returns 1 - beta^(steps + 1), in f64.
 View add_correction(Plan& plan, double beta, const View& steps) {
   View value = plan.temporary(DType::kF64, {});
-  plan.add(Map{Formula::kAdd, DType::kF64}, value, steps, constant(1));
+  plan.add(Map{Formula::kAdd, DType::kF64}, value, steps, constant(1.0));
   plan.add(Map{Formula::kPow, DType::kF64}, value, constant(beta), value);
-  plan.add(Map{Formula::kSub, DType::kF64}, value, constant(1), value);
+  plan.add(Map{Formula::kSub, DType::kF64}, value, constant(1.0), value);
   return value;
 }
 
 void adam(Plan& plan, const Tensor& variable, const Tensor& m, const Tensor& v,
-          const std::optional<Tensor>& max_v, const Tensor& grad, const Tensor& step, float lr,
-          double beta1, double beta2, float weight_decay, float eps, bool amsgrad, bool maximize) {
+          const MaybeTensor& max_v, const Tensor& grad, const Tensor& step, float lr, double beta1,
+          double beta2, float weight_decay, float eps, bool amsgrad, bool maximize) {
   const DType dtype = loss_dtype({&variable, &m, &v, max_v ? &*max_v : &v, &grad});
   for (const Tensor* each : {&m, &v, max_v ? &*max_v : &v, &grad}) {
     require_same_shape(*each, variable);
@@ -43,7 +41,7 @@ void adam(Plan& plan, const Tensor& variable, const Tensor& m, const Tensor& v,
   require_below("eps", eps, INFINITY);
 
   const View step_size = add_correction(plan, beta1, single_element(step));
-  plan.add(Map{Formula::kDiv, DType::kF64}, step_size, constant(lr), step_size);
+  plan.add(Map{Formula::kDiv, DType::kF64}, step_size, constant(double{lr}), step_size);
   const View root = add_correction(plan, beta2, single_element(step));
   plan.add(Map{Formula::kSqrt, DType::kF64}, root, root);
 

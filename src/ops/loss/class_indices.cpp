@@ -32,8 +32,7 @@ Labels add_labels(Plan& plan, const Tensor& self, const Tensor& target, const Te
   const View table = reshaped_output(weight, {class_count}, "an element for each class of self");
   Labels labels{plan.temporary(DType::kBool, shape), plan.temporary(DType::kI64, shape),
                 plan.temporary(weight.dtype, shape)};
-  plan.add(Map{Formula::kEq, DType::kI64}, labels.ignored, indices,
-           View::of_constant(Scalar::of(ignore_index), shape));
+  plan.add(Map{Formula::kEq, DType::kI64}, labels.ignored, indices, constant(ignore_index, shape));
   plan.add(Map{Formula::kMaskedFill, DType::kI64, {Scalar::of(int64_t{0})}}, labels.classes,
            indices, labels.ignored);
   plan.add(Gather{}, labels.weights, table, labels.classes);
@@ -126,7 +125,7 @@ constexpr auto backward_of_rank(size_t lowest, size_t highest) {
 // Returns how often each class is among a row's targets, which end at the first negative one.
 View add_target_counts(Plan& plan, DType dtype, const View& target) {
   const Dims& shape = target.shape();
-  const View zero = View::of_constant(Scalar::of(int64_t{0}), shape);
+  const View zero = constant(int64_t{0}, shape);
   const View is_listed = plan.temporary(dtype, shape);
   plan.add(Map{Formula::kGe, DType::kI64}, is_listed, target, zero);
   plan.add(Scan{math::Combine::kMultiply, dtype}, is_listed, is_listed);

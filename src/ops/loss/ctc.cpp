@@ -37,7 +37,7 @@ Map in_f64(Formula formula, double parameter = 0) {
 
 template <class T>
 void add_fill(Plan& plan, const View& out, T value) {
-  plan.add(Copy{}, out, View::of_constant(Scalar::of(value), out.shape()));
+  plan.add(Copy{}, out, constant(value, out.shape()));
 }
 
 View with_batch(const View& view) { return view.rank() == 2 ? unsqueezed(view, 1) : view; }
@@ -156,7 +156,7 @@ class Lattice {
     View total = add_ends(0);
     const View in_label = add_ends(1);
     plan_.add(in_f64(Formula::kMergedPaths), total, total, in_label,
-              View::of_constant(Scalar::of(kImpossible), total.shape()));
+              constant(kImpossible, total.shape()));
     return total;
   }
 
@@ -294,7 +294,7 @@ void ctc_gradient(Plan& plan, const Tensor& grad_output, const Tensor& log_probs
 
   const View has_no_path = plan.temporary(DType::kBool, likelihoods.shape());
   plan.add(in_f64(Formula::kEq), has_no_path, likelihoods,
-           View::of_constant(Scalar::of(kImpossible), likelihoods.shape()));
+           constant(kImpossible, likelihoods.shape()));
   plan.add(in_f64(Formula::kMaskedFill, zero_infinity ? 0 : std::nan("")), slopes, slopes,
            broadcast(has_no_path, shape));
   plan.add(in_f64(Formula::kMaskedFill, 0), with_batch(out), slopes,

@@ -38,7 +38,7 @@ Packing to_bytes(View& view, const Tensor& weight) {
   return along == 0 ? Packing::kNibblesAlongK : Packing::kNibblesAlongN;
 }
 
-void require_absent(const std::optional<Tensor>& tensor) {
+void require_absent(const MaybeTensor& tensor) {
   if (tensor)
     refuse("{} is given, but a quantised output is not supported; pass null", tensor->name);
 }
@@ -61,10 +61,9 @@ void check_scale(const Tensor& scale, const Tensor& weight, int group_size) {
 }
 
 void weight_quant_matmul(Plan& plan, const Tensor& x, const Tensor& weight, const Tensor& scale,
-                         const std::optional<Tensor>& offset,
-                         const std::optional<Tensor>& quant_scale,
-                         const std::optional<Tensor>& quant_offset,
-                         const std::optional<Tensor>& bias, int group_size, const Tensor& out) {
+                         const MaybeTensor& offset, const MaybeTensor& quant_scale,
+                         const MaybeTensor& quant_offset, const MaybeTensor& bias, int group_size,
+                         const Tensor& out) {
   require_absent(quant_scale);
   require_absent(quant_offset);
   require_dtype(x, kFloatsUpTo32);

@@ -133,8 +133,7 @@ void logspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps,
   const View target = reshaped_output(out, {steps}, "[steps]");
   const View exponents = plan.temporary(DType::kF64, {steps});
   add_even_steps(plan, real_value(start), real_value(end), exponents);
-  plan.add(Map{Formula::kPow, DType::kF64}, target, View::of_constant(Scalar::of(base), {steps}),
-           exponents);
+  plan.add(Map{Formula::kPow, DType::kF64}, target, constant(base, {steps}), exponents);
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include "aclnnop/aclnn_flip.h"
 #include "aclnnop/aclnn_permute.h"
 #include "aclnnop/aclnn_repeat.h"
-#include "aclnnop/aclnn_repeat_interleave.h"
 #include "aclnnop/aclnn_roll.h"
 #include "aclnnop/aclnn_slice.h"
 #include "aclnnop/aclnn_stack.h"
@@ -94,39 +93,6 @@ void repeat(Plan& plan, const Tensor& self, const Dims& repeats, const Tensor& o
   View target = out;
   for (size_t d = shape.size(); d-- > 0;) repeat_whole(target, source, d, repeats[d]);
   plan.add(Copy{}, target, source);
-}
-
-void require_output_size(int64_t output_size, int64_t size, int64_t repeats) {
-  if (repeats < 0) refuse("repeats is {}; it must be at least 0", repeats);
-  if (output_size != size_product(size, repeats, "repeats")) {
-    refuse("outputSize is {}; for {} repeats of {} it must be {}", output_size, repeats, size,
-           size * repeats);
-  }
-}
-
-void repeat_interleave(Plan& plan, const Tensor& self, int64_t repeats, int64_t dim,
-                       int64_t output_size, const Tensor& out) {
-  require_movable(self, out);
-  Tensor source = at_least_1d(self);
-  const size_t along = wrap_dim(dim, source);
-  Dims shape = source.shape();
-  require_output_size(output_size, shape[along], repeats);
-  shape[along] = output_size;
-  require_shape(out, shape, "self's shape with outputSize along dim");
-  if (out.count() == 0) return;
-  View target = out;
-  repeat_each(target, source, along, repeats);
-  plan.add(Copy{}, target, source);
-}
-
-void repeat_interleave_flat(Plan& plan, const Tensor& self, int64_t repeats, int64_t output_size,
-                            const Tensor& out) {
-  require_movable(self, out);
-  require_output_size(output_size, self.count(), repeats);
-  require_shape(out, {output_size}, "[outputSize]");
-  if (out.count() == 0) return;
-  const View source = unsqueezed(self, self.rank(), repeats);
-  plan.add(Copy{}, reshaped(out, source.shape()).value(), source);
 }
 
 size_t wrap_listed_dim(int64_t dim, const Tensor& tensor) {
@@ -256,24 +222,6 @@ aclnnStatus aclnnRepeatGetWorkspaceSize(const aclTensor* self, const aclIntArray
                  IntsIn{"repeats", repeats}, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnRepeat)
-
-aclnnStatus aclnnRepeatInterleaveIntWithDimGetWorkspaceSize(const aclTensor* self, int64_t repeats,
-                                                            int64_t dim, int64_t outputSize,
-                                                            aclTensor* out, uint64_t* workspaceSize,
-                                                            aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleaveIntWithDim", repeat_interleave, {workspaceSize, executor},
-                 In{"self", self}, repeats, dim, outputSize, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveIntWithDim)
-
-aclnnStatus aclnnRepeatInterleaveIntGetWorkspaceSize(const aclTensor* self, int64_t repeats,
-                                                     int64_t outputSize, aclTensor* out,
-                                                     uint64_t* workspaceSize,
-                                                     aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleaveInt", repeat_interleave_flat, {workspaceSize, executor},
-                 In{"self", self}, repeats, outputSize, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveInt)
 
 aclnnStatus aclnnPermuteGetWorkspaceSize(const aclTensor* self, const aclIntArray* dims,
                                          aclTensor* out, uint64_t* workspaceSize,

@@ -41,7 +41,7 @@ class Channels {
   }
 
   View each(const MaybeTensor& tensor, double otherwise) {
-    return tensor ? each(*tensor) : bench.filled({count(), 1, 1}, otherwise);
+    return tensor ? each(*tensor) : bench.fresh_of({count(), 1, 1}, otherwise);
   }
 
   View each_needed(const MaybeTensor& tensor, const char* name, bool training) const {

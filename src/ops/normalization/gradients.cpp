@@ -53,7 +53,7 @@ namespace foothill::ops {
 
 NormGradients wanted_gradients(const Dims& mask, const std::array<MaybeTensor, 3>& outputs,
                                const Tensor& source, const Dims& weight_shape) {
-  if (mask.size() != outputs.size()) refuse("outputMask has {} flags; it must have 3", mask.size());
+  require_flags(mask, outputs.size());
   std::array<std::optional<View>, 3> wanted;
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (mask[i] == 0) continue;
@@ -85,8 +85,8 @@ void add_source_gradient(Workbench& bench, const Norm& norm, const View& sum,
 
 void add_norm_gradients(Workbench& bench, const Norm& norm, const NormGradients& out) {
   NormGradients totals{out.source, {}, {}};
-  if (out.weight) totals.weight = bench.filled(norm.weight.shape(), 0);
-  if (out.bias) totals.bias = bench.filled(norm.weight.shape(), 0);
+  if (out.weight) totals.weight = bench.fresh_of(norm.weight.shape(), 0);
+  if (out.bias) totals.bias = bench.fresh_of(norm.weight.shape(), 0);
 
   // A piece has some of the samples or, if there is one, some of the groups.
   const Dims& shape = norm.source.shape();
@@ -168,9 +168,9 @@ struct Samples {
     const Dims weight_shape{groups, 1, weights};
     const Norm norm{arranged(bench.read_as(source, shape)),
                     arranged(bench.read_as(gradient, shape)),
-                    mean ? statistic(bench, *mean) : bench.filled({groups, samples, 1}, 0),
+                    mean ? statistic(bench, *mean) : bench.fresh_of({groups, samples, 1}, 0),
                     statistic(bench, rstd),
-                    weight ? bench.read_as(*weight, weight_shape) : bench.filled(weight_shape, 1),
+                    weight ? bench.read_as(*weight, weight_shape) : bench.fresh_of(weight_shape, 1),
                     mean ? Norm::Measures::kBoth : Norm::Measures::kRstd};
     if (!out.source) return add_norm_gradients(bench, norm, out);
     bench.write_as(*out.source, shape, [&](const View& view) {

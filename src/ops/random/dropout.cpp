@@ -41,13 +41,9 @@ void require_mask_for(const Tensor& mask, int64_t count) {
 }
 
 int64_t checked_count(const Dims& shape) {
-  int64_t bound = 1;
-  for (const int64_t size : shape) {
-    if (size < 0 || size > kMaxSpanBytes / bound) {
-      refuse("shape is {}; it must have no negative size, and at most {} elements",
-             to_string(shape), kMaxSpanBytes);
-    }
-    bound *= std::max<int64_t>(size, 1);
+  if (std::ranges::any_of(shape, [](int64_t size) { return size < 0; }) || exceeds_span(shape)) {
+    refuse("shape is {}; it must have no negative size, and at most {} elements", to_string(shape),
+           kMaxSpanBytes);
   }
   return element_count(shape);
 }
@@ -100,9 +96,8 @@ void apply_mask(Plan& plan, const Tensor& self, const Tensor& mask, double proba
   add_dropout(plan, out, self, mask, 1 - probability);
 }
 
-void dropout(Plan& plan, const Tensor& input, const std::optional<Tensor>& noise_shape,
-             double probability, int64_t seed, int64_t offset, const Tensor& out,
-             const Tensor& mask_out) {
+void dropout(Plan& plan, const Tensor& input, const MaybeTensor& noise_shape, double probability,
+             int64_t seed, int64_t offset, const Tensor& out, const Tensor& mask_out) {
   check_source(input, out);
   if (noise_shape) refuse("{} is given; it must be null", noise_shape->name);
   require_probability("p", probability);

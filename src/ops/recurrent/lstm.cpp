@@ -20,8 +20,8 @@ constexpr int64_t kMostSteps = int64_t{1} << 16;
 class Network {
  public:
   Network(const Tensor& input, const Tensors& params, const Tensors& hx,
-          const std::optional<Tensor>& batch_sizes, bool has_biases, int64_t layer_count,
-          double dropout, bool trains, bool is_bidirectional, bool is_batch_first)
+          const MaybeTensor& batch_sizes, bool has_biases, int64_t layer_count, double dropout,
+          bool trains, bool is_bidirectional, bool is_batch_first)
       : layers(layer_count),
         directions(is_bidirectional ? 2 : 1),
         params_per_run(has_biases ? 4 : 2),
@@ -99,7 +99,7 @@ class Network {
   int64_t hidden = 0;
 
  private:
-  void measure_sequences(const std::optional<Tensor>& batch_sizes) {
+  void measure_sequences(const MaybeTensor& batch_sizes) {
     require_rank(input_, batch_sizes ? 2 : 3, 3);
     moments = input_.shape()[is_batch_first_ ? 1 : 0];
     batch = input_.shape()[is_batch_first_ ? 0 : 1];
@@ -141,7 +141,7 @@ class Network {
 // Which sequences have an element at which moment. The others keep their state, and give zeros.
 class Presence {
  public:
-  Presence(Workbench& bench, const Network& network, const std::optional<Tensor>& batch_sizes)
+  Presence(Workbench& bench, const Network& network, const MaybeTensor& batch_sizes)
       : bench_(bench) {
     if (!batch_sizes) return;
     const Dims shape = network.sequence_shape(1);
@@ -205,7 +205,7 @@ History add_run(Workbench& bench, const Network& network, const Presence& presen
 }
 
 void lstm(Plan& plan, const Tensor& input, const Tensors& params, const Tensors& hx,
-          const std::optional<Tensor>& batch_sizes, bool has_biases, int64_t layers, double dropout,
+          const MaybeTensor& batch_sizes, bool has_biases, int64_t layers, double dropout,
           bool trains, bool is_bidirectional, bool is_batch_first, const Tensor& out,
           const Tensor& hy, const Tensor& cy, const OptionalTensors& i, const OptionalTensors& j,
           const OptionalTensors& f, const OptionalTensors& o, const OptionalTensors& h,
@@ -299,12 +299,11 @@ void add_param_gradients(Workbench& bench, const Network& network, const View& o
 }
 
 void lstm_backward(Plan& plan, const Tensor& input, const Tensors& hx, const Tensors& params,
-                   const std::optional<Tensor>& of_out, const std::optional<Tensor>& of_hy,
-                   const std::optional<Tensor>& of_cy, const Tensors& i, const Tensors& j,
-                   const Tensors& f, const Tensors& o, const Tensors& h, const Tensors& c,
-                   const Tensors& squashed, const std::optional<Tensor>& batch_sizes,
-                   bool has_biases, int64_t layers, double dropout, bool trains,
-                   bool is_bidirectional, bool is_batch_first, const Tensor& of_input,
+                   const MaybeTensor& of_out, const MaybeTensor& of_hy, const MaybeTensor& of_cy,
+                   const Tensors& i, const Tensors& j, const Tensors& f, const Tensors& o,
+                   const Tensors& h, const Tensors& c, const Tensors& squashed,
+                   const MaybeTensor& batch_sizes, bool has_biases, int64_t layers, double dropout,
+                   bool trains, bool is_bidirectional, bool is_batch_first, const Tensor& of_input,
                    const Tensor& of_hx, const Tensor& of_cx, const Tensors& of_params) {
   const Network network(input, params, hx, batch_sizes, has_biases, layers, dropout, trains,
                         is_bidirectional, is_batch_first);
@@ -330,13 +329,13 @@ void lstm_backward(Plan& plan, const Tensor& input, const Tensors& hx, const Ten
 
   Workbench bench(plan, computed(input.dtype));
   const Presence presence(bench, network, batch_sizes);
-  const auto copy_or_zeros = [&](const std::optional<Tensor>& given) {
-    return given ? bench.copy_of(*given) : bench.filled(of_hx.shape(), 0);
+  const auto copy_or_zeros = [&](const MaybeTensor& given) {
+    return given ? bench.copy_of(*given) : bench.fresh_of(of_hx.shape(), 0);
   };
   const View of_h = copy_or_zeros(of_hy);
   const View of_c = copy_or_zeros(of_cy);
   const Dims output_shape = network.sequence_shape(network.directions * network.hidden);
-  View of_output = of_out ? network.time_first(*of_out) : bench.filled(output_shape, 0);
+  View of_output = of_out ? network.time_first(*of_out) : bench.fresh_of(output_shape, 0);
   for (int64_t layer = layers; layer-- > 0;) {
     const int64_t first_run = layer * network.directions;
     const View source = layer == 0 ? network.time_first(input) : bench.fresh(output_shape);
@@ -344,7 +343,7 @@ void lstm_backward(Plan& plan, const Tensor& input, const Tensors& hx, const Ten
       bench.put(network.share_of(source, run), h[run]);
     }
     const View inputs = rows_of(bench, presence.without_padding(source));
-    const View of_inputs = bench.filled(inputs.shape(), 0);
+    const View of_inputs = bench.fresh_of(inputs.shape(), 0);
     for (int64_t run = first_run; run < first_run + network.directions; ++run) {
       bench.with_scratch([&] {
         const int64_t own = run * network.params_per_run;

@@ -18,10 +18,7 @@ class CellRules {
     width_ = size_product(cx.shape()[1], kGateCount, cx.name);
   }
 
-  void require_state(const Tensor& tensor) const {
-    require_same_dtype(tensor, cx_);
-    require_same_shape(tensor, cx_);
-  }
+  void require_state(const Tensor& tensor) const { require_like(tensor, cx_); }
 
   void require_gates(const Tensor& tensor) const {
     require_same_dtype(tensor, cx_);
@@ -39,15 +36,15 @@ class CellRules {
 };
 
 void cell(Plan& plan, const Tensor& from_input, const Tensor& from_hidden, const Tensor& cx,
-          const std::optional<Tensor>& input_bias, const std::optional<Tensor>& hidden_bias,
-          const Tensor& hy, const Tensor& cy, const Tensor& kept_gates) {
+          const MaybeTensor& input_bias, const MaybeTensor& hidden_bias, const Tensor& hy,
+          const Tensor& cy, const Tensor& kept_gates) {
   const CellRules rules(cx);
   for (const Tensor* each : {&from_input, &from_hidden, &kept_gates}) rules.require_gates(*each);
   for (const Tensor* each : {&hy, &cy}) rules.require_state(*each);
 
   Workbench bench(plan, computed(cx.dtype));
   const View all = bench.map(Formula::kAdd, {from_input, from_hidden});
-  for (const std::optional<Tensor>& bias : {input_bias, hidden_bias}) {
+  for (const MaybeTensor& bias : {input_bias, hidden_bias}) {
     if (!bias) continue;
     rules.require_bias(*bias);
     bench.put(all, Formula::kAdd, {all, *bias});
@@ -60,10 +57,9 @@ void cell(Plan& plan, const Tensor& from_input, const Tensor& from_hidden, const
   bench.put(kept_gates, all);
 }
 
-void cell_backward(Plan& plan, const std::optional<Tensor>& given_of_hy,
-                   const std::optional<Tensor>& given_of_cy, const Tensor& cx, const Tensor& cy,
-                   const Tensor& kept_gates, bool has_bias, const Tensor& of_gates,
-                   const Tensor& of_cx, const std::optional<Tensor>& of_bias) {
+void cell_backward(Plan& plan, const MaybeTensor& given_of_hy, const MaybeTensor& given_of_cy,
+                   const Tensor& cx, const Tensor& cy, const Tensor& kept_gates, bool has_bias,
+                   const Tensor& of_gates, const Tensor& of_cx, const MaybeTensor& of_bias) {
   if (has_bias && !of_bias) refuse_null("gradBiasOutOptional");
   const CellRules rules(cx);
   for (const Tensor* each : {&cy, &of_cx}) rules.require_state(*each);
@@ -71,7 +67,7 @@ void cell_backward(Plan& plan, const std::optional<Tensor>& given_of_hy,
   if (of_bias) rules.require_bias(*of_bias);
 
   Workbench bench(plan, computed(cx.dtype));
-  const auto or_zero = [&](const std::optional<Tensor>& gradient) {
+  const auto or_zero = [&](const MaybeTensor& gradient) {
     if (!gradient) return bench.constant(0);
     rules.require_state(*gradient);
     return View(*gradient);

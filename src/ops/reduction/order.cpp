@@ -132,7 +132,7 @@ void median(Plan& plan, const Tensor& self, const Tensor& out) {
   require_same_dtype(out, self);
   const View target = kept_output(out, self, DimSet().set());
   if (self.count() == 0 && kFloats.contains(self.dtype)) {
-    return add_copy(plan, target, View::of_constant(Scalar::of(NAN)));
+    return add_copy(plan, target, constant(NAN));
   }
   require_elements(self, DimSet().set());
   const View line = flattened(plan, self);
@@ -174,7 +174,7 @@ void running_extreme(Plan& plan, const Tensor& self, int64_t dim, const Tensor& 
 
 // A binary search, with a round of steps for each bit of the result.
 void search_sorted(Plan& plan, const Tensor& sequence, const Tensor& self, bool is_narrow,
-                   bool from_right, const std::optional<Tensor>& sorter, const Tensor& out) {
+                   bool from_right, const MaybeTensor& sorter, const Tensor& out) {
   require_dtype(sequence, kSortableTypes);
   require_dtype(self, kSortableTypes);
   require_dtype(out, {is_narrow ? DType::kI32 : DType::kI64});

@@ -38,8 +38,7 @@ View add_spread(Plan& plan, Spread spread, const Tensor& self, DimSet reduced, i
   } else {
     divisor = std::sqrt(divisor);
   }
-  plan.add(Map{Formula::kDiv, DType::kF64}, target, total,
-           View::of_constant(Scalar::of(divisor), target.shape()));
+  plan.add(Map{Formula::kDiv, DType::kF64}, target, total, constant(divisor, target.shape()));
   return mean;
 }
 
@@ -93,8 +92,8 @@ void sum_of_numbers(Plan& plan, const Tensor& self, const Dims& dims, bool /*kee
   add_reduce(plan, Kind::kSum, dtype, terms, reduced, kept_output(out, self, reduced));
 }
 
-void bincount(Plan& plan, const Tensor& self, const std::optional<Tensor>& weights,
-              int64_t least_length, const Tensor& out) {
+void bincount(Plan& plan, const Tensor& self, const MaybeTensor& weights, int64_t least_length,
+              const Tensor& out) {
   require_dtype(self, kCommonIntegers);
   require_dtype(out, kIndexTypes | kFloats);
   require_rank(self, 1);

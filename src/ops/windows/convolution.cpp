@@ -126,10 +126,9 @@ Step& add_in_3d(Plan& plan, const Primitive& primitive, const View& out, const V
                   with_three_spatial_dims(b));
 }
 
-void convolve(Plan& plan, const Tensor& input, const Tensor& weight,
-              const std::optional<Tensor>& bias, const Dims& stride, const Dims& padding,
-              const Dims& dilation, bool is_transposed, const Dims& output_padding, int64_t groups,
-              const Tensor& out) {
+void convolve(Plan& plan, const Tensor& input, const Tensor& weight, const MaybeTensor& bias,
+              const Dims& stride, const Dims& padding, const Dims& dilation, bool is_transposed,
+              const Dims& output_padding, int64_t groups, const Tensor& out) {
   const auto [window, shape] =
       geometry_of(input, weight, stride, padding, dilation, is_transposed, output_padding, groups);
   if (bias) require_floats(*bias, {shape[1]}, "one element for each channel of out");
@@ -139,7 +138,7 @@ void convolve(Plan& plan, const Tensor& input, const Tensor& weight,
 }
 
 void convolve_depthwise(Plan& plan, const Tensor& self, const Tensor& weight, const Dims& kernel,
-                        const std::optional<Tensor>& bias, const Dims& stride, const Dims& padding,
+                        const MaybeTensor& bias, const Dims& stride, const Dims& padding,
                         const Dims& dilation, const Tensor& out) {
   require_rank(self, kFirstSpatial + 2);
   require_rank(weight, self.rank());
@@ -160,10 +159,9 @@ void add_channel_sums(Plan& plan, const View& out, const View& terms) {
 void convolve_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
                        const Tensor& weight, const Dims& stride, const Dims& padding,
                        const Dims& dilation, bool is_transposed, const Dims& output_padding,
-                       int64_t groups, const Dims& mask, const std::optional<Tensor>& of_input,
-                       const std::optional<Tensor>& of_weight,
-                       const std::optional<Tensor>& of_bias) {
-  if (mask.size() != 3) refuse("outputMask has {} values; it must have 3", mask.size());
+                       int64_t groups, const Dims& mask, const MaybeTensor& of_input,
+                       const MaybeTensor& of_weight, const MaybeTensor& of_bias) {
+  require_flags(mask, 3);
   if (mask[0] != 0 && !of_input) refuse_null("gradInputOutOptional");
   if (mask[1] != 0 && !of_weight) refuse_null("gradWeightOutOptional");
   if (mask[2] != 0 && !of_bias) refuse_null("gradBiasOutOptional");

@@ -60,18 +60,17 @@ void sample(Plan& plan, const Tensor& input, const Tensor& grid, int64_t interpo
   }
 }
 
-const View* gradient_if(bool is_wanted, const std::optional<Tensor>& out, const Tensor& model) {
+const View* gradient_if(bool is_wanted, const MaybeTensor& out, const Tensor& model) {
   if (!is_wanted || !out) return nullptr;
-  require_same_dtype(*out, model);
-  require_same_shape(*out, model);
+  require_like(*out, model);
   return &*out;
 }
 
 template <size_t Rank>
 void sample_backward(Plan& plan, const Tensor& gradient, const Tensor& input, const Tensor& grid,
                      int64_t interpolation, int64_t padding, bool aligns_corners, const Dims& mask,
-                     const std::optional<Tensor>& of_input, const std::optional<Tensor>& of_grid) {
-  if (mask.size() != 2) refuse("outputMask has {} values; it must have 2", mask.size());
+                     const MaybeTensor& of_input, const MaybeTensor& of_grid) {
+  require_flags(mask, 2);
   if (mask[0] != 0 && !of_input) refuse_null("gradInputOutOptional");
   if (mask[1] != 0 && !of_grid) refuse_null("gradGridOutOptional");
   const GridSample how =

@@ -146,7 +146,7 @@ class Sampler {
 
   View blank_images() {
     const int64_t elements = element_count(with_margin_) / (shape_[0] * shape_[1]);
-    return reals_.filled({shape_[0], shape_[1], elements}, 0);
+    return reals_.fresh_of({shape_[0], shape_[1], elements}, 0);
   }
 
   View without_margin(View images) const {
@@ -223,7 +223,7 @@ void add_grid_gradient(Sampler& sampler, const View& source, const View& gradien
   Workbench& bench = sampler.bench();
   const View images = sampler.with_margin(source);
   const int64_t rank = out.shape().back();
-  const View sums = bench.filled({gradient.shape()[0], gradient.shape()[2], rank}, 0);
+  const View sums = bench.fresh_of({gradient.shape()[0], gradient.shape()[2], rank}, 0);
   sampler.for_each_corner([&](const Sampler::Corner& corner, const View& index) {
     const View terms = sampler.values(images, index);
     bench.put(terms, Formula::kMul, {terms, gradient});
@@ -244,7 +244,7 @@ void add_sampling(Plan& plan, const GridSample& how, const View& source, const V
   Sampler sampler(plan, how, source, grid);
   Workbench& bench = sampler.bench();
   const View images = sampler.with_margin(source);
-  const View sums = bench.filled(sampler.samples_shape(), 0);
+  const View sums = bench.fresh_of(sampler.samples_shape(), 0);
   sampler.for_each_corner([&](const Sampler::Corner& corner, const View& index) {
     const View values = sampler.values(images, index);
     bench.put(sums, Formula::kAffine, {values, sampler.weight(corner), sums});

@@ -1,0 +1,136 @@
+// Repeats each element or slice: all equally often, or each as often as a tensor says.
+#include "aclnnop/aclnn_repeat_interleave.h"
+#include "ops/common/operator.h"
+#include "ops/common/steps.h"
+
+using namespace foothill;
+using namespace foothill::ops;
+using namespace foothill::ops::steps;
+
+namespace {
+
+void require_output_size(int64_t output_size, int64_t size, int64_t repeats) {
+  if (repeats < 0) refuse("repeats is {}; it must be at least 0", repeats);
+  if (output_size != size_product(size, repeats, "repeats")) {
+    refuse("outputSize is {}; for {} repeats of {} it must be {}", output_size, repeats, size,
+           size * repeats);
+  }
+}
+
+void repeat_interleave(Plan& plan, const Tensor& self, int64_t repeats, int64_t dim,
+                       int64_t output_size, const Tensor& out) {
+  require_movable(self, out);
+  Tensor source = at_least_1d(self);
+  const size_t along = wrap_dim(dim, source);
+  Dims shape = source.shape();
+  require_output_size(output_size, shape[along], repeats);
+  shape[along] = output_size;
+  require_shape(out, shape, "self's shape with outputSize along dim");
+  if (out.count() == 0) return;
+  View target = out;
+  repeat_each(target, source, along, repeats);
+  plan.add(Copy{}, target, source);
+}
+
+void repeat_interleave_flat(Plan& plan, const Tensor& self, int64_t repeats, int64_t output_size,
+                            const Tensor& out) {
+  require_movable(self, out);
+  require_output_size(output_size, self.count(), repeats);
+  require_shape(out, {output_size}, "[outputSize]");
+  if (out.count() == 0) return;
+  const View source = unsqueezed(self, self.rank(), repeats);
+  plan.add(Copy{}, reshaped(out, source.shape()).value(), source);
+}
+
+// Slice i of `total` repeats the first one whose running total of counts is beyond i.
+View add_origins(Plan& plan, const View& repeats, const View& counts, int64_t total) {
+  add_index_check(plan, repeats, total + 1);
+  const View ends = occurrences(plan, running_sums(plan, counts), total + 1);
+  return running_sums(plan, sliced(ends, 0, 0, total));
+}
+
+void add_repeats(Plan& plan, const View& source, size_t dim, const Tensor& repeats, int64_t total,
+                 const Tensor& out) {
+  require_dtype(repeats, kIndexTypes);
+  require_rank(repeats, 0, 1);
+  require_shape(out, with_sizes_at(source.shape(), dim, {total}), "outputSize slices");
+  const View counts = broadcast_input(repeats, {source.shape()[dim]}, "one for each slice");
+  if (out.count() == 0) return;
+  plan.add(GatherSlices{dim}, out, source, add_origins(plan, repeats, counts, total));
+}
+
+void repeat_slices(Plan& plan, const Tensor& self, const Tensor& repeats, int64_t dim,
+                   int64_t total, const Tensor& out) {
+  require_movable(self, out);
+  add_repeats(plan, at_least_1d(self), wrap_dim(dim, at_least_1d(self)), repeats, total, out);
+}
+
+void repeat_elements(Plan& plan, const Tensor& self, const Tensor& repeats, int64_t total,
+                     const Tensor& out) {
+  require_movable(self, out);
+  add_repeats(plan, flattened(plan, self), 0, repeats, total, out);
+}
+
+void sum_repeats(Plan& plan, const Tensor& gradient, const Tensor& repeats, int64_t dim,
+                 const Tensor& out) {
+  require_dtype(gradient, kFloats);
+  require_same_dtype(out, gradient);
+  require_rank(gradient, 1, kUsualMaxRank);
+  require_dtype(repeats, kIndexTypes);
+  require_rank(repeats, 1);
+  const size_t along = wrap_dim(dim, gradient);
+  require_shape(out, with_sizes_at(gradient.shape(), along, repeats.shape()),
+                "a slice for each of the repeats");
+  if (out.count() == 0) return;
+  const View origins = add_origins(plan, repeats, repeats, gradient.shape()[along]);
+  add_index_check(plan, origins, repeats.count());
+  add_slice_sums(plan, out, filled(0, out.shape(), out.dtype), along, origins, gradient);
+}
+
+}  // namespace
+
+aclnnStatus aclnnRepeatInterleaveIntWithDimGetWorkspaceSize(const aclTensor* self, int64_t repeats,
+                                                            int64_t dim, int64_t outputSize,
+                                                            aclTensor* out, uint64_t* workspaceSize,
+                                                            aclOpExecutor** executor) {
+  return prepare("aclnnRepeatInterleaveIntWithDim", repeat_interleave, {workspaceSize, executor},
+                 In{"self", self}, repeats, dim, outputSize, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveIntWithDim)
+
+aclnnStatus aclnnRepeatInterleaveIntGetWorkspaceSize(const aclTensor* self, int64_t repeats,
+                                                     int64_t outputSize, aclTensor* out,
+                                                     uint64_t* workspaceSize,
+                                                     aclOpExecutor** executor) {
+  return prepare("aclnnRepeatInterleaveInt", repeat_interleave_flat, {workspaceSize, executor},
+                 In{"self", self}, repeats, outputSize, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveInt)
+
+aclnnStatus aclnnRepeatInterleaveGetWorkspaceSize(const aclTensor* self, const aclTensor* repeats,
+                                                  int64_t outputSize, aclTensor* out,
+                                                  uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return prepare("aclnnRepeatInterleave", repeat_elements, {workspaceSize, executor},
+                 In{"self", self}, In{"repeats", repeats}, outputSize, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeatInterleave)
+
+aclnnStatus aclnnRepeatInterleaveWithDimGetWorkspaceSize(const aclTensor* self,
+                                                         const aclTensor* repeats, int64_t dim,
+                                                         int64_t outputSize, aclTensor* out,
+                                                         uint64_t* workspaceSize,
+                                                         aclOpExecutor** executor) {
+  return prepare("aclnnRepeatInterleaveWithDim", repeat_slices, {workspaceSize, executor},
+                 In{"self", self}, In{"repeats", repeats}, dim, outputSize, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveWithDim)
+
+aclnnStatus aclnnRepeatInterleaveGradGetWorkspaceSize(const aclTensor* gradOutput,
+                                                      const aclTensor* repeats, int64_t dim,
+                                                      aclTensor* out, uint64_t* workspaceSize,
+                                                      aclOpExecutor** executor) {
+  return prepare("aclnnRepeatInterleaveGrad", sum_repeats, {workspaceSize, executor},
+                 In{"gradOutput", gradOutput}, In{"repeats", repeats}, dim, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveGrad)
