@@ -72,6 +72,7 @@ int launch(const Pair* pair, int64_t seed, int64_t offset, bool wait);
 int stop(void);
 #ifdef __cplusplus
 }
+constexpr int kFine = 0;
 #endif
 """
 # What to replace, with what, and the report.
@@ -96,6 +97,12 @@ HEADER_BREAKS = [
     ("left; int32_t right", "right; int32_t left", "changed: outer.h: member struct Pair.left"),
     ("tag[3];", "tag[3]; int more;", "changed: outer.h: size of struct Pair"),
     ("tag[3]", "tag[4]", "changed: outer.h: member struct Pair.tag"),
+    (
+        "struct Pair {",
+        "struct __attribute__((packed)) Pair {",
+        "changed: outer.h: alignment of struct Pair",
+    ),
+    ("kFine = 0", "kFine = 1", "gone: outer.h: for C++, constexpr int kFine=0;"),
     ("low : 3", "low : 4", "changed: outer.h: member Packed.low"),
     ("float real", "double real", "changed: outer.h: member Packed.value.real"),
     ('#include "inner.h"', "", "gone: outer.h: includes inner.h"),
@@ -172,7 +179,11 @@ def test_changes_to_the_libraries_are_seen(tree):
     shutil.copy(folder / "libascendcl.so", folder / "libgraph.so")
     build_library(folder / "libopapi_math.so", "void aclnnTake() {}", "-Wl,--filter=libopapi.so")
     shutil.rmtree(tree / "opp")
+    replace(tree / "set_env.sh", "ASCEND_TOOLKIT_HOME ASCEND_OPP_PATH", "ASCEND_OPP_PATH")
+    replace(folder / "pkgconfig/foothill.pc", " -lnnopbase", "")
     assert breaks("libraries", tree) == {
+        "gone: set_env.sh: ASCEND_TOOLKIT_HOME starts with",
+        "gone: foothill.pc: Libs has -lnnopbase",
         "gone: libnnopbase.so: exports aclCreateScalar",
         "changed: libge_runner.so: soname",
         "gone: libacl_tdt_channel.so",

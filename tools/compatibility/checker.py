@@ -59,6 +59,9 @@ def collect(tree: Path, scratch: Path) -> Facts:
     for finding in map(json.loads, findings.read_text().splitlines()):
         for path in paths_in(finding):
             facts.add(f"JSON field {path}")
+        if finding["type"] == "repeats":
+            facts.add("JSON of repeats: count", finding.get("count"))
+            continue
         for key in ("version", "type", "level"):
             facts.add(f"JSON of {finding.get('id')}: {key}", finding.get(key))
     return facts

@@ -42,7 +42,8 @@ int main(int argc, char** argv) {
   aclrtSetDevice(0);
   printf("chip: %s\ndevices: %u\n", aclrtGetSocName(), devices);
   void* data = leak();
-  if (strcmp(mode, "overrun") == 0) aclrtMemset(data, 8192, 0, 8192);
+  /* Twice, for the line that counts repeats. */
+  for (int i = 0; i < 2 && strcmp(mode, "overrun") == 0; ++i) aclrtMemset(data, 8192, 0, 8192);
   printf("workspace: %s\n", workspace_size(data) > 0 ? "needed" : "none");
   if (strcmp(mode, "collectives") == 0 && make_root_info()) puts("root_info: made");
   aclAppLog(ACL_INFO, "main", "client.c", 1, "logged");

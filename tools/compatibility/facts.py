@@ -15,7 +15,7 @@ class Facts:
     implied: Callable[[str], str | None] = lambda _subject: None
     """The value of a subject that holds without being stated, such as through an `#include`."""
     left_out: Callable[[str], bool] = lambda _subject: False
-    """Whether a subject belongs to an optional part that this build lacks."""
+    """Whether a subject belongs to an optional part that this build or machine lacks."""
 
     def add(self, subject: str, value: object = "") -> None:
         self.stated[subject] = str(value)

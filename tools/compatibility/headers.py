@@ -11,6 +11,8 @@ from .programs import c_compiler, output
 
 _TYPE, _VALUE = "type_of_", "value_of_"
 _NO_INTEGER = re.compile(r'["{.]|\* *\)|__attribute__')
+_FOR_CPP = re.compile(r"^# *if.*__cplusplus.*\n((?:.*\n)*?)# *endif", re.MULTILINE)
+_LINKAGE = ('extern "C" {', "}")
 
 
 def collect(tree: Path, scratch: Path) -> Facts:
@@ -21,12 +23,15 @@ class _Headers:
     def __init__(self, root: Path, scratch: Path) -> None:
         self.facts = Facts(implied=self._through_includes)
         self._root, self._scratch = root, scratch
+        self._complete_types: dict[str, str] = {}
         self._headers = sorted(str(path.relative_to(root)) for path in root.rglob("*.h"))
         self._text = Preprocessed(self._compile("", "-E", "-dD", "-dI"), root)
         for header in self._headers:
             self.facts.add(header)
             for included in self._text.includes[header]:
                 self.facts.add(f"{header}: includes {included}")
+            for line in _lines_for_cpp((root / header).read_text()):
+                self.facts.add(f"{header}: for C++, {line.replace(' = ', '=')}")
 
         self._add_macros()
         types = self._probe([f"__typeof__({n})* {_TYPE}{n};" for n in self._text.outer_names])
@@ -38,6 +43,7 @@ class _Headers:
             if entry.tag == "enumeration_type":
                 self._add_enumerators(entry, types)
         self._add_functions_and_objects(types)
+        self._add_alignments()
 
     def _compile(self, source: str, *options: str | Path) -> str:
         includes = "".join(f"#include <{header}>\n" for header in self._headers)
@@ -98,7 +104,17 @@ class _Headers:
     def _add_aggregate(self, entry: Entry, label: str, name: str) -> None:
         if "byte_size" in entry.attributes:
             self._add(name, f"size of {label}", entry.number("byte_size"))
+            if entry.tag != "enumeration_type":
+                self._complete_types[label] = name
         self._add_members(entry, label, name, 0)
+
+    def _add_alignments(self) -> None:
+        labels = {f"{_VALUE}{i}": label for i, label in enumerate(self._complete_types)}
+        lines = [f"enum {{ {probe} = _Alignof({label}) }};" for probe, label in labels.items()]
+        for each in (child for entry in self._probe(lines) for child in entry.children):
+            if label := labels.get(each.name):
+                name = self._complete_types[label]
+                self._add(name, f"alignment of {label}", each.number("const_value"))
 
     def _add_members(self, entry: Entry, label: str, name: str, start: int) -> None:
         for member in (each for each in entry.children if each.tag == "member"):
@@ -152,6 +168,13 @@ class _Headers:
         source = f"void* all[] = {{{', '.join(f'(void*){name}' for name in functions)}}};"
         self._compile(source, "-x", "c++", "-c", "-o", self._scratch / "probe.o")
         return set(output("readelf", "--wide", "--symbols", self._scratch / "probe.o").split())
+
+
+def _lines_for_cpp(header: str) -> list[str]:
+    """The probes are C, so what only C++ sees is held to its spelling."""
+    lines = "".join(_FOR_CPP.findall(header)).splitlines()
+    plain = (" ".join(line.partition("//")[0].split()) for line in lines)
+    return [line for line in plain if line and line not in _LINKAGE]
 
 
 def _probed_types(scope: list[Entry]) -> dict[str, Entry]:

@@ -43,6 +43,20 @@ class _Library:
         )
 
 
+def _add_contents(tree: Path, facts: Facts) -> None:
+    """What builds and scripts take from the tree's small files."""
+    script = '. "$0/set_env.sh" && env'
+    for name, value in re.findall(r"^(\w+)=([^:\n]*)", output("bash", "-c", script, tree), re.M):
+        if name not in ("PWD", "_") and Path(value).is_relative_to(tree.resolve()):
+            facts.add(f"set_env.sh: {name} starts with", Path(value).relative_to(tree.resolve()))
+    package = (tree / "lib64/pkgconfig/foothill.pc").read_text()
+    for field, flags in re.findall(r"^(Cflags|Libs): (.*)", package, re.M):
+        for flag in flags.split():
+            facts.add(f"foothill.pc: {field} has {flag}")
+    for key in re.findall(r"^(\w+)=", (tree / "ascend_toolkit_install.info").read_text(), re.M):
+        facts.add(f"ascend_toolkit_install.info: has {key}")
+
+
 def collect(tree: Path, _scratch: Path) -> Facts:
     paths = [
         path for path in tree.glob("lib64/*.so") if path.exists() and not path.match(_PLUG_INS)
@@ -71,6 +85,7 @@ def collect(tree: Path, _scratch: Path) -> Facts:
 
     for path in (path for pattern in _FILES for path in tree.glob(pattern)):
         facts.add(f"file {path.relative_to(tree)}")
+    _add_contents(tree, facts)
     for folder in (name for name in _FOLDERS if (tree / name).is_dir()):
         facts.add(f"folder {folder}")
     for package in tree.glob("lib64/cmake/*/*Config.cmake"):

@@ -58,8 +58,11 @@ def _variants(operator: str, names: list[str]) -> Iterator[tuple[DType, _Argumen
         yield from ((INT64, {"replacement": each}) for each in (False, True))
     elif "GenMask" in operator:
         yield UINT8, {}
-    else:
+    elif any(word in operator for word in (*_INEXACT, "Randperm")):
+        # In 16 bits, a change of rounding would look like a break, and positions do not fit.
         yield from ((dtype, {}) for dtype in (FLOAT32, dtypes.FLOAT64))
+    else:
+        yield from ((dtype, {}) for dtype in FLOATS)
 
 
 def _draw(device: Device, operator: str, dtype: DType, chosen: _Arguments) -> NDArray[Any]:

@@ -36,6 +36,13 @@ _TRIALS = [
     ("FOOTHILL_CHECK=1 FOOTHILL_CHECK_WORKSPACE=0", "workspace"),
     ("FOOTHILL_CHECK=1 FOOTHILL_CHECK_WORKSPACE=1", "workspace"),
 ]
+# Each value of FOOTHILL_SIMD, and the flags in /proc/cpuinfo that it needs.
+_INSTRUCTION_SETS = {
+    "sse4": {"sse4_2"},
+    "avx2": {"avx2", "fma", "f16c", "bmi2"},
+    "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"},
+    "neon": {"asimd"},
+}
 _OF_COLLECTIVES = [
     "HCCL_IF_IP=127.0.0.1",
     "HCCL_SOCKET_IFNAME=lo",
@@ -63,6 +70,15 @@ def collect(tree: Path, scratch: Path) -> Facts:
     is_written = trace.exists() and "traceEvents" in trace.read_text()
     facts.add("FOOTHILL_TRACE=FILE: trace", "written" if is_written else "none")
 
+    left_out = []
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    for name, needed in _INSTRUCTION_SETS.items():
+        subject = f"FOOTHILL_SIMD={name}: status"
+        if needed <= flags:
+            facts.add(subject, client.observe(FOOTHILL_SIMD=name)["status"])
+        else:
+            left_out.append(subject)
+
     if (tree / "lib64/libfoothill_gloo.so").exists():
         for name in client.variables_read("collectives") - _INTERNAL:
             facts.add(f"{name} is read")
@@ -70,5 +86,6 @@ def collect(tree: Path, scratch: Path) -> Facts:
             observed = client.observe("collectives", **dict([setting.split("=", 1)]))
             facts.add(f"{setting}: root info", observed.get("root_info", "refused"))
     else:
-        facts.left_out = lambda subject: subject.startswith("HCCL_")
+        left_out.append("HCCL_")
+    facts.left_out = lambda subject: subject.startswith(tuple(left_out))
     return facts
