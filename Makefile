@@ -33,7 +33,7 @@ build: configure ## Build all that is installed
 stage: build
 	@cmake --install "$(BUILD)" --prefix "$(STAGE)" >/dev/null
 
-demo: configure ## Build, and run a program that uses every operator family
+demo: configure ## Build, and run a tour of the core operators
 	cmake --build "$(BUILD)" -j $(JOBS) --target foothill_tour
 	@"$(BUILD)/examples/foothill_tour"
 

@@ -1,4 +1,4 @@
-// A tour of every operator family. It uses only the AscendCL and aclnn APIs, nothing of Foothill's.
+// A tour of the core operators. It uses only the AscendCL and aclnn APIs, nothing of Foothill's.
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
