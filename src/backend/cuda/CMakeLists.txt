@@ -71,12 +71,18 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 file(GLOB sources CONFIGURE_DEPENDS *.cpp kernels/*.cu)
 foothill_cuda_plugin(foothill_cuda ${sources})
 add_dependencies(foothill_product foothill_cuda)
+# Local memory would slow a kernel, and nobody would notice without a GPU. But CUDA's sine, cosine
+# and tangent reduce a huge angle there.
+set(frameless_kernels ${sources})
+list(FILTER frameless_kernels INCLUDE REGEX "\\.cu$")
+list(FILTER frameless_kernels EXCLUDE REGEX "/any_formula\\.cu$")
+set_source_files_properties(${frameless_kernels} PROPERTIES
+  COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)
 set(kernel_options
   --expt-relaxed-constexpr
   # As on the CPU, a multiply and an add fuse only on purpose.
   --fmad=false
-  # Either would slow a kernel, and nobody would notice without a GPU.
-  -Xptxas=--warn-on-spills,--warn-on-local-memory-usage
+  -Xptxas=--warn-on-spills
   $<$<BOOL:${FOOTHILL_WERROR}>:-Xcudafe=--promote_warnings>
   -Xfatbin=-compress-all -Xcompiler=-fvisibility=hidden,-fno-strict-aliasing)
 target_compile_options(foothill_cuda PRIVATE

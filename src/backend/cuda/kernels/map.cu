@@ -1,5 +1,4 @@
-// A tuned formula gets kernels of its own. All others share those of any_formula.cuh.
-#include "backend/cuda/kernels/any_formula.cuh"
+// A tuned formula gets kernels of its own. All others share those of any_formula.cu.
 #include "backend/cuda/kernels/elementwise.cuh"
 #include "backend/cuda/kernels/primitives.h"
 #include "math/formulas.h"

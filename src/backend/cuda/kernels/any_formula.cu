@@ -1,11 +1,11 @@
 // Kernels that serve every ordinary formula. All threads take the same branch to it, which costs
 // less time than their memory does.
-#pragma once
-
 #include "backend/cuda/kernels/elementwise.cuh"
+#include "backend/cuda/kernels/primitives.h"
 #include "math/formulas.h"
 
 namespace foothill::cuda {
+namespace {
 
 // Applies F to as many of the values as it takes.
 template <class F, class T>
@@ -78,9 +78,11 @@ void apply_any_formula(const Machine& machine, const Map& map, Operands operands
   for_each_element<sizeof(T) <= sizeof(float), T, T, T, T>(machine, padded, function);
 }
 
-inline constexpr DTypeSet kAnyFormulaTypes = math::kAllLanes | kFloat16Types;
+constexpr DTypeSet kAnyFormulaTypes = math::kAllLanes | kFloat16Types;
 
-inline void apply_any_formula(const Machine& machine, const Map& map, Operands operands) {
+}  // namespace
+
+void apply_any_formula(const Machine& machine, const Map& map, Operands operands) {
   DType dtype = math::lane_dtype(map.dtype);
   const DType stored = operands[0].dtype;
   const auto needs_no_cast = [&](const Operand& each) {
