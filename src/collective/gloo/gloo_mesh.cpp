@@ -106,6 +106,9 @@ class GlooMesh final : public Mesh {
     gloo::AllreduceOptions options(context_);
     set_reduced(options, data, reduction);
     options.setMaxSegmentSize(kSegmentBytes);
+    // The ring sends twice as many messages or more, which pays only where it overlaps segments.
+    using Algorithm = gloo::AllreduceOptions::Algorithm;
+    options.setAlgorithm(data.size() > kSegmentBytes ? Algorithm::RING : Algorithm::BCUBE);
     gloo::allreduce(options);
   }
 
