@@ -180,8 +180,8 @@ HWY_INLINE Pack<T> reciprocal(Pack<T> x) {
 }
 
 #ifdef __AVX512F__
-// Dividing 16 lanes takes longer than refining a 14-bit estimate. The narrower instruction sets'
-// estimates are too rough for that, and their division is faster.
+// Dividing 16 lanes takes longer than refining a 14-bit estimate once, and on Intel's CPUs twice.
+// The narrower instruction sets' estimates are too rough for that, and their division is faster.
 struct NewtonStep {
   Pack<float> error;
   Pack<float> refined;
@@ -202,6 +202,7 @@ HWY_INLINE Pack<float> near_reciprocal(Pack<float> x) {
 // or x's mantissa is all ones, which leaves an error of exactly 2^-24.
 HWY_INLINE Pack<float> reciprocal(Pack<float> x) {
   using Floats = Pack<float>;
+  if (!__builtin_cpu_is("intel")) return Floats(1) / x;
   const NewtonStep step(x, NewtonStep(x, hn::ApproximateReciprocal(x.raw)).refined);
   const Floats size = abs(x);
   if (all(size > Floats(0x1p-125F) && size < Floats(0x1p125F) && step.error != Floats(0x1p-24F)))
