@@ -48,8 +48,15 @@ void pass_on(const struct sigaction& previous, int signal, siginfo_t* info, void
   if (was_sent) raise(signal);
 }
 
+// qemu 7.2, which runs x86 containers on other CPUs, enters a handler with a misaligned stack.
+#ifdef __x86_64__
+#define FOOTHILL_ALIGNS_STACK [[gnu::force_align_arg_pointer]]
+#else
+#define FOOTHILL_ALIGNS_STACK
+#endif
+
 template <size_t Installation>
-void on_fault(int signal, siginfo_t* info, void* context) {
+FOOTHILL_ALIGNS_STACK void on_fault(int signal, siginfo_t* info, void* context) {
   const int saved_errno = errno;
   const bool handled = info->si_code == SEGV_ACCERR && handle(address_of(info->si_addr));
   errno = saved_errno;
