@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-typedef enum {
+typedef enum aclCompileType {
   ACL_COMPILE_SYS = 0,
   ACL_COMPILE_UNREGISTERED = 1,
 } aclopCompileType;

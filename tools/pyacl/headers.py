@@ -8,6 +8,7 @@ _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 _DIRECTIVE = re.compile(r"^\s*#.*$", re.MULTILINE)
 _INTEGER = r"(-?(?:0x[0-9A-Fa-f]+|\d+))U?"
 _MACRO = re.compile(rf"^#define (\w+) {_INTEGER}\s*$", re.MULTILINE)
+_STATUS = re.compile(rf"^FOOTHILL_STATUS\((\w+), {_INTEGER}\);", re.MULTILINE)
 _ENUMERATOR = re.compile(rf"(\w+) = {_INTEGER}\s*[,}}]")
 _ENUM = re.compile(r"typedef enum[^{;]*\{[^}]*\}\s*(\w+);")
 _ALIAS = re.compile(r"typedef (\w+\*?) (\w+);")
@@ -60,7 +61,7 @@ class Headers:
         return self.functions[f"aclnn{operator}GetWorkspaceSize"].parameters[:-2]
 
     def _parse(self, text: str) -> None:
-        for name, value in _MACRO.findall(text) + _ENUMERATOR.findall(text):
+        for name, value in _MACRO.findall(text) + _STATUS.findall(text) + _ENUMERATOR.findall(text):
             self.constants[name] = int(value, 0)
         text = _DIRECTIVE.sub("", text)
         self.aliases.update({name: target for target, name in _ALIAS.findall(text)})
