@@ -58,13 +58,23 @@ std::shared_ptr<gloo::transport::Device> create_device(const std::string& addres
   return std::async(std::launch::async, create).get();
 }
 
+// Gloo takes the store by a shared pointer since April 2025, and by reference before.
+template <class Context>
+void connect(Context& context, const std::shared_ptr<GlooStore>& store,
+             std::shared_ptr<gloo::transport::Device>& device) {
+  if constexpr (requires { context.connectFullMesh(store, device); }) {
+    context.connectFullMesh(store, device);
+  } else {
+    context.connectFullMesh(*store, device);
+  }
+}
+
 class WatchedContext final : public gloo::rendezvous::Context {
  public:
   WatchedContext(const MeshOptions& options, Store& store) : Context(options.rank, options.size) {
     std::shared_ptr<gloo::transport::Device> device = create_device(options.address);
     setTimeout(options.connect_timeout / kConnectFactor);
-    GlooStore addresses(store);
-    connectFullMesh(addresses, device);
+    connect(*this, std::make_shared<GlooStore>(store), device);
     setTimeout(options.timeout);
     transportContext_ =
         std::make_shared<WatchedTransport>(transportContext_, find_sockets(*this, store));
