@@ -10,6 +10,10 @@
 namespace foothill::trace {
 namespace {
 
+constexpr size_t kMaxNameBytes = 500;  // A byte may take six in JSON.
+constexpr size_t kMaxValueBytes = 2048;
+constexpr size_t kRoomForCount = 64;
+
 // Names of programs and threads may hold any bytes.
 std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -19,14 +23,24 @@ std::string json_string(std::string_view text) {
 
 void Events::add(char phase, Track track, std::string_view name, std::string_view rest,
                  const Details& details) {
+  const size_t limit = text_.size() + kMaxBytes - kRoomForCount;
   const auto out = std::back_inserter(text_);
-  fmt::format_to(out, ",\n{{\"ph\":\"{}\",\"pid\":{},\"tid\":{},\"name\":{}{}", phase, getpid(),
-                 track, json_string(name), rest);
+  fmt::format_to(out, R"({}{{"ph":"{}","pid":{},"tid":{},"name":{}{})", kSeparator, phase, getpid(),
+                 track, json_string(name.substr(0, kMaxNameBytes)), rest);
   const char* before = R"(,"args":{)";
+  size_t left_out = 0;
   for (const auto& [key, value] : details) {
-    fmt::format_to(out, "{}{}:{}", std::exchange(before, ","), json_string(key),
-                   json_string(value));
+    const std::string shown = fmt::format("{}{}", std::string_view(value).substr(0, kMaxValueBytes),
+                                          value.size() > kMaxValueBytes ? "..." : "");
+    const std::string entry = before + json_string(key) + ':' + json_string(shown);
+    if (text_.size() + entry.size() > limit) {
+      ++left_out;
+      continue;
+    }
+    text_ += entry;
+    before = ",";
   }
+  if (left_out > 0) fmt::format_to(out, R"({}"left out":"{} more")", before, left_out);
   text_ += details.empty() ? "}" : "}}";
 }
 

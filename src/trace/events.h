@@ -26,6 +26,11 @@ using Details = std::vector<std::pair<std::string, std::string>>;
 // The text of some events, each after a comma.
 class Events {
  public:
+  // Starts each event, and is nowhere within one.
+  static constexpr std::string_view kSeparator = ",\n";
+  // Of one event. Details that do not fit are cut.
+  static constexpr size_t kMaxBytes = 4000;
+
   const std::string& text() const { return text_; }
 
   void name_process();

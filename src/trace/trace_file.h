@@ -9,7 +9,8 @@
 
 namespace foothill::trace {
 
-// A file of Chrome trace events that is whole JSON after every write, whatever ends the process.
+// A file of Chrome trace events that is whole JSON at every moment, whatever ends the process.
+// No event straddles two pages of the file, so that each write is within one.
 class TraceFile {
  public:
   // Takes `wanted` if that is empty or absent, and else a name with the process's number in it.
@@ -21,14 +22,16 @@ class TraceFile {
 
   const std::string& path() const { return path_; }
 
-  // Takes objects that each follow a comma. Throws if they cannot be written; the file then stays
-  // as it was.
+  // Takes the text of Events. Throws if it cannot be written; the file then stays whole.
   void append(std::string_view events);
 
  private:
   bool claim(const std::filesystem::path& path);
   void open_path(int flags);
   bool is_open() const;
+  void write_before_tail(std::string_view text);
+  void start_next_page();
+  [[noreturn]] void restore_and_refuse() const;
   [[noreturn]] void refuse(std::string_view cause) const;
 
   std::string path_;

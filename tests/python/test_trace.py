@@ -146,6 +146,39 @@ def test_a_failing_program_leaves_a_whole_file(path, end, status):
     assert events_of(path)[-1]["name"] == "aclrtFree"
 
 
+def test_a_kill_at_any_moment_leaves_a_whole_file(path):
+    # The forks share the cost of starting Python, and each failed call is long, for many new pages.
+    program = """
+import random, time
+for _ in range(300):
+    if (child := os.fork()) == 0:
+        while True:
+            device.library.function("aclInit")(b"x" * 250)
+    time.sleep(random.uniform(0.002, 0.006))
+    os.kill(child, signal.SIGKILL)
+    os.wait()
+"""
+    run(path, program)
+    traces = [each for each in path.parent.iterdir() if each.stat().st_size > 0]
+    assert len(traces) > 100
+    assert all(events_of(each) for each in traces)
+
+
+def test_no_event_straddles_two_pages_however_long_it_is(path):
+    program = """
+with device.upload(np.ones(400, np.float32)) as memory:
+    part = Tensor(memory.address, dtypes.FLOAT32, (1,), (1,))
+    whole = Tensor(memory.address + 800, dtypes.FLOAT32, (200,), (1,))
+    for _ in range(3):
+        device.run("Cat", [part] * 200, 0, whole)
+"""
+    run(path, program)
+    assert all("left out" in each["args"] for each in events_of(path, "X", cat="operator"))
+    text = path.read_bytes()
+    for end in range(4096, len(text), 4096):
+        assert json.loads(text[:end] + b"]}")["traceEvents"]
+
+
 def test_work_that_only_a_free_waited_for_survives_a_crash(path):
     program = """
 memory = device.upload(np.ones(4_000_000, np.float32))
