@@ -25,6 +25,9 @@ ASCEND_TOOLKIT_HOME=$ASCEND_HOME_PATH
 ASCEND_OPP_PATH=$ASCEND_HOME_PATH/opp
 export ASCEND_HOME_PATH ASCEND_TOOLKIT_HOME ASCEND_OPP_PATH
 
+# After one error, torch-npu's task queue drops all later work.
+export TASK_QUEUE_ENABLE="${TASK_QUEUE_ENABLE:-0}"
+
 # Puts a folder first in a search path, unless it is first already.
 foothill_prepend() {
   eval "foothill_path=\${$1-}"

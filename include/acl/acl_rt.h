@@ -370,8 +370,10 @@ typedef enum {
 /* These change nothing: results are always repeatable. */
 ACL_FUNC_VISIBILITY aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value);
 ACL_FUNC_VISIBILITY aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value);
+/* What aclrtSetSysParamOpt was last given, or 0. */
+ACL_FUNC_VISIBILITY aclError aclrtGetSysParamOpt(aclSysParamOpt opt, int64_t* value);
 
-/* Nor do these: an operator, or a stream's wait, takes as long as it needs. */
+/* These change nothing either: an operator, or a stream's wait, takes as long as it needs. */
 ACL_FUNC_VISIBILITY aclError aclrtSetOpExecuteTimeOut(uint32_t timeout);
 ACL_FUNC_VISIBILITY aclError aclrtSetOpWaitTimeout(uint32_t timeout);
 

@@ -93,6 +93,13 @@ ACL_FUNC_VISIBILITY HcclResult HcclBatchSendRecv(HcclSendRecvItem* sendRecvInfo,
 ACL_FUNC_VISIBILITY HcclResult HcclGroupStart(void);
 ACL_FUNC_VISIBILITY HcclResult HcclGroupEnd(void);
 
+/* The setting is kept for the process, and changes nothing: results are always repeatable. */
+ACL_FUNC_VISIBILITY HcclResult HcclSetConfig(HcclConfig config, HcclConfigValue configValue);
+ACL_FUNC_VISIBILITY HcclResult HcclGetConfig(HcclConfig config, HcclConfigValue* configValue);
+
+/* A few words on a result, which last for ever. Never null. */
+ACL_FUNC_VISIBILITY const char* HcclGetErrorString(HcclResult code);
+
 #ifdef __cplusplus
 }
 #endif

@@ -8,17 +8,31 @@
 extern "C" {
 #endif
 
-/* aclGetRecentErrMsg explains a failure. The failures' names and numbers are Foothill's own, so a
- * portable program compares only with HCCL_SUCCESS. */
+/* aclGetRecentErrMsg explains a failure. Foothill gives only those that have a comment. */
 typedef enum {
   HCCL_SUCCESS = 0,
-  HCCL_E_ARGUMENT = 101,    /* An argument or a setting makes no sense. */
-  HCCL_E_RESOURCE = 102,    /* Memory, threads or sockets have run out. */
-  HCCL_E_UNAVAILABLE = 103, /* Gloo is missing. */
-  HCCL_E_LATE = 104,        /* A rank did not take part in time. */
-  HCCL_E_GONE = 105,        /* A rank has ended, or cannot be reached. */
-  HCCL_E_MISMATCH = 106,    /* The ranks' calls do not agree. */
-  HCCL_E_INTERNAL = 107,
+  HCCL_E_PARA = 1,     /* An argument or a setting makes no sense, or the ranks' calls disagree. */
+  HCCL_E_PTR = 2,      /* A pointer or a communicator is null. */
+  HCCL_E_MEMORY = 3,   /* Memory has run out. */
+  HCCL_E_INTERNAL = 4, /* A fault of Foothill's own. */
+  HCCL_E_NOT_SUPPORT = 5, /* Gloo is missing. */
+  HCCL_E_NOT_FOUND = 6,
+  HCCL_E_UNAVAIL = 7, /* Threads or sockets have run out. */
+  HCCL_E_SYSCALL = 8,
+  HCCL_E_TIMEOUT = 9, /* A rank did not take part in time. */
+  HCCL_E_OPEN_FILE_FAILURE = 10,
+  HCCL_E_TCP_CONNECT = 11,
+  HCCL_E_ROCE_CONNECT = 12,
+  HCCL_E_TCP_TRANSFER = 13,
+  HCCL_E_ROCE_TRANSFER = 14,
+  HCCL_E_RUNTIME = 15,
+  HCCL_E_DRV = 16,
+  HCCL_E_PROFILING = 17,
+  HCCL_E_CCE = 18,
+  HCCL_E_NETWORK = 19,
+  HCCL_E_AGAIN = 20,
+  HCCL_E_REMOTE = 21, /* A rank has ended, or cannot be reached. */
+  HCCL_E_RESERVED
 } HcclResult;
 
 /* A communicator: one rank's membership of a group. */
@@ -62,6 +76,12 @@ typedef struct HcclCommConfigDef {
   uint32_t hcclBufferSize;
   uint32_t hcclDeterministic;
 } HcclCommConfig;
+
+typedef enum { HCCL_DETERMINISTIC = 0, HCCL_CONFIG_RESERVED } HcclConfig;
+
+typedef union HcclConfigValue {
+  int32_t value;
+} HcclConfigValue;
 
 typedef enum {
   HCCL_SEND = 0,

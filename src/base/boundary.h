@@ -11,6 +11,9 @@ namespace foothill {
 // Call from a catch block. Records "function: cause" and returns the status.
 aclError report_current_exception(const char* function);
 
+// The status of a call that a signal handler makes in the middle of another call.
+aclError answer_interrupting_call(const char* function);
+
 // Returns the thread's recent message and forgets it. The text lasts until the next call.
 const char* take_recent_message();
 
@@ -18,6 +21,9 @@ const char* take_recent_message();
 template <class Body>
 aclError guarded(const char* function, const Body& body) {
   const CallScope scope(function);
+  if (scope.interrupts_a_call()) [[unlikely]] {
+    return answer_interrupting_call(function);
+  }
   try {
     body();
     return ACL_SUCCESS;

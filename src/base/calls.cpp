@@ -11,6 +11,7 @@ thread_local ApiCall* innermost = nullptr;
 }  // namespace
 
 constinit std::atomic<bool> may_be_observed{true};
+constinit thread_local bool is_in_call = false;
 
 void install_call_observers(std::span<CallObserver* const> observers) {
   installed = new std::vector(observers.begin(), observers.end());

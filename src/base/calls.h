@@ -5,6 +5,7 @@
 #include <exception>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "base/deadline.h"
 #include "base/error.h"
@@ -69,12 +70,36 @@ void notify(void (Target::*hook)(Parameters...), const Args&... args) {
 // The calling thread's innermost call. Null outside any, and if nobody observes.
 ApiCall* current_call();
 
+// Whether the thread is in an entry point, and so may hold any lock. Code of the program that finds
+// this set is a signal handler, or the destructors that the handler's exit runs.
+extern constinit thread_local bool is_in_call;
+
+// Sets is_in_call while it lives: to true for an entry point, and to false for a callback.
+class InCall {
+ public:
+  explicit InCall(bool value) : flag_(is_in_call), before_(std::exchange(flag_, value)) {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  ~InCall() {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    flag_ = before_;
+  }
+  InCall(const InCall&) = delete;
+  InCall& operator=(const InCall&) = delete;
+
+  bool before() const { return before_; }
+
+ private:
+  bool& flag_;
+  bool before_;
+};
+
 // Spans the body of an entry point.
 class CallScope {
  public:
   explicit CallScope(const char* stem, const char* suffix = "") {
     call_.stem = nullptr;
-    if (is_observed()) [[unlikely]] {
+    if (is_observed() && !interrupts_a_call()) [[unlikely]] {
       begin(stem, suffix);
     }
   }
@@ -86,10 +111,14 @@ class CallScope {
   CallScope(const CallScope&) = delete;
   CallScope& operator=(const CallScope&) = delete;
 
+  // If so, the body must not run: it could wait for a lock that its own thread holds.
+  bool interrupts_a_call() const { return in_call_.before(); }
+
  private:
   void begin(const char* stem, const char* suffix);
   void end() const;
 
+  InCall in_call_{true};
   ApiCall call_;
 };
 

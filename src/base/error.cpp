@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
+
 namespace foothill {
 
 void throw_error(const Misuse& misuse, aclError status, fmt::string_view format,
@@ -12,15 +14,16 @@ void throw_error(const Misuse& misuse, aclError status, fmt::string_view format,
 std::string quoted(std::string_view text) {
   constexpr size_t kMaxLength = 300;
   std::string result = "\"";
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool continues_character = (byte & 0xC0U) == 0x80;
-    if (result.size() > kMaxLength + (continues_character ? 3 : 0)) return result + "\"...";
-    if (byte < 0x20 || byte == 0x7F) {
+  while (!text.empty()) {
+    if (result.size() > kMaxLength) return result + "\"...";
+    const auto byte = static_cast<unsigned char>(text.front());
+    const size_t size = utf8_character_size(text);
+    if (size == 0 || byte < 0x20 || byte == 0x7F) {
       result += fmt::format("\\x{:02x}", byte);
     } else {
-      result += c;
+      result += text.substr(0, size);
     }
+    text.remove_prefix(std::max<size_t>(size, 1));
   }
   return result + '"';
 }

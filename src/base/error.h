@@ -44,7 +44,7 @@ template <class... Args>
   fail<Args...>(Misuse{}, status, format, args...);
 }
 
-// Text from outside, made fit for a message: quoted, on one line and of bounded length.
+// Text from outside, made fit for a message: quoted, on one line, of bounded length, and UTF-8.
 std::string quoted(std::string_view text);
 
 // Joins names as "a, b or c".

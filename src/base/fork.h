@@ -45,11 +45,15 @@ void abandon(T& object) {
 template <class Mutex>
 class ForkSafe {
  public:
-  void lock() {
+  // Needs memory, so a lock that only frees and destructions take is enrolled beforehand.
+  void enrol() {
     if (!enrolled_.load(std::memory_order_acquire)) [[unlikely]] {
       enrol_for_fork(mutex_);
       enrolled_ = true;
     }
+  }
+  void lock() {
+    enrol();
     mutex_.lock();
   }
   void unlock() { mutex_.unlock(); }

@@ -93,6 +93,13 @@ class HandleTable {
     return at(handle, argument, status);
   }
 
+  // Calls `edit` with the value of a live handle, apart from any copy or erase.
+  template <class Edit>
+  void change(const void* handle, const Edit& edit) {
+    const std::lock_guard guard(lock_);
+    if (T* value = find(handle)) edit(*value);
+  }
+
   // Returns whether the handle was live. T's destructor must not use this table.
   bool erase(const void* handle) {
     std::unique_lock guard(lock_);

@@ -1,6 +1,7 @@
 #include "base/host.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -85,6 +86,11 @@ int usable_cpus() {
                            : sysconf(_SC_NPROCESSORS_ONLN);
   return static_cast<int>(
       std::max<int64_t>(std::min(cpus, container_limits().cpus.value_or(cpus)), 1));
+}
+
+bool has_address_limit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
 int64_t usable_memory() {

@@ -22,6 +22,9 @@ int usable_cpus();
 // Physical memory, capped by the container's limit.
 int64_t usable_memory();
 
+// Whether `ulimit -v` is in force. Addresses that stand for no memory then count against it too.
+bool has_address_limit();
+
 // The size of the last-level caches that this many threads run on, if the system tells it.
 // `root` is where /sys is found.
 std::optional<int64_t> last_level_cache_bytes(int threads, const std::string& root = "");

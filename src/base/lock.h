@@ -19,7 +19,7 @@ class Lock {
     mutex_.unlock();
   }
 
-  // For what a signal handler may run: a crash or an exit under the lock must not become a hang.
+  // For the handler of SIGSEGV: a crash under the lock must not become a hang.
   bool is_held_by_this_thread() const {
     return owner_.load(std::memory_order_relaxed) == std::this_thread::get_id();
   }

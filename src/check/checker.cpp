@@ -97,17 +97,16 @@ class Checker final : public Observer, public FaultHandler {
     work_.contexts.check_use(current, stream);
   }
 
-  void stream_created(const StreamInfo& stream) override {
-    const std::lock_guard guard(lock_);
-    work_.contexts.add(stream);
-  }
   void stream_joined(const StreamInfo& stream, const void* context) override {
     const std::lock_guard guard(lock_);
     work_.contexts.join(stream, context);
   }
+  void stream_left(uint64_t name) override {
+    const std::lock_guard guard(lock_);
+    work_.contexts.leave(name);
+  }
   void stream_destroyed(const StreamInfo& stream) override {
     const std::lock_guard guard(lock_);
-    work_.contexts.remove(stream);
     work_.order.close(stream);
     work_.suspects.acquit(stream);
   }
@@ -226,11 +225,14 @@ class Checker final : public Observer, public FaultHandler {
   }
 
   void process_ending(int* status) override {
-    if (lock_.is_held_by_this_thread()) return;  // A signal handler has called exit.
+    *status = scene_.reporter.exit_status(*status);
+    // A signal handler has called exit, perhaps from the checker's own handler of SIGSEGV.
+    if (is_in_call || lock_.is_held_by_this_thread()) return;
     Reporter::note_unchecked(work_.await_inspections());
     const std::lock_guard guard(lock_);
     lifetimes_.report_leaks();
-    *status = scene_.reporter.finish(*status);
+    scene_.reporter.write_summary();
+    *status = scene_.reporter.exit_status(*status);
   }
 
   bool owns_address(int64_t address) override {

@@ -52,6 +52,8 @@ Variables tree_variables() {
   }
   // Without a PATH, programs are looked for in the system's folders, and should still be.
   if (std::getenv("PATH") == nullptr) variables["PATH"] += ":/bin:/usr/bin";
+  // After one error, torch-npu's task queue drops all later work.
+  if (variable("TASK_QUEUE_ENABLE").empty()) variables["TASK_QUEUE_ENABLE"] = "0";
   return variables;
 }
 

@@ -59,12 +59,15 @@ void tell_that_the_runtime_was_unused(Program program, const char* consequence) 
 std::string summary(const Ledger::Counts& counts, const char* level) {
   int total = 0;
   std::vector<std::string> parts;
-  for (const auto& [id, count] : counts) {
+  for (const auto& [id, count] : counts.by_id) {
     total += count;
     parts.push_back(fmt::format("{} {}", count, id));
   }
-  if (total == 0) return fmt::format("no {}s", level);
-  return fmt::format("{} {}{} ({})", total, level, total == 1 ? "" : "s", fmt::join(parts, ", "));
+  const std::string uncounted =
+      fmt::format("{}s that the temporary folder had no room to count", level);
+  if (total == 0) return counts.has_uncounted ? uncounted : fmt::format("no {}s", level);
+  return fmt::format("{} {}{} ({}){}", total, level, total == 1 ? "" : "s", fmt::join(parts, ", "),
+                     counts.has_uncounted ? ", further " + uncounted : "");
 }
 
 }  // namespace
@@ -96,7 +99,7 @@ Ending check(Variables settings, const CheckFiles& files, Program program) {
   tell(fmt::format("the check found {} and {}", summary(found.errors, "error"),
                    summary(found.warnings, "warning")));
   const bool strict = trim(variable("FOOTHILL_CHECK_STRICT")) == "1";
-  const bool fails = !found.errors.empty() || (strict && !found.warnings.empty());
+  const bool fails = found.errors.any() || (strict && found.warnings.any());
   return fails && ending.succeeded() ? Ending{kFindings} : ending;
 }
 

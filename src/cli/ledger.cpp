@@ -10,11 +10,33 @@
 #include <cstring>
 #include <utility>
 
+#include "base/ledger_marks.h"
 #include "base/text.h"
 #include "cli/environment.h"
 #include "cli/failure.h"
 
 namespace foothill::cli {
+namespace {
+
+struct stat add_findings(std::FILE* file, Ledger::Contents& contents) {
+  std::fseek(file, 0, SEEK_SET);
+  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), file) != nullptr;) {
+    const std::vector<std::string_view> words = split(trim(line.data()), ' ');
+    if (words.size() < 2) continue;
+    std::string id(words[1]);
+    const bool is_plain = id.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos;
+    if (!is_plain) id = foothill::quoted(id);
+    if (words[0] == "error") ++contents.errors.by_id[id];
+    if (words[0] == "warning") ++contents.warnings.by_id[id];
+  }
+  struct stat status {};
+  fstat(fileno(file), &status);
+  contents.errors.has_uncounted |= (status.st_mode & kUncountedError) != 0;
+  contents.warnings.has_uncounted |= (status.st_mode & kUncountedWarning) != 0;
+  return status;
+}
+
+}  // namespace
 
 Ledger::Ledger() {
   const std::string folder = variable("TMPDIR").empty() ? "/tmp" : variable("TMPDIR");
@@ -40,15 +62,12 @@ Ledger::Contents Ledger::read() const {
   Contents contents;
   inotify_event event{};
   contents.nobody_came = ::read(watch_, &event, sizeof event) < 0 && errno == EAGAIN;
-  std::fseek(file_, 0, SEEK_SET);
-  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), file_) != nullptr;) {
-    const std::vector<std::string_view> words = split(trim(line.data()), ' ');
-    if (words.size() < 2) continue;
-    std::string id(words[1]);
-    const bool is_plain = id.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos;
-    if (!is_plain) id = foothill::quoted(id);
-    if (words[0] == "error") ++contents.errors[id];
-    if (words[0] == "warning") ++contents.warnings[id];
+  if (add_findings(file_, contents).st_nlink > 0) return contents;
+  // The program has emptied the temporary folder, and a later process may have made the file anew.
+  if (std::FILE* successor = std::fopen(path_.c_str(), "re")) {
+    add_findings(successor, contents);
+    std::fclose(successor);
+    contents.nobody_came = false;
   }
   return contents;
 }

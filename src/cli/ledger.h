@@ -10,8 +10,13 @@ namespace foothill::cli {
 
 class Ledger {
  public:
-  // How often each id was found.
-  using Counts = std::map<std::string, int>;
+  // The findings of one level.
+  struct Counts {
+    std::map<std::string, int> by_id;
+    bool has_uncounted = false;  // The file could not be written.
+
+    bool any() const { return has_uncounted || !by_id.empty(); }
+  };
 
   struct Contents {
     Counts errors;

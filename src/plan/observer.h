@@ -20,6 +20,9 @@ struct StreamInfo {
   int device;
   bool is_default;  // Of a context.
   Queue* queue;     // Lasts until stream_destroyed returns. What it is given here is not observed.
+  // The number that people are shown. A handle keeps it when a reset parks its stream, and a later
+  // use opens another.
+  uint64_t name = number;
 };
 
 // What phase 2 was given.
@@ -124,10 +127,12 @@ class Observer : public CallObserver {
   virtual void context_needed(std::optional<int> /*current*/, const StreamInfo* /*stream*/) {}
 
   virtual void stream_created(const StreamInfo& /*stream*/) {}
-  // Follows for a stream that the program has made, with the context that it was made in.
-  virtual void stream_joined(const StreamInfo& /*stream*/, const void* /*context*/) {}
   // Its work may go on.
   virtual void stream_destroyed(const StreamInfo& /*stream*/) {}
+  // The program has made a stream in a context, and has destroyed it. In between, several streams
+  // of that name may be created and destroyed.
+  virtual void stream_joined(const StreamInfo& /*stream*/, const void* /*context*/) {}
+  virtual void stream_left(uint64_t /*name*/) {}
 
   // With the size that the program asked for. A free is announced before it waits for the streams.
   virtual void allocated(const Allocation& /*allocation*/) {}
@@ -166,7 +171,7 @@ class Observer : public CallObserver {
   virtual void found_no_fault(const StreamInfo& /*stream*/) {}
 
   // In exit, after the program's handlers and destructors. Streams may still be working. An
-  // observer may change the status.
+  // observer may change the status. If is_in_call is set, it must take no lock and no memory.
   virtual void process_ending(int* /*status*/) {}
 };
 

@@ -14,13 +14,6 @@
 namespace foothill {
 namespace {
 
-// Made beforehand: copying an error needs no memory.
-const Error& out_of_memory() {
-  static const Error& error =
-      *new Error(ACL_ERROR_RT_MEMORY_ALLOCATION, "queued work ran out of memory");
-  return error;
-}
-
 std::optional<Error> attempt(FunctionRef<void()> work) try {
   try {
     work();
@@ -35,13 +28,19 @@ std::optional<Error> attempt(FunctionRef<void()> work) try {
     return Error(ACL_ERROR_RT_INTERNAL_ERROR, "queued work threw an exception");
   }
 } catch (const std::bad_alloc&) {
-  return out_of_memory();
+  return out_of_memory_fault();
 }
 
 }  // namespace
 
+const Error& out_of_memory_fault() {
+  static const Error& error =
+      *new Error(ACL_ERROR_RT_MEMORY_ALLOCATION, "queued work ran out of memory");
+  return error;
+}
+
 std::shared_ptr<Timeline> Timeline::create() {
-  out_of_memory();
+  out_of_memory_fault();
   std::shared_ptr<Timeline> timeline(new Timeline);
   enrol_for_fork(*timeline);
   return timeline;

@@ -14,6 +14,9 @@
 
 namespace foothill {
 
+// Made with the first timeline, since copying an error needs no memory.
+const Error& out_of_memory_fault();
+
 // Tasks that run one at a time, in order. Its thread starts with the first task that has to wait,
 // so an unused or lightly used timeline costs none. A thread that waits for a task does the
 // pending ones itself where it may, which saves waking one thread and then the other.

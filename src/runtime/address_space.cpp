@@ -1,11 +1,13 @@
 #include "runtime/address_space.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
 
 #include "base/handle_table.h"
+#include "base/host.h"
 #include "base/settings.h"
 #include "plan/held_queue.h"
 #include "plan/virtual_memory.h"
@@ -17,7 +19,7 @@ namespace foothill {
 namespace {
 
 // The latest released reservations keep their addresses, so that a later use is recognised.
-constexpr uint64_t kRememberedReservations = 16;
+uint64_t reservations_kept() { return has_address_limit() ? 0 : 16; }
 
 // So that a pointer just past one reservation is never taken for other memory.
 constexpr int64_t kPadding = kMappingGranularity;
@@ -25,6 +27,7 @@ constexpr int64_t kPadding = kMappingGranularity;
 constinit std::array<std::atomic<int64_t>, kMaxDevices> physical_totals{};
 constinit std::atomic<uint64_t> unmappings{0};
 constinit std::atomic<bool> any_was_reserved{false};
+constinit std::atomic<bool> has_postponed{false};
 
 VirtualMemory& pages() {
   VirtualMemory* memory = backend().virtual_memory();
@@ -48,7 +51,7 @@ struct Physical {
 
   VirtualMemory* owner = &pages();
   std::optional<PhysicalMemory> memory;
-  const void* mapped_at = nullptr;  // Under the address space's lock.
+  void* mapped_at = nullptr;  // Under the address space's lock.
 };
 
 constinit HandleTable<std::shared_ptr<Physical>, HandleKind::kPhysicalMemory> physicals;
@@ -61,7 +64,8 @@ struct Mapping {
   int64_t end;
   std::shared_ptr<Physical> physical;
   aclrtDrvMemHandle handle;
-  bool is_ending = false;  // Queued work may still use it.
+  bool is_ending = false;         // Queued work may still use it.
+  uint64_t postponed_number = 0;  // From 1, in the order of postponing.
 };
 
 struct Reservation {
@@ -126,12 +130,18 @@ class AddressSpace {
     }
     reservation.release_number = ++releases_;
     notify(&Observer::unreserved, Allocation{reservation.start, reservation.size, 0});
-    forget_released(kRememberedReservations);
+    forget_released(reservations_kept());
   }
 
   void map(void* address, const std::shared_ptr<Physical>& physical, aclrtDrvMemHandle handle) {
     const PhysicalMemory& memory = *physical->memory;
-    const std::lock_guard guard(mutex_);
+    std::unique_lock guard(mutex_);
+    while (is_postponed(address, *physical)) {
+      guard.unlock();
+      for_each_stream(std::nullopt, [](const Stream& stream) { stream.drain(kNoDeadline); });
+      finish_postponed(kNoDeadline);
+      guard.lock();
+    }
     Reservation& reservation = live_around(address);
     const int64_t offset = reservation.offset_of(address);
     require_vacancy(reservation, address, {offset, offset + memory.size});
@@ -166,10 +176,11 @@ class AddressSpace {
     mapping.is_ending = true;
     notify(&Observer::unmapped, place, mapping.handle);
     guard.unlock();
+    bool is_unused = false;
     try {
-      drain_all_devices();
+      is_unused = drain_all_devices(patience_of_free());
       guard.lock();
-      pages().unmap(place.data, memory);
+      if (is_unused) pages().unmap(place.data, memory);
     } catch (...) {
       if (!guard.owns_lock()) guard.lock();
       mapping.is_ending = false;
@@ -177,8 +188,32 @@ class AddressSpace {
       throw;
     }
     ++unmappings;
-    mapping.physical->mapped_at = nullptr;
-    reservation.mappings.erase(entry);
+    auto node = reservation.mappings.extract(entry);
+    if (is_unused) {
+      mapping.physical->mapped_at = nullptr;
+      return;
+    }
+    node.key() = reinterpret_cast<intptr_t>(address);
+    mapping.postponed_number = ++postponed_count_;
+    postponed_.insert(std::move(node));
+    has_postponed = true;
+  }
+
+  void finish_postponed(const Deadline& deadline) {
+    std::unique_lock guard(mutex_);
+    const uint64_t last = postponed_count_;
+    guard.unlock();
+    if (!drain_all_devices(deadline)) return;
+    guard.lock();
+    std::erase_if(postponed_, [&](const auto& entry) {
+      if (entry.second.postponed_number > last) return false;
+      Physical& physical = *entry.second.physical;
+      pages().unmap(static_cast<std::byte*>(physical.mapped_at), *physical.memory);
+      physical.mapped_at = nullptr;
+      return true;
+    });
+    has_postponed = !postponed_.empty();
+    forget_released(reservations_kept());
   }
 
   bool check(const char* argument, const void* pointer, Range bytes, aclError status) {
@@ -245,7 +280,18 @@ class AddressSpace {
     }
   }
 
+  // Whether mapping the memory at the address has to wait for a postponed unmapping.
+  bool is_postponed(const void* address, const Physical& physical) const {
+    const auto begin = reinterpret_cast<intptr_t>(address);
+    return std::ranges::any_of(postponed_, [&](const auto& entry) {
+      const Physical& old = *entry.second.physical;
+      return &old == &physical || (entry.first - physical.memory->size < begin &&
+                                   begin < entry.first + old.memory->size);
+    });
+  }
+
   void forget_released(uint64_t kept) {
+    if (!postponed_.empty()) return;  // A released reservation may still hold such a mapping.
     std::erase_if(reservations_, [&](const auto& entry) {
       const Reservation& old = entry.second;
       if (old.release_number == 0 || old.release_number + kept > releases_) return false;
@@ -257,6 +303,9 @@ class AddressSpace {
   ForkSafe<std::mutex> mutex_;
   std::map<uintptr_t, Reservation> reservations_;
   uint64_t releases_ = 0;
+  // By address: mappings that the program has ended, and that queued work may still use.
+  std::map<int64_t, Mapping> postponed_;
+  uint64_t postponed_count_ = 0;
 };
 
 AddressSpace& address_space() {
@@ -287,8 +336,10 @@ void release_addresses(void* start) { address_space().release(start); }
 aclrtDrvMemHandle allocate_physical(size_t size, int device) {
   const int64_t rounded = in_granules(size);
   const auto physical = std::make_shared<Physical>();
-  if (has_room(rounded, device)) physical->memory = pages().create(rounded, device);
-  if (!physical->memory) refuse_allocation(size, device);
+  allocate_or_refuse(rounded, device, [&] {
+    physical->memory = pages().create(rounded, device);
+    return physical->memory.has_value();
+  });
   physical_totals[device] += rounded;
   return physicals.emplace(physical);
 }
@@ -312,6 +363,12 @@ void map_physical(void* address, size_t size, aclrtDrvMemHandle handle) {
 void unmap_physical(void* address) {
   if (const Queue* held = HeldQueue::of_this_thread()) require_not_held(held);
   address_space().unmap(address);
+}
+
+void finish_postponed_unmappings(const Deadline& deadline) {
+  if (has_postponed && HeldQueue::of_this_thread() == nullptr) {
+    address_space().finish_postponed(deadline);
+  }
 }
 
 int64_t physical_bytes(int device) { return physical_totals[device]; }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "acl/acl_rt.h"
+#include "base/deadline.h"
 #include "base/layout.h"
 
 namespace foothill {
@@ -19,8 +20,9 @@ aclrtDrvMemHandle allocate_physical(size_t size, int device);
 void free_physical(aclrtDrvMemHandle handle);
 
 void map_physical(void* address, size_t size, aclrtDrvMemHandle handle);
-// Waits for queued work first.
+// Waits for queued work first, or is postponed: see patience_of_free.
 void unmap_physical(void* address);
+void finish_postponed_unmappings(const Deadline& deadline);
 
 int64_t physical_bytes(int device);
 

@@ -1,6 +1,7 @@
 #include "runtime/allocations.h"
 
 #include <array>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -8,6 +9,7 @@
 
 #include "base/arithmetic.h"
 #include "base/fork.h"
+#include "base/host.h"
 #include "base/poison.h"
 #include "base/settings.h"
 #include "base/spin_lock.h"
@@ -27,6 +29,13 @@ constexpr int64_t kRememberedBytes = 16 * kMiB;
 
 // As on an NPU, so that a pointer just past one block is never taken for the next.
 constexpr int64_t kPadding = 32;
+
+// How long a free, and an allocation that has failed, wait for queued work in a process with ranks.
+constexpr std::chrono::milliseconds kPatienceOfFree{20};
+constexpr std::chrono::seconds kPatienceOfAllocation{10};
+
+// So that a synchronisation with nothing to reclaim takes no lock.
+constinit std::atomic<bool> has_postponed{false};
 
 // Work that was queued before a free may use the memory until the free has waited for it.
 enum class State : uint8_t { kLive, kFreeing, kFreed };
@@ -72,15 +81,13 @@ uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(p
 class Ledger {
  public:
   void* allocate(size_t size, int device) {
-    if (!has_room(size, device)) refuse_allocation(size, device);
     const auto wanted = static_cast<int64_t>(size);
-    Allocation allocation{nullptr, round_up(wanted, kPadding) + kPadding, device};
-    allocation.data = backend().allocate(allocation.size, device);
-    if (allocation.data == nullptr) {
-      forget_freed(0, 0);
+    Allocation allocation{nullptr, 0, device};
+    allocate_or_refuse(size, device, [&] {
+      allocation.size = round_up(wanted, kPadding) + kPadding;
       allocation.data = backend().allocate(allocation.size, device);
-      if (allocation.data == nullptr) refuse_allocation(size, device);
-    }
+      return allocation.data != nullptr;
+    });
     try {
       const std::lock_guard guard(lock_);
       records_.emplace(address_of(allocation.data), Record{allocation, wanted, State::kLive});
@@ -95,14 +102,26 @@ class Ledger {
   }
 
   void free(const char* argument, void* pointer, bool on_host) {
-    give_up(mark_freed(argument, pointer, on_host));
+    give_up(mark_freed(argument, pointer, on_host), patience_of_free());
   }
 
-  void give_up_postponed() {
+  void give_up_postponed(const Deadline& deadline) {
     std::unique_lock guard(lock_);
     const RecordQueue unused = take_postponed();
     guard.unlock();
-    give_up(unused);
+    give_up(unused, deadline);
+  }
+
+  void forget_freed(size_t blocks_kept, int64_t bytes_kept) {
+    while (true) {
+      std::unique_lock guard(lock_);
+      if (remembered_.size() <= blocks_kept && remembered_bytes_ <= bytes_kept) return;
+      const Record oldest = remembered_.pop();
+      remembered_bytes_ -= oldest.held_bytes;
+      records_.erase(address_of(oldest.allocation.data));
+      guard.unlock();
+      backend().release(oldest.allocation);
+    }
   }
 
   bool keep(const char* argument, const void* pointer, Range bytes, std::set<uintptr_t>& starts) {
@@ -124,6 +143,7 @@ class Ledger {
     if (!std::exchange(record.lives_on, false)) return;
     in_use_[record.allocation.device + 1] -= record.size;
     postponed_.push(record);
+    has_postponed = true;
   }
 
   int64_t bytes_in_use(int device) {
@@ -152,19 +172,22 @@ class Ledger {
                                                  : record_around(address_of(pointer) + bytes.begin);
   }
 
-  // A callback cannot wait for its stream, so it leaves its blocks to the next free.
+  // A callback cannot wait for its stream, so it leaves its blocks to a later call.
   RecordQueue take_postponed() {
-    return HeldQueue::of_this_thread() == nullptr ? std::exchange(postponed_, {}) : RecordQueue();
+    const bool can_wait = HeldQueue::of_this_thread() == nullptr;
+    has_postponed = !can_wait;
+    return can_wait ? std::exchange(postponed_, {}) : RecordQueue();
   }
 
   void postpone(RecordQueue unused) {
     const std::lock_guard guard(lock_);
     while (unused.size() > 0) postponed_.push(unused.pop());
+    has_postponed = true;
   }
 
-  void give_up(RecordQueue unused) {
+  void give_up(RecordQueue unused, const Deadline& deadline) {
     if (unused.size() == 0) return;
-    if (!drain_all_devices(patience_of_free())) return postpone(unused);
+    if (!drain_all_devices(deadline)) return postpone(unused);
     while (unused.size() > 0) {
       Record& record = unused.pop();
       std::unique_lock guard(lock_);
@@ -182,7 +205,8 @@ class Ledger {
       }
       guard.unlock();
       unpoison(record.allocation.data + record.size, record.allocation.size - record.size);
-      const int64_t held = backend().retire(record.allocation);
+      int64_t held = backend().retire(record.allocation);
+      if (held < record.allocation.size && has_address_limit()) held = record.allocation.size;
       guard.lock();
       remembered_bytes_ += record.held_bytes = held;
       remembered_.push(record);
@@ -225,18 +249,6 @@ class Ledger {
     return unused;
   }
 
-  void forget_freed(size_t blocks_kept, int64_t bytes_kept) {
-    while (true) {
-      std::unique_lock guard(lock_);
-      if (remembered_.size() <= blocks_kept && remembered_bytes_ <= bytes_kept) return;
-      const Record oldest = remembered_.pop();
-      remembered_bytes_ -= oldest.held_bytes;
-      records_.erase(address_of(oldest.allocation.data));
-      guard.unlock();
-      backend().release(oldest.allocation);
-    }
-  }
-
   ForkSafe<SpinLock> lock_;
   std::map<uintptr_t, Record> records_;
   std::array<int64_t, kMaxDevices + 1> in_use_{};  // The host comes first.
@@ -265,11 +277,17 @@ int64_t bytes_in_use(int device) {
   return ledger().bytes_in_use(device) + (device != Allocation::kHost ? physical_bytes(device) : 0);
 }
 
-bool has_room(size_t size, int device) {
-  return std::cmp_less_equal(size, backend().capacity(device) - bytes_in_use(device));
-}
-
-void refuse_allocation(size_t size, int device) {
+void allocate_or_refuse(size_t size, int device, FunctionRef<bool()> try_allocate) {
+  const auto has_room = [&] {
+    return std::cmp_less_equal(size, backend().capacity(device) - bytes_in_use(device));
+  };
+  reclaim_idle_memory();
+  if (has_room() && try_allocate()) return;
+  reclaim_memory(deadline_with_ranks(kPatienceOfAllocation));
+  if (has_room()) {
+    ledger().forget_freed(0, 0);
+    if (try_allocate()) return;
+  }
   fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
        "{} bytes could not be allocated, with {} of {} in use; ask for less, or free memory first",
        size, bytes_in_use(device), backend().capacity(device));
@@ -283,7 +301,14 @@ bool KeptAllocations::add(const char* argument, const void* pointer, Range bytes
   return ledger().keep(argument, pointer, bytes, starts_);
 }
 
-void release_unkept_memory() { ledger().give_up_postponed(); }
+Deadline patience_of_free() { return deadline_with_ranks(kPatienceOfFree); }
+
+void reclaim_memory(const Deadline& deadline) {
+  if (has_postponed) ledger().give_up_postponed(deadline);
+  finish_postponed_unmappings(deadline);
+}
+
+void reclaim_idle_memory() { reclaim_memory(Clock::time_point()); }
 
 bool check_access(const char* argument, const void* pointer, Range bytes, aclError status) {
   const std::optional<Record> record = ledger().find(pointer, bytes);

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "acl/acl_base.h"
+#include "base/deadline.h"
+#include "base/function_ref.h"
 #include "base/layout.h"
 
 namespace foothill {
@@ -19,8 +21,10 @@ void free_host_memory(void* pointer);
 
 // With its physical memory.
 int64_t bytes_in_use(int device);
-bool has_room(size_t size, int device);
-[[noreturn]] void refuse_allocation(size_t size, int device);
+
+// Calls `try_allocate` if the device has room, and again after reclaiming all that was freed.
+// Throws unless it returns true.
+void allocate_or_refuse(size_t size, int device, FunctionRef<bool()> try_allocate);
 
 // Allocations whose memory lasts as long as this, though the program may free them.
 class KeptAllocations {
@@ -37,8 +41,13 @@ class KeptAllocations {
   std::set<uintptr_t> starts_;
 };
 
-// Gives up what was freed and is no longer kept. If there is any, it waits for queued work first.
-void release_unkept_memory();
+// Until when a free or an unmapping waits for queued work. After that, it is postponed.
+Deadline patience_of_free();
+
+// Completes postponed frees and unmappings, and frees what is no longer kept, if queued work
+// finishes in time. The second does not wait.
+void reclaim_memory(const Deadline& deadline);
+void reclaim_idle_memory();
 
 // Throws `status` if the bytes around `pointer` were freed, are not mapped, or leave their
 // allocation. Returns whether they are the runtime's; if not, they are the program's, and trusted.

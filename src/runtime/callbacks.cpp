@@ -36,6 +36,7 @@ struct Callback : work::Callback {
     const HeldQueue held(blocks ? queue : HeldQueue::of_this_thread());
     notify(&Observer::callback_began, *this);
     try {
+      const InCall programs_code(false);
       function(data);
     } catch (...) {
       notify(&Observer::callback_ended, *this);
@@ -64,21 +65,35 @@ class Switchboard {
   void restart_in_child() {
     abandon(changed_);
     due_.clear();
+    for (auto& [stream, subscription] : subscribers_) subscription.last_queued = 0;
   }
 
   void subscribe(uint64_t thread, const Stream& stream) {
     const std::lock_guard lock(mutex_);
-    if (!subscribers_.emplace(&stream, thread).second) {
+    if (!subscribers_.emplace(&stream, Subscription{thread}).second) {
       fail(ACL_ERROR_RT_STREAM_SUBSCRIBE,
            "thread {} is already subscribed to the stream; call aclrtUnSubscribeReport first",
-           subscribers_[&stream]);
+           subscribers_[&stream].thread);
     }
   }
 
   std::optional<uint64_t> subscriber(const Stream& stream) {
     const std::lock_guard lock(mutex_);
     const auto found = subscribers_.find(&stream);
-    return found != subscribers_.end() ? std::optional(found->second) : std::nullopt;
+    return found != subscribers_.end() ? std::optional(found->second.thread) : std::nullopt;
+  }
+
+  void note_blocking(const Callback& callback) {
+    const std::lock_guard lock(mutex_);
+    const auto found = subscribers_.find(callback.stream);
+    if (found != subscribers_.end()) found->second.last_queued = callback.number + 1;
+  }
+
+  bool waits_for(uint64_t thread, const Stream& stream) {
+    const std::lock_guard lock(mutex_);
+    const auto found = subscribers_.find(&stream);
+    return found != subscribers_.end() && found->second.thread == thread &&
+           found->second.last_run < found->second.last_queued;
   }
 
   void end_subscription(const Stream& stream) {
@@ -116,11 +131,11 @@ class Switchboard {
     std::unique_lock lock(mutex_);
     const auto is_mine = [&](const Callback& due) {
       const auto found = subscribers_.find(due.stream);
-      return found != subscribers_.end() && found->second == thread;
+      return found != subscribers_.end() && found->second.thread == thread;
     };
     const auto is_subscribed = [&] {
       return std::any_of(subscribers_.begin(), subscribers_.end(),
-                         [&](const auto& entry) { return entry.second == thread; });
+                         [&](const auto& entry) { return entry.second.thread == thread; });
     };
     wait_until(changed_, lock, deadline,
                [&] { return find(is_mine) != due_.end() || !is_subscribed(); });
@@ -147,6 +162,11 @@ class Switchboard {
     const Entry entry = *found;  // NOLINT(performance-unnecessary-copy-initialization): erased next
     due_.erase(found);
     *entry.state = State::kRunning;
+    const auto subscription = subscribers_.find(entry.callback.stream);
+    if (entry.callback.blocks && subscription != subscribers_.end()) {
+      uint64_t& last = subscription->second.last_run;
+      last = std::max(last, entry.callback.number + 1);
+    }
     const auto finish = [&] {
       lock.lock();
       *entry.state = State::kDone;
@@ -163,9 +183,16 @@ class Switchboard {
     return true;
   }
 
+  struct Subscription {
+    uint64_t thread;
+    // The numbers of blocking callbacks, from 1.
+    uint64_t last_queued = 0;
+    uint64_t last_run = 0;
+  };
+
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<const Stream*, uint64_t> subscribers_;
+  std::map<const Stream*, Subscription> subscribers_;
   std::list<Entry> due_;
 };
 
@@ -191,6 +218,14 @@ void unsubscribe(uint64_t thread, const Stream& stream) {
   end_any_subscription(stream);
 }
 
+bool has_subscriber(const Stream& stream) {
+  return has_had_subscriber && switchboard().subscriber(stream);
+}
+
+bool waits_for_this_subscriber(const Stream& stream) {
+  return has_had_subscriber && switchboard().waits_for(pthread_self(), stream);
+}
+
 void end_any_subscription(const Stream& stream) {
   if (has_had_subscriber) switchboard().end_subscription(stream);
 }
@@ -211,6 +246,7 @@ void queue_callback(const Stream& stream, aclrtCallback function, void* data, bo
     stream.queue().call(
         [parcel = Switchboard::Parcel{{callback}}]() mutable { switchboard().deliver(parcel); });
   });
+  if (blocks) switchboard().note_blocking(callback);
 }
 
 void queue_host_function(const Stream& stream, aclrtHostFunc function, void* data) {

@@ -15,6 +15,10 @@ void unsubscribe(uint64_t thread, const Stream& stream);
 void end_any_subscription(const Stream& stream);
 void end_own_subscription(const Stream& stream);
 
+bool has_subscriber(const Stream& stream);
+// Whether the stream has a blocking callback that the calling thread has yet to process.
+bool waits_for_this_subscriber(const Stream& stream);
+
 void queue_callback(const Stream& stream, aclrtCallback function, void* data, bool blocks);
 
 // Needs no subscriber: the stream runs it.

@@ -101,6 +101,10 @@ Configuration read_configuration(const char* path) {
   if (path == nullptr || *path == '\0') return {};
   const std::string text = read_file(path);
   if (trim(text).empty()) return {};
+  if (!is_utf8(text)) {
+    fail(ACL_ERROR_PARSE_FILE, "configPath {} is not UTF-8 text; save it as UTF-8",
+         foothill::quoted(path));
+  }
   Reader reader;
   if (!nlohmann::json::sax_parse(text, &reader)) {
     fail(ACL_ERROR_PARSE_FILE, "configPath {} is not JSON: {}", foothill::quoted(path),

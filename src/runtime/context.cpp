@@ -7,8 +7,9 @@
 #include "base/handle_table.h"
 #include "base/settings.h"
 #include "runtime/callbacks.h"
-#include "runtime/capture.h"
+#include "runtime/deferred_work.h"
 #include "runtime/device.h"
+#include "runtime/stream_handles.h"
 
 namespace foothill {
 namespace {
@@ -16,7 +17,6 @@ namespace {
 constexpr int kNoDevice = -1;
 
 constinit HandleTable<Context, HandleKind::kContext> contexts;
-constinit HandleTable<std::shared_ptr<Stream>, HandleKind::kStream> streams;
 
 constinit ForkSafe<std::mutex> default_contexts_mutex;
 constinit std::array<std::atomic<aclrtContext>, kMaxDevices> default_contexts{};
@@ -29,30 +29,20 @@ void finish_work(const Stream& stream) {
   require_not_held(&stream.queue());
   end_own_subscription(stream);
   stream.finish(kNoDeadline);
-}
-
-void close_stream(const std::shared_ptr<Stream>& stream) {
-  retire_stream(stream);
-  end_any_subscription(*stream);
-  leave_capture(*stream);
-}
-
-// Opens a stream for `make_handle`, and leaves nothing behind if that throws.
-template <class MakeHandle>
-void* with_new_stream(int device, bool is_default, const MakeHandle& make_handle) {
-  const std::shared_ptr<Stream> stream = open_stream(device, is_default);
-  try {
-    return make_handle(stream);
-  } catch (...) {
-    retire_stream(stream);
-    throw;
+  // Here and not when the stream is forgotten, so that the checker can still name the launch.
+  if (const std::optional<Error> fault = stream.take_fault()) {
+    keep_for_device(stream.device(), *fault);
   }
 }
 
 aclrtContext make_context(int device, bool is_default) {
-  return with_new_stream(device, true, [&](const std::shared_ptr<Stream>& stream) {
+  const std::shared_ptr<Stream> stream = open_stream({device, true});
+  try {
     return contexts.emplace(Context{device, stream, is_default});
-  });
+  } catch (...) {
+    retire_stream(stream);
+    throw;
+  }
 }
 
 }  // namespace
@@ -85,6 +75,7 @@ void destroy_context(aclrtContext context) {
   finish_work(*doomed.default_stream);
   contexts.erase(context, "context", status);
   close_stream(doomed.default_stream);
+  park_streams(doomed.device, context);
   notify(&Observer::context_destroyed, context);
   if (current != context) return;
   // Programs go on to free memory and reset the device that they had set.
@@ -132,28 +123,27 @@ void announce_context_needed(const StreamInfo* stream) {
 }
 
 aclrtStream create_stream() {
-  return with_new_stream(current_context().device, false,
-                         [](const std::shared_ptr<Stream>& stream) {
-                           notify(&Observer::stream_joined, *stream->info(), current);
-                           return streams.emplace(stream);
-                         });
+  const int device = current_context().device;
+  return create_stream_handle(device, current);
 }
 
 void destroy_stream(aclrtStream stream, bool waits) {
-  const aclError status = stream == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_STREAM_CONTEXT;
-  const std::shared_ptr<Stream> doomed = streams.copy(stream, "stream", status);
-  announce_context_needed(doomed->info());
-  if (waits) finish_work(*doomed);
-  streams.erase(stream, "stream", status);
-  close_stream(doomed);
+  const StreamLookup doomed = look_up_stream(stream);
+  announce_context_needed(&doomed.info);
+  if (waits && doomed.open != nullptr) finish_work(*doomed.open);
+  destroy_stream_handle(stream);
+}
+
+std::shared_ptr<Stream> find_stream_to_hold(aclrtStream stream) {
+  std::shared_ptr<Stream> found =
+      stream == nullptr ? current_context().default_stream : stream_of(stream);
+  announce_context_needed(found->info());
+  return found;
 }
 
 std::shared_ptr<Stream> find_stream(aclrtStream stream) {
-  std::shared_ptr<Stream> found = stream == nullptr
-                                      ? current_context().default_stream
-                                      : streams.copy(stream, "stream", ACL_ERROR_RT_STREAM_CONTEXT);
-  announce_context_needed(found->info());
-  return found;
+  queue_deferred_work(stream);
+  return find_stream_to_hold(stream);
 }
 
 }  // namespace foothill

@@ -1,4 +1,4 @@
-// Contexts, the one that is current on each thread, and the handles of streams.
+// Contexts, the one that is current on each thread, and their streams.
 #pragma once
 
 #include <memory>
@@ -37,5 +37,7 @@ void destroy_stream(aclrtStream stream, bool waits);
 
 // Null means the current context's default stream.
 std::shared_ptr<Stream> find_stream(aclrtStream stream);
+// For a wait for an event, which leaves deferred work deferred.
+std::shared_ptr<Stream> find_stream_to_hold(aclrtStream stream);
 
 }  // namespace foothill

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/handle_table.h"
+#include "base/task_queue.h"
 
 namespace foothill {
 namespace {
@@ -66,11 +67,12 @@ bool Event::is_complete() {
 }
 
 void Event::synchronize(const Deadline& deadline) {
+  require_task_queue_alive();
   require_not_captured();
   std::unique_lock lock(events_mutex);
   const std::shared_ptr<Fence> fence = record_;
   const Queue* recorder = recorder_;
-  const std::shared_ptr<const ForeignFault> foreign = recorders_fault_;
+  const std::shared_ptr<const FaultSlot> foreign = recorders_fault_;
   lock.unlock();
   if (fence == nullptr) return;
   const auto reach = [&] {
@@ -82,7 +84,7 @@ void Event::synchronize(const Deadline& deadline) {
     fail(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
          "the event was not reached in time; wait again or for longer");
   }
-  if (const std::optional<Error> fault = foreign->peek()) throw Error(*fault);
+  if (const std::optional<Error> fault = foreign->peek()) throw Error(reported(*fault));
 }
 
 void Event::hold(const Stream& stream) {

@@ -36,7 +36,7 @@ class Event {
 
   aclrtEvent handle_ = nullptr;
   const Queue* recorder_ = nullptr;
-  std::shared_ptr<const ForeignFault> recorders_fault_;
+  std::shared_ptr<const FaultSlot> recorders_fault_;
   std::shared_ptr<Fence> record_;
   std::shared_ptr<const CapturePoint> captured_;
   std::vector<std::shared_ptr<Fence>> awaited_;

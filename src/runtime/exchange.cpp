@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "aclnn/acl_meta.h"
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
 #include "runtime/capture.h"
@@ -17,8 +18,6 @@ using Buffers = std::vector<Buffer>;
 // A NaN in every float type, so that no result of a failed exchange passes for a true one.
 constexpr uint8_t kSpoiled = 0xFF;
 
-constexpr std::chrono::milliseconds kPatienceOfFree{20};
-
 constinit std::atomic<bool> has_ranks{false};
 
 void copy_bytes(std::byte* target, const std::byte* source, int64_t size) {
@@ -28,7 +27,7 @@ void copy_bytes(std::byte* target, const std::byte* source, int64_t size) {
 void check_buffer(const Buffer& buffer, Queue& queue) {
   if (buffer.bytes.empty()) return;
   if (buffer.base == nullptr) {
-    fail(ACL_ERROR_INVALID_PARAM, "{} is null; pass device memory", buffer.name);
+    fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null; pass device memory", buffer.name);
   }
   check_access(buffer.name, buffer.base, buffer.bytes, ACL_ERROR_INVALID_PARAM);
   queue.require_reachable(buffer.name, buffer.data());
@@ -97,9 +96,9 @@ void seat_rank(int device) {
   has_ranks = true;
 }
 
-Deadline patience_of_free() {
+Deadline deadline_with_ranks(Clock::duration patience) {
   if (!has_ranks) return kNoDeadline;
-  return Clock::now() + kPatienceOfFree;
+  return Clock::now() + patience;
 }
 
 }  // namespace foothill

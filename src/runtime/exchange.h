@@ -23,7 +23,8 @@ FOOTHILL_SHARED int current_device();
 // Says that a rank lives on the device, and throws if there is no such device.
 FOOTHILL_SHARED void seat_rank(int device);
 
-// In a process with ranks, a stream may be waiting for the next call of the very thread that frees.
-Deadline patience_of_free();
+// For the runtime's own waits: in a process with ranks, a stream may be waiting for the next call
+// of the very thread that waits. Elsewhere there is no deadline.
+Deadline deadline_with_ranks(Clock::duration patience);
 
 }  // namespace foothill

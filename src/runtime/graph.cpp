@@ -144,7 +144,7 @@ void destroy_graph(aclmdlRI graph) {
     last->require_finished();
     graphs.erase(graph, "modelRI", status_for(graph));
   }
-  release_unkept_memory();
+  reclaim_memory(patience_of_free());
 }
 
 }  // namespace foothill

@@ -1,13 +1,16 @@
 #include "runtime/stream.h"
 
 #include <atomic>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <utility>
 
 #include "base/fork.h"
 #include "plan/held_queue.h"
+#include "plan/timeline.h"
 #include "runtime/backend_choice.h"
+#include "runtime/callbacks.h"
 
 namespace foothill {
 namespace {
@@ -23,7 +26,12 @@ struct Registry {
   ByNumber retired;  // Their work may still use memory.
 
   void forget_finished() {
-    std::erase_if(retired, [](const auto& entry) { return entry.second->queue().idle(); });
+    std::erase_if(retired, [](const auto& entry) {
+      const Stream& stream = *entry.second;
+      if (!stream.queue().idle()) return false;
+      if (const auto fault = stream.peek_fault()) keep_for_device(stream.device(), *fault);
+      return true;
+    });
   }
 
   // The stream with the lowest number in [begin, end), or null.
@@ -48,34 +56,38 @@ Registry& registry() {
 constinit std::atomic<uint64_t> streams_made{0};
 constinit std::atomic<bool> any_was_opened{false};
 
-constinit ForkSafe<std::mutex> foreign_faults_mutex;
+// Runs before a GPU's runtime shuts down, whose handler is older. A destructor that synchronises
+// later still gets its fault.
+void print_faults_at_exit() {
+  if (is_in_call) return;  // A signal handler has called exit.
+  for_each_stream(std::nullopt, [](const Stream& stream) {
+    if (const std::optional<Error> fault = stream.peek_fault()) drop_fault(*fault);
+  });
+  for (int device = 0; device < kMaxDevices; ++device) {
+    const std::optional<Error> fault = take_kept_fault(device);
+    if (!fault) continue;
+    drop_fault(*fault);
+    keep_for_device(device, *fault);
+  }
+}
+
+StreamInfo new_info(const StreamOrigin& origin, Queue* queue) {
+  const uint64_t number = streams_made++;
+  return {number, origin.device, origin.is_default, queue, origin.name.value_or(number)};
+}
 
 }  // namespace
 
-void ForeignFault::post(const Error& fault) {
-  const std::lock_guard lock(foreign_faults_mutex);
-  if (!is_posted_.exchange(true)) fault_ = fault;
-}
-
-std::optional<Error> ForeignFault::peek() const {
-  if (!is_posted_) return std::nullopt;
-  const std::lock_guard lock(foreign_faults_mutex);
-  return fault_;
-}
-
-std::optional<Error> ForeignFault::take() {
-  if (!is_posted_) return std::nullopt;
-  const std::lock_guard lock(foreign_faults_mutex);
-  is_posted_ = false;
-  return std::exchange(fault_, std::nullopt);
-}
-
-Stream::Stream(int device, bool is_default)
-    : queue_(backend().make_queue(device)),
-      info_{streams_made++, device, is_default, queue_.get()} {}
+Stream::Stream(const StreamOrigin& origin)
+    : queue_(backend().make_queue(origin.device)), info_(new_info(origin, queue_.get())) {}
 
 void Stream::drain(const Deadline& deadline) const {
   require_not_held(queue_.get());
+  if (!deadline && waits_for_this_subscriber(*this)) {
+    fail(ACL_ERROR_RT_PARAM_INVALID,
+         "the stream is waiting for this thread to run a blocking callback; call "
+         "aclrtProcessReport first, or wait on another thread");
+  }
   if (!queue_->drain(deadline)) {
     fail(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT,
          "the stream's work did not finish in time; it goes on, so wait again or for longer");
@@ -91,19 +103,34 @@ void Stream::finish(const Deadline& deadline) const {
 
 std::optional<Error> Stream::take_fault() const {
   std::optional<Error> fault = queue_->take_fault();
+  if (std::optional<Error> earlier = peeked_fault_.take()) fault = std::move(earlier);
   // It comes first, as the likely cause of the stream's own.
   if (std::optional<Error> foreign = foreign_fault_->take()) fault = std::move(foreign);
   fault ? notify(&Observer::fault_taken, info_, *fault) : notify(&Observer::found_no_fault, info_);
   return fault;
 }
 
-void Stream::synchronize(const Deadline& deadline) const {
-  finish(deadline);
-  if (const std::optional<Error> fault = take_fault()) throw Error(*fault);
+std::optional<Error> Stream::peek_fault() const {
+  try {
+    if (const std::optional<Error> fault = queue_->take_fault()) peeked_fault_.post(*fault);
+  } catch (const Error& failure) {
+    peeked_fault_.post(failure);  // A GPU that cannot be asked has failed.
+  } catch (const std::bad_alloc&) {
+    peeked_fault_.post(out_of_memory_fault());
+  }
+  const std::optional<Error> foreign = foreign_fault_->peek();
+  return foreign ? foreign : peeked_fault_.peek();
 }
 
-std::shared_ptr<Stream> open_stream(int device, bool is_default) {
-  auto stream = std::make_shared<Stream>(device, is_default);
+void Stream::synchronize(const Deadline& deadline) const {
+  finish(deadline);
+  if (const std::optional<Error> fault = take_fault()) throw Error(reported(*fault));
+}
+
+std::shared_ptr<Stream> open_stream(const StreamOrigin& origin) {
+  prepare_for_faults();
+  auto stream = std::make_shared<Stream>(origin);
+  [[maybe_unused]] static const int registered = std::atexit(print_faults_at_exit);
   std::unique_lock lock(registry().mutex);
   registry().forget_finished();
   if (registry().open.size() + registry().retired.size() >= kMaxStreams) {
@@ -146,11 +173,25 @@ void finish_device(std::optional<int> device, const Deadline& deadline) {
   });
 }
 
+void take_faults(int device, FunctionRef<void(const Error&)> receive) {
+  for_each_stream(device, [&](const Stream& stream) {
+    if (const std::optional<Error> fault = stream.take_fault()) receive(*fault);
+  });
+  // Last, since the visit above forgets the retired streams that have finished.
+  if (const std::optional<Error> fault = take_kept_fault(device)) receive(*fault);
+}
+
+void drop_faults(std::optional<int> device) {
+  const auto drop = [](const Error& fault) { drop_fault(fault); };
+  if (device) return take_faults(*device, drop);
+  for (int each = 0; each < kMaxDevices; ++each) take_faults(each, drop);
+}
+
 bool drain_all_devices(const Deadline& deadline) {
   bool finished = true;
   for_each_stream(std::nullopt, [&](const Stream& stream) {
     require_not_held(&stream.queue());
-    finished = finished && stream.queue().drain(deadline);
+    finished = finished && !waits_for_this_subscriber(stream) && stream.queue().drain(deadline);
   });
   return finished;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "plan/observer.h"
+#include "runtime/faults.h"
 
 namespace foothill {
 
@@ -17,27 +18,26 @@ struct CaptureSeat {
   size_t member = 0;
 };
 
-// A fault of other work that a stream has yet to report, since its own may depend on that work.
-class ForeignFault {
- public:
-  void post(const Error& fault);
-  std::optional<Error> peek() const;
-  std::optional<Error> take();
-
- private:
-  std::atomic<bool> is_posted_{false};
-  std::optional<Error> fault_;
+// What a stream is opened for.
+struct StreamOrigin {
+  int device;
+  bool is_default;
+  std::optional<uint64_t> name = std::nullopt;  // Of the parked stream that it continues.
 };
 
 class Stream {
  public:
-  Stream(int device, bool is_default);
+  explicit Stream(const StreamOrigin& origin);
 
   int device() const { return info_.device; }
   Queue& queue() const { return *queue_; }
   const StreamInfo* info() const { return &info_; }
+  // Null for a default stream.
+  aclrtStream handle() const { return handle_; }
+  void set_handle(aclrtStream handle) { handle_ = handle; }
   CaptureSeat& seat() const { return seat_; }
-  const std::shared_ptr<ForeignFault>& foreign_fault() const { return foreign_fault_; }
+  // For a fault of other work that the stream has to report, since its own may depend on that.
+  const std::shared_ptr<FaultSlot>& foreign_fault() const { return foreign_fault_; }
 
   // Waits for the work queued so far. Throws on a timeout, and if the caller is what the stream
   // is waiting for.
@@ -46,7 +46,9 @@ class Stream {
   // Drains because the program asks for it.
   void finish(const Deadline& deadline) const;
 
+  // The first fault since the last synchronisation. Only the first of these tells the observers.
   std::optional<Error> take_fault() const;
+  std::optional<Error> peek_fault() const;
 
   // Finishes, then throws the first fault since the last synchronisation.
   void synchronize(const Deadline& deadline) const;
@@ -54,12 +56,15 @@ class Stream {
  private:
   std::unique_ptr<Queue> queue_;
   StreamInfo info_;
+  std::atomic<aclrtStream> handle_{nullptr};
   mutable CaptureSeat seat_;
-  std::shared_ptr<ForeignFault> foreign_fault_ = std::make_shared<ForeignFault>();
+  std::shared_ptr<FaultSlot> foreign_fault_ = std::make_shared<FaultSlot>();
+  mutable FaultSlot peeked_fault_;
 };
 
-// Makes a stream, which exists until it is retired and idle. Throws if too many do.
-std::shared_ptr<Stream> open_stream(int device, bool is_default);
+// Makes a stream, which exists until it is retired and idle. Throws if too many do. A fault that it
+// has then goes to its device.
+std::shared_ptr<Stream> open_stream(const StreamOrigin& origin);
 void retire_stream(const std::shared_ptr<Stream>& stream);
 
 // Visits those of a device, or of all, that exist now. No lock is held meanwhile.
@@ -69,7 +74,12 @@ void for_each_stream(std::optional<int> device, FunctionRef<void(const Stream&)>
 // stay with their streams.
 void finish_device(std::optional<int> device, const Deadline& deadline);
 
-// The same for the runtime's own ends, which gives the program no order to rely on.
+// Takes the faults of a device's streams, and of those that are gone. The second drops them, on one
+// device or on all.
+void take_faults(int device, FunctionRef<void(const Error&)> receive);
+void drop_faults(std::optional<int> device);
+
+// As finish_device, for the runtime's own ends, which gives the program no order to rely on.
 // Returns whether they finished in time.
 bool drain_all_devices(const Deadline& deadline = kNoDeadline);
 

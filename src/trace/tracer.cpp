@@ -11,7 +11,6 @@
 #include <set>
 
 #include "base/fork.h"
-#include "base/lock.h"
 #include "trace/stream_log.h"
 #include "trace/trace_file.h"
 
@@ -51,10 +50,9 @@ class Tracer final : public Observer {
   }
 
   void stream_created(const StreamInfo& stream) override {
-    StreamLog log(
-        stream,
-        fmt::format("{} {} on device {}: {}", stream.is_default ? "default stream" : "stream",
-                    stream.number, stream.device, backend_.describe(stream.device)));
+    StreamLog log(stream, fmt::format("{} {} on device {}: {}",
+                                      stream.is_default ? "default stream" : "stream", stream.name,
+                                      stream.device, backend_.describe(stream.device)));
     write([&](Events&) { streams_.emplace(stream.number, std::move(log)); });
   }
 
@@ -115,7 +113,7 @@ class Tracer final : public Observer {
   }
 
   void process_ending(int* /*status*/) override {
-    if (mutex_.is_held_by_this_thread()) return;
+    if (is_in_call) return;  // A signal handler has called exit.
     // The child of a fork that made no call has nothing to say.
     if (const std::lock_guard lock(mutex_); !file_) return;
     write([&](Events& events) { collect(events); });
@@ -141,7 +139,6 @@ class Tracer final : public Observer {
  private:
   // At once, so that a crash loses nothing. A trace that cannot go on does not stop the program.
   void write(FunctionRef<void(Events&)> describe) {
-    if (mutex_.is_held_by_this_thread()) return;  // A signal handler has called exit.
     const std::lock_guard lock(mutex_);
     Events events;
     try {
@@ -193,7 +190,7 @@ class Tracer final : public Observer {
   const DeviceKind device_kind_;
   Backend& backend_;
 
-  Lock mutex_;
+  std::mutex mutex_;
   std::optional<TraceFile> file_;
   bool stopped_ = false;
   std::set<Track> named_;

@@ -49,6 +49,7 @@ def finish(*processes, statuses=None):
     expected = statuses or [0] * len(processes)
     assert [process.returncode for process in processes] == expected, output
     assert "fall back" not in output
+    assert "Failed to find" not in output
     return output
 
 
@@ -83,6 +84,20 @@ def test_two_ranks_are_traced_and_give_the_checker_no_error(tmp_path):
         for events in traces
     ]
     assert sum(("HcclReduce", "10 bfloat16, max, root 1") in each for each in calls) == 2
+
+
+@pytest.mark.parametrize(
+    "queues",
+    [
+        {"TASK_QUEUE_ENABLE": 0},
+        {"TASK_QUEUE_ENABLE": 1},
+        {"TASK_QUEUE_ENABLE": 1, "PER_STREAM_QUEUE": 1},
+    ],
+    ids=["no queue", "a queue", "a queue for each stream"],
+)
+def test_ranks_on_any_device(queues):
+    tasks = ["messages", "messages", "reductions", "data_parallel"]
+    assert torchrun("run", 2, WORKER, *tasks, DEVICE_SHIFT=1, **queues).count("of 2 is done") == 2
 
 
 def test_the_example():

@@ -172,7 +172,8 @@ def without_gloo():
 
 
 if __name__ == "__main__":
-    torch_npu.npu.set_device(int(os.environ["LOCAL_RANK"]))
+    device = int(os.environ["LOCAL_RANK"]) + int(os.getenv("DEVICE_SHIFT", "0"))
+    torch_npu.npu.set_device(device % torch.npu.device_count())
     dist.init_process_group("hccl")
     for name in sys.argv[1:]:
         globals()[name]()

@@ -55,8 +55,19 @@ def test_check_makes_paths_absolute_and_empties_the_report(tmp_path):
         ([], finding("error stream-race") + "kill $$", -signal.SIGTERM),
         ([], f"(cd /; {finding('error host-access')} exit 66); true", FINDINGS),
         ([], finding("error host-access") + 'rm "$FOOTHILL_CHECK_LEDGER"', FINDINGS),
+        ([], 'rm "$FOOTHILL_CHECK_LEDGER"; ' + finding("error host-access"), FINDINGS),
     ],
-    ids=["error", "warning", "strict", "clean", "failed", "killed", "child", "ledger removed"],
+    ids=[
+        "error",
+        "warning",
+        "strict",
+        "clean",
+        "failed",
+        "killed",
+        "child",
+        "removed",
+        "made anew",
+    ],
 )
 def test_findings_turn_success_into_66(tmp_path, options, script, status):
     finished = foothill("check", *options, "sh", "-c", script, env={"TMPDIR": tmp_path})

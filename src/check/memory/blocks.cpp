@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/host.h"
 #include "check/memory/pages.h"
 #include "plan/virtual_memory.h"
 
@@ -11,6 +12,7 @@ namespace {
 constexpr int64_t kGap = kGranule;
 constexpr size_t kReleasedBlocksKept = 4096;
 constexpr int64_t kReleasedBytesKept = 64 * kKiB * kMiB;
+constexpr int64_t kReleasedBytesKeptUnderLimit = 16 * kMiB;
 
 // Linux allows a process 65,530 mappings by default. A mirrored block takes up to four. A masked
 // one takes two if its memory is mapped by itself, and otherwise its territory joins the others.
@@ -114,7 +116,9 @@ std::optional<Allocation> Blocks::release(const std::byte* data) {
   }
   released_.push_back(territory);
   released_bytes_ += territory.size();
-  while (released_.size() > kReleasedBlocksKept || released_bytes_ > kReleasedBytesKept) {
+  const int64_t bytes_kept =
+      has_address_limit() ? kReleasedBytesKeptUnderLimit : kReleasedBytesKept;
+  while (released_.size() > kReleasedBlocksKept || released_bytes_ > bytes_kept) {
     const Range oldest = released_.front();
     released_.pop_front();
     released_bytes_ -= oldest.size();

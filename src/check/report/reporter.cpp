@@ -9,6 +9,8 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/ledger_marks.h"
+
 namespace foothill::check {
 namespace {
 
@@ -32,11 +34,12 @@ int try_append(const std::string& path, std::string_view text) {
   return error;
 }
 
-void append(const std::string& path, std::string_view text) {
+bool append(const std::string& path, std::string_view text) {
   const int error = path.empty() ? 0 : try_append(path, text);
-  if (error == 0) return;
+  if (error == 0) return true;
   write_all(STDERR_FILENO, fmt::format("foothill check: {} cannot be written ({})\n",
                                        foothill::quoted(path), std::strerror(error)));
+  return false;
 }
 
 // Absolute, since programs change directory.
@@ -84,8 +87,11 @@ void Reporter::report(const Finding& finding) {
   tallies_.push_back({finding, 1});
   const auto number = static_cast<int>(tallies_.size());
   entry->second = number - 1;
+  if (strict_ || finding.level == Level::kError) fails_ = true;
   // The files first: standard error may be a pipe that blocks, or that ends the process.
-  append(ledger_path_, fmt::format("{} {}\n", name(finding.level), name(finding.id)));
+  if (!append(ledger_path_, fmt::format("{} {}\n", name(finding.level), name(finding.id)))) {
+    mark_uncounted(ledger_path_, finding.level == Level::kError);
+  }
   if (!json_path_.empty()) append(json_path_, as_json(finding, number));
   write_all(STDERR_FILENO, as_text(finding, number));
 }
@@ -97,8 +103,8 @@ void Reporter::note_unchecked(size_t launches) {
                                        getpid(), launches, launches == 1 ? "launch" : "launches"));
 }
 
-int Reporter::finish(int status) const {
-  if (tallies_.empty()) return status;
+void Reporter::write_summary() const {
+  if (tallies_.empty()) return;
   int errors = 0;
   int number = 0;
   std::string lines;
@@ -115,12 +121,15 @@ int Reporter::finish(int status) const {
                         counted(errors, "error"), counted(number - errors, "warning"),
                         suppressed > 0 ? fmt::format(", with {} more suppressed", suppressed) : "",
                         lines));
+}
+
+int Reporter::exit_status(int status) const {
   // The parent sees only the low byte.
-  const bool succeeds = static_cast<uint8_t>(status) == 0;
-  return succeeds && (errors > 0 || strict_) ? kStatusWithFindings : status;
+  return fails_ && static_cast<uint8_t>(status) == 0 ? kStatusWithFindings : status;
 }
 
 void Reporter::restart_in_child() {
+  fails_ = false;
   tallies_.clear();
   positions_.clear();
 }

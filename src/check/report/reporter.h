@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -20,8 +21,10 @@ class Reporter {
 
   static void note_unchecked(size_t launches);
 
-  // Writes the summary, and returns the status that the process should exit with.
-  int finish(int status) const;
+  void write_summary() const;
+
+  // The status that a process which exits with `status` should have. Needs no lock.
+  int exit_status(int status) const;
 
   // A child answers only for what it does itself.
   void restart_in_child();
@@ -35,6 +38,7 @@ class Reporter {
   static constexpr int kSuppressed = -1;
 
   bool strict_;
+  std::atomic<bool> fails_{false};
   std::vector<Suppression> suppressions_;
   std::string json_path_;
   std::string ledger_path_;

@@ -104,7 +104,7 @@ Caller Sites::in_other_process(const char* function, std::vector<Frame> frames) 
 void Sites::forget_call() { current = {}; }
 
 void Sites::note_stream(const StreamInfo& stream) {
-  current.stream = {stream.number, stream.device, stream.is_default};
+  current.stream = {stream.name, stream.device, stream.is_default};
 }
 
 void Sites::begin_replay(const Caller& captured) {

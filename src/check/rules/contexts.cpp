@@ -6,7 +6,7 @@ namespace foothill::check {
 
 void Contexts::create(const void* context, int device) {
   set(device);
-  contexts_[context] = {device, devices_[device].resets};
+  contexts_[context] = {device, devices_[device].resets, std::make_shared<std::optional<Caller>>()};
 }
 
 void Contexts::destroy(const void* context) {
@@ -15,9 +15,7 @@ void Contexts::destroy(const void* context) {
   if (!entry) return;
   Device& device = devices_[entry.mapped().device];
   if (entry.mapped().resets_before == device.resets) device.users = std::max(device.users - 1, 0);
-  for (auto& [number, stream] : streams_) {
-    if (stream.context == context) stream.context_destroyer = scene_.sites.caller();
-  }
+  *entry.mapped().destroyer = scene_.sites.caller();
 }
 
 void Contexts::set(int device) {
@@ -36,11 +34,11 @@ void Contexts::reset(int device, bool forced) {
   state.resetter = scene_.sites.caller();
 }
 
-void Contexts::add(const StreamInfo& stream) {
-  // A default stream comes back with its device.
-  if (stream.is_default) return;
+void Contexts::join(const StreamInfo& stream, const void* context) {
   check_not_finalised();
-  streams_[stream.number].resets_before = devices_[stream.device].resets;
+  const auto made = contexts_.find(context);
+  streams_[stream.name] = {devices_[stream.device].resets,
+                           made != contexts_.end() ? made->second.destroyer : nullptr};
   if (devices_[stream.device].is_down) report_reset(stream.device, "the device");
 }
 
@@ -70,17 +68,18 @@ void Contexts::check_use(std::optional<int> current, const StreamInfo* stream) {
   }
   if (stream == nullptr) return;
   const Device& device = devices_[stream->device];
-  const auto known = streams_.find(stream->number);
+  const auto known = streams_.find(stream->name);
   if (known != streams_.end() ? known->second.resets_before != device.resets : device.is_down) {
     report_reset(stream->device, "a stream");
-  } else if (known != streams_.end() && known->second.context_destroyer) {
+  } else if (known != streams_.end() && known->second.context_destroyer != nullptr &&
+             *known->second.context_destroyer) {
     scene_.report({.id = Id::kContext,
                    .message = "the stream's context has been destroyed, which an NPU need not let "
                               "the stream outlive",
                    .advice = "destroy a context after the streams that were made in it",
                    .parties = {scene_.party("uses the stream")},
                    .level = Level::kWarning,
-                   .background = {{*known->second.context_destroyer, "destroyed the context"}}});
+                   .background = {{**known->second.context_destroyer, "destroyed the context"}}});
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <unordered_map>
 
@@ -21,12 +22,9 @@ class Contexts {
   void set(int device);
   void reset(int device, bool forced);
 
-  void add(const StreamInfo& stream);
   void add(Block& block);
-  void join(const StreamInfo& stream, const void* context) {
-    streams_[stream.number].context = context;
-  }
-  void remove(const StreamInfo& stream) { streams_.erase(stream.number); }
+  void join(const StreamInfo& stream, const void* context);
+  void leave(uint64_t stream_name) { streams_.erase(stream_name); }
 
   void check_use(std::optional<int> current, const StreamInfo* stream);
   void check_use(const Block& block);
@@ -39,15 +37,18 @@ class Contexts {
     bool is_down = false;
   };
 
+  // Shared by a context and its streams, and set when the context is destroyed.
+  using Destroyer = std::shared_ptr<std::optional<Caller>>;
+
   struct Context {
     int device;
     uint64_t resets_before;
+    Destroyer destroyer;
   };
 
   struct Stream {
     uint64_t resets_before = 0;
-    const void* context = nullptr;
-    std::optional<Caller> context_destroyer;
+    Destroyer context_destroyer;  // Null in a device's default context.
   };
 
   void check_not_finalised();
@@ -56,7 +57,7 @@ class Contexts {
   Scene& scene_;
   std::array<Device, kMaxDevices> devices_;
   std::unordered_map<const void*, Context> contexts_;
-  std::unordered_map<uint64_t, Stream> streams_;
+  std::unordered_map<uint64_t, Stream> streams_;  // By name.
   std::optional<Caller> finaliser_;
 };
 

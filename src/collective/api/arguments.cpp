@@ -1,7 +1,5 @@
 #include "collective/api/arguments.h"
 
-#include "collective/faults.h"
-
 namespace foothill::collective {
 namespace {
 
@@ -13,22 +11,22 @@ constexpr uint64_t kMaxCount = uint64_t{1} << 44U;
 constinit HandleTable<std::shared_ptr<Communicator>, HandleKind::kCommunicator> communicators;
 
 std::shared_ptr<Communicator> find_communicator(HcclComm comm) {
-  return communicators.copy(comm, "comm", ACL_ERROR_INVALID_PARAM);
+  return communicators.copy(comm, "comm", comm == nullptr ? kNull : ACL_ERROR_INVALID_PARAM);
 }
 
 HcclResult result_of(aclError status) {
   switch (status) {
     case ACL_SUCCESS: return HCCL_SUCCESS;
-    case kLate: return HCCL_E_LATE;
-    case kGone: return HCCL_E_GONE;
-    case kMismatch: return HCCL_E_MISMATCH;
-    case kUnavailable: return HCCL_E_UNAVAILABLE;
-    case kNoResource:
+    case kNull: return HCCL_E_PTR;
+    case kLate: return HCCL_E_TIMEOUT;
+    case kGone: return HCCL_E_REMOTE;
+    case kUnavailable: return HCCL_E_NOT_SUPPORT;
+    case kNoResource: return HCCL_E_UNAVAIL;
     case ACL_ERROR_BAD_ALLOC:
-    case ACL_ERROR_RT_MEMORY_ALLOCATION: return HCCL_E_RESOURCE;
+    case ACL_ERROR_RT_MEMORY_ALLOCATION: return HCCL_E_MEMORY;
     case ACL_ERROR_INTERNAL_ERROR:
     case ACL_ERROR_RT_INTERNAL_ERROR: return HCCL_E_INTERNAL;
-    default: return HCCL_E_ARGUMENT;
+    default: return HCCL_E_PARA;
   }
 }
 

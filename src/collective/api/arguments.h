@@ -5,6 +5,7 @@
 #include "base/handle_table.h"
 #include "collective/call.h"
 #include "collective/communicator.h"
+#include "collective/faults.h"
 #include "hccl/hccl.h"
 
 namespace foothill::collective {
@@ -20,6 +21,12 @@ HcclResult result_of(aclError status);
 template <class Body>
 HcclResult answered(const char* function, const Body& body) {
   return result_of(guarded(function, body));
+}
+
+// Dereferences a pointer argument that must not be null.
+template <class T>
+T& present(const char* argument, T* pointer) {
+  return required(argument, pointer, kNull);
 }
 
 int checked_rank(const char* argument, uint32_t rank, int64_t size);

@@ -56,7 +56,7 @@ DType common_type(const HcclDataType& send, const HcclDataType& receive) {
 
 std::vector<int64_t> checked_counts(const char* argument, const void* counts, int size) {
   std::vector<int64_t> result(size);
-  std::memcpy(result.data(), &required(argument, static_cast<const std::byte*>(counts)),
+  std::memcpy(result.data(), &present(argument, static_cast<const std::byte*>(counts)),
               size * sizeof(uint64_t));
   for (int rank = 0; rank < size; ++rank) {
     checked_count((std::string(argument) + '[' + std::to_string(rank) + ']').c_str(), result[rank]);

@@ -41,10 +41,10 @@ Invitation invitation_in(const HcclRootInfo& info) {
 }
 
 void join_by_root_info(uint32_t ranks, const HcclRootInfo* info, uint32_t rank, HcclComm* comm) {
-  HcclComm& result = required("comm", comm);
+  HcclComm& result = present("comm", comm);
   const int size = checked_size("nRanks", ranks);
   const int own = checked_rank("rank", rank, size);
-  const Invitation invitation = invitation_in(required("rootInfo", info));
+  const Invitation invitation = invitation_in(present("rootInfo", info));
   result = communicators.emplace(join(invitation, own, size, current_device()));
 }
 
@@ -52,7 +52,7 @@ void join_by_root_info(uint32_t ranks, const HcclRootInfo* info, uint32_t rank, 
 
 HcclResult HcclGetRootInfo(HcclRootInfo* rootInfo) {
   return answered(__func__, [&] {
-    HcclRootInfo& result = required("rootInfo", rootInfo);
+    HcclRootInfo& result = present("rootInfo", rootInfo);
     const Invitation invitation = invite();
     result = {};
     std::memcpy(&result, &invitation, sizeof invitation);
@@ -72,8 +72,8 @@ HcclResult HcclCommInitRootInfoConfig(uint32_t nRanks, const HcclRootInfo* rootI
 HcclResult HcclCommInitAll(uint32_t ndev, int32_t* devices, HcclComm* comms) {
   return answered(__func__, [&] {
     const size_t size = checked_size("ndev", ndev);
-    const std::span<const int32_t> seats(&required("devices", devices), size);
-    required("comms", comms);
+    const std::span<const int32_t> seats(&present("devices", devices), size);
+    present("comms", comms);
     require_distinct("devices", seats);
     const auto joined = join_all(seats);
     for (size_t rank = 0; rank < size; ++rank) comms[rank] = communicators.emplace(joined[rank]);
@@ -84,10 +84,10 @@ HcclResult HcclCreateSubCommConfig(HcclComm* comm, uint32_t rankNum, uint32_t* r
                                    uint64_t subCommId, uint32_t subCommRankId,
                                    HcclCommConfig* /*config*/, HcclComm* subComm) {
   return answered(__func__, [&] {
-    const auto parent = find_communicator(required("comm", comm));
-    HcclComm& result = required("subComm", subComm);
+    const auto parent = find_communicator(present("comm", comm));
+    HcclComm& result = present("subComm", subComm);
     const int size = checked_size("rankNum", rankNum);
-    const std::span<const uint32_t> members(&required("rankIds", rankIds), size);
+    const std::span<const uint32_t> members(&present("rankIds", rankIds), size);
     for (const uint32_t member : members) {
       checked_rank("one of rankIds", member, parent->group().size());
     }
@@ -112,28 +112,29 @@ HcclResult HcclCommDestroy(HcclComm comm) {
 }
 
 HcclResult HcclGetRankSize(HcclComm comm, uint32_t* rankSize) {
-  return answered(
-      __func__, [&] { required("rankSize", rankSize) = find_communicator(comm)->group().size(); });
+  return answered(__func__,
+                  [&] { present("rankSize", rankSize) = find_communicator(comm)->group().size(); });
 }
 
 HcclResult HcclGetRankId(HcclComm comm, uint32_t* rank) {
   return answered(__func__,
-                  [&] { required("rank", rank) = find_communicator(comm)->group().rank(); });
+                  [&] { present("rank", rank) = find_communicator(comm)->group().rank(); });
 }
 
 HcclResult HcclGetCommName(HcclComm comm, char* commName) {
   return answered(__func__, [&] {
     const uint64_t name = find_communicator(comm)->name();
-    *fmt::format_to(&required("commName", commName), "foothill_{:016x}", name) = '\0';
+    *fmt::format_to(&present("commName", commName), "foothill_{:016x}", name) = '\0';
   });
 }
 
 HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult* asyncError) {
   const char* function = __func__;
   return answered(function, [&] {
-    HcclResult& result = required("asyncError", asyncError);
+    HcclResult& result = present("asyncError", asyncError);
     const std::optional<Error> failure = find_communicator(comm)->group().failure();
     // As a call that fails, so that it leaves its message.
+    const InCall holds_no_lock(false);
     result = failure ? answered(function, [&] { throw Error(*failure); }) : HCCL_SUCCESS;
   });
 }

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "base/task_queue.h"
 #include "collective/api/arguments.h"
+#include "runtime/deferred_work.h"
 
 using namespace foothill;
 using namespace foothill::collective;
@@ -49,8 +51,25 @@ void require_independent(const Batch& a, const Batch& b) {
        shared->sends() ? "to" : "from", shared->peer);
 }
 
+void queue_held_of(aclrtStream stream) {
+  const auto found = std::ranges::find(held, stream, &Batch::stream);
+  if (found == held.end()) return;
+  const Batch batch = std::move(*found);
+  held.erase(found);
+  batch.queue("HcclGroupEnd");
+}
+
+// torch-npu's task queues spread a group's start, its messages and its end over several threads, in
+// no order. But the wheel records an event on the stream after each group and each lone message. So
+// on those threads, messages are held until the next use of their stream, and the pair is ignored.
+bool groups_are_inferred() {
+  if (!is_task_queue_thread()) return false;
+  watch_streams_for_deferred_work(queue_held_of);
+  return true;
+}
+
 void queue_or_hold(const char* function, Batch batch) {
-  if (depth == 0) return batch.queue(function);
+  if (depth == 0 && !groups_are_inferred()) return batch.queue(function);
   auto same = held.end();
   for (auto other = held.begin(); other != held.end(); ++other) {
     if (other->communicator == batch.communicator && other->stream == batch.stream) {
@@ -87,7 +106,7 @@ HcclResult HcclBatchSendRecv(HcclSendRecvItem* sendRecvInfo, uint32_t itemNum, H
                              aclrtStream stream) {
   return answered(__func__, [&] {
     Batch batch{find_communicator(comm), stream, {}};
-    if (itemNum > 0) required("sendRecvInfo", sendRecvInfo);
+    if (itemNum > 0) present("sendRecvInfo", sendRecvInfo);
     for (const HcclSendRecvItem& item : std::span(sendRecvInfo, itemNum)) {
       const int direction = enum_value(item.sendRecvType);
       if (direction != HCCL_SEND && direction != HCCL_RECV) {
@@ -102,11 +121,12 @@ HcclResult HcclBatchSendRecv(HcclSendRecvItem* sendRecvInfo, uint32_t itemNum, H
 }
 
 HcclResult HcclGroupStart() {
-  return answered(__func__, [] { ++depth; });
+  return answered(__func__, [] { depth += groups_are_inferred() ? 0 : 1; });
 }
 
 HcclResult HcclGroupEnd() {
   return answered(__func__, [] {
+    if (groups_are_inferred()) return;
     if (depth == 0) fail(ACL_ERROR_INVALID_PARAM, "this thread has not called HcclGroupStart");
     if (--depth > 0) return;
     for (const Batch& batch : std::exchange(held, {})) batch.queue("HcclGroupEnd");

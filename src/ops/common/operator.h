@@ -182,6 +182,7 @@ template <class Planner, class... Parameters>
 aclnnStatus prepare(const char* name, const Planner& planner, Results results,
                     const Parameters&... parameters) {
   const CallScope scope(name, "GetWorkspaceSize");
+  if (scope.interrupts_a_call()) return answer_interrupting_call(name);
   try {
     const StandardFloatMode mode;
     // A null argument outranks every other fault.

@@ -3,6 +3,7 @@
 
 #include "acl/acl.h"
 #include "base/boundary.h"
+#include "base/task_queue.h"
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
 #include "runtime/capture.h"
@@ -89,6 +90,7 @@ void do_now(const Item& item, const Act& act) {
 }
 
 void copy_now(const std::optional<work::Copy>& copy) {
+  require_task_queue_alive();
   if (copy) do_now(*copy, [&](Backend& target) { target.copy(copy->transfer); });
 }
 

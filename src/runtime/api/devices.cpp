@@ -1,36 +1,39 @@
 // Entry points for devices and contexts.
 #include "acl/acl.h"
 #include "base/boundary.h"
+#include "base/task_queue.h"
+#include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
+#include "runtime/stream_handles.h"
 #include "runtime/timeout.h"
 
 using namespace foothill;
 
 namespace {
 
-// Waits for every stream of the device, spends all of their faults, and returns the first.
-std::optional<Error> settle_device(int device, const Deadline& deadline) {
-  finish_device(device, deadline);
-  std::optional<Error> first_fault;
-  for_each_stream(device, [&](const Stream& stream) {
-    const std::optional<Error> fault = stream.take_fault();
-    if (!first_fault) first_fault = fault;
-  });
-  return first_fault;
-}
-
-// Clients go on using a device's streams and memory after a reset, so it releases nothing.
+// Clients go on using a device's streams and memory after a reset, so all handles stay valid.
 void reset_device(int device, bool forced) {
   check_device("deviceId", device);
-  settle_device(device, kNoDeadline);
+  finish_device(device, kNoDeadline);
+  drop_faults(device);
+  park_streams(device);
+  reclaim_idle_memory();
   notify(&Observer::device_reset, device, forced);
 }
 
 void synchronize_device(int32_t timeout) {
-  const auto fault = settle_device(current_context().device, deadline_after(timeout));
-  if (fault) throw Error(*fault);
+  const int device = current_context().device;
+  require_task_queue_alive();
+  finish_device(device, deadline_after(timeout));
+  reclaim_idle_memory();
+  std::optional<Error> first;
+  take_faults(device, [&](const Error& fault) {
+    if (first) return drop_fault(fault);
+    first = reported(fault);
+  });
+  if (first) throw Error(*first);
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
-  return guarded(__func__, [&] { find_event("event", event)->hold(*find_stream(stream)); });
+  return guarded(__func__, [&] { find_event("event", event)->hold(*find_stream_to_hold(stream)); });
 }
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {

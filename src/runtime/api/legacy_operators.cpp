@@ -71,7 +71,10 @@ size_t stored_bytes(const LegacyTensor& tensor) {
   return bytes;
 }
 
-void require_success(aclError status) {
+template <class... Parameters, class... Args>
+void call_entry_point(aclError (*function)(Parameters...), const Args&... args) {
+  const InCall holds_no_lock(false);
+  const aclError status = function(args...);
   if (status != ACL_SUCCESS) fail(status, "{}", aclGetRecentErrMsg());
 }
 
@@ -92,8 +95,8 @@ void queue_identity(const LegacyTensor& from, const DataBuffer& source, const Le
         from.dtype, to_string(from.stored_shape), source.size, to.dtype,
         to_string(to.stored_shape));
   }
-  require_success(aclrtMemcpyAsync(target.data, target.size, source.data, bytes,
-                                   ACL_MEMCPY_DEVICE_TO_DEVICE, stream));
+  call_entry_point(aclrtMemcpyAsync, target.data, target.size, source.data, bytes,
+                   ACL_MEMCPY_DEVICE_TO_DEVICE, stream);
 }
 
 struct Side {
@@ -280,7 +283,7 @@ aclError aclopCompileAndExecuteV2(const char* opType, int numInputs, aclTensorDe
   return guarded(__func__, [&] {
     queue_operator(opType, {numInputs, inputDesc, inputs}, {numOutputs, outputDesc, outputs},
                    stream);
-    require_success(aclrtSynchronizeStream(stream));
+    call_entry_point(aclrtSynchronizeStream, stream);
   });
 }
 

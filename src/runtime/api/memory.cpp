@@ -81,6 +81,7 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {
     size_t& total_bytes = required("total", total);
     check_attribute("attr", enum_value(attr));
     const int device = current_context().device;
+    reclaim_idle_memory();
     const int64_t capacity = backend().capacity(device);
     total_bytes = capacity;
     free_bytes =

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -24,6 +25,11 @@ int listed(const char* name, const Enum& argument, int last) {
     fail(ACL_ERROR_INVALID_PARAM, "{} is {}; pass 0 to {}", name, value, last);
   }
   return value;
+}
+
+std::atomic<int64_t>& system_option(const aclSysParamOpt& opt) {
+  static constinit std::array<std::atomic<int64_t>, ACL_OPT_STRONG_CONSISTENCY + 1> values{};
+  return values[listed("opt", opt, ACL_OPT_STRONG_CONSISTENCY)];
 }
 
 int64_t cache_bytes() { return std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L); }
@@ -104,8 +110,12 @@ aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr attr,
   });
 }
 
-aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t /*value*/) {
-  return guarded(__func__, [&] { listed("opt", opt, ACL_OPT_STRONG_CONSISTENCY); });
+aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
+  return guarded(__func__, [&] { system_option(opt) = value; });
+}
+
+aclError aclrtGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
+  return guarded(__func__, [&] { required("value", value) = system_option(opt); });
 }
 
 aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t /*value*/) {

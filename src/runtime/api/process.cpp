@@ -47,6 +47,7 @@ aclError aclFinalize() {
       fail(ACL_ERROR_REPEAT_FINALIZE,
            "the runtime is already finalised; call this once for each aclInit");
     }
+    drop_faults(std::nullopt);
     set_fallback_device(std::nullopt);
     phase = Phase::kFinalised;
     notify(&Observer::runtime_finalised);

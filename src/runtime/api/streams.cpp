@@ -1,6 +1,8 @@
 // Entry points for streams and their callbacks.
 #include "acl/acl.h"
 #include "base/boundary.h"
+#include "base/task_queue.h"
+#include "runtime/allocations.h"
 #include "runtime/callbacks.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"
@@ -14,6 +16,13 @@ std::shared_ptr<Stream> stream_to_await(aclrtStream stream) {
   std::shared_ptr<Stream> found = find_stream(stream);
   require_not_capturing(*found, ACL_ERROR_RT_STREAM_CAPTURED, "be synchronised or queried");
   return found;
+}
+
+void synchronize(aclrtStream stream, int32_t timeout) {
+  const std::shared_ptr<Stream> target = stream_to_await(stream);
+  require_task_queue_alive();
+  target->synchronize(deadline_after(timeout));
+  reclaim_idle_memory();
 }
 
 std::shared_ptr<Stream> stream_to_call_on(aclrtStream stream) {
@@ -52,11 +61,11 @@ aclError aclrtDestroyStreamForce(aclrtStream stream) {
 }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-  return guarded(__func__, [&] { stream_to_await(stream)->synchronize(kNoDeadline); });
+  return guarded(__func__, [&] { synchronize(stream, kWaitForEver); });
 }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) {
-  return guarded(__func__, [&] { stream_to_await(stream)->synchronize(deadline_after(timeout)); });
+  return guarded(__func__, [&] { synchronize(stream, timeout); });
 }
 
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {

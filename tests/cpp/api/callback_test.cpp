@@ -92,6 +92,19 @@ TEST_F(Callbacks, GoOnlyToTheirOwnStreamsSubscriber) {
   EXPECT_TRUE(ran);
 }
 
+TEST_F(Callbacks, ThatBlockCannotBeWaitedForByTheirOwnSubscriber) {
+  void* block = nullptr;
+  EXPECT_OK(aclrtMallocHost(&block, 1));
+  EXPECT_OK(aclrtSubscribeReport(pthread_self(), stream()));
+  EXPECT_OK(aclrtLaunchCallback(call_boxed, boxed([&] { *static_cast<char*>(block) = 1; }),
+                                ACL_CALLBACK_BLOCK, stream()));
+  EXPECT_REFUSED(aclrtSynchronizeStream(stream()), ACL_ERROR_RT_PARAM_INVALID, "ProcessReport");
+  EXPECT_REFUSED(aclrtSynchronizeDevice(), ACL_ERROR_RT_PARAM_INVALID, "ProcessReport");
+  EXPECT_OK(aclrtFreeHost(block));
+  EXPECT_OK(aclrtProcessReport(-1));
+  EXPECT_OK(aclrtSynchronizeStream(stream()));
+}
+
 TEST_F(Callbacks, NeedExactlyOneSubscription) {
   const aclrtCallback never = [](void*) { ADD_FAILURE() << "a refused callback ran"; };
   const uint64_t self = pthread_self();

@@ -72,7 +72,7 @@ TEST_F(Devices, SynchroniseTheirOwnStreamsOnly) {
   EXPECT_OK(aclrtSynchronizeDeviceWithTimeout(0));
 }
 
-TEST_F(Devices, AResetWaitsDropsFaultsAndReleasesNothing) {
+TEST_F(Devices, AResetWaitsDropsFaultsAndLeavesHandlesUsable) {
   uint8_t* byte = upload(Bytes{0});
   aclrtEvent event = new_event();
   for (const auto reset : {aclrtResetDevice, aclrtResetDeviceForce}) {
@@ -84,6 +84,54 @@ TEST_F(Devices, AResetWaitsDropsFaultsAndReleasesNothing) {
     EXPECT_OK(aclrtSynchronizeStream(stream()));
     EXPECT_EQ(download(byte, 1), Bytes{1});
   }
+}
+
+TEST(AbandonedStreams, DoNotCountTowardsTheLimitAfterAResetOrTheEndOfTheirContext) {
+  in_fresh_process({}, [] {
+    constexpr int kMoreThanTheLimit = 17'000;
+    aclrtStream first = nullptr;
+    aclrtStream stream = nullptr;
+    for (int round = 0; round < kMoreThanTheLimit && !testing::Test::HasFailure(); ++round) {
+      aclrtContext context = nullptr;
+      EXPECT_OK(aclrtSetDevice(0));
+      EXPECT_OK(aclrtCreateStream(round == 0 ? &first : &stream));
+      EXPECT_OK(aclrtResetDevice(0));
+      EXPECT_OK(aclrtCreateContext(&context, 0));
+      EXPECT_OK(aclrtCreateStream(&stream));
+      EXPECT_OK(aclrtDestroyContext(context));
+    }
+    bool ran = false;
+    queue_call(first, [&] { ran = true; });
+    EXPECT_OK(aclrtSynchronizeStream(first));
+    EXPECT_TRUE(ran);
+    for (aclrtStream each : {first, stream}) EXPECT_OK(aclrtDestroyStream(each));
+    EXPECT_REFUSED(aclrtSynchronizeStream(stream), ACL_ERROR_RT_STREAM_CONTEXT, "stream");
+  });
+}
+
+TEST_F(Devices, AResetOnAnotherThreadKeepsAStreamsWorkInOrder) {
+  std::atomic<bool> done = false;
+  const Background resetter([&] {
+    while (!done) EXPECT_OK(aclrtResetDevice(0));
+  });
+  int next = 0;
+  for (int round = 0; round < 2000; ++round) {
+    queue_call(stream(), [&next, round] { EXPECT_EQ(next++, round); });
+    if (round % 3 == 0) EXPECT_OK(aclrtSynchronizeStream(stream()));
+  }
+  EXPECT_OK(aclrtSynchronizeStream(stream()));
+  done = true;
+  EXPECT_EQ(next, 2000);
+}
+
+TEST_F(Devices, AResetKeepsASubscription) {
+  bool ran = false;
+  EXPECT_OK(aclrtSubscribeReport(pthread_self(), stream()));
+  EXPECT_OK(aclrtResetDevice(0));
+  EXPECT_OK(
+      aclrtLaunchCallback(call_boxed, boxed([&] { ran = true; }), ACL_CALLBACK_BLOCK, stream()));
+  EXPECT_OK(aclrtProcessReport(-1));
+  EXPECT_TRUE(ran);
 }
 
 TEST_F(Contexts, AreCurrentPerThread) {

@@ -175,6 +175,29 @@ TEST(Exit, HandlersMayStillUseTheRuntime) {
   });
 }
 
+TEST(Exit, FromASignalHandlerInTheMiddleOfACallLetsDestructorsRelease) {
+  in_fresh_process({}, [] {
+    static auto* const client = new Client;
+    static void* block = nullptr;
+    EXPECT_OK(aclrtMalloc(&block, 64, ACL_MEM_MALLOC_HUGE_FIRST));
+    std::atexit([] {
+      EXPECT_REFUSED(aclrtSynchronizeDevice(), ACL_ERROR_RT_PARAM_INVALID, "a signal handler");
+      EXPECT_OK(aclrtFree(block));
+      EXPECT_OK(aclrtDestroyStream(client->stream()));
+      EXPECT_OK(aclrtResetDevice(0));
+      if (testing::Test::HasFailure()) _exit(EXIT_FAILURE);
+    });
+    std::signal(SIGUSR1, [](int) { std::exit(EXIT_SUCCESS); });
+    queue_call(client->stream(), [] { Flag().wait(); });
+    std::thread([waiter = pthread_self()] {
+      await_quiet();
+      pthread_kill(waiter, SIGUSR1);
+    }).detach();
+    aclrtSynchronizeStream(client->stream());
+    _exit(EXIT_FAILURE);
+  });
+}
+
 TEST_F(Threads, OfTheRuntimeTakeNoneOfTheProgramsSignals) {
   sigset_t blocked;
   sigemptyset(&blocked);

@@ -104,6 +104,10 @@ TEST(Platform, TakesOnlyTheStreamAttributesThatNeedNoEffect) {
 }
 
 TEST(Platform, RefusesWhatItCannotDo) {
+  int64_t option = 0;
+  EXPECT_OK(aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1));
+  EXPECT_OK(aclrtGetSysParamOpt(ACL_OPT_DETERMINISTIC, &option));
+  EXPECT_EQ(option, 1);
   EXPECT_OK(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_INFNAN));
   EXPECT_REFUSED(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_SATURATION),
                  ACL_ERROR_FEATURE_UNSUPPORTED, "saturating");

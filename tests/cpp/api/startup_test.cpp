@@ -91,10 +91,18 @@ TEST(Configuration, ABadFileIsRefusedAndInitialisesNothing) {
     EXPECT_REFUSED(aclInit(folder.path().c_str()), ACL_ERROR_INVALID_FILE, "cannot be read");
     EXPECT_REFUSED(init_with(std::string(kLargestFile + 1, ' ')), ACL_ERROR_INVALID_FILE_SIZE,
                    "limit");
-    for (const std::string& text : {std::string("{"), std::string("[]"), std::string("\xff\xfe"),
-                                    std::string(200'000, '[')}) {
+    for (const std::string& text :
+         {std::string("{"), std::string("[]"), std::string(200'000, '[')}) {
       EXPECT_REFUSED(init_with(text), ACL_ERROR_PARSE_FILE, "JSON");
     }
+    // UTF-16 with and without its mark, GBK, and a surrogate.
+    for (const std::string& text :
+         {std::string("\xff\xfe{\0}\0", 6), std::string("{\0}\0", 4),
+          std::string("{\"a\": \"\xc5\xe4\"}"), std::string("{\"a\": \"\xed\xa0\x80\"}")}) {
+      EXPECT_REFUSED(init_with(text), ACL_ERROR_PARSE_FILE, "is not UTF-8 text; save it as UTF-8");
+    }
+    // The parser stops within the curly quote.
+    EXPECT_REFUSED(init_with("{“a”: 1}"), ACL_ERROR_PARSE_FILE, "'{\\xe2'");
     for (const std::string value :
          {"{}", "null", "[0]", R"({"default_device": "first"})", R"({"default_device": 0.5})",
           R"({"default_device": "4294967296"})", R"({"other": {"default_device": 0}})",

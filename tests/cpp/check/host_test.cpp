@@ -1,6 +1,7 @@
 // What the host does to memory: missing-sync, host-access and host-pointer.
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -322,6 +323,23 @@ TEST(HostPointer, IsFoundInAFillAndInAFree) {
     if (flawed) EXPECT_REFUSED(aclrtFree(pinned), ACL_ERROR_INVALID_PARAM, "host memory");
     EXPECT_OK(aclrtFreeHost(pinned));
   });
+}
+
+TEST(ExitFromASignalHandler, EndsTheProgramWhereverItInterruptsAndKeepsTheStatus) {
+  for (int round = 1; round <= 40; ++round) {
+    const Report report = run_program([round] {
+      static auto* const client = new Client;
+      static void* block = allocate_device(kBytes);
+      std::atexit([] { aclrtFree(block); });
+      float* data = blank(*client);
+      queue_reciprocal(client->stream(), data, data, kCount);
+      std::signal(SIGVTALRM, [](int) { std::exit(0); });
+      const itimerval soon{{0, 0}, {0, 200L * round}};
+      setitimer(ITIMER_VIRTUAL, &soon, nullptr);
+      while (true) aclrtMemset(block, kBytes, 0, kBytes);
+    });
+    EXPECT_EQ(report.status, 66) << report.text;
+  }
 }
 
 }  // namespace

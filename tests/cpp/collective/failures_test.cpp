@@ -23,7 +23,7 @@ void expect_failure(const Rank& self, aclError status, HcclResult result, std::s
 }
 
 void expect_mismatch(const Rank& self, std::string_view cause) {
-  expect_failure(self, ACL_ERROR_RT_TS_ERROR, HCCL_E_MISMATCH, cause);
+  expect_failure(self, ACL_ERROR_RT_TS_ERROR, HCCL_E_PARA, cause);
 }
 
 void die_after(int microseconds) {
@@ -108,7 +108,7 @@ TEST(Absence, OfARankThatSkipsACollective) {
         if (self.rank == 1) return;
         EXPECT_OK(self.sum(self.upload(Floats{1}), 1));
         expect_failure(
-            self, ACL_ERROR_RT_TASK_TIMEOUT, HCCL_E_LATE,
+            self, ACL_ERROR_RT_TASK_TIMEOUT, HCCL_E_TIMEOUT,
             "rank 1 did not reach collective 1, HcclAllReduce(1 float32, sum), within 1 s");
       },
       kImpatient);
@@ -136,7 +136,7 @@ TEST(Death, BeforeOrWhileTheOthersWait) {
       usleep(self.rank == 2 ? delay : 100'000);
       if (self.rank == 2) die();
       EXPECT_OK(self.sum(self.upload(Floats{1}), 1));
-      expect_failure(self, ACL_ERROR_RT_LOST_HEARTBEAT, HCCL_E_GONE, "2 has closed");
+      expect_failure(self, ACL_ERROR_RT_LOST_HEARTBEAT, HCCL_E_REMOTE, "2 has closed");
     });
   }
 }
@@ -232,9 +232,10 @@ TEST(Refusals, NameTheArgumentAndLeaveTheGroupUsable) {
     HcclComm comm = self.comm;
     aclrtStream stream = self.stream();
     const auto expect_refused = [](HcclResult result, std::string_view cause) {
-      EXPECT_REFUSED(result, HCCL_E_ARGUMENT, cause);
+      EXPECT_REFUSED(result, HCCL_E_PARA, cause);
     };
-    expect_refused(self.sum(nullptr, 1), "sendBuf is null");
+    const HcclResult of_null = self.sum(nullptr, 1);
+    EXPECT_REFUSED(of_null, HCCL_E_PTR, "sendBuf is null");
     expect_refused(self.sum(data, 3), "sendBuf spans bytes [0, 12) of an allocation of 8");
     expect_refused(self.sum(data, UINT64_MAX), "above the limit");
     expect_refused(self.sum(reinterpret_cast<float*>(reinterpret_cast<char*>(data) + 1), 1),
@@ -254,14 +255,14 @@ TEST(Refusals, NameTheArgumentAndLeaveTheGroupUsable) {
     expect_refused(HcclAlltoAllV(data, ones.data(), far.data(), kF32, data, ones.data(),
                                  ones.data(), kF32, comm, stream),
                    "sendBuf spans");
-    expect_refused(HcclAlltoAllV(data, ones.data(), ones.data(), kF32, data, nullptr, ones.data(),
+    EXPECT_REFUSED(HcclAlltoAllV(data, ones.data(), ones.data(), kF32, data, nullptr, ones.data(),
                                  kF32, comm, stream),
-                   "recvCounts is null");
+                   HCCL_E_PTR, "recvCounts is null");
     expect_refused(HcclSend(data, 1, kF32, 2, comm, stream), "destRank is 2");
     expect_refused(HcclRecv(data, 1, kF32, self.rank, comm, stream), "names itself");
-    expect_refused(HcclBatchSendRecv(nullptr, 1, comm, stream), "sendRecvInfo is null");
+    EXPECT_REFUSED(HcclBatchSendRecv(nullptr, 1, comm, stream), HCCL_E_PTR, "sendRecvInfo is null");
     expect_refused(HcclGroupEnd(), "has not called HcclGroupStart");
-    expect_refused(HcclBarrier(nullptr, stream), "comm is null");
+    EXPECT_REFUSED(HcclBarrier(nullptr, stream), HCCL_E_PTR, "comm is null");
     expect_refused(HcclBarrier(stream, stream), "aclrtStream");
     expect_refused(HcclBarrier(comm, comm), "HcclComm");
 

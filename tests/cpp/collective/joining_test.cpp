@@ -92,7 +92,7 @@ TEST(Joining, RefusesSettingsThatMakeNoSense) {
       setenv(setting.first.c_str(), setting.second.c_str(), 1);
       const Client works_regardless;
       HcclRootInfo info;
-      EXPECT_REFUSED(HcclGetRootInfo(&info), HCCL_E_ARGUMENT,
+      EXPECT_REFUSED(HcclGetRootInfo(&info), HCCL_E_PARA,
                      setting.first + " is \"" + setting.second + "\"; set it to");
     });
   }
@@ -106,7 +106,7 @@ TEST(Joining, AdmitsOnlyHoldersOfTheRootInfo) {
       HcclRootInfo forged = self.info;
       forged.internal[byte] ^= 1;
       HcclComm comm = nullptr;
-      EXPECT_REFUSED(HcclCommInitRootInfo(2, &forged, 0, &comm), HCCL_E_GONE, "did not admit");
+      EXPECT_REFUSED(HcclCommInitRootInfo(2, &forged, 0, &comm), HCCL_E_REMOTE, "did not admit");
     }
     // One stranger says nothing, and the other talks nonsense. Neither hears a thing.
     const sockaddr_in address = own_sockets(true).at(0);
@@ -128,7 +128,7 @@ TEST(Joining, NamesTheRanksThatNeverArrive) {
                    HcclComm comm = nullptr;
                    // The first to run out of time ends the other's wait.
                    const HcclResult result = HcclCommInitRootInfo(4, &self.info, self.rank, &comm);
-                   EXPECT_REFUSED(result, result == HCCL_E_GONE ? HCCL_E_GONE : HCCL_E_LATE,
+                   EXPECT_REFUSED(result, result == HCCL_E_REMOTE ? HCCL_E_REMOTE : HCCL_E_TIMEOUT,
                                   "ranks 1 and 3 did not arrive");
                    EXPECT_EQ(comm, nullptr);
                  },
@@ -138,12 +138,12 @@ TEST(Joining, NamesTheRanksThatNeverArrive) {
 TEST(Joining, SaysWhatTheRanksDisagreeOn) {
   run_applicants(2, [](Applicant& self) {
     HcclComm comm = nullptr;
-    EXPECT_REFUSED(HcclCommInitRootInfo(2 + self.rank, &self.info, self.rank, &comm),
-                   HCCL_E_MISMATCH, "says that the group has");
+    EXPECT_REFUSED(HcclCommInitRootInfo(2 + self.rank, &self.info, self.rank, &comm), HCCL_E_PARA,
+                   "says that the group has");
   });
   run_applicants(2, [](Applicant& self) {
     HcclComm comm = nullptr;
-    EXPECT_REFUSED(HcclCommInitRootInfo(2, &self.info, 1, &comm), HCCL_E_MISMATCH,
+    EXPECT_REFUSED(HcclCommInitRootInfo(2, &self.info, 1, &comm), HCCL_E_PARA,
                    "two callers say that they are rank 1");
   });
 }
@@ -154,7 +154,7 @@ TEST(Joining, NeedsARootInfoThatIsStillOpen) {
       [](Applicant& self) {
         while (!own_sockets(true).empty()) usleep(10'000);
         HcclComm comm = nullptr;
-        EXPECT_REFUSED(HcclCommInitRootInfo(1, &self.info, 0, &comm), HCCL_E_GONE,
+        EXPECT_REFUSED(HcclCommInitRootInfo(1, &self.info, 0, &comm), HCCL_E_REMOTE,
                        "cannot be reached");
       },
       kImpatient);
@@ -190,7 +190,7 @@ TEST(Subgroups, NameAMemberThatNeverAsks) {
     std::array<uint32_t, 2> members{0, 1};
     HcclComm part = nullptr;
     EXPECT_REFUSED(HcclCreateSubCommConfig(&self.comm, 2, members.data(), 5, 0, nullptr, &part),
-                   HCCL_E_LATE, "rank 1 did not ask for subgroup 5 within 1 s");
+                   HCCL_E_TIMEOUT, "rank 1 did not ask for subgroup 5 within 1 s");
   });
 }
 
@@ -205,7 +205,7 @@ TEST(OneProcess, HoldsAWholeGroup) {
     float* a = first.upload(Floats{1});
     Client second(0);
     float* b = second.upload(Floats{2});
-    EXPECT_REFUSED(HcclBarrier(comms[0], second.stream()), HCCL_E_ARGUMENT,
+    EXPECT_REFUSED(HcclBarrier(comms[0], second.stream()), HCCL_E_PARA,
                    "stream is of device 0, but comm was made on device 1");
     EXPECT_OK(HcclAllReduce(a, a, 1, kF32, HCCL_REDUCE_SUM, comms[0], first.stream()));
     void* other = nullptr;
@@ -224,7 +224,7 @@ TEST(OneProcess, HoldsAWholeGroup) {
 TEST(Forking, LeavesTheParentsCommunicatorAlone) {
   run_ranks(2, [](Rank& self) {
     in_forked_child([&] {
-      EXPECT_REFUSED(HcclBarrier(self.comm, self.stream()), HCCL_E_ARGUMENT, "before a fork");
+      EXPECT_REFUSED(HcclBarrier(self.comm, self.stream()), HCCL_E_PARA, "before a fork");
       EXPECT_OK(HcclCommDestroy(self.comm));
     });
     float* data = self.upload(Floats{1});

@@ -2,6 +2,9 @@
 #include <cmath>
 #include <limits>
 
+#include <set>
+
+#include "api/reservation.h"
 #include "collective/ranks.h"
 
 namespace foothill::test {
@@ -216,9 +219,9 @@ TEST(Messages, ThatAGroupCouldReorderAreRefused) {
     EXPECT_OK(HcclCreateSubCommConfig(&self.comm, 1, &member, 1, 0, nullptr, &other));
     EXPECT_OK(HcclGroupStart());
     EXPECT_OK(HcclSend(data, 1, kF32, 0, self.comm, self.stream()));
-    EXPECT_REFUSED(HcclSend(data, 1, kF32, 0, self.comm, self.new_stream()), HCCL_E_ARGUMENT,
+    EXPECT_REFUSED(HcclSend(data, 1, kF32, 0, self.comm, self.new_stream()), HCCL_E_PARA,
                    "another stream has a message to rank 0");
-    EXPECT_REFUSED(HcclRecv(data, 1, kF32, 0, other, self.stream()), HCCL_E_ARGUMENT,
+    EXPECT_REFUSED(HcclRecv(data, 1, kF32, 0, other, self.stream()), HCCL_E_PARA,
                    "messages of another communicator");
     EXPECT_OK(HcclRecv(data + 1, 1, kF32, 0, self.comm, self.stream()));
     EXPECT_OK(HcclGroupEnd());
@@ -238,6 +241,70 @@ TEST(Messages, LetTheirThreadFreeMemoryWhileTheyWait) {
     EXPECT_OK(HcclSend(data, 1, kF32, 1 - self.rank, self.comm, second));
     EXPECT_OK(aclrtSynchronizeStream(second));
     EXPECT_EQ(self.result(data, 2), (Floats{5, 5}));
+  });
+}
+
+TEST(Messages, LeaveNoPostponedFreeBehindOnceTheyAreDone) {
+  run_ranks(2, [](Rank& self) {
+    float* data = self.upload(Floats{5, 0});
+    void* spare = nullptr;
+    EXPECT_OK(aclrtMalloc(&spare, 64, ACL_MEM_MALLOC_HUGE_FIRST));
+    uint8_t* start = reserve(kGranuleBytes);
+    aclrtDrvMemHandle granule = new_granule();
+    map_granule(start, granule);
+    EXPECT_OK(HcclRecv(data + 1, 1, kF32, 1 - self.rank, self.comm, self.stream()));
+    queue_fill(self.stream(), start, 9);
+    EXPECT_OK(aclrtFree(spare));
+    EXPECT_OK(aclrtUnmapMem(start));
+    EXPECT_REFUSED(aclrtMemset(start, 1, 0, 1), ACL_ERROR_INVALID_PARAM, "not mapped");
+    await_the_others();
+    EXPECT_OK(HcclSend(data, 1, kF32, 1 - self.rank, self.comm, self.new_stream()));
+    map_granule(start, granule);
+    EXPECT_EQ(self.download(start, 1), Bytes{9});
+    // Only memory that has been given up is refused.
+    self.allocate(1);
+    EXPECT_REFUSED(aclrtMemset(spare, 1, 0, 1), ACL_ERROR_INVALID_PARAM, "was freed");
+    EXPECT_OK(aclrtUnmapMem(start));
+    EXPECT_OK(aclrtFreePhysical(granule));
+    EXPECT_OK(aclrtReleaseMemAddress(start));
+  });
+}
+
+// As torch-npu's task queues do it: the group starts on one of their threads, if at all in time.
+TEST(Messages, OnATaskQueueProceedTogetherUntilTheNextUseOfTheirStream) {
+  run_ranks(2, [](Rank& self) {
+    float* data = self.upload(Floats{static_cast<float>(self.rank), 7});
+    aclrtEvent done = self.new_event();
+    on_another_thread([&] {
+      pthread_setname_np(pthread_self(), "acl_thread");
+      EXPECT_OK(HcclSend(data, 1, kF32, 1 - self.rank, self.comm, self.stream()));
+      EXPECT_OK(HcclGroupEnd());
+      EXPECT_OK(aclrtStreamWaitEvent(self.stream(), done));
+      EXPECT_OK(HcclRecv(data + 1, 1, kF32, 1 - self.rank, self.comm, self.stream()));
+      EXPECT_OK(aclrtRecordEvent(done, self.stream()));
+    });
+    EXPECT_OK(aclrtSynchronizeEvent(done));
+    EXPECT_EQ(self.download(data + 1, 1), Floats{static_cast<float>(1 - self.rank)});
+  });
+}
+
+TEST(Results, EachHaveTheirOwnWords) {
+  std::set<std::string> texts;
+  for (int code = 0; code <= HCCL_E_RESERVED; ++code) {
+    texts.insert(HcclGetErrorString(static_cast<HcclResult>(code)));
+  }
+  EXPECT_EQ(texts.size(), HCCL_E_RESERVED + 1);
+  EXPECT_STREQ(HcclGetErrorString(unlisted<HcclResult>(-1)), "an unknown result");
+}
+
+TEST(Config, IsKeptForTheProcess) {
+  in_forked_child([] {
+    HcclConfigValue value{};
+    EXPECT_OK(HcclSetConfig(HCCL_DETERMINISTIC, {1}));
+    EXPECT_OK(HcclGetConfig(HCCL_DETERMINISTIC, &value));
+    EXPECT_EQ(value.value, 1);
+    EXPECT_REFUSED(HcclGetConfig(HCCL_DETERMINISTIC, nullptr), HCCL_E_PTR, "configValue");
+    EXPECT_REFUSED(HcclSetConfig(HCCL_CONFIG_RESERVED, value), HCCL_E_PARA, "config is 1");
   });
 }
 
