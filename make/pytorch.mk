@@ -1,34 +1,58 @@
 # PyTorch on Foothill, through the torch-npu wheel.
 
-TORCH_NPU_VERSION := 2.10.0.post2
+# The supported wheels, and the one that `make test` uses.
+TORCH_NPU_WHEELS ?= 2.8.0.post5 2.9.1 2.10.0.post2 2.10.0.post4 2.10.0.post7 2.12.0.post3 2.13.0 2.14.0
+TORCH_NPU_VERSION ?= 2.10.0.post2
 # Apart from the environment, since `import torch` loads the wheel wherever it finds it.
 TORCH_NPU ?= $(CURDIR)/build/torch-npu-$(TORCH_NPU_VERSION)
+# A wheel's version starts with that of its PyTorch.
+WHEELS_TORCH := $(shell echo $(TORCH_NPU_VERSION) | cut -d. -f1,2)
+NPU_ENV := $(if $(filter $(TORCH_VERSION),$(WHEELS_TORCH)),$(TEST_ENV),$(CURDIR)/build/python-torch-$(WHEELS_TORCH))
 TRANSFORMERS ?= $(CURDIR)/build/transformers
-pip_into = "$(TEST_ENV)/bin/python" -m pip install --quiet --root-user-action=ignore --target "$(1)"
+pip_into = "$(NPU_ENV)/bin/python" -m pip install --quiet --root-user-action=ignore --target "$(1)"
 WITH_TORCH_NPU = PYTHONPATH="$(TORCH_NPU):$(CURDIR)/tools$(1)" \
-  "$(STAGE)/bin/foothill" run --devices 2 -- "$(TEST_ENV)/bin/python"
+  "$(STAGE)/bin/foothill" run --devices 2 -- "$(NPU_ENV)/bin/python"
 PRETRAINED_TESTS = $(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained
 
-.PHONY: torch-npu-env test-pytorch test-distributed test-pretrained bench-pytorch bench-allreduce
+.PHONY: torch-npu-env test-pytorch test-distributed test-wheels record-wheels test-pretrained \
+        bench-pytorch bench-allreduce
 
 # The wheel asks for PyTorch's own CPU build by name, and conda-forge's serves as well.
 torch-npu-env: stage test-env
+ifneq ($(filter 2.8 2.14,$(WHEELS_TORCH)),)
+	@scripts/make-pypi-torch-env "$(NPU_ENV)" $(WHEELS_TORCH) "$(TEST_ENV)/bin/python" \
+	  numpy pytest pytest-xdist
+else ifneq ($(NPU_ENV),$(TEST_ENV))
+	@scripts/make-python-env "$(NPU_ENV)" $(WHEELS_TORCH) numpy pytest pytest-xdist
+endif
 	@[ -e "$(TORCH_NPU)/torch_npu" ] || \
 	  $(call pip_into,$(TORCH_NPU)) --no-deps torch-npu==$(TORCH_NPU_VERSION) pyyaml
 
 test-pytorch: torch-npu-env ## Test PyTorch through torch-npu, in its three modes of queueing
-	TASK_QUEUE_ENABLE=1 $(WITH_TORCH_NPU) -m pytest -q -n $(JOBS) tests/pytorch $(ARGS)
-	printf '%s\n' 0 2 | xargs -P $(JOBS) -I MODE env TASK_QUEUE_ENABLE=MODE $(WITH_TORCH_NPU) \
+	TASK_QUEUE_ENABLE=0 $(WITH_TORCH_NPU) -m pytest -q -n $(JOBS) tests/pytorch $(ARGS)
+	printf '%s\n' 1 2 | xargs -P $(JOBS) -I MODE env TASK_QUEUE_ENABLE=MODE $(WITH_TORCH_NPU) \
 	  -m pytest -q tests/pytorch -k 'not (example or checker)' $(ARGS)
 
 test-distributed: torch-npu-env ## Test torch.distributed on 2 and 4 ranks, and on two hosts
 	$(WITH_TORCH_NPU) -m pytest -q -n $(JOBS) tests/distributed $(ARGS)
 
+test-wheels: ## Run the two targets above with every supported torch-npu (takes 20 GiB of disk)
+	@failed=; for wheel in $(TORCH_NPU_WHEELS); do \
+	  echo "torch-npu $$wheel"; \
+	  $(MAKE) --no-print-directory -k test-pytorch test-distributed TORCH_NPU_VERSION=$$wheel || \
+	    failed="$$failed $$wheel"; \
+	done; [ -z "$$failed" ] || { echo "These wheels failed:$$failed" >&2; exit 1; }
+
+record-wheels: ## Rewrite the list of symbols that each supported torch-npu binds
+	for wheel in $(TORCH_NPU_WHEELS); do \
+	  $(MAKE) --no-print-directory torch-npu-env TORCH_NPU_VERSION=$$wheel || exit; done
+	"$(TEST_ENV)/bin/python" tools/wheel_symbols.py $(TORCH_NPU_WHEELS:%=build/torch-npu-%)
+
 # Without the setting, torch-npu gives BERT the wrong one of the two GELUs.
 test-pretrained: torch-npu-env ## Download three models, and compare them with PyTorch's CPU device
 	@[ -e "$(TRANSFORMERS)/transformers" ] || $(call pip_into,$(TRANSFORMERS)) transformers
 	TORCH_NPU_USE_COMPATIBLE_IMPL=1 $(PRETRAINED_TESTS) $(ARGS)
-	for mode in 0 2; do TASK_QUEUE_ENABLE=$$mode $(PRETRAINED_TESTS) -k 'not bert' $(ARGS) || exit; done
+	for mode in 1 2; do TASK_QUEUE_ENABLE=$$mode $(PRETRAINED_TESTS) -k 'not bert' $(ARGS) || exit; done
 
 bench-pytorch: torch-npu-env ## Time training steps beside PyTorch's CPU device; ARGS=--help
 	$(WITH_TORCH_NPU) bench/training_speed.py $(ARGS)

@@ -1,26 +1,44 @@
-// torch-npu does not load without these. They register, launch and profile kernels that were
-// compiled for an NPU, which Foothill cannot run, so their arguments are never looked at.
+// torch-npu binds these when it loads, and does not load without them. Each refuses by name, so its
+// arguments are never looked at.
 #include "acl/acl.h"
 #include "base/boundary.h"
 
 namespace {
 
-aclError refuse(const char* function) {
-  return foothill::guarded(function, [] {
-    foothill::fail(ACL_ERROR_FEATURE_UNSUPPORTED,
-                   "Foothill cannot run kernels that are compiled for an NPU; use eager mode");
-  });
+constexpr const char* kCompiledKernels =
+    "Foothill cannot run kernels that are compiled for an NPU; use eager mode";
+constexpr const char* kProfiler = "Foothill lacks the vendor's profiler; use `foothill trace`";
+constexpr const char* kSharedMemory =
+    "Foothill cannot share device memory between processes; send a copy on the CPU";
+
+aclError refuse(const char* function, const char* cause) {
+  return foothill::guarded(function,
+                           [&] { foothill::fail(ACL_ERROR_FEATURE_UNSUPPORTED, "{}", cause); });
 }
 
 }  // namespace
 
-extern "C" {
-ACL_FUNC_VISIBILITY aclError rtDevBinaryRegister() { return refuse(__func__); }
-ACL_FUNC_VISIBILITY aclError rtFunctionRegister() { return refuse(__func__); }
-ACL_FUNC_VISIBILITY aclError rtKernelLaunch() { return refuse(__func__); }
-ACL_FUNC_VISIBILITY aclError MsprofReportApi() { return refuse(__func__); }
-ACL_FUNC_VISIBILITY aclError MsprofReportCompactInfo() { return refuse(__func__); }
-// These two have no status. Their results go only into the reports above.
-ACL_FUNC_VISIBILITY uint64_t MsprofGetHashId() { return 0; }
-ACL_FUNC_VISIBILITY uint64_t MsprofSysCycleTime() { return 0; }
-}
+#define REFUSED(Name, cause) \
+  extern "C" ACL_FUNC_VISIBILITY aclError Name() { return refuse(#Name, cause); }
+
+REFUSED(aclrtBinaryGetFunction, kCompiledKernels)
+REFUSED(aclrtBinaryLoadFromData, kCompiledKernels)
+REFUSED(aclrtGetFunctionAddr, kCompiledKernels)
+REFUSED(rtDevBinaryRegister, kCompiledKernels)
+REFUSED(rtFunctionRegister, kCompiledKernels)
+REFUSED(rtGetC2cCtrlAddr, kCompiledKernels)
+REFUSED(rtKernelLaunch, kCompiledKernels)
+
+REFUSED(MsprofRegisterCallback, kProfiler)
+REFUSED(MsprofReportAdditionalInfo, kProfiler)
+REFUSED(MsprofReportApi, kProfiler)
+REFUSED(MsprofReportCompactInfo, kProfiler)
+
+REFUSED(aclrtDeviceGetBareTgid, kSharedMemory)
+REFUSED(aclrtMemExportToShareableHandle, kSharedMemory)
+REFUSED(aclrtMemImportFromShareableHandle, kSharedMemory)
+REFUSED(aclrtMemSetPidToShareableHandle, kSharedMemory)
+
+// These two have no status. Their results go only into the profiler's reports.
+extern "C" ACL_FUNC_VISIBILITY uint64_t MsprofGetHashId() { return 0; }
+extern "C" ACL_FUNC_VISIBILITY uint64_t MsprofSysCycleTime() { return 0; }

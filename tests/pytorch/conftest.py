@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -12,12 +13,13 @@ torch.set_num_threads(1)
 
 @pytest.fixture(autouse=True)
 def nothing_falls_back(capfd, recwarn):
-    """torch-npu says so when it gives an operator to PyTorch's CPU kernels."""
+    """torch-npu says so when it gives an operator to PyTorch's CPU kernels, or misses a function."""
     torch.manual_seed(0)
     yield
     torch.npu.synchronize()
     said = capfd.readouterr().err + "".join(str(warning.message) for warning in recwarn)
     assert "fall back" not in said
+    assert "Failed to find" not in said
 
 
 @pytest.fixture
@@ -34,6 +36,11 @@ def script():
             check=False,
         )
         sys.stderr.write(finished.stderr)
+        assert "Failed to find" not in finished.stderr
+        # Newer wheels say this on every chip before the 950.
+        finished.stderr = re.sub(
+            r".* require processing for 32 padding size.*\n", "", finished.stderr
+        )
         return finished
 
     return run

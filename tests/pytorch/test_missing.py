@@ -1,18 +1,60 @@
 """An operator that Foothill lacks gives an error that says so."""
 
+import ctypes
 import os
-import subprocess
+import re
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 import torch
+import torch_npu
+import wheel_symbols
 from torch.testing import assert_close
+
+LIBRARIES = Path(os.environ["ASCEND_HOME_PATH"]) / "lib64"
+WHEEL = Path(torch_npu.__file__).parent
+# A wheel that finds none of these uses other operators, a legacy one, or the CPU.
+OPTIONAL = """
+    AddLayerNorm AddLayerNormGrad AddmmWeightNz ApplyAdam ApplyAdamW ApplyRotaryPosEmbV2
+    AscendQuantV3 BatchMatMulWeightNz BatchNormReduce Bucketize CdistBackward ChunkCat
+    ConfusionTranspose DeepNorm DeepNormGrad DeformableConv2d DeformableConv2dBackward
+    DropoutV3Grad DropoutV3Tensor DynamicQuantV2 ForeachNorm GRU GroupNormSwish HardswishBackwardV2
+    InplaceScatterReduce Inverse LinalgCholesky LinalgQr MatmulWeightNz NotFound NotFoundV2
+    NpuFormatCast QuantConvolution ROIAlign ROIAlignBackward RopeWithSinCosCacheV2
+    RotaryPositionEmbeddingGrad RotaryPositionEmbeddingV2 ScaledMaskedSoftmax
+    ScaledMaskedSoftmaxBackward ScatterReduce SilentCheck SilentCheckV2 Slogdet
+    StatelessExponentialTensor StridedSlice Svd SyncBatchNormGatherStats TopKTopPSampleV2 TopkV2
+    TransformBiasRescaleQkv
+"""
 
 
 def exported(library):
-    path = Path(os.environ["ASCEND_HOME_PATH"]) / "lib64" / library
-    listing = subprocess.check_output(["nm", "-DP", "--defined-only", path], text=True)
-    return {line.split()[0] for line in listing.splitlines() if line.startswith("aclnn")}
+    return {name for name in wheel_symbols.exported(LIBRARIES / library) if name.startswith("acl")}
+
+
+def test_the_list_of_bound_symbols_is_true_of_this_wheel():
+    assert wheel_symbols.bound(WHEEL) == wheel_symbols.recorded()[metadata.version("torch_npu")]
+
+
+def test_every_operator_of_the_wheel_is_real_or_refused_or_optional():
+    strings = (WHEEL / "lib/libtorch_npu.so").read_bytes()
+    called = {name.decode() for name in re.findall(rb"\0(acl\w+)GetWorkspaceSize(?=\0)", strings)}
+    optional = {f"aclnn{name}" for name in OPTIONAL.split()}
+    assert len(called) > 700
+    assert called - exported("libopapi.so") - exported("libaclnn_rand.so") - optional == set()
+    assert not optional & exported("libaclnn_rand.so")
+
+
+def test_what_exists_only_so_that_the_wheel_loads_refuses_by_name():
+    library = ctypes.CDLL(str(LIBRARIES / "libge_runner.so"))
+    library.aclGetRecentErrMsg.restype = ctypes.c_char_p
+    names = wheel_symbols.exported(LIBRARIES / "libge_runner.so")
+    names = {name for name in names if name.startswith(("acl", "rt", "Msprof"))}
+    assert "aclrtMemExportToShareableHandle" in names
+    for name in names - {"MsprofGetHashId", "MsprofSysCycleTime"}:
+        assert getattr(library, name)() == 200006
+        assert library.aclGetRecentErrMsg().decode().startswith(f"{name}: Foothill ")
 
 
 def test_no_operator_is_both_real_and_refused():
@@ -27,6 +69,14 @@ def test_no_operator_is_both_real_and_refused():
     [
         ("torch.nn.GRU(2, 2).npu()(x[None])[0]", 'the legacy operator "DynamicGRUV2"'),
         ("torch_npu.npu_moe_gating_top_k_softmax(x)[0]", "the operator aclnnMoeGatingTopKSoftmax"),
+        (
+            "torch.stft(x.repeat(1, 400), 400, 160, window=x.new_ones(400), return_complex=True)",
+            "the operator aclStft",
+        ),
+        (
+            "torch_npu.npu_grouped_matmul([x], [x], group_type=-1)[0]",
+            "the operator aclnnGroupedMatmul",
+        ),
     ],
 )
 def test_a_missing_operator_is_named(script, call, complaint):
@@ -34,6 +84,28 @@ def test_a_missing_operator_is_named(script, call, complaint):
     finished = script("-c", code)
     assert (finished.returncode, finished.stdout) == (1, "")
     assert f"Foothill lacks {complaint}" in finished.stderr
+
+
+AFTER_AN_ERROR = """
+import torch, torch_npu
+x = torch.ones(3).npu()
+try:
+    torch.nn.GRU(3, 4).npu()(torch.ones(5, 2, 3).npu())[0].cpu()
+except RuntimeError:
+    print("caught")
+for read in torch.Tensor.tolist, lambda y: y.sum().item(), lambda y: torch.npu.synchronize():
+    try:
+        print(read(x * 2))
+    except RuntimeError as error:
+        print("set TASK_QUEUE_ENABLE=0" in str(error) and "DynamicGRUV2" in str(error))
+"""
+
+
+def test_work_after_an_error_is_right_or_raises(script):
+    finished = script("-c", AFTER_AN_ERROR)
+    has_queue = os.environ["TASK_QUEUE_ENABLE"] != "0"
+    later = ["True"] * 3 if has_queue else ["[2.0, 2.0, 2.0]", "6.0", "None"]
+    assert (finished.returncode, finished.stdout.splitlines()) == (0, ["caught", *later])
 
 
 def test_the_tests_would_notice_a_fallback(capfd, recwarn):

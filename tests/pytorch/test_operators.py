@@ -1,9 +1,11 @@
 """Operators that the training workloads do not reach, with the arguments that the wheel passes."""
 
 import copy
+from pathlib import Path
 
 import pytest
 import torch
+import torch_npu
 import torch_npu
 from torch.nn import functional
 from torch.nn.utils import rnn
@@ -53,10 +55,18 @@ def test_results_and_gradients(name):
     assert_close(on("npu"), on("cpu"), rtol=1e-4, atol=1e-4)
 
 
+# Newer wheels give any LSTM but the plainest to a legacy operator.
+LSTM_STACKS_ARE_LEGACY = (
+    b"LSTM fallback to acl_op"
+    in (Path(torch_npu.__file__).parent / "lib/libtorch_npu.so").read_bytes()
+)
+
+
 @pytest.mark.parametrize("lengths", [None, [5, 3, 2]])
 @pytest.mark.parametrize("trains", [True, False])
-def test_lstm(lengths, trains):
-    original = torch.nn.LSTM(4, 6, 2, batch_first=True, bidirectional=True).train(trains)
+@pytest.mark.parametrize("layers", [1] if LSTM_STACKS_ARE_LEGACY else [1, 2])
+def test_lstm(lengths, trains, layers):
+    original = torch.nn.LSTM(4, 6, layers, batch_first=True, bidirectional=layers > 1).train(trains)
     x = torch.randn(3, 5, 4)
 
     def on(device):
@@ -78,7 +88,10 @@ def test_lstm(lengths, trains):
 def test_lstm_refuses_dropout(script):
     model = "torch.nn.LSTM(2, 2, 2, dropout=0.5).npu()"
     code = f"import torch; {model}(torch.ones(1, 1, 2).npu())[0].cpu()"
-    assert "Foothill lacks dropout between layers" in script("-c", code).stderr
+    lacked = (
+        'the legacy operator "DynamicRNN"' if LSTM_STACKS_ARE_LEGACY else "dropout between layers"
+    )
+    assert f"Foothill lacks {lacked}" in script("-c", code).stderr
 
 
 def test_unique_along_a_dimension():
