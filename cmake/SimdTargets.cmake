@@ -46,5 +46,7 @@ function(foothill_simd_layers variable)
     target_compile_definitions(foothill_cpu PRIVATE FOOTHILL_HAS_${target})
     list(APPEND layers ${target})
   endforeach()
+  # A formula's loop is a few instructions, and can take 1.7 times as long across two cache lines.
+  foothill_own_options(-falign-loops=64 backend/cpu/simd/map_kernels.cpp)
   set(${variable} ${layers} PARENT_SCOPE)
 endfunction()

@@ -16,7 +16,7 @@
 
 namespace foothill::cpu {
 
-inline constexpr size_t kMaxMapInputs = 3;
+inline constexpr size_t kMaxMapInputs = 4;
 
 // A matrix of elements. Strides count elements.
 struct Block {

@@ -14,13 +14,17 @@ constexpr size_t kMaxOperands = kMaxMapInputs + 1;
 class RunLoop {
  public:
   RunLoop(const Kernels& kernels, std::span<const Operand> operands, std::span<const DType> dtypes,
-          Tiling::Order order, Pass pass)
+          Tiling::Order order, Pass pass, bool takes_repeats)
       : kernels_(kernels), dtypes_(dtypes), tiling_(operands, order, converts(operands, dtypes)) {
     const BlockShape largest = tiling_.largest_tile();
     for (size_t k = 0; k < operands.size(); ++k) {
       if (operands[k].dtype == dtypes[k] && tiling_.is_dense(k)) continue;
       const bool unpadded = tiling_.is_flat() || largest.rows == 1;
-      const int64_t pitch = unpadded ? largest.columns : padded_pitch(largest.columns, dtypes[k]);
+      int64_t pitch = unpadded ? largest.columns : padded_pitch(largest.columns, dtypes[k]);
+      if (takes_repeats && k > 0 && tiling_.is_repeated(k)) {
+        repeated_ |= 1U << (k - 1);
+        pitch = kCacheLine / size_of(dtypes[k]);
+      }
       stages_[k] = {scratch_bytes_, pitch};
       scratch_bytes_ += round_up(largest.rows * pitch * size_of(dtypes[k]), kCacheLine);
     }
@@ -46,7 +50,8 @@ class RunLoop {
         if (!is_staged(k)) continue;
         dense[k] = {scratch.data() + stages_[k].offset, dtypes_[k], stages_[k].pitch, 1};
         if (k == 0 || (block.data == staged_from[k] && shape == staged_shape)) continue;
-        copy_block(kernels_, dense[k], block, shape);
+        copy_block(kernels_, dense[k], block,
+                   {shape.rows, is_repeated(k) ? stages_[k].pitch : shape.columns});
         staged_from[k] = block.data;
       }
       staged_shape = shape;
@@ -70,6 +75,7 @@ class RunLoop {
   }
 
   bool is_staged(size_t operand) const { return stages_[operand].pitch != 0; }
+  bool is_repeated(size_t operand) const { return (repeated_ >> (operand - 1) & 1U) != 0; }
 
   BlockShape run_shape(BlockShape tile) const {
     return tiling_.is_flat() ? BlockShape{1, tile.count()} : tile;
@@ -78,7 +84,7 @@ class RunLoop {
   void run_rows(const Tiling::Tile& tile, const std::array<Block, kMaxOperands>& dense,
                 BlockShape shape, FunctionRef<void(const Run&)> kernel) const {
     for (int64_t row = 0; row < shape.rows; ++row) {
-      Run run{dense[0].at(row, 0).data, {}, shape.columns, tile.position(row), pass_};
+      Run run{dense[0].at(row, 0).data, {}, shape.columns, tile.position(row), pass_, repeated_};
       for (size_t k = 1; k < dtypes_.size(); ++k) run.in[k - 1] = dense[k].at(row, 0).data;
       kernel(run);
     }
@@ -90,6 +96,7 @@ class RunLoop {
   std::array<Stage, kMaxOperands> stages_;
   int64_t scratch_bytes_ = 0;
   Pass pass_ = Pass::kCached;
+  unsigned repeated_ = 0;
 };
 
 // For an output, none of whose elements share an address.
@@ -107,6 +114,7 @@ class DenseLoop {
 
   bool accepts(std::span<const Operand> operands, std::span<const DType> dtypes,
                Tiling::Order order) {
+    if (operands.size() > kMostOperands) return false;
     const Layout& out = *operands[0].layout;
     const bool permuted = !out.is_row_major();
     if (permuted && (order != Tiling::Order::kAny || !is_gapless(out))) return false;
@@ -142,9 +150,12 @@ class DenseLoop {
   }
 
  private:
-  // One cache line, which is all that a helper thread has to fetch before it can start.
-  alignas(kCacheLine) std::array<std::byte*, kMaxOperands> data_{};
-  std::array<DType, kMaxOperands> dtypes_{};
+  // With this many, the members fill one cache line, which is all that a helper thread has to fetch
+  // before it can start.
+  static constexpr size_t kMostOperands = 4;
+
+  alignas(kCacheLine) std::array<std::byte*, kMostOperands> data_{};
+  std::array<DType, kMostOperands> dtypes_{};
   uint8_t count_ = 0;
   uint8_t repeated_ = 0;  // The input that is one value, if any.
   Pass pass_;
@@ -173,14 +184,14 @@ Pass choose_pass(const Machine& machine, std::span<const Operand> operands, int6
 
 void for_each_run(const Machine& machine, std::span<const Operand> operands,
                   std::span<const DType> dtypes, Tiling::Order order,
-                  FunctionRef<void(const Run&)> kernel) {
+                  FunctionRef<void(const Run&)> kernel, bool takes_repeats) {
   const int64_t count = operands[0].count();
   if (count == 0) return;
   const Pass pass = choose_pass(machine, operands, count);
   if (DenseLoop dense(machine.kernels, kernel, pass); dense.accepts(operands, dtypes, order)) {
     return machine.pool.parallel_for(count, kParallelGrain, dense);
   }
-  const RunLoop loop(machine.kernels, operands, dtypes, order, pass);
+  const RunLoop loop(machine.kernels, operands, dtypes, order, pass, takes_repeats);
   const int64_t tiles = loop.tiling().tile_count();
   if (tiles == 1) return loop.run(0, 1, kernel);
   machine.pool.parallel_for(tiles, grain_for(loop.tiling().largest_tile().count()),

@@ -16,12 +16,14 @@ struct Run {
   int64_t count;
   int64_t position;           // Of the first element, in Order::kRowMajor.
   Pass pass = Pass::kCached;  // The loop holds the fence for Pass::kStreamed.
+  unsigned repeated = 0;      // Bit k is set if input k is only one cache line of equal elements.
 };
 
 // The first operand is the output, which may coincide with an input. The kernel sees operand k as
-// dtypes[k], and is called from several threads.
+// dtypes[k], and is called from several threads. With `takes_repeats`, an input that is the same
+// all along a run is not staged at the run's length.
 void for_each_run(const Machine& machine, std::span<const Operand> operands,
                   std::span<const DType> dtypes, Tiling::Order order,
-                  FunctionRef<void(const Run&)> kernel);
+                  FunctionRef<void(const Run&)> kernel, bool takes_repeats = false);
 
 }  // namespace foothill::cpu

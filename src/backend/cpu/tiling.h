@@ -46,9 +46,12 @@ class Tiling {
 
   // Whether an operand's elements are adjacent along each run.
   bool is_dense(size_t operand) const;
+  // Whether it has one element for each run.
+  bool is_repeated(size_t operand) const { return !flat_ && columns_.strides[operand] == 0; }
 
  private:
-  // Row-major positions are tracked as the offsets of one more operand.
+  // Row-major positions are tracked as the offsets of one more operand, so Order::kRowMajor takes
+  // one operand fewer.
   static constexpr size_t kPosition = kMaxLoopOperands - 1;
 
   size_t crossing_axis(const Axes& axes) const;

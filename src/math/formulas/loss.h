@@ -108,7 +108,7 @@ struct LogitEntropy : Signature<kFloatLanes, 3> {
   }
 };
 
-// This has no room for the gradient among its inputs.
+// The caller multiplies by the gradient.
 struct LogitEntropySlope : Signature<kFloatLanes, 3> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x, V target, V positive_weight) {

@@ -25,7 +25,10 @@ constexpr ByDType<MapKernel> kernels_of(std::type_identity<std::tuple<T...>> /*t
 }
 
 #define FOOTHILL_KERNELS(Name) kernels_of<math::Name>(std::type_identity<ElementTypes>{}),
-constexpr MapKernels kTable{{FOOTHILL_FORMULAS(FOOTHILL_KERNELS)}};
+#define FOOTHILL_TAKES_REPEATS(Name) kTakesRepeats<math::Name>,
+constexpr MapKernels kTable{{FOOTHILL_FORMULAS(FOOTHILL_KERNELS)},
+                            {FOOTHILL_FORMULAS(FOOTHILL_TAKES_REPEATS)}};
+#undef FOOTHILL_TAKES_REPEATS
 #undef FOOTHILL_KERNELS
 
 }  // namespace

@@ -11,31 +11,43 @@
 namespace foothill::cpu::FOOTHILL_TARGET {
 
 inline constexpr int64_t kVectorBytes = Pack<uint8_t>::kLanes;
+static_assert(kVectorBytes <= kCacheLine, "a repeated input must fill a vector");
+
+// A lone input is hardly ever repeated, and its loop is short enough to feel the cost.
+template <class F>
+inline constexpr bool kTakesRepeats = !F::kIsTuned && F::kArity > 1;
+
+HWY_INLINE bool is_repeated(unsigned repeated, size_t input) {
+  return (repeated >> input & 1U) != 0;
+}
 
 using VectorLoop = void (*)(void* out, const void* const* in, const Scalar* parameters,
-                            int64_t bytes);
+                            int64_t bytes, unsigned repeated);
 
 template <class F, class T, size_t... I, size_t... P>
 HWY_INLINE void apply_to_each(T* out, const void* const* in_bytes,
                               [[maybe_unused]] const Scalar* scalars, int64_t count,
-                              std::index_sequence<I...> /*inputs*/,
+                              unsigned repeated, std::index_sequence<I...> /*inputs*/,
                               std::index_sequence<P...> /*parameters*/) {
-  const std::array in{static_cast<const T*>(in_bytes[I])...};
+  std::array in{static_cast<const T*>(in_bytes[I])...};
+  const auto advance = [&](int64_t step) {
+    ((in[I] += kTakesRepeats<F> && is_repeated(repeated, I) ? 0 : step), ...);
+  };
   [[maybe_unused]] const std::array<T, sizeof...(P)> parameters{scalars[P].template as<T>()...};
   if constexpr (ComplexNumber<T>) {
 #pragma GCC unroll 1
-    for (int64_t i = 0; i < count; ++i) out[i] = F::apply(in[I][i]..., parameters[P]...);
+    for (int64_t i = 0; i < count; ++i, advance(1)) out[i] = F::apply(*in[I]..., parameters[P]...);
   } else {
-    for (int64_t i = 0; i < count; i += Pack<T>::kLanes) {
-      store(F::apply(load(in[I] + i)..., Pack<T>(parameters[P])...), out + i);
+    for (int64_t i = 0; i < count; i += Pack<T>::kLanes, advance(Pack<T>::kLanes)) {
+      store(F::apply(load(in[I])..., Pack<T>(parameters[P])...), out + i);
     }
   }
 }
 
 template <class F, class T>
 HWY_NOINLINE void map_vectors(void* out, const void* const* in, const Scalar* parameters,
-                              int64_t bytes) {
-  apply_to_each<F>(static_cast<T*>(out), in, parameters, bytes / int64_t{sizeof(T)},
+                              int64_t bytes, unsigned repeated) {
+  apply_to_each<F>(static_cast<T*>(out), in, parameters, bytes / int64_t{sizeof(T)}, repeated,
                    std::make_index_sequence<F::kArity>{},
                    std::make_index_sequence<F::kParameters>{});
 }
@@ -43,8 +55,13 @@ HWY_NOINLINE void map_vectors(void* out, const void* const* in, const Scalar* pa
 // Takes a VectorLoop through a run of any length.
 class PlainRun {
  public:
-  PlainRun(VectorLoop loop, std::span<const void* const> in, const Scalar* parameters, void* out)
-      : loop_(loop), in_(in), parameters_(parameters), out_(static_cast<std::byte*>(out)) {}
+  PlainRun(VectorLoop loop, std::span<const void* const> in, unsigned repeated,
+           const Scalar* parameters, void* out)
+      : loop_(loop),
+        in_(in),
+        repeated_(repeated),
+        parameters_(parameters),
+        out_(static_cast<std::byte*>(out)) {}
 
   HWY_NOINLINE void run(int64_t bytes, Pass pass) const {
     int64_t done = 0;
@@ -62,26 +79,35 @@ class PlainRun {
   static constexpr int64_t kPieceBytes = 8 * kCacheLine;
 
   const std::byte* input(size_t k, int64_t offset) const {
-    return static_cast<const std::byte*>(in_[k]) + offset;
+    return static_cast<const std::byte*>(in_[k]) + (is_repeated(repeated_, k) ? 0 : offset);
   }
 
   void run_whole_vectors(void* out, int64_t offset, int64_t bytes) const {
     Inputs in{};
     for (size_t k = 0; k < in_.size(); ++k) in[k] = input(k, offset);
-    loop_(out, in.data(), parameters_, bytes);
+    loop_(out, in.data(), parameters_, bytes, repeated_);
   }
 
   void run_cached(int64_t begin, int64_t end) const {
     const int64_t tail = (end - begin) % kVectorBytes;
+    if (tail == 0) return run_whole_vectors(out_ + begin, begin, end - begin);
+    if (tail == end - begin) return run_padded(begin, tail);
+    // The last vector overlaps the one before it. It is computed first, as `out` may be an input.
+    alignas(kCacheLine) std::array<std::byte, kVectorBytes> last;
+    run_whole_vectors(last.data(), end - kVectorBytes, kVectorBytes);
     run_whole_vectors(out_ + begin, begin, end - begin - tail);
-    if (tail == 0) return;
+    std::memcpy(out_ + end - kVectorBytes, last.data(), kVectorBytes);
+  }
+
+  // For less than one vector.
+  void run_padded(int64_t offset, int64_t bytes) const {
     alignas(kCacheLine) std::array<std::array<std::byte, kVectorBytes>, kMaxMapInputs> padded{};
     Inputs in{};
     for (size_t k = 0; k < in_.size(); ++k) {
-      in[k] = std::memcpy(padded[k].data(), input(k, end - tail), tail);
+      in[k] = std::memcpy(padded[k].data(), input(k, offset), bytes);
     }
-    loop_(padded[0].data(), in.data(), parameters_, kVectorBytes);
-    std::memcpy(out_ + end - tail, padded[0].data(), tail);
+    loop_(padded[0].data(), in.data(), parameters_, kVectorBytes, 0);
+    std::memcpy(out_ + offset, padded[0].data(), bytes);
   }
 
   void run_uncached(int64_t offset, Pass pass) const {
@@ -94,18 +120,19 @@ class PlainRun {
 
   VectorLoop loop_;
   std::span<const void* const> in_;
+  unsigned repeated_;
   const Scalar* parameters_;
   std::byte* out_;
 };
 
 template <class F, class T>
 void map_plainly(void* out, const void* const* in, const Scalar* parameters, int64_t count,
-                 Pass pass) {
+                 Pass pass, unsigned repeated) {
   const int64_t bytes = count * int64_t{sizeof(T)};
   if (ComplexNumber<T> || (pass == Pass::kCached && bytes % kVectorBytes == 0)) {
-    return map_vectors<F, T>(out, in, parameters, bytes);
+    return map_vectors<F, T>(out, in, parameters, bytes, repeated);
   }
-  PlainRun(map_vectors<F, T>, {in, F::kArity}, parameters, out).run(bytes, pass);
+  PlainRun(map_vectors<F, T>, {in, F::kArity}, repeated, parameters, out).run(bytes, pass);
 }
 
 }  // namespace foothill::cpu::FOOTHILL_TARGET

@@ -75,7 +75,7 @@ HWY_NOINLINE void map_turns(T* out, int64_t count, const Inputs*... in) {
 
 template <class F, class T, size_t... I>
 void map(void* out_bytes, const void* const* in_bytes, const Scalar* /*parameters*/, int64_t count,
-         [[maybe_unused]] Pass pass) {
+         [[maybe_unused]] Pass pass, unsigned /*repeated*/) {
   T* out = static_cast<T*>(out_bytes);
   const std::array in{static_cast<const T*>(in_bytes[I])...};
   if constexpr (ComplexNumber<T>) {
@@ -84,7 +84,7 @@ void map(void* out_bytes, const void* const* in_bytes, const Scalar* /*parameter
     int64_t done = 0;
     if (pass == Pass::kStreamed) {
       done = std::min(count, bytes_to_next_line(out) / int64_t{sizeof(T)});
-      if (done > 0) map<F, T, I...>(out, in_bytes, nullptr, done, Pass::kCached);
+      if (done > 0) map<F, T, I...>(out, in_bytes, nullptr, done, Pass::kCached, 0);
       const int64_t length = round_down(count - done, kLine<T>);
       // An output whose elements straddle lines never gets to the start of one.
       if (bytes_to_next_line(out + done) == 0) {

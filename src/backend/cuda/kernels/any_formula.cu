@@ -12,7 +12,8 @@ template <class F, class T>
 __device__ T apply_if_ordinary(T a, [[maybe_unused]] T b, [[maybe_unused]] T c,
                                [[maybe_unused]] T d) {
   constexpr size_t kValues = F::kArity + F::kParameters;
-  static_assert(F::kArity < math::kMaxFormulaValues, "the kernel loads all values but the last");
+  static_assert(F::kArity < math::kMaxFormulaValues || !F::kTypes.contains(DType::kI32),
+                "only floats have a kernel that loads four inputs");
   if constexpr (F::kIsTuned || !F::kTypes.contains(kDTypeOf<T>)) {
     return a;
   } else if constexpr (kValues == 1) {
@@ -51,6 +52,10 @@ struct AnyFormula {
     return cast<T>(apply_formula(formula, value(0, a), value(1, b), value(2, c), fixed[3]));
   }
 
+  __device__ T operator()(T a, T b, T c, T d) const {
+    return cast<T>(apply_formula(formula, value(0, a), value(1, b), value(2, c), value(3, d)));
+  }
+
   __device__ Value value(size_t position, T loaded) const {
     return is_in_memory[position] ? cast<Value>(loaded) : fixed[position];
   }
@@ -62,7 +67,7 @@ void apply_any_formula(const Machine& machine, const Map& map, Operands operands
   T zero{};
   const Layout repeated{operands[0].shape(), Dims(operands[0].rank(), 0)};
   const Operand unused{reinterpret_cast<std::byte*>(&zero), kDTypeOf<T>, &repeated, true};
-  std::array padded{operands[0], unused, unused, unused};
+  std::array padded{operands[0], unused, unused, unused, unused};
   const size_t arity = operands.size() - 1;
   for (size_t i = 0; i < math::kMaxFormulaValues; ++i) {
     if (i >= arity) {
@@ -75,7 +80,14 @@ void apply_any_formula(const Machine& machine, const Map& map, Operands operands
     }
   }
   // Wider elements fill the memory's bandwidth without packets.
-  for_each_element<sizeof(T) <= sizeof(float), T, T, T, T>(machine, padded, function);
+  constexpr bool kPackets = sizeof(T) <= sizeof(float);
+  // A fourth input has kernels of its own, so that the other formulas do not pay for its registers.
+  if constexpr (kFloats.contains(kDTypeOf<T>)) {
+    if (arity == math::kMaxFormulaValues) {
+      return for_each_element<kPackets, T, T, T, T, T>(machine, padded, function);
+    }
+  }
+  for_each_element<kPackets, T, T, T, T>(machine, Operands(padded).first(4), function);
 }
 
 constexpr DTypeSet kAnyFormulaTypes = math::kAllLanes | kFloat16Types;
