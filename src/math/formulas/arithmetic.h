@@ -115,6 +115,24 @@ struct Neg : Signature<kAllLanes, 1> {
   }
 };
 
+// Scaled by a power of two, so that the squares of the parts stay in range.
+struct ScaledComplex {
+  double scale;
+  double real;
+  double imag;
+
+  template <class T>
+  static FOOTHILL_PORTABLE ScaledComplex of(Complex<T> z) {
+    const double size = abs(static_cast<double>(z.real)) + abs(static_cast<double>(z.imag));
+    const double scale = select(size > 0x1p500, 0x1p-600, select(size < 0x1p-500, 0x1p600, 1.0));
+    return {scale, z.real * scale, z.imag * scale};
+  }
+
+  FOOTHILL_PORTABLE double magnitude() const {
+    return sqrt(unfused(real * real) + unfused(imag * imag));
+  }
+};
+
 struct Abs : Signature<kAllLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
@@ -128,19 +146,23 @@ struct Abs : Signature<kAllLanes, 1> {
   template <class T>
   static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
     if (abs(z.real) == kInfinity<T> || abs(z.imag) == kInfinity<T>) return {kInfinity<T>, 0};
-    // Scaled by a power of two, so that the squares stay in range.
-    const double size = abs(static_cast<double>(z.real)) + abs(static_cast<double>(z.imag));
-    const double scale = select(size > 0x1p500, 0x1p-600, select(size < 0x1p-500, 0x1p600, 1.0));
-    const double real = z.real * scale;
-    const double imag = z.imag * scale;
-    return {static_cast<T>(sqrt(unfused(real * real) + unfused(imag * imag)) / scale), 0};
+    const auto scaled = ScaledComplex::of(z);
+    return {static_cast<T>(scaled.magnitude() / scaled.scale), 0};
   }
 };
 
-struct Sign : Signature<kRealLanes, 1> {
+struct Sign : Signature<kAllLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return select(x > V(0), V(1), select(x < V(0), V(-1), V(0)));
+  }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
+    if (z.real == 0 && z.imag == 0) return {0, 0};
+    const auto scaled = ScaledComplex::of(z);
+    const double magnitude = scaled.magnitude();
+    return {static_cast<T>(scaled.real / magnitude), static_cast<T>(scaled.imag / magnitude)};
   }
 };
 

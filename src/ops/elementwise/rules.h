@@ -16,7 +16,7 @@ inline constexpr Elementwise kPow(Formula::kPow, kNumberTypes);
 inline constexpr Elementwise kNeg(Formula::kNeg, kNumberTypes | kComplexTypes);
 inline constexpr auto kAbs =
     Elementwise(Formula::kAbs, kOrderedTypes | kComplexTypes).real_valued();
-inline constexpr Elementwise kSign(Formula::kSign, kOrderedTypes);
+inline constexpr Elementwise kSign(Formula::kSign, kOrderedTypes | kComplexTypes);
 inline constexpr Elementwise kFloor(Formula::kFloor, kOrderedTypes);
 inline constexpr Elementwise kCeil(Formula::kCeil, kOrderedTypes);
 inline constexpr Elementwise kTrunc(Formula::kTrunc, kOrderedTypes);

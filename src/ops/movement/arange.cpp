@@ -118,13 +118,16 @@ void add_even_steps(Plan& plan, double first, double last, const View& target) {
            sliced(target, 0, count - 1, count - half, -1));
 }
 
+// PyTorch casts the ends to an integer out's dtype before it spaces them.
+double end_point(const Tensor& scalar, const Tensor& out) {
+  return kFloats.contains(out.dtype) ? real_value(scalar) : std::trunc(real_value(scalar));
+}
+
 void linspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps,
               const Tensor& out) {
   require_dtype(out, kIntegers | kFloats);
-  const auto value = [&](const Tensor& scalar) {
-    return kFloats.contains(out.dtype) ? real_value(scalar) : std::trunc(real_value(scalar));
-  };
-  add_even_steps(plan, value(start), value(end), reshaped_output(out, {steps}, "[steps]"));
+  add_even_steps(plan, end_point(start, out), end_point(end, out),
+                 reshaped_output(out, {steps}, "[steps]"));
 }
 
 void logspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps, double base,
@@ -132,7 +135,9 @@ void logspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps,
   require_dtype(out, kIntegers | kFloats);
   const View target = reshaped_output(out, {steps}, "[steps]");
   const View exponents = plan.temporary(DType::kF64, {steps});
-  add_even_steps(plan, real_value(start), real_value(end), exponents);
+  // With one step, PyTorch takes the power of `start` as it is.
+  const double first = steps == 1 ? real_value(start) : end_point(start, out);
+  add_even_steps(plan, first, end_point(end, out), exponents);
   plan.add(Map{Formula::kPow, DType::kF64}, target, constant(base, {steps}), exponents);
 }
 

@@ -6,7 +6,7 @@ from harness.entry import BadCall, Operator
 from harness.expectations import Result
 from harness.samples import special_values
 from harness.values import Values, zeros
-from operators.formulas import saturated
+from operators.formulas import converted
 from operators.moving import draw_fill
 from operators.pointwise import ORDERED, REALS
 from pyacl import dtypes
@@ -53,7 +53,7 @@ def _filled_from_tensor(call):
 
 
 def _filled(target, source, mask=True):
-    array = np.where(mask, saturated(source, target.dtype).array, target.array)
+    array = np.where(mask, converted(source, target.dtype).array, target.array)
     return Result(Values(target.dtype, array))
 
 

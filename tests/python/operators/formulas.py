@@ -223,6 +223,15 @@ def magnitude(x):
     return _of_parts(np.hypot, x) if x.dtype in COMPLEX else on_arrays(np.abs)(x)
 
 
+def sign(x):
+    if x.dtype not in COMPLEX:
+        return on_tensors(torch.sign)(x)
+    real, imaginary = (part.astype(Exact) for part in (x.array.real, x.array.imag))
+    size = np.where(x.array == 0, 1, np.sqrt(real**2 + imaginary**2))
+    exact = make_complex(real / size, imaginary / size)
+    return Result(Values.of(x.dtype, exact), 4 * roundoff(x.dtype))
+
+
 def angle(x):
     if x.dtype in COMPLEX:
         return _of_parts(lambda real, imaginary: np.arctan2(imaginary, real), x)
@@ -263,11 +272,13 @@ def bounds_of_clamp():
         yield {"self": x, "clipValueMinOptional": lowest, "clipValueMaxOptional": highest, "out": x}
 
 
-def saturated(values, dtype):
-    """The cast of any value at all: into integers, floats stop at the ends and NaN is 0."""
+def converted(values, dtype):
+    """The cast of any value at all. Floats wrap into 8 and 16 bits, and else stop at the ends."""
     if values.dtype in COMPLEX and dtype.host.kind == "b":
         return Values(dtype, values.array != 0)
     if values.dtype not in FORMATS or dtype.host.kind not in "iu":
         return values.to(dtype)
     limits, real = np.iinfo(dtype.host), np.nan_to_num(values.array.real.astype(Exact))
+    if limits.bits < 32:
+        return Values.of(dtype, np.where(np.abs(real) < 2**31, real, 0).astype(np.int32))
     return Values.of(dtype, np.trunc(real).clip(Exact(limits.min), Exact(limits.max)))

@@ -50,7 +50,9 @@ def _linspace(arguments):
 
 
 def _logspace(arguments):
-    dtype, exact = arguments["out"].dtype, arguments["base"] ** _spaced(arguments)
+    dtype = arguments["out"].dtype
+    truncates = dtype not in FLOATS and arguments["steps"] > 1
+    exact = arguments["base"] ** _spaced(arguments, int if truncates else float)
     return (
         near(dtype, exact, 4 * roundoff(FLOAT64) * exact)
         if dtype in FLOATS

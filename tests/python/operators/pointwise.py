@@ -1,6 +1,6 @@
 """The elementwise operators. One that follows PyTorch is a line, with its in-place form:
 
-*family("Sign", on_tensors(torch.sign), promoted=ORDERED)
+*family("Neg", on_arrays(np.negative), promoted=NUMBERS + COMPLEX)
 """
 
 import math
@@ -180,7 +180,7 @@ ENTRIES = [
     ),
     *family("Neg", on_arrays(np.negative), promoted=NUMBERS + COMPLEX),
     *family("Abs", formulas.magnitude, promoted=ORDERED + COMPLEX, gives=formulas.real_type),
-    *family("Sign", on_tensors(torch.sign), promoted=ORDERED),
+    *family("Sign", formulas.sign, promoted=ORDERED + COMPLEX),
     *family(
         "Rsub Rsubs",
         lambda a, b, alpha: formulas.subtract(b, a, alpha),
