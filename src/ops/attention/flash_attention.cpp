@@ -6,6 +6,7 @@
 #include "ops/attention/heads.h"
 #include "ops/common/dropout_mask.h"
 #include "ops/common/operator.h"
+#include "ops/common/saved.h"
 #include "ops/common/workbench.h"
 
 using namespace foothill;
@@ -316,6 +317,21 @@ class Problem {
                {bench_.product(weights, block.of_keys(values_)), divisor(sums)});
   }
 
+  // Each row's mean of the weights' gradients, which equals gradient . output. The rounding of a
+  // 16-bit output can exceed their spread, so it is undone by a sum over the weights themselves.
+  View weighted_mean(const View& weight_gradients, const View& weights, const View& gradient,
+                     const View& output) {
+    const View terms = bench_.map(kMul, {gradient, output});
+    View mean = bench_.sum(terms);
+    if (!kFloat16Types.contains(output.dtype)) return mean;
+    const View magnitude = bench_.sum(bench_.map(kAbs, {terms}));
+    const auto bound = [&](double sign) {
+      return bench_.map(kAddScaled, {mean, magnitude}, {sign * saving_error(output.dtype)});
+    };
+    const View recomputed = bench_.sum(bench_.map(kMul, {weight_gradients, weights}));
+    return bench_.map(kClampBetween, {recomputed, bound(-1), bound(1)});
+  }
+
   void differentiate_block(const Block& block, const Backward& backward, const View& key_totals,
                            const View& value_totals) {
     const View queries = block.of_queries(queries_);
@@ -328,7 +344,7 @@ class Problem {
     // The gradients of the weights, and then those of the products.
     const View slopes = bench_.product(gradient, matrices_transposed(block.of_keys(values_)));
     drop(block, slopes);
-    const View mean = bench_.sum(bench_.map(kMul, {gradient, block.of_queries(backward.output)}));
+    const View mean = weighted_mean(slopes, weights, gradient, block.of_queries(backward.output));
     bench_.put(slopes, kScaledDeviation, {slopes, mean, weights}, {settings_.scale});
     drop(block, weights);
 

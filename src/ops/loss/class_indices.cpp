@@ -2,6 +2,7 @@
 #include "aclnnop/aclnn_multilabel_margin_loss.h"
 #include "aclnnop/aclnn_nll_loss.h"
 #include "math/formula_list.h"
+#include "ops/common/saved.h"
 #include "ops/loss/reduction.h"
 
 using namespace foothill;
@@ -55,6 +56,13 @@ View add_total(Plan& plan, const View& terms) {
   return total;
 }
 
+// `scratch` has the labels' shape.
+View add_total_weight(Plan& plan, const Labels& labels, const View& scratch) {
+  plan.add(Map{Formula::kMaskedFill, scratch.dtype, {Scalar::of(0).to(scratch.dtype)}}, scratch,
+           labels.weights, labels.ignored);
+  return add_total(plan, scratch);
+}
+
 void forward(Plan& plan, const Tensor& self, const Tensor& target, const Tensor& weight,
              int64_t reduction_code, int64_t ignore_index, const Tensor& out,
              const Tensor& total_weight_out) {
@@ -73,8 +81,7 @@ void forward(Plan& plan, const Tensor& self, const Tensor& target, const Tensor&
   const View terms = plan.temporary(dtype, scores.shape());
   plan.add(term, terms, scores, labels.weights, labels.ignored);
   const View total = add_total(plan, terms);
-  plan.add(Map{Formula::kMaskedFill, dtype, {zero}}, terms, labels.weights, labels.ignored);
-  const View total_weight = add_total(plan, terms);
+  const View total_weight = add_total_weight(plan, labels, terms);
   if (reduction == LossReduction::kMean) {
     plan.add(Map{Formula::kDiv, DType::kF64}, single_element(out), total, total_weight);
   } else {
@@ -95,8 +102,13 @@ void backward(Plan& plan, const Tensor& grad_output, const Tensor& self, const T
                       ? reshaped_output(grad_output, shape, "target's shape")
                       : single_element(grad_output);
   if (reduction == LossReduction::kMean) {
+    View divisor = single_element(total_weight);
+    if (kFloat16Types.contains(divisor.dtype)) {
+      divisor =
+          unrounded(plan, divisor, add_total_weight(plan, labels, plan.temporary(dtype, shape)));
+    }
     const View share = plan.temporary(dtype, {});
-    plan.add(Map{Formula::kDiv, dtype}, share, gradient, single_element(total_weight));
+    plan.add(Map{Formula::kDiv, dtype}, share, gradient, divisor);
     gradient = share;
   }
   const View updates = plan.temporary(out.dtype, shape);

@@ -3,7 +3,7 @@
 import numpy as np
 
 from harness.expectations import Result
-from harness.values import FORMATS, Exact, Values, make_complex, widen_halves
+from harness.values import FORMATS, HALVES, Exact, Values, make_complex, widen_halves
 from pyacl.dtypes import COMPLEX, FLOAT32, FLOAT64
 
 # No term of a sum goes through more additions than this, all of them in float64.
@@ -18,6 +18,17 @@ def roundoff(dtype):
 def sum_error(count):
     """Relative to the sum of the magnitudes."""
     return min(count, DEEPEST_SUM) * roundoff(FLOAT64)
+
+
+def saving_error(dtype):
+    """How far a saved value may be from the one that it stands for, relative to itself."""
+    return 1.1 * 2.0 ** -FORMATS[dtype].digits
+
+
+def unrounded(saved, exact):
+    """`exact` where a 16-bit `saved` is its rounding, and elsewhere `saved`."""
+    is_rounding = (saved.dtype in HALVES) & (Values.of(saved.dtype, exact).array == saved.array)
+    return np.where(is_rounding, exact, saved.array.astype(np.float64))
 
 
 def precise(values):

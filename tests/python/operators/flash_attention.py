@@ -10,6 +10,7 @@ import torch
 from harness.case import typed_names
 from harness.expectations import Result
 from harness.values import FORMATS, Values
+from operators.bounds import saving_error
 from operators.layers import blank, close_results, layer_operator, numbers, wide
 from pyacl.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, UINT8
 
@@ -143,9 +144,14 @@ def _backward(arguments):
     gradient, output = (_as_bnsd(layout, arguments[name], heads) for name in ("dy", "attentionIn"))
     peaks, sums = (wide(arguments[name])[..., :1] for name in _STATISTICS[2:])
     weights = (scores - peaks).exp() / sums
+    own = (weights * factors) @ value * gradient
+    mean = (gradient * output).sum(3, keepdim=True)
+    if (dtype := arguments["attentionIn"].dtype) != FLOAT32:
+        # The recomputed output counts, as far as the given one may be its rounding.
+        error = saving_error(dtype) * (gradient * output).abs().sum(3, keepdim=True)
+        mean = own.detach().sum(3, keepdim=True).clamp(mean - error, mean + error)
     # The statistics are given, so the second term stands for what would flow through them.
-    loss = ((weights * factors) @ value * gradient).sum()
-    loss = loss - (weights * (gradient * output).sum(3, keepdim=True)).sum()
+    loss = own.sum() - (weights * mean).sum()
     gradients = (_laid_out(layout, each) for each in torch.autograd.grad(loss, inputs))
     exact = dict(zip(("dqOut", "dkOut", "dvOut"), gradients, strict=True))
     return close_results(arguments, "query", max(scores.shape[2:]), **exact)

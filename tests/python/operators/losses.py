@@ -12,8 +12,19 @@ from harness.case import is_optional, typed_names
 from harness.entry import BadCall, Operator
 from harness.expectations import Fault, Result
 from harness.values import Values, finite_range, zeros
-from operators.bounds import near, roundoff, sum_error
-from pyacl.dtypes import BOOL, FLOAT32, FLOAT64, FLOATS, INT32, INT64, SIGNED, UINT8
+from operators.bounds import near, roundoff, sum_error, unrounded
+from pyacl.dtypes import (
+    BFLOAT16,
+    BOOL,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    FLOATS,
+    INT32,
+    INT64,
+    SIGNED,
+    UINT8,
+)
 
 NONE, MEAN, SUM = range(3)
 # A term's roundings, and those of the reference.
@@ -101,13 +112,13 @@ def _nll(arguments):
         x.requires_grad_(), labels, _double(weight), ignore_index=ignore_index, reduction="none"
     )
     dtype, relative = arguments["out"].dtype, 4 * _unit(arguments)
+    total = np.where(counted, weight.array[classes.array], 0).sum(dtype=np.float64)
     if "gradOutput" in arguments:
-        divisor = float(arguments["totalWeight"].item()) if reduction == MEAN else 1
+        divisor = unrounded(arguments["totalWeight"], total).item() if reduction == MEAN else 1
         terms.backward((_double(arguments["gradOutput"]) / divisor).expand(terms.shape))
         return near(dtype, x.grad.numpy(), relative * x.grad.abs().numpy())
 
     terms, relative = terms.detach().numpy(), relative + 4 * sum_error(target.array.size)
-    total = np.where(counted, weight.array[classes.array], 0).sum(dtype=np.float64)
     loss, error = terms, relative * np.abs(terms)
     if reduction != NONE:
         divisor = total if reduction == MEAN else 1
@@ -118,6 +129,24 @@ def _nll(arguments):
         "out": near(dtype, loss, error),
         "totalWeightOut": near(arguments["totalWeightOut"].dtype, total, relative * total),
     }
+
+
+def _totals_beyond_16_bits(rank, backward):
+    """A total that overflows float16, and one that bfloat16 rounds."""
+    for dtype, count in ((FLOAT16, 70_000), (BFLOAT16, 257)):
+        shape = (count, 2, *(1,) * (rank - 2))
+        total = Values.of(dtype, count)
+        yield {
+            "gradOutput": Values.of(dtype, 1024),
+            "self": Values.of(dtype, np.full(shape, -1)),
+            "target": zeros(INT64, count, *shape[2:]),
+            "weight": Values.of(dtype, [1, 2]),
+            "reduction": MEAN,
+            "ignoreIndex": -100,
+            "totalWeight": total,
+            "out": zeros(FLOAT32, *(shape if backward else ())),
+            "totalWeightOut": total,
+        }
 
 
 def _bad_nlls(shape, backward):
@@ -412,6 +441,7 @@ ENTRIES = [
             partial(_generate_nll, len(shape)),
             _nll,
             _bad_nlls(shape, bool(suffix)),
+            hard_calls=partial(_totals_beyond_16_bits, len(shape), bool(suffix)),
             indices="target",
         )
         for name, shape in (("NLLLoss", (2, 3)), ("NLLLoss2d", (2, 3, 4, 5)))
