@@ -37,7 +37,8 @@
   X(Gaussian) X(KeepIfBit) X(RaceScore) X(SearchStep)
 
 #define FOOTHILL_LAYER_FORMULAS(X) \
-  X(WeightedSum) X(Affine) X(ScaledDeviation) X(LogSoftmaxGradient) X(AttentionWeight)
+  X(WeightedSum) X(Affine) X(ScaledDeviation) X(CentredAffine) X(CentredProduct) \
+  X(MeanResidual) X(NormGradient) X(LogSoftmaxGradient) X(AttentionWeight)
 
 #define FOOTHILL_LOSS_FORMULAS(X) \
   X(NllTerm) X(SquaredError) X(SquaredErrorGradient) X(SmoothL1) X(SmoothL1Gradient) X(SoftMargin) \

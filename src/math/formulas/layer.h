@@ -39,6 +39,43 @@ struct ScaledDeviation : Signature<kFloatLanes, 3, 1> {
   }
 };
 
+// (x - centre) * factor. The difference of the halves cannot overflow.
+template <class V>
+FOOTHILL_PORTABLE V scaled_difference(V x, V centre, V factor) {
+  return (x * V(0.5) - centre * V(0.5)) * factor * V(2);
+}
+
+// Subtracts first, so that a centre far from 0 costs no accuracy.
+struct CentredAffine : Signature<kFloatLanes, 4> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V centre, V slope, V offset) {
+    return scaled_difference(x, centre, slope) + offset;
+  }
+};
+
+struct CentredProduct : Signature<kFloatLanes, 4> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V centre, V slope, V factor) {
+    return scaled_difference(x, centre, slope) * factor;
+  }
+};
+
+// What `saved` lacks of the mean `rounded + residual`, or 0 if that is more than a rounding.
+struct MeanResidual : Signature<kFloatLanes, 3, 1> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V rounded, V residual, V saved, V roundoff) {
+    const V error = rounded - saved + residual;
+    return select(abs(error) < abs(saved) * roundoff, error, V(0));
+  }
+};
+
+struct NormGradient : Signature<kFloatLanes, 4> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V gradient, V weight, V through_statistics, V rstd) {
+    return (gradient * weight - through_statistics) * rstd;
+  }
+};
+
 struct LogSoftmaxGradient : Signature<kFloatLanes, 3> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V gradient, V output, V sum_of_gradients) {

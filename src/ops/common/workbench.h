@@ -30,6 +30,8 @@ class Workbench {
   View fresh_like(const View& model);
   View fresh_of(const Dims& shape, double value);
   View copy_of(const View& source);
+  // `source` in this dtype; a copy if it has another.
+  View converted(const View& source) { return source.dtype == dtype_ ? source : copy_of(source); }
 
   // `source` in another shape; a copy if strides cannot express that.
   View read_as(const View& source, const Dims& shape);

@@ -3,6 +3,7 @@
 #include "aclnnop/aclnn_batch_norm_backward.h"
 #include "aclnnop/aclnn_sync_batch_norm.h"
 #include "ops/common/operator.h"
+#include "ops/common/saved.h"
 #include "ops/normalization/norms.h"
 
 using namespace foothill;
@@ -18,13 +19,14 @@ class Channels {
  public:
   Channels(Plan& plan, const Tensor& input)
       : bench(plan, computed(checked(input).dtype)),
+        wide(plan, DType::kF64),
         input_(input),
         shape_{input.shape()[0], input.shape()[1], input.layout.dimensions(2, input.rank()).count(),
                1, 1} {}
 
   int64_t count() const { return shape_[1]; }
   double elements_in_each() const { return static_cast<double>(shape_[0] * shape_[2]); }
-  View fresh() { return bench.fresh({count(), 1, 1}); }
+  Dims shape_of_each() const { return {count(), 1, 1}; }
 
   View whole(const Tensor& tensor) {
     require_floats_like(tensor, input_);
@@ -41,7 +43,7 @@ class Channels {
   }
 
   View each(const MaybeTensor& tensor, double otherwise) {
-    return tensor ? each(*tensor) : bench.fresh_of({count(), 1, 1}, otherwise);
+    return tensor ? each(*tensor) : bench.fresh_of(shape_of_each(), otherwise);
   }
 
   View each_needed(const MaybeTensor& tensor, const char* name, bool training) const {
@@ -50,10 +52,19 @@ class Channels {
   }
 
   View rstd_of(const View& variance, double epsilon) {
-    return bench.map(kRsqrt, {bench.map(kAdd, {variance, bench.constant(epsilon)})});
+    return wide.map(kRsqrt, {wide.map(kAdd, {variance, wide.constant(epsilon)})});
+  }
+
+  // The devices' counts of elements in a channel. This device's own stands for those that are a
+  // 16-bit rounding of it, since devices usually have equal batches.
+  View exact_counts(const Tensor& counts) const {
+    require_dtype(counts, kFloats | kIndexTypes);
+    if (!kFloat16Types.contains(counts.dtype)) return counts;
+    return unrounded(wide.plan(), counts, wide.constant(elements_in_each()));
   }
 
   Workbench bench;
+  Workbench wide;  // For statistics: the variance of f32 numbers may be beyond f32.
 
  private:
   static const Tensor& checked(Tensor&& input) = delete;
@@ -72,36 +83,39 @@ struct Moments {
   View variance;
 };
 
-// Hands each range of channels on, less its mean, while that is in cache.
+// Hands each range of channels on while it is in cache, as half of each element's distance from
+// the mean. The whole distance might overflow.
 Moments measure(Channels& channels, const View& source,
-                FunctionRef<void(Range, const View& centred, const View& variance)> then) {
+                FunctionRef<void(Range, const View& half_centred, const View& variance)> then) {
   Workbench& bench = channels.bench;
-  Moments all{channels.fresh(), channels.fresh()};
+  Workbench& wide = channels.wide;
+  Moments all{bench.fresh(channels.shape_of_each()), wide.fresh(channels.shape_of_each())};
   const bool interleaves = source.layout.strides[2] == 1;
   const int64_t length = interleaves ? channels.count() : piece_length(source.shape(), 2);
   bench.for_each_piece(channels.count(), length, [&](Range range) {
-    const auto reduced = [&](Reduce::Kind kind, const View& terms) {
-      return bench.read_as(bench.reduce(kind, with_dim_moved(terms, 2, 0), 4),
-                           {range.size(), 1, 1});
-    };
     const View x = part_of(source, 2, range);
-    const View mean = part_of(all.mean, 0, range);
+    const SplitMean mean = split_mean(bench, x);
+    bench.put(part_of(all.mean, 0, range), mean.rounded);
+    const View offset = bench.map(kMul, {mean.residual, bench.constant(-0.5)});
+    const View half_centred =
+        bench.map(kCentredAffine, {x, mean.rounded, bench.constant(0.5), offset});
+    const View norm = reduce_samples(bench, Reduce::Kind::kNorm, half_centred);
     const View variance = part_of(all.variance, 0, range);
-    bench.put(mean, reduced(Reduce::Kind::kMean, x));
-    const View centred = bench.map(kSub, {x, mean});
-    const View norm = reduced(Reduce::Kind::kNorm, centred);
-    bench.put(variance, kScaledDeviation, {norm, bench.constant(0), norm},
-              {1 / channels.elements_in_each()});
-    then(range, centred, variance);
+    wide.put(variance, kMulScaled, {norm, norm}, {4 / channels.elements_in_each()});
+    then(range, half_centred, variance);
   });
   return all;
+}
+
+Moments measure(Channels& channels, const View& source) {
+  return measure(channels, source, [](Range, const View&, const View&) {});
 }
 
 void update_running(Channels& channels, const MaybeTensor& running, const View& value,
                     double momentum, double factor = 1) {
   if (!running) return;
   const View old = channels.each(*running);
-  channels.bench.put(old, kWeightedSum, {old, value}, {1 - momentum, momentum * factor});
+  channels.wide.put(old, kWeightedSum, {old, value}, {1 - momentum, momentum * factor});
 }
 
 void apply_statistics(Channels& channels, const Tensor& input, const MaybeTensor& weight,
@@ -110,9 +124,12 @@ void apply_statistics(Channels& channels, const Tensor& input, const MaybeTensor
   require_floats_like(out, input);
   Workbench& bench = channels.bench;
   const View slope = bench.map(kMul, {rstd, channels.each(weight, 1)});
-  const View offset = bench.map(kAffine, {bench.map(kNeg, {mean}), slope, channels.each(bias, 0)});
+  const View offset = bench.converted(channels.each(bias, 0));
+  const View centre = bench.converted(mean);
   const View source = channels.whole(input);
-  channels.write_whole(out, [&](const View& y) { bench.put(y, kAffine, {source, slope, offset}); });
+  channels.write_whole(out, [&](const View& y) {
+    bench.put(y, kCentredAffine, {source, centre, slope, offset});
+  });
 }
 
 void batch_norm(Plan& plan, const Tensor& input, const MaybeTensor& weight, const MaybeTensor& bias,
@@ -133,14 +150,15 @@ void batch_norm(Plan& plan, const Tensor& input, const MaybeTensor& weight, cons
   Workbench& bench = channels.bench;
   const View source = channels.whole(input);
   const View weights = channels.each(weight, 1);
-  const View biases = channels.each(bias, 0);
+  const View biases = bench.converted(channels.each(bias, 0));
   Moments moments;
   channels.write_whole(out, [&](const View& y) {
     moments =
-        measure(channels, source, [&](Range range, const View& centred, const View& variance) {
-          const View slope =
-              bench.map(kMul, {channels.rstd_of(variance, epsilon), part_of(weights, 0, range)});
-          bench.put(part_of(y, 2, range), kAffine, {centred, slope, part_of(biases, 0, range)});
+        measure(channels, source, [&](Range range, const View& half_centred, const View& variance) {
+          const View slope = bench.map(
+              kMulScaled, {channels.rstd_of(variance, epsilon), part_of(weights, 0, range)}, {2});
+          bench.put(part_of(y, 2, range), kAffine,
+                    {half_centred, slope, part_of(biases, 0, range)});
         });
   });
   if (const double count = channels.elements_in_each(); count > 0) {
@@ -167,6 +185,11 @@ void batch_norm_backward(Plan& plan, const Tensor& gradient, const Tensor& input
   if (training) {
     norm.mean = channels.each_needed(saved_mean, "saveMeanOptional", training);
     norm.rstd = channels.each_needed(saved_rstd, "saveInvstdOptional", training);
+    norm.saved_mean_dtype = norm.mean.dtype;
+    if (kFloat16Types.contains(norm.rstd.dtype)) {
+      const View variance = measure(channels, norm.source).variance;
+      norm.rstd = unrounded(plan, norm.rstd, channels.rstd_of(variance, epsilon));
+    }
   } else {
     norm.mean = channels.each_needed(running_mean, "runningMeanOptional", training);
     norm.rstd = channels.rstd_of(
@@ -185,8 +208,7 @@ void statistics(Plan& plan, const Tensor& input, double epsilon, const Tensor& m
                 const Tensor& rstd) {
   Channels channels(plan, input);
   require_epsilon(epsilon, "eps");
-  const Moments moments =
-      measure(channels, channels.whole(input), [](Range, const View&, const View&) {});
+  const Moments moments = measure(channels, channels.whole(input));
   channels.bench.put(channels.each(mean), moments.mean);
   channels.bench.put(channels.each(rstd), channels.rstd_of(moments.variance, epsilon));
 }
@@ -203,17 +225,17 @@ void gather_statistics(Plan& plan, const Tensor& input, const Tensor& means, con
                        const Tensor& mean_out, const Tensor& rstd_out) {
   Channels channels(plan, input);
   require_epsilon(epsilon, "eps");
-  require_dtype(counts, kFloats | kIndexTypes);
+  const View sizes = channels.exact_counts(counts);
   require_rank(counts, 1);
   require_floats(means, {counts.count(), channels.count()}, "a row of channels for each count");
   require_floats_like(rstds, means);
-  Workbench& bench = channels.bench;
+  Workbench& bench = channels.wide;
   const auto parts = [](const View& view) { return unsqueezed(transposed(view, 0, 1), 1); };
-  const View total = bench.sum(counts);
-  const View shares = bench.map(kDiv, {counts, total});
+  const View total = bench.sum(sizes);
+  const View shares = bench.map(kDiv, {sizes, total});
   // The statistics of a part without elements may be anything.
   const auto average = [&](const View& terms) {
-    return bench.sum(bench.map(kWhere, {counts, bench.map(kMul, {terms, shares}), counts}));
+    return bench.sum(bench.map(kWhere, {sizes, bench.map(kMul, {terms, shares}), sizes}));
   };
   const View mean = average(parts(means));
   const View deviations = bench.map(kReciprocal, {parts(rstds)});
@@ -235,11 +257,12 @@ void reduce_backward(Plan& plan, const Tensor& gradient, const Tensor& input, co
   Workbench& bench = channels.bench;
   if (weight) require_floats(*weight, {channels.count()}, kPerChannel);
   const View ones = channels.each({}, 1);
-  const View sum = channels.fresh();
-  const View centred_sum = channels.fresh();
-  add_norm_gradients(
-      bench, {channels.whole(input), channels.whole(gradient), channels.each(mean), ones, ones},
-      {{}, centred_sum, sum});
+  const View sum = bench.fresh(channels.shape_of_each());
+  const View centred_sum = bench.fresh(channels.shape_of_each());
+  add_norm_gradients(bench,
+                     {channels.whole(input), channels.whole(gradient), channels.each(mean), ones,
+                      ones, Norm::Measures::kNone},
+                     {{}, centred_sum, sum});
   const auto give = [&](bool wanted, const char* flag, const MaybeTensor& out, const View& value) {
     if (!wanted) return;
     if (!out) refuse("{} is true, but an output that it asks for is null; pass one", flag);
@@ -256,18 +279,21 @@ void finish_backward(Plan& plan, const Tensor& gradient, const Tensor& input, co
                      const Tensor& rstd, const MaybeTensor& weight, const Tensor& sum,
                      const Tensor& centred_sum, const Tensor& counts, const Tensor& out) {
   Channels channels(plan, input);
-  require_dtype(counts, kFloats | kIndexTypes);
+  const View sizes = channels.exact_counts(counts);
   require_floats_like(out, input);
   Workbench& bench = channels.bench;
-  const Norm norm{channels.whole(input), channels.whole(gradient), channels.each(mean),
-                  channels.each(rstd), channels.each(weight, 1)};
-  const View total = bench.sum(bench.read_as(counts, {counts.count()}));
-  const View share = bench.map(kDiv, {norm.weight, total});
-  const View average = bench.map(kMul, {channels.each(sum), share});
-  const View centred_average = bench.map(kMul, {channels.each(centred_sum), share});
-  channels.write_whole(out, [&](const View& view) {
-    add_source_gradient(bench, norm, average, centred_average, 1, view);
-  });
+  Workbench& wide = channels.wide;
+  const Norm norm{channels.whole(input), channels.whole(gradient),
+                  bench.converted(channels.each(mean)), bench.converted(channels.each(rstd)),
+                  bench.converted(channels.each(weight, 1))};
+  const View total = wide.sum(wide.read_as(sizes, {counts.count()}));
+  const View share = wide.map(kDiv, {norm.weight, total});
+  const View offset = bench.converted(wide.map(kMul, {channels.each(sum), share}));
+  const View covariance = wide.map(kMul, {channels.each(centred_sum), share});
+  const View slope =
+      bench.converted(wide.map(kMul, {wide.map(kMul, {covariance, norm.rstd}), norm.rstd}));
+  channels.write_whole(
+      out, [&](const View& view) { add_source_gradient(bench, norm, slope, offset, view); });
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "aclnnop/aclnn_softmax_backward.h"
 #include "ops/common/along.h"
 #include "ops/common/operator.h"
+#include "ops/common/saved.h"
 #include "ops/normalization/norms.h"
 
 using namespace foothill;
@@ -22,13 +23,29 @@ View sum_for_each_weight(Workbench& bench, const View& terms) {
   return sums;
 }
 
+// What rounding took from the saved mean, in deviations. Another mean than the source's own is used
+// as it is given.
+View mean_residual(Workbench& bench, const Norm& norm) {
+  const double error = std::max(saving_error(norm.saved_mean_dtype), saving_error(bench.dtype()));
+  const SplitMean own = split_mean(bench, norm.source);
+  const View residual = bench.map(kMeanResidual, {own.rounded, own.residual, norm.mean}, {error});
+  return bench.map(kMul, {residual, norm.rstd});
+}
+
 // Adds to the weight's and the bias's gradients, which are temporaries of the weight's shape.
 void add_piece(Workbench& bench, const Norm& norm, const NormGradients& out) {
+  const bool centres = norm.measures == Norm::Measures::kBoth;
+  const View residual = centres ? mean_residual(bench, norm) : bench.constant(0);
   const View sums = sum_for_each_weight(bench, norm.gradient);
-  const View centred_sums = sum_for_each_weight(
-      bench, bench.map(kScaledDeviation, {norm.source, norm.mean, norm.gradient}, {1}));
+  // Of the gradient times the normalised source, which is too large by `residual`.
+  const View products = sum_for_each_weight(
+      bench, bench.map(kCentredProduct, {norm.source, norm.mean, norm.rstd, norm.gradient}));
+  const auto sum_samples = [&](const View& factors, const View& terms) {
+    return bench.product(matrices_transposed(factors), terms);
+  };
   if (out.weight) {
-    const View more = bench.product(matrices_transposed(norm.rstd), centred_sums);
+    View more = sum_samples(bench.fresh_of(norm.rstd.shape(), 1), products);
+    if (centres) more = bench.map(kSub, {more, sum_samples(residual, sums)});
     bench.put(*out.weight, kAdd, {*out.weight, more});
   }
   if (out.bias) {
@@ -39,12 +56,20 @@ void add_piece(Workbench& bench, const Norm& norm, const NormGradients& out) {
   if (norm.measures == Norm::Measures::kNone) {
     return bench.put(*out.source, kMul, {norm.gradient, bench.map(kMul, {norm.rstd, norm.weight})});
   }
-  const View weights = matrices_transposed(norm.weight);
-  const View sum =
-      norm.measures == Norm::Measures::kBoth ? bench.product(sums, weights) : bench.constant(0);
   const int64_t sample_size = norm.source.count() / norm.rstd.count();
-  add_source_gradient(bench, norm, sum, bench.product(centred_sums, weights),
-                      1 / static_cast<double>(sample_size), *out.source);
+  const auto average = [&](const View& terms) {
+    return bench.map(kDiv, {bench.product(terms, matrices_transposed(norm.weight)),
+                            bench.constant(static_cast<double>(sample_size))});
+  };
+  View projection = average(products);
+  View offset = bench.constant(0);
+  if (centres) {
+    const View mean_gradient = average(sums);
+    const View excess = bench.map(kNeg, {residual});
+    projection = bench.map(kAffine, {mean_gradient, excess, projection});
+    offset = bench.map(kAffine, {projection, excess, mean_gradient});
+  }
+  add_source_gradient(bench, norm, bench.map(kMul, {projection, norm.rstd}), offset, *out.source);
 }
 
 }  // namespace
@@ -69,24 +94,21 @@ NormGradients wanted_gradients(const Dims& mask, const std::array<MaybeTensor, 3
   return {wanted[0], wanted[1], wanted[2]};
 }
 
-void add_source_gradient(Workbench& bench, const Norm& norm, const View& sum,
-                         const View& centred_sum, double factor, const View& out) {
-  const View slope = bench.map(kScaledDeviation,
-                               {bench.map(kMul, {centred_sum, norm.rstd}), bench.constant(0),
-                                bench.map(kMul, {norm.rstd, norm.rstd})},
-                               {-factor});
-  const View offset = bench.map(
-      kWeightedSum, {bench.map(kMul, {norm.rstd, sum}), bench.map(kMul, {slope, norm.mean})},
-      {-factor, -1});
-  const View through_statistics = bench.map(kAffine, {norm.source, slope, offset});
-  bench.put(out, kAffine,
-            {norm.gradient, bench.map(kMul, {norm.rstd, norm.weight}), through_statistics});
+void add_source_gradient(Workbench& bench, const Norm& norm, const View& slope, const View& offset,
+                         const View& out) {
+  const View through_statistics =
+      bench.map(kCentredAffine, {norm.source, norm.mean, slope, offset});
+  bench.put(out, kNormGradient, {norm.gradient, norm.weight, through_statistics, norm.rstd});
 }
 
 void add_norm_gradients(Workbench& bench, const Norm& norm, const NormGradients& out) {
   NormGradients totals{out.source, {}, {}};
   if (out.weight) totals.weight = bench.fresh_of(norm.weight.shape(), 0);
   if (out.bias) totals.bias = bench.fresh_of(norm.weight.shape(), 0);
+
+  const View mean = bench.converted(norm.mean);
+  const View rstd = bench.converted(norm.rstd);
+  const View weight = bench.converted(norm.weight);
 
   // A piece has some of the samples or, if there is one, some of the groups.
   const Dims& shape = norm.source.shape();
@@ -102,8 +124,8 @@ void add_norm_gradients(Workbench& bench, const Norm& norm, const NormGradients&
       return view ? std::optional(part(*view)) : std::nullopt;
     };
     add_piece(bench,
-              {part(norm.source), part(norm.gradient), part(norm.mean), part(norm.rstd),
-               part(norm.weight), norm.measures},
+              {part(norm.source), part(norm.gradient), part(mean), part(rstd), part(weight),
+               norm.measures, norm.saved_mean_dtype},
               {part_if(totals.source), part_if(totals.weight), part_if(totals.bias)});
   });
   for (const auto member : {&NormGradients::weight, &NormGradients::bias}) {
@@ -171,7 +193,8 @@ struct Samples {
                     mean ? statistic(bench, *mean) : bench.fresh_of({groups, samples, 1}, 0),
                     statistic(bench, rstd),
                     weight ? bench.read_as(*weight, weight_shape) : bench.fresh_of(weight_shape, 1),
-                    mean ? Norm::Measures::kBoth : Norm::Measures::kRstd};
+                    mean ? Norm::Measures::kBoth : Norm::Measures::kRstd,
+                    mean ? mean->dtype : bench.dtype()};
     if (!out.source) return add_norm_gradients(bench, norm, out);
     bench.write_as(*out.source, shape, [&](const View& view) {
       add_norm_gradients(bench, norm, {arranged(view), out.weight, out.bias});

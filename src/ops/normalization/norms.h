@@ -35,7 +35,18 @@ struct Norm {
   // Which statistics are those of the source, and so pass gradients on.
   enum class Measures : uint8_t { kNone, kRstd, kBoth };
   Measures measures = Measures::kBoth;
+  DType saved_mean_dtype = DType::kF64;  // What the forward operator rounded the mean to.
 };
+
+// A mean in two parts, since the deviation may be far smaller than its last place.
+struct SplitMean {
+  View rounded;
+  View residual;
+};
+
+// Reduces a source [A, B, G, N, K] to an f64 temporary [G, N, 1].
+View reduce_samples(Workbench& bench, Reduce::Kind kind, const View& source);
+SplitMean split_mean(Workbench& bench, const View& source);
 
 // Those that are wanted. The source's has its arrangement, and the others any shape.
 struct NormGradients {
@@ -50,9 +61,9 @@ NormGradients wanted_gradients(const Dims& mask, const std::array<MaybeTensor, 3
 
 void add_norm_gradients(Workbench& bench, const Norm& norm, const NormGradients& out);
 
-// The source's gradient, from each sample's sums of gradient * weight and of that * (source -
-// mean), and the factor that makes them averages.
-void add_source_gradient(Workbench& bench, const Norm& norm, const View& sum,
-                         const View& centred_sum, double factor, const View& out);
+// out = rstd * (gradient * weight - (slope * (source - mean) + offset)). The last term is what
+// reaches the source through a sample's statistics.
+void add_source_gradient(Workbench& bench, const Norm& norm, const View& slope, const View& offset,
+                         const View& out);
 
 }  // namespace foothill::ops

@@ -2,14 +2,17 @@
 
 import math
 from functools import partial
+from random import Random
 
 import torch
 
 from harness.case import is_pure_output, typed_names
+from harness.draw import Draw
 from harness.values import Values
+from operators.bounds import unrounded
 from operators.layers import blank, close_results, layer_operator, numbers, wide
-from operators.norm_gradients import BAD_MASKS, GRADIENTS
-from pyacl.dtypes import FLOATS, INT32, INT64
+from operators.norm_gradients import BAD_MASKS, GRADIENTS, centred, far_from_zero
+from pyacl.dtypes import FLOAT16, FLOAT32, FLOATS, INT32, INT64
 
 _WHOLE = ("input", "gradOutput", "out", "gradInputOutOptional")
 _RUNNING = ("runningMeanRefOptional", "runningVarRefOptional")
@@ -87,15 +90,22 @@ class _Channels:
             return torch.full((self.shape[1], 1), float(otherwise), dtype=torch.float64)
         return wide(self.arguments[name]).reshape(self.shape if name in _WHOLE else (-1, 1))
 
+    def deviations(self):
+        """The second pass takes off what the first mean lost to rounding."""
+        rough = self("input") - _total(self("input")) / self.count
+        return rough - _total(rough) / self.count
+
     def moments(self):
-        mean = _total(self("input")) / self.count
-        return mean, _total((self("input") - mean) ** 2) / self.count
+        return _total(self("input")) / self.count, _total(self.deviations() ** 2) / self.count
+
+    def counts(self):
+        return torch.from_numpy(unrounded(self.arguments["counts"], float(self.count)))
 
     def rstd(self, variance):
         return (variance + self.arguments["eps"]).rsqrt()
 
-    def normalised(self, mean, rstd):
-        return (self("input") - mean) * rstd * self("weightOptional", 1) + self("biasOptional")
+    def normalised(self, deviations, rstd):
+        return deviations * rstd * self("weightOptional", 1) + self("biasOptional")
 
     def running(self, mean, variance, count):
         new = (mean, variance * count / (count - 1))
@@ -122,12 +132,13 @@ def _total(whole):
 def _forward(c):
     if not c.arguments["training"]:
         running = {name: c(name) for name in _RUNNING}
-        out = c.normalised(c(_RUNNING[0]), c.rstd(c(_RUNNING[1])))
+        out = c.normalised(c("input") - c(_RUNNING[0]), c.rstd(c(_RUNNING[1])))
         return c.results(out=out, saveMeanOut=torch.ones(0), saveInvstdOut=torch.ones(0), **running)
     mean, variance = c.moments()
     rstd = c.rstd(variance)
     running = c.running(mean, variance, c.count)
-    return c.results(out=c.normalised(mean, rstd), saveMeanOut=mean, saveInvstdOut=rstd, **running)
+    out = c.normalised(c.deviations(), rstd)
+    return c.results(out=out, saveMeanOut=mean, saveInvstdOut=rstd, **running)
 
 
 def _backward(c):
@@ -135,12 +146,22 @@ def _backward(c):
         nothing = _total(c("input"))
         gradients = (c("input"), nothing, nothing)
     else:
-        names = ("runningMean", "runningVar", "saveMean", "saveInvstd")
+        x, rstd = c("input"), c("saveInvstdOptional").flatten()
+        if c.arguments["training"]:
+            x = centred(x.transpose(0, 1), c.arguments["saveMeanOptional"]).transpose(0, 1)
+            own = c.rstd(c.moments()[1]).flatten().numpy()
+            rstd = torch.from_numpy(unrounded(c.arguments["saveInvstdOptional"], own))
+        else:
+            x = x - c("runningMeanOptional")
+        no_mean = torch.zeros_like(rstd)
         gradients = torch.ops.aten.native_batch_norm_backward(
             c("gradOutput").contiguous(),
-            c("input").contiguous(),
+            x.contiguous(),
             c("weightOptional", 1).flatten(),
-            *(c(f"{name}Optional").flatten() for name in names),
+            no_mean,
+            c("runningVarOptional").flatten(),
+            no_mean,
+            rstd,
             c.arguments["training"],
             c.arguments["eps"],
             [True] * 3,
@@ -154,7 +175,7 @@ def _statistics(c):
 
 
 def _gather(c):
-    means, rstds, counts = (wide(c.arguments[name]) for name in ("mean", "invstd", "counts"))
+    means, rstds, counts = wide(c.arguments["mean"]), wide(c.arguments["invstd"]), c.counts()
     shares = counts / counts.sum()
     mean = shares @ means
     variance = (shares @ (rstds**-2 - c.arguments["eps"] + (means - mean) ** 2))[:, None]
@@ -163,20 +184,69 @@ def _gather(c):
 
 
 def _normalise(c):
-    return c.results(out=c.normalised(c("mean"), c("invstd")))
+    return c.results(out=c.normalised(c("input") - c("mean"), c("invstd")))
 
 
 def _reduce(c):
-    total, centred = c.sums(c("mean"))
+    total, products = c.sums(c("mean"))
     exact = zip(
-        (*_SUMS, *GRADIENTS[1:]), (total, centred, centred * c("invstd"), total), strict=True
+        (*_SUMS, *GRADIENTS[1:]), (total, products, products * c("invstd"), total), strict=True
     )
     return c.results(c.count, **dict(exact))
 
 
 def _finish(c):
-    sums, count = (c("sumDy"), c("sumDyXmu")), c("counts").sum()
+    sums, count = (c("sumDy"), c("sumDyXmu")), c.counts().sum()
     return c.results(out=c.input_gradient(c("mean"), c("invstd"), sums, count))
+
+
+def _far_calls(operator, **more):
+    def generate(draw, dtype):
+        return _generate(operator, draw, dict.fromkeys(typed_names(operator), dtype)) | more
+
+    return far_from_zero(generate)
+
+
+def _with_own_statistics(call, mean, rstd):
+    c = _Channels(call)
+    first = c("input")[0, :, :1]
+    own = {mean: first + _total(c("input") - first) / c.count, rstd: c.rstd(c.moments()[1])}
+    return call | {n: Values.of(call[n].dtype, each.flatten().numpy()) for n, each in own.items()}
+
+
+def _hard_forwards():
+    for training in (True, False):
+        for call in _far_calls("BatchNorm", training=training):
+            if not training:
+                call = _with_own_statistics(call, *_RUNNING) | {
+                    name: blank(FLOAT32, (0,)) for name in ("saveMeanOut", "saveInvstdOut")
+                }
+            yield call
+
+
+def _hard_backwards():
+    for call in _far_calls("BatchNormBackward", training=True, outputMask=(True,) * 3):
+        saved = _with_own_statistics(call, "saveMeanOptional", "saveInvstdOptional")
+        yield saved
+        if call["input"].dtype == FLOAT16:
+            # These outputs would show the rounding of the saved rstd.
+            yield saved | {name: blank(FLOAT32, call[name].shape) for name in GRADIENTS}
+
+
+def _far_stages(operator, **more):
+    return (_with_own_statistics(call, "mean", "invstd") for call in _far_calls(operator, **more))
+
+
+def _overflowed_counts(operator, generate):
+    count = 70_000
+    draw = Draw(Random(0), lambda *_, **__: (count, 2))
+    call = generate(draw, dict.fromkeys(typed_names(operator), FLOAT32))
+    yield call | {"counts": Values.of(FLOAT16, [count] * call["counts"].shape[0])}
+
+
+def _hard_finishes():
+    yield from _far_stages("BatchNormElemtBackward", counts=Values.of(INT32, [15, 15]))
+    yield from _overflowed_counts("BatchNormElemtBackward", _generate_finish)
 
 
 def _accepts(types):
@@ -186,13 +256,14 @@ def _accepts(types):
     )
 
 
-def _entry(name, generate, reference, **bad):
+def _entry(name, generate, reference, hard_calls=tuple, **bad):
     return layer_operator(
         name,
         generate or partial(_generate, name),
         lambda arguments: reference(_Channels(arguments)),
         bad | {"input": [(45,)]},
         accepts=_accepts,
+        hard_calls=hard_calls,
     )
 
 
@@ -203,14 +274,38 @@ ENTRIES = [
         "BatchNorm",
         _generate_forward,
         _forward,
+        _hard_forwards,
         eps=[-1.0],
         weightOptional=_SHORT,
         runningVarRefOptional=_SHORT,
     ),
-    _entry("BatchNormBackward", _generate_backward, _backward, gradOutput=_SHORT, **BAD_MASKS),
-    _entry("BatchNormStats", None, _statistics, eps=[math.nan]),
-    _entry("BatchNormGatherStatsWithCounts", _generate_gather, _gather, mean=_SHORT, counts=[()]),
-    _entry("BatchNormElemt", None, _normalise, mean=_SHORT, biasOptional=_SHORT),
+    _entry(
+        "BatchNormBackward",
+        _generate_backward,
+        _backward,
+        _hard_backwards,
+        gradOutput=_SHORT,
+        **BAD_MASKS,
+    ),
+    _entry(
+        "BatchNormStats", None, _statistics, partial(_far_calls, "BatchNormStats"), eps=[math.nan]
+    ),
+    _entry(
+        "BatchNormGatherStatsWithCounts",
+        _generate_gather,
+        _gather,
+        partial(_overflowed_counts, "BatchNormGatherStatsWithCounts", _generate_gather),
+        mean=_SHORT,
+        counts=[()],
+    ),
+    _entry(
+        "BatchNormElemt",
+        None,
+        _normalise,
+        partial(_far_stages, "BatchNormElemt"),
+        mean=_SHORT,
+        biasOptional=_SHORT,
+    ),
     _entry("BatchNormReduceBackward", _generate_reduce, _reduce, invstd=_SHORT),
-    _entry("BatchNormElemtBackward", _generate_finish, _finish, sumDy=_SHORT),
+    _entry("BatchNormElemtBackward", _generate_finish, _finish, _hard_finishes, sumDy=_SHORT),
 ]

@@ -8,8 +8,10 @@ import torch
 
 from harness.draw import Draw
 from harness.shapes import threaded
+from harness.values import FORMATS, Values
+from operators.bounds import saving_error
 from operators.layers import blank, close_results, layer_operator, numbers, wide
-from pyacl.dtypes import FLOAT32
+from pyacl.dtypes import FLOAT32, FLOATS
 
 GRADIENTS = ("gradInputOutOptional", "gradWeightOutOptional", "gradBiasOutOptional")
 BAD_MASKS = {"outputMask": [(True, True), (True,) * 4]}
@@ -19,6 +21,43 @@ def masked_outputs(types, shape, weight_shape):
     shapes = zip(GRADIENTS, (shape, weight_shape, weight_shape), strict=True)
     outputs = {name: blank(types.get(name), each) for name, each in shapes}
     return outputs | {"outputMask": tuple(name in types for name in GRADIENTS)}
+
+
+def centred(x, saved):
+    """Rows less their saved means, or less their own where those round to the saved ones."""
+    mean = wide(saved).reshape(-1, 1)
+    rows = x.reshape(len(mean), -1) - mean
+    residual = rows.mean(1, keepdim=True)
+    is_rounding = residual.abs() < saving_error(saved.dtype) * mean.abs()
+    return (rows - residual * is_rounding).reshape(x.shape)
+
+
+def far_from_zero(generate):
+    """Calls whose input spreads over a few units in the last place of its mean."""
+    for dtype in FLOATS:
+        draw = Draw(Random(0), lambda *_, **__: (3, 4, 5))
+        call = generate(draw, dtype)
+        unit = 2.0 ** (1 - FORMATS[dtype].digits)
+        steps = draw.generator.integers(0, 4, call["input"].shape)
+        yield call | {"input": Values.of(dtype, 1 / unit + steps)}
+
+
+def _with_own_statistics(call):
+    """Gives a call the mean and the rstd of its input's rows, as a forward operator saves them."""
+    rows = wide(call["input"]).reshape(call["mean"].array.size, -1)
+    first = rows[:, :1]
+    variance, mean = torch.var_mean(rows - first, 1, correction=0, keepdim=True)
+    own = {"mean": first + mean, "rstd": (variance + 0.01).rsqrt()}
+    return call | {
+        name: Values.of(call[name].dtype, each.reshape(call[name].shape).numpy())
+        for name, each in own.items()
+    }
+
+
+def _rounded_means(generate):
+    names = ("gradOutput", "input", "mean", "rstd", *GRADIENTS)
+    calls = far_from_zero(lambda draw, dtype: generate(draw, dict.fromkeys(names, dtype)))
+    return map(_with_own_statistics, calls)
 
 
 def _generate_softmax(logarithm, draw, types):
@@ -69,7 +108,9 @@ def _norm_results(arguments, gradients):
         exact = {name: wide(arguments[name]) for name in GRADIENTS}
         exact = {name: torch.zeros_like(each) for name, each in exact.items() if each is not None}
     else:
-        exact = dict(zip(GRADIENTS, gradients(), strict=True))
+        gradient, x, mean, rstd = _tensors(arguments, "gradOutput", "input", "mean", "rstd")
+        found = gradients(gradient, centred(x, arguments["mean"]), torch.zeros_like(mean), rstd)
+        exact = dict(zip(GRADIENTS, found, strict=True))
     return close_results(arguments, "input", count, **exact)
 
 
@@ -78,18 +119,20 @@ def _tensors(arguments, *names):
 
 
 def _layer(arguments):
-    gradient, x, mean, rstd = _tensors(arguments, "gradOutput", "input", "mean", "rstd")
     row = arguments["normalizedShape"]
     weight = _weight_or_ones(arguments["weightOptional"], row)
-    function = torch.ops.aten.native_layer_norm_backward
-    return _norm_results(
-        arguments, partial(function, gradient, x, row, mean, rstd, weight, weight, [True] * 3)
-    )
+
+    def gradients(gradient, x, mean, rstd):
+        function = torch.ops.aten.native_layer_norm_backward
+        return function(gradient, x, row, mean, rstd, weight, weight, [True] * 3)
+
+    return _norm_results(arguments, gradients)
 
 
-def _without_the_inputs_gradient():
+def _hard_layers():
     types = dict.fromkeys(("gradOutput", "input", "mean", "rstd", *GRADIENTS[1:]), FLOAT32)
-    yield _generate_layer(Draw(Random(0), threaded), types)
+    yield _generate_layer(Draw(Random(0), threaded), types)  # Without the input's gradient.
+    yield from _rounded_means(_generate_layer)
 
 
 def _generate_group(draw, types):
@@ -108,11 +151,10 @@ def _generate_group(draw, types):
 
 
 def _group(arguments):
-    tensors = _tensors(arguments, "gradOutput", "input", "mean", "rstd")
     weight = _weight_or_ones(arguments["gammaOptional"], arguments["C"])
     sizes = [arguments[name] for name in ("N", "C", "HxW", "group")]
     function = torch.ops.aten.native_group_norm_backward
-    return _norm_results(arguments, partial(function, *tensors, weight, *sizes, [True] * 3))
+    return _norm_results(arguments, lambda *tensors: function(*tensors, weight, *sizes, [True] * 3))
 
 
 def _generate_rms(draw, types):
@@ -152,13 +194,14 @@ ENTRIES = [
         _generate_layer,
         _layer,
         _BAD_NORMS | {"normalizedShape": [(), (7,)], "weightOptional": [(7,)]},
-        hard_calls=_without_the_inputs_gradient,
+        hard_calls=_hard_layers,
     ),
     layer_operator(
         "GroupNormBackward",
         _generate_group,
         _group,
         _BAD_NORMS | {"N": [7], "C": [7], "HxW": [7], "group": [0, 7], "gammaOptional": [(7,)]},
+        hard_calls=partial(_rounded_means, _generate_group),
     ),
     layer_operator("RmsNormGrad", _generate_rms, _rms, {"rstd": [(7,)], "gamma": [(), (7,)]}),
 ]

@@ -197,7 +197,9 @@ void standardise(const NormalizedRows& rows) {
       return x * x;
     });
     const double rstd = 1 / std::sqrt(squares / divisor + rows.epsilon);
-    if (T* wanted = row_of<T>(rows.mean, row)) *wanted = static_cast<T>(mean);
+    if (T* wanted = row_of<T>(rows.mean, row)) {
+      *wanted = static_cast<T>(kCorrects && std::isfinite(mean) ? mean + correction : mean);
+    }
     if (T* wanted = row_of<T>(rows.rstd, row)) *wanted = static_cast<T>(rstd);
 
     Standardise<T, Centres> normal{static_cast<T>(mean), static_cast<T>(correction),
