@@ -56,6 +56,7 @@ void run_on_host(const Buffers& buffers, const Exchanger& exchanger) {
 
 // Clients read results from another stream than the collective's, and synchronise only that one.
 void spread_fault(const Buffers& buffers, int device, const Error& fault) {
+  share_fault(fault);
   for_each_stream(device, [&](const Stream& stream) { stream.foreign_fault()->post(fault); });
   for (const Buffer& buffer : buffers) {
     if (!buffer.is_written || buffer.bytes.empty()) continue;

@@ -1,6 +1,5 @@
 #include "runtime/faults.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <mutex>
@@ -15,21 +14,27 @@ namespace {
 
 constinit ForkSafe<std::mutex> faults_mutex;
 
-// A failed collective posts copies of one fault to every stream of its device.
-class KnownFaults {
+// The latest faults that have a copy on each of several streams, and whether the program knows
+// them.
+class SharedFaults {
  public:
-  // Returns whether the fault is new.
-  bool add(const Error& fault) {
+  void add(const Error& fault) {
     const std::lock_guard lock(faults_mutex);
-    // Copies of an exception share its text.
-    const auto is_copy = [&](const auto& known) { return known && known->what() == fault.what(); };
-    if (std::ranges::any_of(latest_, is_copy)) return false;
-    latest_[count_++ % latest_.size()] = fault;
-    return true;
+    latest_[count_++ % latest_.size()] = {fault, false};
+  }
+
+  // Returns whether the program had been told of the fault before.
+  bool mark_told(const Error& fault) {
+    const std::lock_guard lock(faults_mutex);
+    for (auto& [shared, is_told] : latest_) {
+      // Copies of an exception share its text.
+      if (shared && shared->what() == fault.what()) return std::exchange(is_told, true);
+    }
+    return false;
   }
 
  private:
-  std::array<std::optional<Error>, kMaxDevices> latest_;
+  std::array<std::pair<std::optional<Error>, bool>, kMaxDevices> latest_{};
   size_t count_ = 0;
 };
 
@@ -39,7 +44,7 @@ constinit union State {
   ~State() {}  // NOLINT(modernize-use-equals-default): that would delete it
 
   struct {
-    KnownFaults known;
+    SharedFaults shared;
     std::array<FaultSlot, kMaxDevices> kept;
   } faults;
 } state;
@@ -77,14 +82,17 @@ void keep_for_device(int device, const Error& fault) {
 
 std::optional<Error> take_kept_fault(int device) { return state.faults.kept[device].take(); }
 
+void share_fault(const Error& fault) { state.faults.shared.add(fault); }
+
 const Error& reported(const Error& fault) {
-  state.faults.known.add(fault);
+  state.faults.shared.mark_told(fault);
   return fault;
 }
 
 void drop_fault(const Error& fault) {
   // A forked child that never synchronises has lost nothing by not running its parent's work.
-  if (fault.status() == ACL_ERROR_RT_DEVICE_TASK_ABORT || !state.faults.known.add(fault)) return;
+  if (fault.status() == ACL_ERROR_RT_DEVICE_TASK_ABORT || state.faults.shared.mark_told(fault))
+    return;
   std::fprintf(stderr, "foothill: queued work failed with %d, and no call has reported it: %s\n",
                fault.status(), fault.what());
 }

@@ -28,10 +28,14 @@ class FaultSlot {
 void keep_for_device(int device, const Error& fault);
 std::optional<Error> take_kept_fault(int device);
 
+// Says that several streams are about to be given copies of the fault.
+void share_fault(const Error& fault);
+
 // Says that a call of the program is about to fail with the fault.
 const Error& reported(const Error& fault);
 
-// For a fault that no call will report: prints it, unless it is a copy of one that was reported.
+// For a fault that no call will report: prints it, unless it is a copy of a shared one that the
+// program knows.
 void drop_fault(const Error& fault);
 
 }  // namespace foothill

@@ -19,13 +19,12 @@ void Model::destroy_stream() {
   Stream& stream = pick(streams_);
   const Rule is_default{stream.handle == nullptr, ACL_ERROR_INVALID_PARAM};
   if (stream.held || dice_.one_in(2)) {
-    // The device finishes its work, and may or may not report its fault.
-    if (stream.has_fault || stream.handle == nullptr) return;
+    if (stream.handle == nullptr) return;
     EXPECT_BY_RULES(aclrtDestroyStreamForce(stream.handle), stream.rule());
   } else if (!EXPECT_BY_RULES(aclrtDestroyStream(stream.handle), stream.rule(), is_default)) {
     return;
   }
-  stream.alive = stream.has_fault = false;
+  stream.alive = false;  // Its fault is left to the device.
 }
 
 void Model::hold_stream() {
@@ -55,8 +54,9 @@ void Model::poll_stream() {
 void Model::synchronize_stream() {
   Stream& stream = pick(streams_);
   if (stream.held) open_gates();
-  EXPECT_BY_RULES(aclrtSynchronizeStream(stream.handle), stream.rule(),
-                  {std::exchange(stream.has_fault, false), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION});
+  EXPECT_BY_RULES(
+      aclrtSynchronizeStream(stream.handle), stream.rule(),
+      {stream.alive && std::exchange(stream.has_fault, false), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION});
   EXPECT_TRUE(!stream.alive || is_idle(stream.handle));
 }
 
