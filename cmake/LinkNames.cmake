@@ -22,6 +22,7 @@ endfunction()
 # Newer toolkits split the operators by subject.
 foothill_link_name(opapi_math opapi)
 foothill_link_name(acl_op_compiler ascendcl)
+foothill_link_name(ms_tools_ext ascendcl)
 # torch-npu looks here for HcclGroupStart and HcclGroupEnd.
 foothill_link_name(hcomm hccl)
 # These only have to load.

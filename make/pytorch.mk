@@ -15,7 +15,7 @@ WITH_TORCH_NPU = PYTHONPATH="$(TORCH_NPU):$(CURDIR)/tools$(1)" \
 PRETRAINED_TESTS = $(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained
 
 .PHONY: torch-npu-env test-pytorch test-distributed test-wheels record-wheels test-pretrained \
-        bench-pytorch bench-allreduce
+        test-pythons bench-pytorch bench-checker bench-allreduce
 
 # The wheel asks for PyTorch's own CPU build by name, and conda-forge's serves as well.
 torch-npu-env: stage test-env
@@ -48,14 +48,25 @@ record-wheels: ## Rewrite the list of symbols that each supported torch-npu bind
 	  $(MAKE) --no-print-directory torch-npu-env TORCH_NPU_VERSION=$$wheel || exit; done
 	"$(TEST_ENV)/bin/python" tools/wheel_symbols.py $(TORCH_NPU_WHEELS:%=build/torch-npu-%)
 
+OTHER_PYTHONS := 3.10 3.11 3.12 3.14 3.15
+test-pythons: stage test-env ## Test the checker's Python stacks with each version of Python
+	@for version in $(OTHER_PYTHONS); do [ -e build/python-$$version/bin/python ] || \
+	  scripts/conda-create build/python-$$version python=$$version || exit; done
+	PYTHONS="$(OTHER_PYTHONS:%=$(CURDIR)/build/python-%/bin/python)" $(WITH_STAGE) \
+	  "$(TEST_ENV)/bin/python" -m pytest -q tests/python/test_python_stacks.py
+
 # Without the setting, torch-npu gives BERT the wrong one of the two GELUs.
-test-pretrained: torch-npu-env ## Download three models, and compare them with PyTorch's CPU device
+test-pretrained: torch-npu-env ## Compare three downloaded models with the CPU, and check 48 architectures
 	@[ -e "$(TRANSFORMERS)/transformers" ] || $(call pip_into,$(TRANSFORMERS)) transformers
+	@[ -e "$(TRANSFORMERS)/peft" ] || $(call pip_into,$(TRANSFORMERS)) --no-deps peft accelerate psutil
 	TORCH_NPU_USE_COMPATIBLE_IMPL=1 $(PRETRAINED_TESTS) $(ARGS)
-	for mode in 1 2; do TASK_QUEUE_ENABLE=$$mode $(PRETRAINED_TESTS) -k 'not bert' $(ARGS) || exit; done
+	for mode in 1 2; do TASK_QUEUE_ENABLE=$$mode $(PRETRAINED_TESTS) -k 'not (bert or checker)' $(ARGS) || exit; done
 
 bench-pytorch: torch-npu-env ## Time training steps beside PyTorch's CPU device; ARGS=--help
 	$(WITH_TORCH_NPU) bench/training_speed.py $(ARGS)
+
+bench-checker: torch-npu-env ## Time training steps under the checker, and watch its memory
+	$(WITH_TORCH_NPU) bench/checker_cost.py $(ARGS)
 
 bench-allreduce: torch-npu-env ## Time all-reduce on 2 ranks beside PyTorch's gloo back end
 	GLOO_SOCKET_IFNAME=lo $(WITH_TORCH_NPU) -m torch.distributed.run --nproc-per-node 2 \

@@ -7,13 +7,17 @@ foothill_layer(cpu FOLDER backend/cpu SOURCES *.cpp primitives/*.cpp primitives/
                USES foothill_plan)
 foothill_simd_layers(simd_layers)
 
+foothill_layer(python FOLDER python SOURCES *.cpp USES foothill_base)
+
 include("${PROJECT_SOURCE_DIR}/cmake/Backtrace.cmake")
-foothill_layer(check FOLDER check SOURCES *.cpp */*.cpp USES foothill_plan foothill_backtrace)
+foothill_layer(check FOLDER check SOURCES *.cpp */*.cpp
+               USES foothill_plan foothill_python foothill_backtrace)
 target_link_libraries(foothill_check PRIVATE nlohmann_json::nlohmann_json)
-foothill_layer(trace FOLDER trace SOURCES *.cpp USES foothill_plan)
+foothill_layer(trace FOLDER trace SOURCES *.cpp USES foothill_plan foothill_python)
 target_link_libraries(foothill_trace PRIVATE nlohmann_json::nlohmann_json)
 
 foothill_layer(runtime FOLDER runtime SOURCES *.cpp api/*.cpp USES foothill_plan)
+target_link_libraries(foothill_runtime PRIVATE foothill_python)
 target_link_libraries(foothill_runtime PRIVATE nlohmann_json::nlohmann_json)
 # Only the file that picks a back end and the observers can see them.
 foreach(layer cpu check trace)
@@ -30,7 +34,7 @@ if(FOOTHILL_CORE_OPERATORS_ONLY)
 endif()
 foothill_layer(ops FOLDER ops SOURCES ${operators} USES foothill_descriptors)
 
-foothill_library(ascendcl LAYERS base plan runtime check trace cpu ${simd_layers})
+foothill_library(ascendcl LAYERS base plan python runtime check trace cpu ${simd_layers})
 target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_BLIS_LIBRARY}"
                       "${FOOTHILL_SLEEF_LIBRARY}")
 foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
@@ -48,6 +52,17 @@ foreach(library ge_runner aclnn_rand)
     CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64"
     INSTALL_RPATH "$ORIGIN")
+endforeach()
+
+# Empty libraries, whose names in LD_PRELOAD make torch-npu call the mstx functions.
+foreach(library ascend_kernel_hook mspti)
+  add_library(${library} MODULE python/hooks/empty.cpp)
+  add_dependencies(ascendcl ${library})
+  target_link_options(${library} PRIVATE -nostdlib -fno-sanitize=all)
+  target_compile_options(${library} PRIVATE -fno-sanitize=all)
+  set_target_properties(${library} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64/hooks")
+  install(TARGETS ${library} LIBRARY DESTINATION lib64/hooks)
 endforeach()
 
 add_executable(npu-smi smi/main.cpp)

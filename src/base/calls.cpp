@@ -26,8 +26,8 @@ std::span<CallObserver* const> call_observers() {
 
 ApiCall* current_call() { return innermost; }
 
-void CallScope::begin(const char* stem, const char* suffix) {
-  call_ = {stem, suffix, Clock::now(), ACL_SUCCESS, innermost};
+void CallScope::begin(const char* stem, const char* suffix, const void* return_address) {
+  call_ = {stem, suffix, Clock::now(), ACL_SUCCESS, return_address, innermost};
   innermost = &call_;
   notify(&CallObserver::call_began, call_);
 }

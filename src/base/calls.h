@@ -18,7 +18,8 @@ struct ApiCall {
   const char* suffix;  // A literal: "GetWorkspaceSize" in phase 1, and else empty.
   Clock::time_point began;
   aclError status;
-  ApiCall* outer;  // The call whose callback has made this one, if any.
+  const void* return_address;  // In the caller, or in Foothill if the scope was not inlined.
+  ApiCall* outer;              // The call whose callback has made this one, if any.
 
   std::string name() const { return std::string(stem) + suffix; }
 };
@@ -38,6 +39,8 @@ class CallObserver {
   // Of every kind: see kind_of. One that was made before the installation is only destroyed.
   virtual void handle_created(const void* /*handle*/) {}
   virtual void handle_destroyed(const void* /*handle*/) {}
+  // Phase 2 is about to queue its work.
+  virtual void executor_launched(const void* /*executor*/) {}
   // By a list, which the runtime tolerates.
   virtual void handle_destroyed_again(const void* /*handle*/) {}
 };
@@ -97,10 +100,10 @@ class InCall {
 // Spans the body of an entry point.
 class CallScope {
  public:
-  explicit CallScope(const char* stem, const char* suffix = "") {
+  [[gnu::always_inline]] explicit CallScope(const char* stem, const char* suffix = "") {
     call_.stem = nullptr;
     if (is_observed() && !interrupts_a_call()) [[unlikely]] {
-      begin(stem, suffix);
+      begin(stem, suffix, __builtin_return_address(0));
     }
   }
   ~CallScope() {
@@ -115,7 +118,7 @@ class CallScope {
   bool interrupts_a_call() const { return in_call_.before(); }
 
  private:
-  void begin(const char* stem, const char* suffix);
+  void begin(const char* stem, const char* suffix, const void* return_address);
   void end() const;
 
   InCall in_call_{true};

@@ -45,16 +45,17 @@ void fail_bad_handle(aclError status, const char* argument, const void* handle,
   const KindNames& wanted = *names_of(static_cast<uintptr_t>(expected));
   const KindNames* given = names_of(static_cast<uintptr_t>(kind_of(handle)));
   if (handle == nullptr) {
-    fail(status, "{} is null; pass an {} from {}", argument, wanted.type, wanted.origin);
+    fail({Misuse::Kind::kNullHandle}, status, "{} is null; pass an {} from {}", argument,
+         wanted.type, wanted.origin);
   }
   if (given == &wanted) {
     fail({Misuse::Kind::kStaleHandle, handle}, status,
          "{} ({}) is an {} that was {}; pass a live one from {}", argument, handle, wanted.type,
          wanted.end, wanted.origin);
   }
-  fail(status, "{} ({}) is {}{}; pass an {} from {}", argument, handle,
-       given != nullptr ? "an " : "no handle of this runtime", given != nullptr ? given->type : "",
-       wanted.type, wanted.origin);
+  fail({Misuse::Kind::kInvalidHandle, handle}, status, "{} ({}) is {}{}; pass an {} from {}",
+       argument, handle, given != nullptr ? "an " : "no handle of this runtime",
+       given != nullptr ? given->type : "", wanted.type, wanted.origin);
 }
 
 void fail_too_many_handles(HandleKind kind, size_t limit) {

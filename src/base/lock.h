@@ -13,6 +13,7 @@ class Lock {
     mutex_.lock();
     owner_.store(std::this_thread::get_id(), std::memory_order_relaxed);
   }
+  // Unlike `lock`, it does not record the owner.
   bool try_lock() { return mutex_.try_lock(); }
   void unlock() {
     owner_.store({}, std::memory_order_relaxed);

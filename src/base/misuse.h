@@ -10,9 +10,11 @@ struct Misuse {
     kNone,
     kOutOfBounds,
     kFreedMemory,
-    kBadFree,      // Of an address that starts no allocation of the right kind.
-    kHostMemory,   // Where device memory is needed.
-    kStaleHandle,  // One of the right kind that has been destroyed.
+    kBadFree,        // Of an address that starts no allocation of the right kind.
+    kHostMemory,     // Where device memory is needed.
+    kStaleHandle,    // One of the right kind that has been destroyed.
+    kInvalidHandle,  // One that was never made, or is of another kind.
+    kNullHandle,
     kNoContext,
   };
 

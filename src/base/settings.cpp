@@ -77,6 +77,8 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
   result.check = {.enabled = parse_switch(read("FOOTHILL_CHECK")),
                   .strict = parse_switch(read("FOOTHILL_CHECK_STRICT")),
                   .workspace = parse_switch(read("FOOTHILL_CHECK_WORKSPACE")),
+                  .nan = parse_switch(read("FOOTHILL_CHECK_NAN")),
+                  .all_frames = parse_switch(read("FOOTHILL_CHECK_ALL_FRAMES")),
                   .suppressions = read_path("FOOTHILL_CHECK_SUPPRESSIONS"),
                   .json = read_path("FOOTHILL_CHECK_JSON"),
                   .ledger = read_path("FOOTHILL_CHECK_LEDGER")};

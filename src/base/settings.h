@@ -25,6 +25,8 @@ struct CheckSettings {
   bool enabled = false;
   bool strict = false;
   bool workspace = false;
+  bool nan = false;
+  bool all_frames = false;
   std::string suppressions;
   std::string json;
   std::string ledger;

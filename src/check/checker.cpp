@@ -6,16 +6,15 @@
 
 #include "base/fork.h"
 #include "base/handle_table.h"
-#include "check/memory/fault_handler.h"
-#include "check/memory/loans.h"
+#include "check/host_checker.h"
 #include "check/memory/masking_backend.h"
-#include "check/memory/pages.h"
 #include "check/rules/lifetimes.h"
 #include "check/rules/mismatches.h"
 #include "check/rules/refusals.h"
-#include "check/rules/stray_access.h"
+#include "check/rules/regions.h"
 #include "check/rules/workspaces.h"
 #include "check/work_checker.h"
+#include "python/executor_stacks.h"
 
 namespace foothill::check {
 namespace {
@@ -25,36 +24,43 @@ namespace {
 thread_local VectorClock* promise = nullptr;
 
 // Passes what happens on to the rules.
-class Checker final : public Observer, public FaultHandler {
+class Checker final : public Observer {
  public:
   Checker(const Settings& settings, Backend& inner)
       : scene_(settings.check),
-        work_(settings, scene_, lock_),
-        loans_(inner, scene_.blocks),
         backend_(make_masking_backend(inner, settings.device_kind == DeviceKind::kCpu,
-                                      scene_.blocks, lock_)) {}
+                                      scene_.blocks, lock_)),
+        work_(settings, scene_, lock_, *backend_),
+        host_(scene_, lock_, work_.races, inner) {}
 
+  HostChecker& host() { return host_; }
   Backend& backend() { return *backend_; }
 
   void call_began(const ApiCall& /*call*/) override {
     unblock_faults_once();
     Sites::forget_call();
-    recall_loans();
+    host_.close_opened_memory();
   }
   // What the program has read of device memory may be out of date after a wait.
-  void call_ended(const ApiCall& call) override { call_began(call); }
+  void call_ended(const ApiCall& call) override {
+    python::ExecutorStacks::end_call();
+    call_began(call);
+  }
 
   void call_failed(const ApiCall& call, const Error& error) override {
     const std::lock_guard guard(lock_);
     report_refusal(scene_, lifetimes_, call, error);
   }
 
+  void executor_launched(const void* executor) override { executor_stacks_.launch(executor); }
   void handle_created(const void* handle) override {
+    executor_stacks_.add(handle);
     const std::lock_guard guard(lock_);
     lifetimes_.begin(handle);
     if (kind_of(handle) == HandleKind::kPhysicalMemory) unmapped_contents_[handle] = std::nullopt;
   }
   void handle_destroyed(const void* handle) override {
+    executor_stacks_.remove(handle);
     const std::lock_guard guard(lock_);
     lifetimes_.end(handle);
     if (kind_of(handle) == HandleKind::kEvent) work_.order.forget_event(handle);
@@ -112,6 +118,7 @@ class Checker final : public Observer, public FaultHandler {
   }
 
   void allocated(const Allocation& allocation) override {
+    intercept_system_calls(host_);
     const std::lock_guard guard(lock_);
     Block& block = *scene_.blocks.around(address_of(allocation.data));
     Blocks::trim(block, allocation.size);
@@ -167,6 +174,17 @@ class Checker final : public Observer, public FaultHandler {
         .copy({0, mapping.size}, block.written, bytes.begin - block.bytes.begin);
   }
 
+  void region_registered(const void* start, uint64_t size) override {
+    const std::lock_guard guard(lock_);
+    const auto limited = static_cast<int64_t>(std::min<uint64_t>(size, kMaxSpanBytes));
+    // A postponed verdict on the memory's earlier owner must not be given on this one.
+    register_region(scene_, shifted({0, limited}, address_of(start)), !work_.postponed.is_empty());
+  }
+  void region_unregistered(const void* start) override {
+    const std::lock_guard guard(lock_);
+    unregister_region(scene_, address_of(start), work_.order.latest_tick());
+  }
+
   void node_captured(const void* graph, size_t node) override {
     const std::lock_guard guard(lock_);
     std::vector<Caller>& calls = captured_calls_[graph];
@@ -188,9 +206,12 @@ class Checker final : public Observer, public FaultHandler {
   std::shared_ptr<Witness> call_witness() override { return witness_of_call(scene_, lock_); }
 
   void before_work(const StreamInfo* stream, const Work& work) override {
+    if (stream != nullptr && std::holds_alternative<work::Copy>(work))
+      intercept_system_calls(host_);
     work_.check(stream, work);
   }
-  void after_work(const StreamInfo* /*stream*/, const Work& work, bool accepted) override {
+  void after_work(const StreamInfo* stream, const Work& work, bool accepted) override {
+    work_.check_results(stream, accepted);
     const auto* callback = std::get_if<work::Callback>(&work);
     if (callback != nullptr && !accepted) callback_ended(*callback);
   }
@@ -235,29 +256,6 @@ class Checker final : public Observer, public FaultHandler {
     *status = scene_.reporter.exit_status(*status);
   }
 
-  bool owns_address(int64_t address) override {
-    if (lock_.is_held_by_this_thread()) return false;
-    const std::lock_guard guard(lock_);
-    const Block* block = scene_.blocks.around(address);
-    return block != nullptr && block->kind != Block::Kind::kPlain;
-  }
-
-  bool handle_fault(int64_t address, const Stack& stack) override {
-    const std::lock_guard guard(lock_);
-    Block* block = scene_.blocks.around(address);
-    if (block == nullptr) return false;
-    const Caller host = scene_.sites.host_at(stack);
-    if (block->is_pinned() && !block->freer && block->pages().contains(address)) {
-      work_.races.check_host_use(address, host);
-      // Whoever closed the page, the access must not fault for ever.
-      const int64_t page = address / page_size() * page_size();
-      protect_pages({page, page + page_size()}, Permission::kReadWrite);
-      return true;
-    }
-    report_stray_access(scene_, *block, address, host);
-    return loans_.lend(*block, address);
-  }
-
   // For base/fork.h.
   bool try_lock() { return lock_.try_lock(); }
   void prepare_to_fork() { scene_.blocks.prepare_to_fork(); }
@@ -273,29 +271,24 @@ class Checker final : public Observer, public FaultHandler {
   }
 
  private:
-  void recall_loans() {
-    if (!loans_.any()) return;
-    const std::lock_guard guard(lock_);
-    loans_.recall_all();
-  }
-
   template <class Change>
   void change_order(const Change& change) {
     const std::lock_guard guard(lock_);
     change(work_.order);
     work_.races.update();
-    loans_.recall_all();
+    host_.recall_loans();
   }
 
   Lock lock_;  // Of all the state. Nothing waits for a stream while it is held.
   Scene scene_;
+  std::unique_ptr<Backend> backend_;
   WorkChecker work_;
+  HostChecker host_;
   Lifetimes lifetimes_{scene_};
-  Loans loans_;
+  python::ExecutorStacks executor_stacks_;
   // What was written of each physical memory when it was last unmapped.
   std::unordered_map<const void*, std::optional<WrittenBytes>> unmapped_contents_;
   std::unordered_map<const void*, std::vector<Caller>> captured_calls_;  // By graph and node.
-  std::unique_ptr<Backend> backend_;
 };
 
 }  // namespace
@@ -303,7 +296,8 @@ class Checker final : public Observer, public FaultHandler {
 Installation start_checker(const Settings& settings, Backend& backend) {
   Checker& checker = *new Checker(settings, backend);
   enrol_for_fork(checker);
-  install_fault_handler(checker);
+  install_fault_handler(checker.host());
+  intercept_system_calls(checker.host());
   return {checker.backend(), checker};
 }
 

@@ -58,7 +58,9 @@ class Collector {
     if (view.storage != View::Storage::kArgument || view.count() == 0) return nullptr;
     const Footprint place = footprint(view, launch_.addresses);
     const Region region(static_cast<int64_t>(place.address), place.element_size, view.layout);
-    return &touches_.emplace_back(Touch{{launch_.arguments[view.slot].name, writes}, region});
+    const Argument& argument = launch_.arguments[view.slot];
+    return &touches_.emplace_back(
+        Touch{{argument.name, writes}, region, 0, false, address_of(launch_.addresses[view.slot])});
   }
 
   bool is_in_place(const Step& step, size_t input) const {

@@ -27,6 +27,8 @@ struct Touch : Use {
   int64_t scattered_bytes = 0;
   // The step can work in place on this input, if the output is the same view.
   bool may_coincide = false;
+  // The address of the tensor, from which its offset counts. For a copy or a fill, 0.
+  int64_t base = 0;
 };
 
 // Whether two uses share a byte, whatever their indices are.

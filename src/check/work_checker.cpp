@@ -8,6 +8,7 @@
 #include "check/memory/masking_backend.h"
 #include "check/rules/addresses.h"
 #include "check/rules/initialization.h"
+#include "check/rules/regions.h"
 #include "check/rules/workspaces.h"
 
 namespace foothill::check {
@@ -23,12 +24,20 @@ bool only_moves(const Plan& plan) {
       plan.steps, [](const Step& step) { return std::holds_alternative<Copy>(step.primitive); });
 }
 
+// For what reads tensors: it runs when all earlier work of the queue is done.
+void run_in_order(Queue& queue, std::function<void()> read) {
+  queue.idle() ? read() : queue.call(std::move(read));
+}
+
 }  // namespace
 
-WorkChecker::WorkChecker(const Settings& settings, Scene& shared_scene, Lock& shared_lock)
+WorkChecker::WorkChecker(const Settings& settings, Scene& shared_scene, Lock& shared_lock,
+                         Backend& masking_backend)
     : scene(shared_scene),
       lock(shared_lock),
+      backend(masking_backend),
       demands_workspaces(settings.check.workspace),
+      finds_non_finite(settings.check.nan),
       can_read_device_memory(settings.device_kind == DeviceKind::kCpu) {}
 
 void WorkChecker::check(const StreamInfo* stream, const Work& work) {
@@ -62,11 +71,18 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
       unchecked_launches_[tick] = Delay::kInspection;
     follow(scene, launcher, touches);
   });
+  std::shared_ptr<FiniteCheck> finite;
+  if (finds_non_finite && !loss_scaling.excuses_launch()) {
+    finite = FiniteCheck::of(launch, scene.sites.caller(), backend);
+  }
   guard.unlock();  // A full queue makes its caller wait.
 
   Queue& queue = *stream.queue;
   try {
-    if (inspection) queue.idle() ? inspection() : queue.call(std::move(inspection));
+    if (inspection) run_in_order(queue, std::move(inspection));
+    if (finite && finite->overwrites_inputs()) {
+      run_in_order(queue, [finite] { finite->before_launch(); });
+    }
   } catch (...) {
     guard.lock();
     unchecked_launches_.erase(epoch.tick);
@@ -75,6 +91,24 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
   if (workspace) {
     queue.fill({launch.workspace.data, workspace->region.span().size(), kWorkspaceFiller});
   }
+  if (!finite) return;
+  guard.lock();
+  finite_checks_[std::this_thread::get_id()] = std::move(finite);
+}
+
+void WorkChecker::check_results(const StreamInfo* stream, bool accepted) {
+  if (!finds_non_finite) return;
+  std::unique_lock guard(lock);
+  const auto entry = finite_checks_.extract(std::this_thread::get_id());
+  if (!entry || !accepted) return;
+  ++queued_finite_checks_;
+  guard.unlock();
+  run_in_order(*stream->queue, [this, finite = entry.mapped()] {
+    std::optional<Observation> observation = finite->after_launch();
+    const std::lock_guard relocked(lock);
+    --queued_finite_checks_;
+    if (observation) scene.report(std::move(observation->finding), observation->bytes);
+  });
 }
 
 void WorkChecker::check_copy(const StreamInfo* stream, const work::Copy& copy) {
@@ -113,6 +147,7 @@ void WorkChecker::check_exchange(const StreamInfo& stream, const work::Exchange&
 
 void WorkChecker::admit(const Touches& touches, aclError status) {
   require_allocated(scene, touches, status);
+  check_regions(scene, touches);
   for (const Touch& touch : touches) {
     if (const Block* block = scene.blocks.around(touch.region.span())) contexts.check_use(*block);
   }
@@ -137,10 +172,10 @@ void WorkChecker::judge(std::optional<Epoch> epoch, std::function<void()> verdic
 size_t WorkChecker::await_inspections() {
   const auto deadline = Clock::now() + kPatienceAtExit;
   std::unique_lock guard(lock);
-  if (unchecked_launches_.empty()) return 0;
-  const uint64_t last_tick = unchecked_launches_.rbegin()->first;  // Other threads may launch more.
+  const uint64_t last_tick = order.latest_tick();  // Other threads may launch more.
   const auto is_any_coming = [&] {
-    return std::any_of(unchecked_launches_.begin(), unchecked_launches_.upper_bound(last_tick),
+    return (queued_finite_checks_ > 0 && postponed.is_empty()) ||
+           std::any_of(unchecked_launches_.begin(), unchecked_launches_.upper_bound(last_tick),
                        [](const auto& launch) { return launch.second == Delay::kInspection; });
   };
   while (is_any_coming() && Clock::now() < deadline) {
@@ -148,7 +183,7 @@ size_t WorkChecker::await_inspections() {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     guard.lock();
   }
-  return unchecked_launches_.size();
+  return std::max(unchecked_launches_.size(), queued_finite_checks_);
 }
 
 void WorkChecker::restart_in_child() {
@@ -156,6 +191,8 @@ void WorkChecker::restart_in_child() {
   postponed.clear();
   races.restart_in_child();
   unchecked_launches_.clear();
+  finite_checks_.clear();
+  queued_finite_checks_ = 0;
 }
 
 std::function<void()> WorkChecker::inspection_of(const StreamInfo& stream,

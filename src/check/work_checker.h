@@ -7,6 +7,7 @@
 #include "base/lock.h"
 #include "check/order/order.h"
 #include "check/rules/contexts.h"
+#include "check/rules/non_finite.h"
 #include "check/rules/races.h"
 #include "check/rules/scene.h"
 #include "check/rules/values.h"
@@ -15,10 +16,13 @@ namespace foothill::check {
 
 // All that the checker knows about queued work, and the way of one piece of it through the rules.
 struct WorkChecker {
-  WorkChecker(const Settings& settings, Scene& shared_scene, Lock& shared_lock);
+  WorkChecker(const Settings& settings, Scene& shared_scene, Lock& shared_lock,
+              Backend& masking_backend);
 
   // Takes the lock itself. Throws if the work must not be done.
   void check(const StreamInfo* stream, const Work& work);
+  // Follows, once the queue has been given the work or has refused it.
+  void check_results(const StreamInfo* stream, bool accepted);
 
   // Waits a while for the inspections that are still queued. Takes the lock itself, and returns how
   // many launches stay unchecked.
@@ -27,13 +31,16 @@ struct WorkChecker {
 
   Scene& scene;
   Lock& lock;
+  Backend& backend;
   const bool demands_workspaces;
+  const bool finds_non_finite;
   const bool can_read_device_memory;
   Order order;
   Postponed postponed{order};
   Races races{scene, order, postponed};
   Contexts contexts{scene};
   Suspects suspects;
+  LossScaling loss_scaling;
 
  private:
   enum class Delay : uint8_t { kCallback, kInspection };
@@ -52,7 +59,9 @@ struct WorkChecker {
   std::function<void()> inspection_of(const StreamInfo& stream, const work::Launch& launch,
                                       Epoch epoch);
 
-  std::map<uint64_t, Delay> unchecked_launches_;  // By tick.
+  std::map<uint64_t, Delay> unchecked_launches_;                           // By tick.
+  std::map<std::thread::id, std::shared_ptr<FiniteCheck>> finite_checks_;  // Of launches under way.
+  size_t queued_finite_checks_ = 0;
 };
 
 }  // namespace foothill::check

@@ -26,6 +26,10 @@ class CommandLine {
     add_switch(check_, "--strict", "FOOTHILL_CHECK_STRICT", "Fail on warnings too");
     add_switch(check_, "--workspace", "FOOTHILL_CHECK_WORKSPACE",
                "Demand real workspaces, and check their use");
+    add_switch(check_, "--nan", "FOOTHILL_CHECK_NAN",
+               "Report operators that make a NaN or an infinity from finite inputs");
+    add_switch(check_, "--all-frames", "FOOTHILL_CHECK_ALL_FRAMES",
+               "Show the frames of PyTorch, torch-npu and the interpreter too");
     add_file(check_, "--suppressions", check_files_.suppressions,
              "Ignore the findings listed here");
     add_file(check_, "--json", check_files_.json, "Also write the findings here, as JSON Lines");

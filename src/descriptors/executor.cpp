@@ -16,6 +16,7 @@ aclnnStatus launch_executor(const char* name, void* workspace, uint64_t workspac
       fail(ACLNN_ERR_PARAM_INVALID, "executor was made by {0}GetWorkspaceSize; launch it with {0}",
            work.plan.name);
     }
+    notify(&CallObserver::executor_launched, executor);
     launch(work.plan, work.arguments, {static_cast<std::byte*>(workspace), workspace_size}, stream);
     if (!work.repeatable) executors.erase(executor);
   });

@@ -96,6 +96,15 @@ struct Wait {
   std::variant<const StreamInfo*, work::EventRecord, ForDevice> target;
 };
 
+struct Annotation {
+  enum class Kind : uint8_t { kMark, kRangeStart, kRangeEnd };
+
+  Kind kind;
+  uint64_t range;  // Never reused.
+  std::string message;
+  std::string domain;
+};
+
 // Remembers a call, in case another process turns out to have made one that does not match it.
 class Witness {
  public:
@@ -142,6 +151,13 @@ class Observer : public CallObserver {
   virtual void unreserved(const Allocation& /*addresses*/) {}
   virtual void mapped(const Allocation& /*mapping*/, const void* /*physical*/) {}
   virtual void unmapped(const Allocation& /*mapping*/, const void* /*physical*/) {}
+
+  // A pool of the program's hands out a part of its memory, and takes the part that starts there
+  // back.
+  virtual void region_registered(const void* /*start*/, uint64_t /*size*/) {}
+  virtual void region_unregistered(const void* /*start*/) {}
+  // The program's own label on the timeline of its thread, or on a stream's.
+  virtual void annotated(const Annotation& /*annotation*/, const StreamInfo* /*stream*/) {}
 
   // Captured work is submitted only when it is replayed, each time between the last two of these.
   virtual void node_captured(const void* /*graph*/, size_t /*node*/) {}

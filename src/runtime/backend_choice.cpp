@@ -7,6 +7,8 @@
 #include "base/settings.h"
 #include "check/checker.h"
 #include "plan/observer.h"
+#include "python/pytorch.h"
+#include "python/stacks.h"
 #include "runtime/plugins.h"
 #include "trace/tracer.h"
 
@@ -24,7 +26,23 @@ Backend& open_cuda(Backend& host) {
   return *reinterpret_cast<OpenBackend*>(entry)(settings(), host);
 }
 
+void turn_on_mstx_calls(const Settings& wanted) {
+  python::turn_on_mstx_calls(wanted, (library_folder() / "hooks").native());
+}
+
+// A program may start a range before it first uses the runtime, and torch-npu looks only once.
+[[gnu::constructor]] void turn_on_mstx_calls_early() try {
+  if (std::getenv("FOOTHILL_TRACE") == nullptr) return;
+  turn_on_mstx_calls(parse_settings([](const char* name) { return std::getenv(name); }));
+} catch (const std::exception&) {
+  return;  // The program's first call reports a bad setting.
+}
+
 Backend& choose_backend() {
+  if (settings().check.enabled || !settings().trace.empty()) {
+    python::prepare_stacks();
+    turn_on_mstx_calls(settings());
+  }
   Backend& host = cpu::cpu_backend(settings());
   Backend* chosen = settings().device_kind == DeviceKind::kCuda ? &open_cuda(host) : &host;
   // Once, and first: this is tried again if the checker refuses its settings.

@@ -2,24 +2,27 @@
 
 #include <dlfcn.h>
 
-#include <filesystem>
-
 namespace foothill {
 namespace {
 
 // Found while the library loads: the loader's path may be relative, and programs change directory.
-// Never destroyed, since exit handlers may be the first to use the runtime.
-const std::filesystem::path& own_folder = *new std::filesystem::path([] {
-  Dl_info self{};
-  dladdr(reinterpret_cast<const void*>(&find_in_plugin), &self);
-  std::error_code ignored;
-  return std::filesystem::canonical(self.dli_fname, ignored).parent_path();
-}());
+[[maybe_unused]] const std::filesystem::path& found_early = library_folder();
 
 }  // namespace
 
+const std::filesystem::path& library_folder() {
+  // Never destroyed, since exit handlers may be the first to use the runtime.
+  static const std::filesystem::path& folder = *new std::filesystem::path([] {
+    Dl_info self{};
+    dladdr(reinterpret_cast<const void*>(&find_in_plugin), &self);
+    std::error_code ignored;
+    return std::filesystem::canonical(self.dli_fname, ignored).parent_path();
+  }());
+  return folder;
+}
+
 void* find_in_plugin(const char* file, const char* symbol, int dlopen_flags) {
-  void* library = dlopen((own_folder / file).c_str(), RTLD_NOW | RTLD_LOCAL | dlopen_flags);
+  void* library = dlopen((library_folder() / file).c_str(), RTLD_NOW | RTLD_LOCAL | dlopen_flags);
   return library != nullptr ? dlsym(library, symbol) : nullptr;
 }
 

@@ -81,6 +81,8 @@ void destroy_stream_handle(aclrtStream handle) {
   if (stream.open != nullptr) close_stream(stream.open);
 }
 
+bool is_stream_handle(aclrtStream handle) { return handles.find(handle) != nullptr; }
+
 std::shared_ptr<Stream> stream_of(aclrtStream handle) {
   std::shared_ptr<Stream> stream = look_up_stream(handle).open;
   return stream != nullptr ? stream : reopen(handle);

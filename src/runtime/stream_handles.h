@@ -13,6 +13,7 @@ aclrtStream create_stream_handle(int device, aclrtContext context);
 // Ends the handle without waiting.
 void destroy_stream_handle(aclrtStream handle);
 
+bool is_stream_handle(aclrtStream handle);
 std::shared_ptr<Stream> stream_of(aclrtStream handle);
 
 struct StreamLookup {

@@ -63,6 +63,16 @@ void Events::instant(Track track, std::string_view name, Time time, const Detail
   add('i', track, name, fmt::format(R"(,"s":"t","ts":{:.3f})", time), details);
 }
 
+// Ranges need not nest, so they are the format's asynchronous events.
+void Events::annotate(const Annotation& annotation, Track track, Time time) {
+  const Details details{{"domain", annotation.domain}};
+  if (annotation.kind == Annotation::Kind::kMark) {
+    return instant(track, annotation.message, time, details);
+  }
+  add(annotation.kind == Annotation::Kind::kRangeStart ? 'b' : 'e', track, annotation.message,
+      fmt::format(R"(,"cat":"mstx","id":{},"ts":{:.3f})", annotation.range, time), details);
+}
+
 void Events::counter(std::string_view name, Time time, int64_t bytes) {
   add('C', 0, name, fmt::format(R"(,"ts":{:.3f},"args":{{"bytes":{}}})", time, bytes));
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/deadline.h"
+#include "plan/observer.h"
 
 namespace foothill::trace {
 
@@ -38,6 +39,7 @@ class Events {
   void slice(Track track, std::string_view category, std::string_view name, Time begin, Time end,
              const Details& details = {});
   void instant(Track track, std::string_view name, Time time, const Details& details);
+  void annotate(const Annotation& annotation, Track track, Time time);
   void counter(std::string_view name, Time time, int64_t bytes);
 
   // An arrow joins the slices that are under way at its two ends.

@@ -31,6 +31,10 @@ Time StreamLog::time_at(const std::shared_ptr<Fence>& fence) {
 void StreamLog::collect(Events& events, Totals& totals) {
   for (; !pending_.empty() && pending_.front().after->reached(); pending_.pop_front()) {
     const Item& item = pending_.front();
+    if (item.annotation) {
+      events.annotate(*item.annotation, track_, std::max(time_at(item.after), free_since_));
+      continue;
+    }
     // A GPU's clock drifts from the host's, and threads that share a stream interleave their
     // fences.
     const Time begin = std::max({time_at(item.before), item.launched + kTick, free_since_});

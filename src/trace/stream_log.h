@@ -17,6 +17,7 @@ class StreamLog {
     Time launched;
     std::shared_ptr<Fence> before;
     std::shared_ptr<Fence> after;
+    std::optional<Annotation> annotation = std::nullopt;  // In place of work.
   };
 
   // For a stream that has no work yet.

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "base/fork.h"
+#include "python/executor_stacks.h"
 #include "trace/stream_log.h"
 #include "trace/trace_file.h"
 
@@ -42,7 +43,21 @@ class Tracer final : public Observer {
     });
   }
 
+  void handle_created(const void* handle) override { executor_stacks_.add(handle); }
+  void handle_destroyed(const void* handle) override { executor_stacks_.remove(handle); }
+  void executor_launched(const void* executor) override { executor_stacks_.launch(executor); }
+
+  void annotated(const Annotation& annotation, const StreamInfo* stream) override {
+    const auto fence = stream != nullptr ? stream->queue->record() : nullptr;
+    write([&](Events& events) {
+      if (stream == nullptr) return events.annotate(annotation, this_thread(events), now());
+      log_of(*stream, events).add({{}, 0, now(), fence, fence, annotation});
+    });
+  }
+
   void call_ended(const ApiCall& call) override {
+    python::ExecutorStacks::end_call();
+    if (std::string_view(call.stem).starts_with("mstx")) return;
     write([&](Events& events) {
       collect(events);
       events.slice(this_thread(events), "call", call.name(), time_of(call.began), now());
@@ -72,6 +87,12 @@ class Tracer final : public Observer {
 
   void before_work(const StreamInfo* stream, const Work& work) override {
     StreamLog::Item item{label_of(work, device_kind_), 0, now(), nullptr, nullptr};
+    if (const python::Stack* stack = python::ExecutorStacks::current()) {
+      const python::Frame& frame = stack->users_frame();
+      item.label.details.emplace(
+          item.label.details.begin(), "python",
+          fmt::format("{}:{} in {}", frame.file, frame.line, frame.function));
+    }
     StreamLog::Item* slot = nullptr;
     write([&](Events&) { slot = &(being_queued_[gettid()] = std::move(item)); });
     // Last, so that little but the work lies between the fences. A full queue makes this wait.
@@ -91,13 +112,11 @@ class Tracer final : public Observer {
                      label.details);
         return totals_.add(label.name, ended - item.launched);
       }
-      StreamLog& log = streams_.at(stream->number);
-      if (named_.insert(log.track()).second) events.name_track(log.track(), log.name());
+      StreamLog& log = log_of(*stream, events);
       item.after = after;
       item.arrow = ++arrows_;
       events.arrow_start(item.arrow, this_thread(events), item.launched);
       log.add(std::move(item));
-      busy_.insert(stream->number);
     });
   }
 
@@ -163,6 +182,14 @@ class Tracer final : public Observer {
     return track;
   }
 
+  // For a stream that is about to be given an item.
+  StreamLog& log_of(const StreamInfo& stream, Events& events) {
+    StreamLog& log = streams_.at(stream.number);
+    if (named_.insert(log.track()).second) events.name_track(log.track(), log.name());
+    busy_.insert(stream.number);
+    return log;
+  }
+
   void count(int device, int64_t bytes) {
     write([&](Events& events) {
       events.counter(device == Allocation::kHost ? "pinned memory"
@@ -190,6 +217,7 @@ class Tracer final : public Observer {
   const DeviceKind device_kind_;
   Backend& backend_;
 
+  python::ExecutorStacks executor_stacks_;
   std::mutex mutex_;
   std::optional<TraceFile> file_;
   bool stopped_ = false;

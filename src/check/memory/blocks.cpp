@@ -92,6 +92,7 @@ void Blocks::trim(Block& block, int64_t size) {
 std::optional<Allocation> Blocks::retire(const std::byte* data) {
   Block& block = *around(address_of(data));
   block.written = WrittenBytes();
+  block.pool = nullptr;
   block.is_retired = true;
   if (block.kind != Block::Kind::kMirrored) return block.backing;
   vacate_pages(block.pages());
@@ -145,14 +146,29 @@ bool Blocks::is_on_device(Range bytes) {
   return block != nullptr && !block->is_pinned();
 }
 
-Finding Blocks::located(Finding finding, Range bytes) {
+Finding Blocks::located(Finding finding, Range bytes, std::optional<int64_t> owner) {
   const Block* block = around(bytes);
   if (block == nullptr) {
     if (!bytes.empty()) finding.place = {"host", bytes.begin, bytes.size(), {0, bytes.size()}};
     return finding;
   }
-  finding.place = {block->is_pinned() ? "pinned" : "device", block->bytes.begin,
-                   block->bytes.size(),
+  const char* memory = block->is_pinned() ? "pinned" : "device";
+  if (block->pool != nullptr && !block->freer && !bytes.empty()) {
+    const auto place_in = [&](Range region, const Caller& allocator) {
+      finding.place = {memory, region.begin, region.size(), shifted(bytes, -region.begin)};
+      finding.background.push_back({allocator, "allocated the memory"});
+      return finding;
+    };
+    const int64_t address = owner.value_or(bytes.begin);
+    if (const Extent* live = block->pool->live_at(address)) {
+      return place_in(live->bytes, *live->allocator);
+    }
+    if (const Pool::Freed* freed = block->pool->freed_at(address)) {
+      finding.background.push_back({freed->freer, "freed the memory"});
+      return place_in(freed->bytes, freed->allocator);
+    }
+  }
+  finding.place = {memory, block->bytes.begin, block->bytes.size(),
                    shifted(bytes.empty() ? block->bytes : bytes, -block->bytes.begin)};
   const auto note = [&](const Caller& caller, const char* of_memory, const char* of_addresses) {
     finding.background.push_back(

@@ -7,17 +7,18 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "check/memory/mappings.h"
-#include "check/memory/written_bytes.h"
+#include "check/memory/pool.h"
 #include "check/report/finding.h"
 #include "plan/backend.h"
 
 namespace foothill::check {
 
-struct Block {
+struct Block : Extent {
   enum class Kind : uint8_t {
     kMasked,    // Device memory, behind addresses that fault.
     kMirrored,  // Pinned memory, mapped twice.
@@ -27,19 +28,13 @@ struct Block {
 
   Kind kind = Kind::kPlain;
   Range territory;     // With the gaps on both sides that catch stray pointers.
-  Range bytes;         // What the program has asked for.
   Allocation backing;  // What the back end works on.
 
-  std::optional<Caller> allocator;  // Nothing while the allocation is under way.
-  std::optional<Caller> freer;
   uint64_t resets_before = 0;  // Of its device.
   bool inherited = false;      // From before a fork.
   bool is_retired = false;     // Until then, a graph may keep it beyond its free.
   Mappings mappings;           // Of a reservation.
-
-  WrittenBytes written;  // Of device memory.
-  Range latest_workspace;
-  std::optional<Caller> workspace_user;
+  std::unique_ptr<Pool> pool;  // Once a region of it has been registered.
 
   bool is_pinned() const { return backing.device == Allocation::kHost; }
   bool holds(Range range) const {
@@ -72,7 +67,8 @@ class Blocks {
   bool is_on_device(Range bytes);
 
   // Adds the place of the bytes, and who allocated and freed them.
-  Finding located(Finding finding, Range bytes);
+  // In a pool, those are of the region at `owner`, or else of the one where the bytes begin.
+  Finding located(Finding finding, Range bytes, std::optional<int64_t> owner = std::nullopt);
 
   template <class Visit>
   void for_each_live(const Visit& visit) {

@@ -34,9 +34,10 @@ void vacate_pages(Range pages) {
 
 void release_pages(Range pages) { munmap(pointer_to(pages.begin), pages.size()); }
 
-void protect_pages(Range pages, Permission permission) {
+bool protect_pages(Range pages, Permission permission) {
   constexpr std::array kFlags{PROT_NONE, PROT_READ, kWritable};
-  mprotect(pointer_to(pages.begin), pages.size(), kFlags[static_cast<size_t>(permission)]);
+  return mprotect(pointer_to(pages.begin), pages.size(), kFlags[static_cast<size_t>(permission)]) ==
+         0;
 }
 
 bool install_pages(int64_t address, std::span<const std::byte> contents) {

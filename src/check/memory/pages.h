@@ -22,7 +22,8 @@ std::optional<Range> reserve_pages(int64_t size);
 // Makes pages so again.
 void vacate_pages(Range pages);
 void release_pages(Range pages);
-void protect_pages(Range pages, Permission permission);
+// Returns whether it could.
+bool protect_pages(Range pages, Permission permission);
 
 // Puts writable pages with these contents in place, in one step for other threads.
 bool install_pages(int64_t address, std::span<const std::byte> contents);

@@ -53,15 +53,19 @@ std::array<Range, 2> unguarded_ends(const Block& block, Range bytes) {
 void PinnedGuard::watch(const Block& block, const Touch& touch, const Caller& caller, Epoch epoch) {
   if (!can_guard(block, touch)) return;
   const Range bytes = touch.region.span();
-  const Range pages = pages_filled(block, bytes);
+  const Range filled = pages_filled(block, bytes);
+  const int64_t page = page_size();
+  const Range pages =
+      touch.writes ? Range{bytes.begin / page * page, round_up(bytes.end, page)} : filled;
   if (pages.empty()) return;
   std::erase_if(watches_, [&](const Watch& old) {
     return old.bytes == bytes && old.pending.epoch.lane == epoch.lane &&
            old.pending.use.writes == touch.writes;
   });
   if (watches_.size() == kMaxWatches) lift(watches_.front().pages);
-  watches_.push_back(
-      {{static_cast<const Use&>(touch), caller, epoch}, bytes, pages, !order_.is_held(epoch)});
+  const Pending pending{static_cast<const Use&>(touch), caller, epoch};
+  const bool is_relaxed = is_in_system_call(pages);
+  watches_.push_back({pending, bytes, filled, pages, !order_.is_held(epoch), is_relaxed});
   reapply(pages);
 }
 
@@ -76,14 +80,48 @@ void PinnedGuard::update() {
   }
 }
 
-std::optional<PinnedGuard::Watch> PinnedGuard::lift(Range bytes) {
+std::optional<PinnedGuard::Watch> PinnedGuard::admit_host(Range bytes, HostUse use) {
+  const auto conflicts = [&](const Watch& watch) {
+    const bool meets = !common(watch.filled_pages, bytes).empty() ||
+                       (watch.pending.use.writes && !common(watch.bytes, bytes).empty());
+    return meets && (watch.pending.use.writes || use != HostUse::kRead);
+  };
   std::optional<Watch> found;
-  const auto meets = [&](const Watch& watch) { return !common(watch.pages, bytes).empty(); };
-  for (const Watch& watch : take(watches_, meets)) {
+  for (const Watch& watch : take(watches_, conflicts)) {
     reapply(watch.pages);
     if (watch.is_armed && (!found || watch.pending.use.writes)) found = watch;
   }
+  for (Watch& watch : watches_) {
+    if (common(watch.pages, bytes).empty() || !watch.pending.use.writes) continue;
+    has_relaxed_ = true;
+    if (!std::exchange(watch.is_relaxed, true)) reapply(watch.pages);
+  }
   return found;
+}
+
+void PinnedGuard::lift(Range bytes) {
+  const auto meets = [&](const Watch& watch) { return !common(watch.pages, bytes).empty(); };
+  for (const Watch& watch : take(watches_, meets)) reapply(watch.pages);
+}
+
+void PinnedGuard::end_system_call(Range bytes) {
+  const auto entry = std::ranges::find(system_calls_, bytes);
+  if (entry != system_calls_.end()) system_calls_.erase(entry);
+  has_relaxed_ = true;
+}
+
+void PinnedGuard::tighten() {
+  has_relaxed_ = false;
+  for (Watch& watch : watches_) {
+    if (!watch.is_relaxed || is_in_system_call(watch.pages)) continue;
+    watch.is_relaxed = false;
+    reapply(watch.pages);
+  }
+}
+
+bool PinnedGuard::is_in_system_call(Range pages) const {
+  return std::ranges::any_of(system_calls_,
+                             [&](Range bytes) { return !common(bytes, pages).empty(); });
 }
 
 // From weak to strong, so that no page is ever closed further than it should be.
@@ -92,7 +130,7 @@ void PinnedGuard::reapply(Range pages) const {
   for (const bool writes : {false, true}) {
     std::vector<Range> closed;
     for (const Watch& watch : watches_) {
-      const Range shared = common(watch.pages, pages);
+      const Range shared = common(watch.is_relaxed ? watch.filled_pages : watch.pages, pages);
       if (!watch.is_armed || watch.pending.use.writes != writes || shared.empty()) continue;
       closed.push_back(shared);
     }

@@ -98,7 +98,7 @@ int64_t WrittenBytes::count_written(Range bytes) const {
   for_each_part<kChunkBytes>(bytes, [&](int64_t index, Range part) {
     const Chunk& chunk = chunks_[index];
     if (chunk.bits.empty()) {
-      count += chunk.written > 0 ? part.size() : 0;
+      count += std::max<int64_t>(std::min(part.end, chunk.written) - part.begin, 0);
     } else if (part.size() == kChunkBytes) {
       count += chunk.written;
     } else {
@@ -127,8 +127,14 @@ void WrittenBytes::assign(Range bytes, bool written) {
     if (before == goal) return;
     if (part.size() == length) {
       chunk.written = goal;
+    } else if (chunk.bits.empty() && (written ? part.begin <= before : part.end >= before)) {
+      chunk.written = written ? std::max(before, part.end) : std::min(before, part.begin);
     } else {
-      if (chunk.bits.empty()) chunk.bits.assign(ceil_div(length, kWordBits), written ? 0 : ~0ULL);
+      if (chunk.bits.empty()) {
+        chunk.bits.resize(ceil_div(length, kWordBits));
+        for_each_part<kWordBits>(
+            {0, before}, [&](int64_t word, Range bits) { chunk.bits[word] = mask_of(bits); });
+      }
       for_each_part<kWordBits>(part, [&](int64_t word, Range bits) {
         const uint64_t changed = (written ? ~chunk.bits[word] : chunk.bits[word]) & mask_of(bits);
         chunk.bits[word] ^= changed;

@@ -34,7 +34,7 @@ class WrittenBytes {
   bool is_blank(Range bytes) const;
 
  private:
-  // It has a bit for each byte only while it is partly written.
+  // Without bits, its first `written` bytes are the written ones, as in most tensors.
   struct Chunk {
     int64_t written = 0;
     std::vector<uint64_t> bits;

@@ -25,6 +25,7 @@ class Order {
   Epoch queue(const StreamInfo& stream, const Work& work);
   void forget_event(const void* event) { events_.erase(event); }
 
+  uint64_t latest_tick() const { return ticks_; }
   const VectorClock& host() const { return host_; }
   // What precedes the lane's latest work, and that work.
   const VectorClock& clock_of(size_t lane) const { return lanes_[lane].clock; }

@@ -18,6 +18,7 @@ class Postponed {
   void judge(Epoch epoch, std::function<void()> verdict);
   // Call when a callback has ended, which is before the work behind it starts.
   void resume();
+  bool is_empty() const { return by_lane_.empty(); }
   void clear() { by_lane_.clear(); }
 
  private:

@@ -15,26 +15,29 @@ constexpr int kVersion = 1;
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json frames_of(const Site& site) {
+Json frames_of(const Site& site, bool all) {
+  constexpr std::array kOwners{"user", "library", "framework"};
   Json frames = Json::array();
-  for (const Frame& frame : site.frames()) {
+  for (const Frame& frame : shown_frames(site, all)) {
     frames.push_back({{"function", text_or_null(frame.function)},
                       {"file", text_or_null(frame.file)},
                       {"line", frame.line != 0 ? Json(frame.line) : Json()},
                       {"module", text_or_null(frame.module)},
-                      {"offset", frame.offset}});
+                      {"offset", frame.is_python ? Json() : Json(frame.offset)},
+                      {"language", frame.is_python ? "python" : "native"},
+                      {"owner", kOwners[static_cast<size_t>(frame.owner)]}});
   }
   return frames;
 }
 
-Json calls_of(const std::vector<Party>& parties) {
+Json calls_of(const std::vector<Party>& parties, bool all_frames) {
   Json calls = Json::array();
   for (const auto& [caller, action] : parties) {
     calls.push_back({{"call", caller.stem != nullptr ? Json(caller.name()) : Json()},
                      {"action", action},
                      {"stream", caller.stream ? Json(caller.stream->number) : Json()},
                      {"device", caller.stream ? Json(caller.stream->device) : Json()},
-                     {"stack", frames_of(*caller.site)}});
+                     {"stack", frames_of(*caller.site, all_frames)}});
   }
   return calls;
 }
@@ -60,13 +63,13 @@ std::string line_of(const Json& json) {
 
 }  // namespace
 
-std::string as_json(const Finding& finding, int number) {
+std::string as_json(const Finding& finding, int number, bool all_frames) {
   Json json = heading("finding", finding, number);
   json["message"] = finding.message;
-  json["advice"] = finding.advice;
+  json["advice"] = finding.callers_advice();
   json["memory"] = memory_of(finding.place);
-  json["calls"] = calls_of(finding.parties);
-  json["background"] = calls_of(finding.background);
+  json["calls"] = calls_of(finding.parties, all_frames);
+  json["background"] = calls_of(finding.background, all_frames);
   return line_of(json);
 }
 

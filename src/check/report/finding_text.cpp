@@ -8,6 +8,8 @@ namespace foothill::check {
 namespace {
 
 constexpr size_t kFramesShown = 12;
+// Of those beside the user's own, or of the framework's if there are no others.
+constexpr size_t kOtherFramesShown = 4;
 constexpr size_t kLongestFunction = 200;
 
 // Names and paths are the user's, and must neither steer a terminal nor forge a line.
@@ -42,18 +44,26 @@ std::string describe(const Frame& frame) {
   return printable(frame.function.empty() ? where : where + " in " + shortened(frame.function));
 }
 
-std::string describe(const Party& party) {
+std::string describe(const Party& party, bool all_frames) {
   std::string text = fmt::format("  {} {}\n", party.caller.describe(), party.action);
-  const std::vector<Frame>& frames = party.caller.site->frames();
-  for (size_t i = 0; i < std::min(frames.size(), kFramesShown); ++i) {
-    text += fmt::format("    at {}\n", describe(frames[i]));
+  const std::span<const Frame> frames = shown_frames(*party.caller.site, all_frames);
+  size_t first = 0;
+  size_t others = 0;
+  for (const Frame& frame : frames) {
+    const bool is_first = frame.owner == frames.front().owner;
+    const bool is_brief = !is_first || frame.owner == python::Owner::kFramework;
+    if (!all_frames &&
+        ++(is_brief ? others : first) > (is_brief ? kOtherFramesShown : kFramesShown)) {
+      continue;
+    }
+    text += fmt::format("    {} {}\n", is_first ? "at" : "via", describe(frame));
   }
   return text;
 }
 
 }  // namespace
 
-std::string as_text(const Finding& finding, int number) {
+std::string as_text(const Finding& finding, int number, bool all_frames) {
   std::string text =
       fmt::format("foothill check: {} {} (finding {} of process {})\n  {}\n", name(finding.level),
                   name(finding.id), number, getpid(), printable(finding.message));
@@ -61,9 +71,9 @@ std::string as_text(const Finding& finding, int number) {
     text += fmt::format("  bytes [{}, {}) of {} bytes of {} memory at {:#x}\n", place->bytes.begin,
                         place->bytes.end, place->size, place->memory, place->address);
   }
-  for (const Party& party : finding.parties) text += describe(party);
-  for (const Party& party : finding.background) text += describe(party);
-  return text + fmt::format("  to mend it: {}\n\n", finding.advice);
+  for (const Party& party : finding.parties) text += describe(party, all_frames);
+  for (const Party& party : finding.background) text += describe(party, all_frames);
+  return text + fmt::format("  to fix it: {}\n\n", finding.callers_advice());
 }
 
 }  // namespace foothill::check

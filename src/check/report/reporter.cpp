@@ -54,11 +54,18 @@ std::string output_path(const char* variable, const std::string& path) {
 }
 
 std::string identity_of(const Finding& finding) {
-  std::string identity = std::string(name(finding.id)) + finding.advice;
+  std::string identity = std::string(name(finding.id)) + finding.advice.for_c;
   for (const auto& [caller, action] : finding.parties) {
     identity += '\n' + caller.name() + action + caller.site->identity();
   }
   return identity;
+}
+
+// The wheel runs on NPUs as it is, and a user can change neither what it caches nor its threads.
+bool is_torch_npus_own_affair(const Finding& finding) {
+  const bool is_housekeeping =
+      finding.id == Id::kLeak || (finding.id == Id::kContext && finding.level == Level::kWarning);
+  return is_housekeeping && finding.parties.front().caller.site->is_torch_npu();
 }
 
 std::string counted(int64_t count, const char* noun) {
@@ -69,12 +76,25 @@ std::string counted(int64_t count, const char* noun) {
 
 Reporter::Reporter(const CheckSettings& settings)
     : strict_(settings.strict),
+      all_frames_(settings.all_frames),
       suppressions_(settings.suppressions.empty() ? std::vector<Suppression>()
                                                   : read_suppressions(settings.suppressions)),
       json_path_(output_path("FOOTHILL_CHECK_JSON", settings.json)),
       ledger_path_(output_path("FOOTHILL_CHECK_LEDGER", settings.ledger)) {}
 
+bool Reporter::needs_all_frames() const {
+  // PyTorch's libraries have no debug information, so a file's name cannot match their frames.
+  const auto may_match = [](const Suppression::Condition& condition) {
+    return condition.key == Suppression::Key::kModule ||
+           condition.key == Suppression::Key::kFunction;
+  };
+  return all_frames_ || std::ranges::any_of(suppressions_, [&](const Suppression& each) {
+           return std::ranges::any_of(each.conditions, may_match);
+         });
+}
+
 void Reporter::report(const Finding& finding) {
+  if (is_torch_npus_own_affair(finding)) return;
   const auto [entry, is_new] = positions_.try_emplace(identity_of(finding), kSuppressed);
   if (!is_new) {
     if (entry->second != kSuppressed) ++tallies_[entry->second].count;
@@ -92,8 +112,8 @@ void Reporter::report(const Finding& finding) {
   if (!append(ledger_path_, fmt::format("{} {}\n", name(finding.level), name(finding.id)))) {
     mark_uncounted(ledger_path_, finding.level == Level::kError);
   }
-  if (!json_path_.empty()) append(json_path_, as_json(finding, number));
-  write_all(STDERR_FILENO, as_text(finding, number));
+  if (!json_path_.empty()) append(json_path_, as_json(finding, number, all_frames_));
+  write_all(STDERR_FILENO, as_text(finding, number, all_frames_));
 }
 
 void Reporter::note_unchecked(size_t launches) {

@@ -17,6 +17,9 @@ class Reporter {
   // Throws if a file cannot be used.
   explicit Reporter(const CheckSettings& settings);
 
+  // Whether a finding or a suppression needs the native frames of PyTorch.
+  bool needs_all_frames() const;
+
   void report(const Finding& finding);
 
   static void note_unchecked(size_t launches);
@@ -38,6 +41,7 @@ class Reporter {
   static constexpr int kSuppressed = -1;
 
   bool strict_;
+  bool all_frames_;
   std::atomic<bool> fails_{false};
   std::vector<Suppression> suppressions_;
   std::string json_path_;

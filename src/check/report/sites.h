@@ -13,11 +13,18 @@
 
 namespace foothill::check {
 
-// Addresses of instructions, innermost first.
-using Stack = std::vector<uintptr_t>;
+struct Stack {
+  std::vector<uintptr_t> addresses;  // Of instructions, innermost first.
+  const python::Stack* python = nullptr;
+  bool ends_at_torch_npu = false;  // Its frames, and the native ones beyond, were not unwound.
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparisons.
+  friend std::strong_ordering operator<=>(const Stack&, const Stack&) = default;
+};
 
 // In a signal handler: the stack of the code that was interrupted.
 Stack interrupted_stack();
+Stack own_stack();
 
 // A stack, which is symbolised only if a finding needs it. It lasts as long as the process.
 class Site {
@@ -26,18 +33,22 @@ class Site {
   // Of another process.
   explicit Site(std::vector<Frame> frames) : resolved_(true), frames_(std::move(frames)) {}
 
-  // The program's own, innermost first.
+  // The program's, by their owners, and innermost first for each owner.
   const std::vector<Frame>& frames() const;
   // Equal for stacks that pass through the same source lines, as the copies of an unrolled loop do.
   const std::string& identity() const;
+  // Whether it was the wheel that called the runtime.
+  bool is_torch_npu() const;
 
  private:
   void resolve() const;
+  void add_native_frames() const;
 
   Stack stack_;
   mutable bool resolved_ = false;
   mutable std::vector<Frame> frames_;
   mutable std::string identity_;
+  mutable bool is_torch_npu_ = false;
 };
 
 struct StreamName {
@@ -62,6 +73,10 @@ struct Caller {
 
 class Sites {
  public:
+  // Unwinding through PyTorch is most of a call's cost, so it is done only if those frames are
+  // wanted.
+  explicit Sites(bool unwinds_pytorch) : unwinds_pytorch_(unwinds_pytorch) {}
+
   // The calling thread's current call.
   Caller caller();
   Caller host_at(const Stack& stack);
@@ -75,8 +90,10 @@ class Sites {
   static void end_replay();
 
  private:
+  Stack stack_of_call() const;
   const Site* intern(const Stack& stack);
 
+  const bool unwinds_pytorch_;
   std::map<Stack, Site> sites_;
   std::forward_list<Site> foreign_sites_;
 };

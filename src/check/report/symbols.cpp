@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
@@ -114,6 +116,16 @@ std::vector<Frame> look_up(const Module& module) {
 #endif
 
 }  // namespace
+
+std::string module_of(uintptr_t address) { return module_at(address).frame.module; }
+
+bool is_foothills(std::string_view module) {
+  constexpr std::array kLibraries{"/libascendcl.so",      "/libnnopbase.so",     "/libopapi.so",
+                                  "/libopapi_math.so",    "/libhccl.so",         "/libhcomm.so",
+                                  "/libfoothill_gloo.so", "/libfoothill_cuda.so"};
+  return std::ranges::any_of(kLibraries,
+                             [&](const char* library) { return module.ends_with(library); });
+}
 
 std::vector<Frame> frames_at(uintptr_t address) { return look_up(module_at(address)); }
 

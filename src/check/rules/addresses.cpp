@@ -7,8 +7,9 @@
 namespace foothill::check {
 namespace {
 
-constexpr const char* kUseDeviceMemory =
-    "allocate the memory with aclrtMalloc, and copy the data there with aclrtMemcpy";
+constexpr Advice kUseDeviceMemory{
+    "allocate the memory with aclrtMalloc, and copy the data there with aclrtMemcpy",
+    "move the tensor to the NPU with .npu() first"};
 
 struct Direction {
   int kind;
@@ -37,12 +38,14 @@ void report_host_memory(Scene& scene, const Touch& touch) {
 }
 
 void report_overlap(Scene& scene, const std::string& message, const Use& output, Range bytes) {
-  scene.report({Id::kPortability,
-                message + "; Foothill reads first and writes in order, but an NPU need not",
-                "give the output memory of its own, or make it the very view that the input is",
-                {scene.party(output.describe())},
-                Level::kWarning},
-               bytes);
+  scene.report(
+      {Id::kPortability,
+       message + "; Foothill reads first and writes in order, but an NPU need not",
+       {"give the output memory of its own, or make it the very view that the input is",
+        "clone() the input or the expanded tensor first, or use the form that is not in place"},
+       {scene.party(output.describe())},
+       Level::kWarning},
+      bytes);
 }
 
 }  // namespace
@@ -58,7 +61,8 @@ void require_allocated(Scene& scene, const Touches& touches, aclError status) {
                     fmt::format("{} is in memory that was freed after it was captured; Foothill "
                                 "keeps that for the graph, but an NPU need not",
                                 touch.name),
-                    "destroy a graph before the memory that it uses, and capture it again",
+                    {"destroy a graph before the memory that it uses, and capture it again",
+                     "keep every tensor that a graph uses for as long as the graph is replayed"},
                     {scene.party(touch.describe())}},
                    bytes);
     } else if (block->freer) {

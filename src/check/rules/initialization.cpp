@@ -7,19 +7,44 @@
 namespace foothill::check {
 namespace {
 
-Block* device_block(Scene& scene, const Touch& touch) {
+constexpr Advice kWriteFirst{
+    "copy data there or set it with aclrtMemset first, or correct the view's shape, strides and "
+    "offset",
+    "make the tensor with torch.zeros or torch.full in place of torch.empty, or write all of it "
+    "before this line"};
+
+Block* live_device_block(Scene& scene, const Touch& touch) {
   Block* block = scene.blocks.around(touch.region.span());
   return block != nullptr && !block->is_pinned() && !block->freer ? block : nullptr;
 }
 
-void check_read(Scene& scene, const Caller& caller, Block& block, const Touch& read) {
-  const Region region = read.region.moved_by(-block.bytes.begin);
+// What keeps the state of all the touched bytes. Null if nothing does.
+Extent* tracked_extent(Scene& scene, const Touch& touch) {
+  Block* block = live_device_block(scene, touch);
+  if (block == nullptr || block->pool == nullptr) return block;
+  const Range bytes = touch.region.span();
+  Extent* region = block->pool->live_at(bytes.begin);
+  return region != nullptr && bytes.end <= region->bytes.end ? region : nullptr;
+}
+
+// For a write that no one region of a pool holds, such as a graph's of its temporaries.
+void record_write_across_regions(Scene& scene, const Touch& write) {
+  const Block* block = live_device_block(scene, write);
+  if (block == nullptr || write.is_workspace) return;
+  const Range bytes = write.region.span();
+  block->pool->for_each_live_in(bytes, [&](Extent& region) {
+    region.written.write(Region(shifted(common(bytes, region.bytes), -region.bytes.begin)));
+  });
+}
+
+void check_read(Scene& scene, const Caller& caller, Extent& extent, const Touch& read) {
+  const Region region = read.region.moved_by(-extent.bytes.begin);
   std::string message;
   int64_t first = region.span().begin;
   if (!read.exact) {
-    if (!block.written.is_blank(region.span())) return;
+    if (!extent.written.is_blank(region.span())) return;
     message = fmt::format("no byte of {} has been written", read.name);
-  } else if (const auto gap = block.written.gap_in(region, read.scattered_bytes)) {
+  } else if (const auto gap = extent.written.gap_in(region, read.scattered_bytes)) {
     first = gap->first;
     message = fmt::format(
         "at least {} bytes of {} have not been written, from byte {} of the allocation on",
@@ -27,27 +52,24 @@ void check_read(Scene& scene, const Caller& caller, Block& block, const Touch& r
   } else {
     return;
   }
-  Finding finding{Id::kUninitializedRead,
-                  message,
-                  "copy data there or set it with aclrtMemset first, or correct the view's shape, "
-                  "strides and offset",
-                  {{caller, read.describe()}}};
-  if (block.workspace_user && block.latest_workspace.contains(block.bytes.begin + first)) {
-    finding.background.push_back({*block.workspace_user, "overwrote these bytes as its workspace"});
+  Finding finding{Id::kUninitializedRead, message, kWriteFirst, {{caller, read.describe()}}};
+  if (extent.workspace_user && extent.latest_workspace.contains(extent.bytes.begin + first)) {
+    finding.background.push_back(
+        {*extent.workspace_user, "overwrote these bytes as its workspace"});
   }
   scene.report(std::move(finding), read.region.span());
 }
 
-void record_write(const Caller& caller, Block& block, const Touch& write) {
-  const Region region = write.region.moved_by(-block.bytes.begin);
+void record_write(const Caller& caller, Extent& extent, const Touch& write) {
+  const Region region = write.region.moved_by(-extent.bytes.begin);
   if (write.is_workspace) {
-    block.written.spoil(region.span());
-    block.latest_workspace = write.region.span();
-    block.workspace_user = caller;
+    extent.written.spoil(region.span());
+    extent.latest_workspace = write.region.span();
+    extent.workspace_user = caller;
   } else if (write.exact) {
-    block.written.write(region);
+    extent.written.write(region);
   } else {
-    block.written.write_some(region.span(), write.scattered_bytes);
+    extent.written.write_some(region.span(), write.scattered_bytes);
   }
 }
 
@@ -56,35 +78,40 @@ void record_write(const Caller& caller, Block& block, const Touch& write) {
 void follow_writes(Scene& scene, const Caller& caller, const Touches& touches) {
   for (const bool writes : {false, true}) {
     for (const Touch& touch : touches) {
-      Block* block = touch.writes == writes ? device_block(scene, touch) : nullptr;
-      if (block == nullptr) continue;
-      writes ? record_write(caller, *block, touch) : check_read(scene, caller, *block, touch);
+      if (touch.writes != writes) continue;
+      if (Extent* extent = tracked_extent(scene, touch)) {
+        writes ? record_write(caller, *extent, touch) : check_read(scene, caller, *extent, touch);
+      } else if (writes) {
+        record_write_across_regions(scene, touch);
+      }
     }
   }
 }
 
 void follow_move(Scene& scene, const Caller& caller, const Touches& touches) {
-  const auto span_in = [](const Block& block, const Touch& touch) {
-    return touch.region.moved_by(-block.bytes.begin).span();
+  const auto span_in = [](const Extent& extent, const Touch& touch) {
+    return touch.region.moved_by(-extent.bytes.begin).span();
   };
   const auto reads_something = [&](const Touch& touch) {
-    const Block* block = device_block(scene, touch);
-    return !touch.writes && (block == nullptr || !block->written.is_blank(span_in(*block, touch)));
+    const Extent* extent = tracked_extent(scene, touch);
+    return !touch.writes &&
+           (extent == nullptr || !extent->written.is_blank(span_in(*extent, touch)));
   };
   if (std::ranges::all_of(touches, &Touch::writes) ||
       std::ranges::any_of(touches, reads_something)) {
     return follow_writes(scene, caller, touches);
   }
   for (const Touch& touch : touches) {
-    Block* block = touch.writes && touch.region.is_dense() ? device_block(scene, touch) : nullptr;
-    if (block != nullptr) block->written.spoil(span_in(*block, touch));
+    Extent* extent =
+        touch.writes && touch.region.is_dense() ? tracked_extent(scene, touch) : nullptr;
+    if (extent != nullptr) extent->written.spoil(span_in(*extent, touch));
   }
 }
 
 void follow_copy(Scene& scene, const Transfer& transfer, const Touches& touches) {
-  Block* target = device_block(scene, touches[0]);
-  Block* source = device_block(scene, touches[1]);
-  if (target == nullptr) return;
+  Extent* target = tracked_extent(scene, touches[0]);
+  Extent* source = tracked_extent(scene, touches[1]);
+  if (target == nullptr) return record_write_across_regions(scene, touches[0]);
   if (source == nullptr ||
       !source->written.gap_in(touches[1].region.moved_by(-source->bytes.begin))) {
     return target->written.write(touches[0].region.moved_by(-target->bytes.begin));

@@ -5,7 +5,7 @@
 
 namespace foothill::check {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, function, file, line, module, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, function, file, line, module, offset, is_python, owner)
 
 namespace {
 
@@ -36,7 +36,7 @@ class CallWitness final : public Witness {
     const Caller peer = scene_.sites.in_other_process(other.function, frames_in(other_testimony));
     scene_.report({Id::kCollectiveMismatch,
                    message,
-                   "make the same calls in the same order on every rank, with counts, types, "
+                   "make the same calls in the same order on every rank, with sizes, dtypes, "
                    "reductions and roots that agree",
                    {{caller_, own_action}, {peer, other.action}}});
   }

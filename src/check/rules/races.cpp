@@ -7,19 +7,36 @@
 namespace foothill::check {
 namespace {
 
-constexpr const char* kOrderStreams =
+constexpr Advice kOrderStreams{
     "record an event after the earlier call (aclrtRecordEvent) and make the later call's stream "
-    "wait for it (aclrtStreamWaitEvent), or use one stream for both";
-constexpr const char* kSynchronise =
+    "wait for it (aclrtStreamWaitEvent), or use one stream for both",
+    "before the later line, make its stream wait for the other one, as in "
+    "torch.npu.current_stream().wait_stream(other)"};
+constexpr const char* kSynchroniseInC =
     "call aclrtSynchronizeStream on the queued work's stream first, or wait for an event that is "
     "recorded after it";
-constexpr const char* kKeepWorkspace =
+constexpr Advice kSynchronise{kSynchroniseInC,
+                              "before the later line, call synchronize() on the other stream, or "
+                              "torch.npu.current_stream().wait_stream(other)"};
+constexpr Advice kSynchroniseCopy{
+    kSynchroniseInC,
+    "call torch.npu.synchronize(), or synchronize() on the copy's stream, before using the CPU "
+    "tensor; or leave out non_blocking=True"};
+constexpr const char* kWaitForCollective =
+    "call wait() on what the collective returned, before using or changing its tensors";
+constexpr Advice kRecordStream{
+    "give a region back to its pool only after the pool's own stream has waited for all others "
+    "that use it (aclrtRecordEvent, aclrtStreamWaitEvent)",
+    "call tensor.record_stream(stream) for a tensor that is used on another stream than the one it "
+    "was made on, or keep the tensor until its own stream has waited for that one"};
+constexpr Advice kKeepWorkspace{
     "give each stream a workspace of its own, and leave it alone until the stream has been "
-    "synchronised";
+    "synchronised"};
 
 Party party_of(const Pending& pending) { return {pending.caller, pending.use.describe()}; }
 
-Finding race(Id id, const char* advice, Party later, const Pending& earlier) {
+Finding race(Id id, Advice advice, Party later, const Pending& earlier) {
+  if (earlier.caller.name().starts_with("Hccl")) advice.for_pytorch = kWaitForCollective;
   std::string message =
       fmt::format("{} {} while {}, which {}, may not have finished", later.caller.describe(),
                   later.action, earlier.caller.describe(), earlier.use.describe());
@@ -37,6 +54,7 @@ void Races::check_queued(const Touches& touches, Epoch epoch) {
     histories_[epoch.lane].add(touch, caller, epoch);
     const Block* block = scene_.blocks.around(touch.region.span());
     if (block != nullptr && !block->freer) {
+      if (block->pool != nullptr && !block->pool->home_lane) block->pool->home_lane = epoch.lane;
       guard_.watch(*block, touch, caller, epoch);
       seal_source(*block, touch, {static_cast<const Use&>(touch), caller, epoch});
     }
@@ -75,7 +93,7 @@ bool Races::may_be_written(Range bytes) const {
 // One finding for each other stream is enough, since one wait mends them all.
 void Races::check(const Touches& touches, std::optional<Epoch> queued_at) {
   const Id id = queued_at ? Id::kStreamRace : Id::kMissingSync;
-  const char* advice = queued_at ? kOrderStreams : kSynchronise;
+  const Advice advice = queued_at ? kOrderStreams : kSynchronise;
   const VectorClock& clock = queued_at ? order_.clock_of(queued_at->lane) : order_.host();
   const auto is_later = [&](Epoch other) {
     return !queued_at && order_.is_held(other, std::this_thread::get_id());
@@ -90,19 +108,34 @@ void Races::check(const Touches& touches, std::optional<Epoch> queued_at) {
                certainly_meet(touch, touch.region, pending.use, other.region);
       });
       if (!rival) continue;
+      const Range bytes = common(touch.region.span(), rival->region.span());
       const bool is_workspace = touch.is_workspace || rival->pending.use.is_workspace;
+      Finding finding =
+          race(is_workspace ? Id::kWorkspace : id, is_workspace ? kKeepWorkspace : advice,
+               scene_.party(touch.describe()), rival->pending);
+      if (!is_workspace) explain_early_reuse(finding, bytes, rival->pending);
       // A callback before the work may yet wait for the rival.
-      const auto verdict = [this, rival_epoch = rival->pending.epoch,
-                            finding = race(is_workspace ? Id::kWorkspace : id,
-                                           is_workspace ? kKeepWorkspace : advice,
-                                           scene_.party(touch.describe()), rival->pending),
-                            bytes = common(touch.region.span(), rival->region.span())] {
+      const auto verdict = [this, rival_epoch = rival->pending.epoch, finding, bytes] {
         if (!order_.host().knows(rival_epoch)) scene_.report(finding, bytes);
       };
       queued_at ? postponed_.judge(*queued_at, verdict) : verdict();
       break;
     }
   }
+}
+
+// The two may have used different tensors, to which a pool gave the same memory in turn.
+void Races::explain_early_reuse(Finding& finding, Range bytes, const Pending& earlier) const {
+  const Block* block = scene_.blocks.around(bytes);
+  if (block == nullptr || block->pool == nullptr || earlier.caller.is_replayed) return;
+  const Pool::Freed* freed = block->pool->freed_at(bytes.begin);
+  if (freed == nullptr || freed->tick < earlier.epoch.tick) return;
+  finding.message += "; the pool has handed the memory out again in between";
+  finding.background.push_back({freed->freer, "freed what the earlier call uses"});
+  // Reuse on the pool's own stream is its right, and then it is the later stream that must wait.
+  if (block->pool->home_lane == earlier.epoch.lane) return;
+  finding.id = Id::kUseAfterFree;
+  finding.advice = kRecordStream;
 }
 
 // Foothill's free waits for the streams, but an NPU's need not.
@@ -125,12 +158,15 @@ void Races::check_unused(Range bytes, const char* action) {
   }
 }
 
-void Races::check_host_use(int64_t address, const Caller& host) {
-  const std::optional<PinnedGuard::Watch> watch = guard_.lift({address, address + 1});
+void Races::check_host_use(Range bytes, HostUse use, const Caller& host, const char* action) {
+  const std::optional<PinnedGuard::Watch> watch = guard_.admit_host(bytes, use);
   if (!watch) return;
   // Pages that the work only reads are closed only to writes.
-  const char* action = watch->pending.use.writes ? "uses pinned memory" : "writes pinned memory";
-  scene_.report(race(Id::kMissingSync, kSynchronise, {host, action}, watch->pending), watch->bytes);
+  if (action == nullptr) {
+    action = watch->pending.use.writes ? "uses pinned memory" : "writes pinned memory";
+  }
+  scene_.report(race(Id::kMissingSync, kSynchroniseCopy, {host, action}, watch->pending),
+                watch->bytes);
 }
 
 void Races::update() {
@@ -143,6 +179,7 @@ void Races::update() {
 
 void Races::restart_in_child() {
   seals_.discard_all();
+  guard_.restart_in_child();
   update();
 }
 

@@ -23,8 +23,10 @@ class Races {
   void check_free(const Block& block);
   // `action` is such as "frees memory".
   void check_unused(Range bytes, const char* action);
-  // The host has faulted in a mirrored block.
-  void check_host_use(int64_t address, const Caller& host);
+  // The host has faulted in a mirrored block, or is giving it to a system call. Only the second
+  // knows its `action`.
+  void check_host_use(Range bytes, HostUse use, const Caller& host, const char* action = nullptr);
+  PinnedGuard& guard() { return guard_; }
 
   // Call when the host has learnt something, and when a callback begins or ends.
   void update();
@@ -32,6 +34,7 @@ class Races {
 
  private:
   void check(const Touches& touches, std::optional<Epoch> queued_at);
+  void explain_early_reuse(Finding& finding, Range bytes, const Pending& earlier) const;
   void unseal_targets(const Touches& touches);
   void seal_source(const Block& block, const Touch& touch, const Pending& reader);
   bool may_be_written(Range bytes) const;

@@ -10,6 +10,13 @@ bool is_probe(const ApiCall& call) {
   return call.name() == "aclrtGetDevice" || call.name() == "aclrtGetCurrentContext";
 }
 
+// Programs clean up what they may not have made, and restore a context that they may not have had.
+bool tolerates_null(const ApiCall& call) {
+  const std::string name = call.name();
+  return name.find("Destroy") != std::string::npos || name.starts_with("aclrtFree") ||
+         name == "aclrtSetCurrentContext";
+}
+
 }  // namespace
 
 void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, const Error& error) {
@@ -18,7 +25,7 @@ void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, con
   const std::string_view text = error.what();
   const std::string cause(text.substr(0, text.find("; ")));
   const Range bytes = shifted({misuse.begin, misuse.end}, address_of(misuse.subject));
-  const auto report = [&](Id id, const char* advice) {
+  const auto report = [&](Id id, Advice advice) {
     scene.report({id, cause, advice, {scene.party("was refused")}}, bytes);
   };
   const char* free_once = "free memory once, after its last use";
@@ -45,6 +52,15 @@ void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, con
     case Misuse::Kind::kStaleHandle:
       if (kind_of(misuse.subject) == HandleKind::kContext && is_probe(call)) return;
       return lifetimes.report_stale(misuse.subject, cause);
+    case Misuse::Kind::kNullHandle:
+      if (tolerates_null(call)) return;
+      [[fallthrough]];
+    case Misuse::Kind::kInvalidHandle:
+      return scene.report({Id::kInvalidHandle,
+                           cause,
+                           "create the handle first, check that call's status, and see that the "
+                           "arguments are in the right order",
+                           {scene.party("was refused")}});
     case Misuse::Kind::kNoContext:
       if (is_probe(call)) return;
       return report(Id::kContext, "call aclrtSetDevice or aclrtSetCurrentContext on this thread");

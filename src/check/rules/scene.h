@@ -8,7 +8,8 @@ namespace foothill::check {
 
 // What all rules work with, under the checker's lock.
 struct Scene {
-  explicit Scene(const CheckSettings& settings) : reporter(settings) {}
+  explicit Scene(const CheckSettings& settings)
+      : reporter(settings), sites(reporter.needs_all_frames()) {}
 
   Reporter reporter;
   Sites sites;

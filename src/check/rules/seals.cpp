@@ -42,14 +42,17 @@ void Seals::remove_if(FunctionRef<bool(const Seal&)> is_due) {
 void Seals::verify(const Seal& seal) {
   if (hash_of(seal.backing, seal.bytes.size()) == seal.hash) return;
   const Pending& reader = seal.reader;
-  scene_.report({Id::kMissingSync,
-                 fmt::format("the host changed pinned memory while {}, which {}, may not have "
-                             "finished",
-                             reader.caller.describe(), reader.use.describe()),
-                 "synchronise the stream, or an event that is recorded after this call, before "
-                 "writing the buffer again; or give each copy a buffer of its own",
-                 {{reader.caller, reader.use.describe()}}},
-                seal.bytes);
+  scene_.report(
+      {Id::kMissingSync,
+       fmt::format("the host changed pinned memory while {}, which {}, may not have "
+                   "finished",
+                   reader.caller.describe(), reader.use.describe()),
+       {"synchronise the stream, or an event that is recorded after this call, before "
+        "writing the buffer again; or give each copy a buffer of its own",
+        "call synchronize() on the copy's stream before changing the pinned tensor, give each "
+        "copy a tensor of its own, or leave out non_blocking=True"},
+       {{reader.caller, reader.use.describe()}}},
+      seal.bytes);
 }
 
 }  // namespace foothill::check

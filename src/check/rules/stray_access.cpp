@@ -2,9 +2,10 @@
 
 namespace foothill::check {
 
-void report_stray_access(Scene& scene, const Block& block, int64_t address, const Caller& host) {
-  const auto report = [&](Id id, const char* message, const char* advice) {
-    scene.report({id, message, advice, {{host, "reads or writes it"}}}, {address, address + 1});
+void report_stray_access(Scene& scene, const Block& block, int64_t address, const Caller& host,
+                         const char* action) {
+  const auto report = [&](Id id, const char* message, Advice advice) {
+    scene.report({id, message, advice, {{host, action}}}, {address, address + 1});
   };
   if (block.freer) {
     report(Id::kUseAfterFree, "the host dereferences memory that was freed",
@@ -14,7 +15,8 @@ void report_stray_access(Scene& scene, const Block& block, int64_t address, cons
            "allocate more, or correct the pointer");
   } else {
     report(Id::kHostAccess, "the host dereferences device memory, which crashes on an NPU",
-           "copy the data with aclrtMemcpy, and use the copy");
+           {"copy the data with aclrtMemcpy, and use the copy",
+            "use tensor.cpu() in place of the memory at its data_ptr()"});
   }
 }
 

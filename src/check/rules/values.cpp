@@ -14,9 +14,12 @@
 namespace foothill::check {
 namespace {
 
-constexpr const char* kMendIndices =
+constexpr Advice kFixIndices{
     "keep every index at or above 0 and below the size that it counts along; negative ones do not "
-    "wrap around";
+    "wrap around",
+    "keep every index within its dimension: token ids below num_embeddings, and labels below the "
+    "number of classes unless they are ignore_index; take, gather and scatter do not wrap negative "
+    "ones"};
 
 // The vendor promises an int32 remainder only where a float holds every integer.
 constexpr int32_t kExactInFloat = 1 << 24;
@@ -78,7 +81,7 @@ class Inspection {
     const IndexRule rule = index_rule(step);
     const auto bad = index.dtype == DType::kI32 ? find_bad_index<int32_t>(rule, index)
                                                 : find_bad_index<int64_t>(rule, index);
-    if (bad) return add(view, Id::kIndexRange, index_fault(rule, *bad).what(), kMendIndices);
+    if (bad) return add(view, Id::kIndexRange, index_fault(rule, *bad).what(), kFixIndices);
     const View& updates = step.inputs.back();
     if (!step.replaces_by_index() || updates.storage != View::Storage::kArgument) return;
     if (const std::optional<Clash> clash = find_clash(step, index, operand(updates))) {
@@ -87,7 +90,9 @@ class Inspection {
               "the updates at {} and {} differ and have the same target; Foothill keeps the "
               "later one, but an NPU may keep either",
               to_string(clash->earlier), to_string(clash->later)),
-          "make the indices distinct, or combine the updates by adding them");
+          {"make the indices distinct, or combine the updates by adding them",
+           "make the indices distinct, or add the updates with scatter_add_, index_add_ or "
+           "accumulate=True"});
     }
   }
 
@@ -107,7 +112,7 @@ class Inspection {
 
   Operand operand(const View& view) const { return bind(view, readable_, {}); }
 
-  void add(const View& view, Id id, std::string message, const char* advice) {
+  void add(const View& view, Id id, std::string message, Advice advice) {
     const Argument* argument =
         view.storage == View::Storage::kArgument ? &arguments_[view.slot] : nullptr;
     observations_.push_back(
@@ -156,7 +161,7 @@ std::optional<Finding> Suspects::blame(const StreamInfo& stream, const Error& fa
   if (fault.status() != ACL_ERROR_RT_VECTOR_CORE_EXCEPTION || suspects == by_stream_.end()) {
     return std::nullopt;
   }
-  Finding finding{Id::kIndexRange, fault.what(), kMendIndices, {}};
+  Finding finding{Id::kIndexRange, fault.what(), kFixIndices, {}};
   for (const Caller& suspect : suspects->second) {
     if (finding.message.starts_with(suspect.name() + ':')) {
       finding.parties.push_back({suspect, "may have read the index"});

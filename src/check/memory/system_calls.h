@@ -1,0 +1,23 @@
+// The kernel does not signal when a system call meets a guarded page: the call just fails with
+// EFAULT. So the program's calls of read, write and their kin are led through the checker.
+#pragma once
+
+#include "base/layout.h"
+
+namespace foothill::check {
+
+class SystemCallHandler {
+ public:
+  virtual ~SystemCallHandler() = default;
+
+  // May run in any signal handler. Returns whether the bytes are the checker's; then they have been
+  // opened, and end_system_call follows.
+  virtual bool begin_system_call(Range bytes, bool is_written, const char* function) = 0;
+  virtual void end_system_call(Range bytes) = 0;
+};
+
+// Redirects the calls of every library that has been loaded since the last time. Takes the loader's
+// lock, so call it without the checker's. The first call comes before any other.
+void intercept_system_calls(SystemCallHandler& handler);
+
+}  // namespace foothill::check

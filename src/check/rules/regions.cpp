@@ -1,0 +1,92 @@
+#include "check/rules/regions.h"
+
+#include <fmt/format.h>
+
+namespace foothill::check {
+namespace {
+
+constexpr Advice kStayWithin{
+    "allocate more, or correct the sizes; strides and offsets count elements",
+    "correct the view's sizes, strides and storage offset, or give it a storage that is large "
+    "enough"};
+constexpr Advice kKeepAlive{
+    "give a region back to its pool once, after the last call that uses it",
+    "keep a reference to the tensor for as long as anything uses its data_ptr() or its storage"};
+
+void report_overrun(Scene& scene, Pool& pool, const Extent& owner, const Touch& touch) {
+  const Range bytes = touch.region.span();
+  Finding finding{Id::kOutOfBounds,
+                  fmt::format("{} leaves its own memory", touch.name),
+                  kStayWithin,
+                  {scene.party(touch.describe())}};
+  const Extent* neighbour = nullptr;
+  pool.for_each_live_in(bytes, [&](const Extent& other) {
+    if (neighbour == nullptr && &other != &owner) neighbour = &other;
+  });
+  finding = scene.blocks.located(std::move(finding), bytes, owner.bytes.begin);
+  if (neighbour != nullptr) {
+    finding.message += ", and overruns into a neighbour in the pool";
+    finding.background.push_back({*neighbour->allocator, "allocated the neighbour"});
+  }
+  scene.report(finding);
+}
+
+void check_region(Scene& scene, Pool& pool, const Touch& touch) {
+  const Range bytes = touch.region.span();
+  const Extent* owner = pool.live_at(bytes.begin);
+  // PyTorch passes the start of a tensor's storage. Others may pass the pool's, with an offset.
+  if (const Extent* at_base = pool.live_at(touch.base);
+      at_base != nullptr && at_base != owner && scene.sites.caller().site->is_torch_npu()) {
+    owner = at_base;
+  }
+  if (owner != nullptr) {
+    if (common(owner->bytes, bytes) != bytes) report_overrun(scene, pool, *owner, touch);
+  } else if (pool.freed_at(bytes.begin) != nullptr) {
+    scene.report({Id::kUseAfterFree,
+                  fmt::format("{} is in memory that was given back to its pool", touch.name),
+                  kKeepAlive,
+                  {scene.party(touch.describe())}},
+                 bytes);
+  }
+}
+
+}  // namespace
+
+void register_region(Scene& scene, Range bytes, bool written) {
+  Block* block = scene.blocks.around(bytes.begin);
+  if (block == nullptr || bytes.empty()) return;
+  if (block->freer || common(block->bytes, bytes) != bytes) {
+    return scene.report({block->freer ? Id::kUseAfterFree : Id::kOutOfBounds,
+                         "the region is not within a live allocation",
+                         "cut each region from one allocation, before that is freed",
+                         {scene.party("registers a region")}},
+                        bytes);
+  }
+  if (block->pool == nullptr) block->pool = std::make_unique<Pool>();
+  Extent& region = block->pool->add(bytes, scene.sites.caller());
+  if (written) region.written.write(Region({0, bytes.size()}));
+}
+
+void unregister_region(Scene& scene, int64_t start, uint64_t tick) {
+  const Block* block = scene.blocks.around(start);
+  Pool* pool = block != nullptr ? block->pool.get() : nullptr;
+  if (pool == nullptr || pool->remove(start, scene.sites.caller(), tick)) return;
+  const Pool::Freed* freed = pool->freed_at(start);
+  if (freed == nullptr || freed->bytes.begin != start) return;
+  scene.report({Id::kUseAfterFree,
+                "the region was already given back to its pool",
+                kKeepAlive,
+                {scene.party("gives it back")}},
+               freed->bytes);
+}
+
+void check_regions(Scene& scene, const Touches& touches) {
+  for (const Touch& touch : touches) {
+    const Block* block = scene.blocks.around(touch.region.span());
+    // A graph's temporaries were freed in its capture, into a pool that is kept for the graph.
+    if (block == nullptr || block->pool == nullptr || scene.sites.caller().is_replayed) continue;
+    check_region(scene, *block->pool, touch);
+  }
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,18 @@
+// Rules on the regions of the program's own pools. The work still runs, since the pool's memory is
+// allocated.
+#pragma once
+
+#include "check/rules/scene.h"
+#include "check/touches.h"
+
+namespace foothill::check {
+
+// A region that is `written` from the start gives no uninitialized-read.
+void register_region(Scene& scene, Range bytes, bool written);
+// `tick` is that of the latest work.
+void unregister_region(Scene& scene, int64_t start, uint64_t tick);
+
+// out-of-bounds and use-after-free
+void check_regions(Scene& scene, const Touches& touches);
+
+}  // namespace foothill::check

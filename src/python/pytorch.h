@@ -1,0 +1,30 @@
+// What the observers know of PyTorch and torch-npu, if the process has loaded them.
+#pragma once
+
+#include <string_view>
+
+#include "base/settings.h"
+
+namespace foothill::python {
+
+// Call it before the rest, with no lock held: it takes the loader's.
+void find_pytorch();
+
+// Whether the address is in torch-npu's code. This one needs no find_pytorch.
+bool is_in_torch_npu(const void* address);
+
+// Whether a source file or a library is a part of the package torch or torch_npu.
+bool is_pytorch_path(std::string_view path);
+
+// On one of autograd's own threads, the number of the backward pass that it is working on. Else -1.
+int backward_pass_of_worker();
+// On any thread.
+bool is_in_backward_pass();
+
+// torch-npu calls the mstx functions only if LD_PRELOAD names certain libraries when it first
+// looks. So this adds empty ones of those names, from `folder`, for the observers that are on.
+void turn_on_mstx_calls(const Settings& settings, std::string_view folder);
+// Once it has looked, child processes need not load the one for memory.
+void unlist_memory_hook();
+
+}  // namespace foothill::python
