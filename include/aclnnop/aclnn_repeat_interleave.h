@@ -41,7 +41,16 @@ ACL_FUNC_VISIBILITY aclnnStatus aclnnRepeatInterleaveWithDim(void* workspace,
                                                              aclOpExecutor* executor,
                                                              aclrtStream stream);
 
-/* The gradient of that: slice i of out is the sum of the next repeats[i] slices of gradOutput. */
+/* The number i comes repeats[i] times. out has the dtype of repeats. */
+ACL_FUNC_VISIBILITY aclnnStatus aclnnRepeatInterleaveTensorGetWorkspaceSize(
+    const aclTensor* repeats, int64_t outputSize, aclTensor* out, uint64_t* workspaceSize,
+    aclOpExecutor** executor);
+ACL_FUNC_VISIBILITY aclnnStatus aclnnRepeatInterleaveTensor(void* workspace, uint64_t workspaceSize,
+                                                            aclOpExecutor* executor,
+                                                            aclrtStream stream);
+
+/* The gradient of WithDim: slice i of out is the sum of the next repeats[i] slices of gradOutput.
+ */
 ACL_FUNC_VISIBILITY aclnnStatus aclnnRepeatInterleaveGradGetWorkspaceSize(
     const aclTensor* gradOutput, const aclTensor* repeats, int64_t dim, aclTensor* out,
     uint64_t* workspaceSize, aclOpExecutor** executor);

@@ -21,6 +21,8 @@ constinit std::array<char, 1024> first_failure{};
 // The wheel survives other failures on that thread: it repeats a failed aclrtMalloc, for one.
 bool is_launch(std::string_view function) {
   constexpr std::array kPrefixes{"aclnn",
+                                 "aclStft",
+                                 "aclRfft",
                                  "aclop",
                                  "Hccl",
                                  "aclrtMemcpyAsync",
@@ -47,7 +49,8 @@ void note_failure_for_task_queue(const char* function, const char* message) {
 
 void require_task_queue_alive() {
   if (!has_failed) return;
-  fail(ACL_ERROR_RT_DEVICE_TASK_ABORT,
+  // Not the status of dropped work, which the wheel takes for a stop that it has asked for.
+  fail(ACL_ERROR_RT_INTERNAL_ERROR,
        "torch-npu's task queue has dropped all work since a launch failed on it, so tensors are "
        "stale; set TASK_QUEUE_ENABLE=0 to go on after an error. The failure was: {}",
        first_failure.data());

@@ -1,6 +1,11 @@
 #include "plan/timeline.h"
 
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <climits>
 #include <new>
 #include <system_error>
 #include <utility>
@@ -54,8 +59,7 @@ Timeline::Ticket Timeline::push(Task task) {
   const size_t most_tasks = kMaxPendingTasks * (call_observers().empty() ? 1 : 8);
   while ((pending_.size() >= most_tasks || held_bytes_ >= kMaxHeldBytes) &&
          HeldQueue::of_this_thread() == nullptr) {
-    first_awaited_ = std::min(first_awaited_, finished_ + 1 + pending_.size() / 16);
-    progressed_.wait(lock);
+    await_progress(lock, finished_ + 1 + pending_.size() / 16, kNoDeadline, false);
   }
   if (!has_thread_) {
     try {
@@ -96,11 +100,27 @@ bool Timeline::wait(Ticket ticket, const Deadline& deadline) {
     run_next(lock);
   }
   if (!running_ && !pending_.empty()) runnable_.notify_one();
-  return wait_until(progressed_, lock, deadline, [&] {
-    if (finished_ >= ticket) return true;
-    first_awaited_ = std::min(first_awaited_, ticket);
-    return false;
-  });
+  while (finished_ < ticket && (!deadline || Clock::now() < *deadline)) {
+    await_progress(lock, ticket, deadline, true);
+  }
+  return finished_ >= ticket;
+}
+
+void Timeline::await_progress(std::unique_lock<std::mutex>& lock, Ticket ticket,
+                              const Deadline& deadline, bool may_be_interrupted) {
+  first_awaited_ = std::min(first_awaited_, ticket);
+  const uint32_t seen = progress_;
+  const auto end =
+      std::chrono::nanoseconds(deadline.value_or(Clock::time_point()).time_since_epoch());
+  const timespec time{end.count() / std::nano::den, end.count() % std::nano::den};
+  lock.unlock();
+  {
+    // Ctrl-C usually comes here, and the destructors that exit then runs synchronise too.
+    const InCall state(is_in_call && !may_be_interrupted);
+    syscall(SYS_futex, &progress_, FUTEX_WAIT_BITSET_PRIVATE, seen, deadline ? &time : nullptr,
+            nullptr, FUTEX_BITSET_MATCH_ANY);
+  }
+  lock.lock();
 }
 
 Timeline::Ticket Timeline::last_ticket() {
@@ -146,7 +166,8 @@ void Timeline::run(std::unique_lock<std::mutex>& lock, FunctionRef<void()> work)
   if (fault && !fault_) fault_ = std::move(fault);
   if (++finished_ < first_awaited_) return;
   first_awaited_ = UINT64_MAX;
-  progressed_.notify_all();
+  ++progress_;
+  syscall(SYS_futex, &progress_, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
 void Timeline::restart_in_child() {
@@ -156,7 +177,6 @@ void Timeline::restart_in_child() {
                    "stream before forking");
   }
   abandon(runnable_);
-  abandon(progressed_);
   orphan(pending_);
   finished_ = issued_;
   held_bytes_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -61,13 +62,17 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
  private:
   Timeline() = default;
 
+  // Returns early too. `may_be_interrupted` says that the caller holds no other lock.
+  void await_progress(std::unique_lock<std::mutex>& lock, Ticket ticket, const Deadline& deadline,
+                      bool may_be_interrupted);
   void serve();
   void run_next(std::unique_lock<std::mutex>& lock);
   void run(std::unique_lock<std::mutex>& lock, FunctionRef<void()> work);
 
   std::mutex mutex_;
   std::condition_variable runnable_;
-  std::condition_variable progressed_;
+  // A futex and no condition variable, which a signal handler could not use while its thread waits.
+  std::atomic<uint32_t> progress_{0};
   std::deque<Task> pending_;
   Ticket issued_ = 0;
   Ticket finished_ = 0;

@@ -13,6 +13,7 @@
 #include "plan/virtual_memory.h"
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
+#include "runtime/callbacks.h"
 #include "runtime/stream.h"
 
 namespace foothill {
@@ -138,7 +139,9 @@ class AddressSpace {
     std::unique_lock guard(mutex_);
     while (is_postponed(address, *physical)) {
       guard.unlock();
-      for_each_stream(std::nullopt, [](const Stream& stream) { stream.drain(kNoDeadline); });
+      for_each_stream(std::nullopt, [](const Stream& stream) {
+        require_not_subscriber_of(callback_point(stream));
+      });
       finish_postponed(kNoDeadline);
       guard.lock();
     }

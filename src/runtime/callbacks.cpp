@@ -89,11 +89,17 @@ class Switchboard {
     if (found != subscribers_.end()) found->second.last_queued = callback.number + 1;
   }
 
-  bool waits_for(uint64_t thread, const Stream& stream) {
+  uint64_t last_blocking(const Stream& stream) {
     const std::lock_guard lock(mutex_);
     const auto found = subscribers_.find(&stream);
+    return found != subscribers_.end() ? found->second.last_queued : 0;
+  }
+
+  bool waits_for(uint64_t thread, const CallbackPoint& point) {
+    const std::lock_guard lock(mutex_);
+    const auto found = subscribers_.find(point.stream);
     return found != subscribers_.end() && found->second.thread == thread &&
-           found->second.last_run < found->second.last_queued;
+           found->second.last_run < std::min(point.last_blocking, found->second.last_queued);
   }
 
   void end_subscription(const Stream& stream) {
@@ -222,8 +228,19 @@ bool has_subscriber(const Stream& stream) {
   return has_had_subscriber && switchboard().subscriber(stream);
 }
 
-bool waits_for_this_subscriber(const Stream& stream) {
-  return has_had_subscriber && switchboard().waits_for(pthread_self(), stream);
+CallbackPoint callback_point(const Stream& stream) {
+  return {&stream, has_had_subscriber ? switchboard().last_blocking(stream) : 0};
+}
+
+bool waits_for_this_subscriber(const CallbackPoint& point) {
+  return point.last_blocking > 0 && switchboard().waits_for(pthread_self(), point);
+}
+
+void require_not_subscriber_of(const CallbackPoint& point) {
+  if (!waits_for_this_subscriber(point)) return;
+  fail(ACL_ERROR_RT_PARAM_INVALID,
+       "the stream is waiting for this thread to run a blocking callback; call aclrtProcessReport "
+       "first, or wait on another thread");
 }
 
 void end_any_subscription(const Stream& stream) {

@@ -16,8 +16,19 @@ void end_any_subscription(const Stream& stream);
 void end_own_subscription(const Stream& stream);
 
 bool has_subscriber(const Stream& stream);
-// Whether the stream has a blocking callback that the calling thread has yet to process.
-bool waits_for_this_subscriber(const Stream& stream);
+
+// A point in a stream's work, as far as its blocking callbacks go.
+struct CallbackPoint {
+  const Stream* stream = nullptr;  // It may be gone, so it is only compared.
+  uint64_t last_blocking = 0;
+};
+
+// The end of the work that is queued now.
+CallbackPoint callback_point(const Stream& stream);
+// Whether the point is behind a callback that the calling thread has yet to run. The second throws
+// if so.
+bool waits_for_this_subscriber(const CallbackPoint& point);
+void require_not_subscriber_of(const CallbackPoint& point);
 
 void queue_callback(const Stream& stream, aclrtCallback function, void* data, bool blocks);
 

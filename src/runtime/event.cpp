@@ -23,6 +23,7 @@ aclError status_for(aclrtEvent event) {
 
 void Event::record(const Stream& stream) {
   std::shared_ptr<Fence> fence;
+  const CallbackPoint callbacks = callback_point(stream);
   std::shared_ptr<const CapturePoint> point = capture_point(stream);
   if (point == nullptr) {
     submit(stream.info(), work::EventRecord{handle_}, [&] { fence = stream.queue().record(); });
@@ -31,6 +32,7 @@ void Event::record(const Stream& stream) {
   record_ = std::move(fence);
   captured_ = std::move(point);
   recorder_ = &stream.queue();
+  callbacks_before_ = callbacks;
   recorders_fault_ = stream.foreign_fault();
 }
 
@@ -72,12 +74,14 @@ void Event::synchronize(const Deadline& deadline) {
   std::unique_lock lock(events_mutex);
   const std::shared_ptr<Fence> fence = record_;
   const Queue* recorder = recorder_;
+  const CallbackPoint callbacks = callbacks_before_;
   const std::shared_ptr<const FaultSlot> foreign = recorders_fault_;
   lock.unlock();
   if (fence == nullptr) return;
   const auto reach = [&] {
     if (fence->reached()) return true;
     require_not_held(recorder);
+    if (!deadline) require_not_subscriber_of(callbacks);
     return fence->wait(deadline);
   };
   if (!await(work::EventRecord{handle_}, reach)) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/callbacks.h"
 #include "runtime/capture.h"
 
 namespace foothill {
@@ -37,6 +38,7 @@ class Event {
   aclrtEvent handle_ = nullptr;
   const Queue* recorder_ = nullptr;
   std::shared_ptr<const FaultSlot> recorders_fault_;
+  CallbackPoint callbacks_before_;
   std::shared_ptr<Fence> record_;
   std::shared_ptr<const CapturePoint> captured_;
   std::vector<std::shared_ptr<Fence>> awaited_;

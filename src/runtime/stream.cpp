@@ -83,11 +83,7 @@ Stream::Stream(const StreamOrigin& origin)
 
 void Stream::drain(const Deadline& deadline) const {
   require_not_held(queue_.get());
-  if (!deadline && waits_for_this_subscriber(*this)) {
-    fail(ACL_ERROR_RT_PARAM_INVALID,
-         "the stream is waiting for this thread to run a blocking callback; call "
-         "aclrtProcessReport first, or wait on another thread");
-  }
+  if (!deadline) require_not_subscriber_of(callback_point(*this));
   if (!queue_->drain(deadline)) {
     fail(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT,
          "the stream's work did not finish in time; it goes on, so wait again or for longer");
@@ -167,6 +163,11 @@ void for_each_stream(std::optional<int> device, FunctionRef<void(const Stream&)>
 }
 
 void finish_device(std::optional<int> device, const Deadline& deadline) {
+  // Before any wait, since an earlier stream may be waiting for a later one's event.
+  for_each_stream(device, [&](const Stream& stream) {
+    require_not_held(&stream.queue());
+    if (!deadline) require_not_subscriber_of(callback_point(stream));
+  });
   await(Wait::ForDevice{device}, [&] {
     for_each_stream(device, [&](const Stream& stream) { stream.drain(deadline); });
     return true;
@@ -191,7 +192,10 @@ bool drain_all_devices(const Deadline& deadline) {
   bool finished = true;
   for_each_stream(std::nullopt, [&](const Stream& stream) {
     require_not_held(&stream.queue());
-    finished = finished && !waits_for_this_subscriber(stream) && stream.queue().drain(deadline);
+    finished = finished && !waits_for_this_subscriber(callback_point(stream));
+  });
+  for_each_stream(std::nullopt, [&](const Stream& stream) {
+    finished = finished && stream.queue().drain(deadline);
   });
   return finished;
 }

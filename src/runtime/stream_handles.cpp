@@ -51,6 +51,8 @@ void park_if_unused(const Stream& stream, aclrtContext context) {
   // Whoever looks the handle up now waits for parking_mutex, so these answers hold.
   if (stream.queue().idle() && !stream.peek_fault() && !has_subscriber(stream) &&
       graph_in_capture(stream) == nullptr) {
+    // The stream that continues this one inherits no order, so the observers learn it now.
+    stream.finish(kNoDeadline);
     return close_stream(parked);
   }
   handles.change(stream.handle(), [&](Entry& entry) { entry.stream = {*stream.info(), parked}; });

@@ -90,20 +90,32 @@ AFTER_AN_ERROR = """
 import torch, torch_npu
 x = torch.ones(3).npu()
 try:
-    torch.nn.GRU(3, 4).npu()(torch.ones(5, 2, 3).npu())[0].cpu()
+    {call}.cpu()
 except RuntimeError:
     print("caught")
 for read in torch.Tensor.tolist, lambda y: y.sum().item(), lambda y: torch.npu.synchronize():
     try:
         print(read(x * 2))
     except RuntimeError as error:
-        print("set TASK_QUEUE_ENABLE=0" in str(error) and "DynamicGRUV2" in str(error))
+        print("set TASK_QUEUE_ENABLE=0" in str(error) and "{name}" in str(error))
 """
 
 
-def test_work_after_an_error_is_right_or_raises(script):
-    finished = script("-c", AFTER_AN_ERROR)
-    has_queue = os.environ["TASK_QUEUE_ENABLE"] != "0"
+@pytest.mark.parametrize(
+    ("call", "name", "queues"),
+    [
+        ("torch.nn.GRU(3, 4).npu()(x[None, None])[0]", "DynamicGRUV2", "12"),
+        # In mode 1, an operator's first phase fails before it reaches the queue.
+        (
+            "x.repeat(2, 400).stft(400, 160, window=x.new_ones(400), return_complex=True)",
+            "aclStft",
+            "2",
+        ),
+    ],
+)
+def test_work_after_an_error_is_right_or_raises(script, call, name, queues):
+    finished = script("-c", AFTER_AN_ERROR.format(call=call, name=name))
+    has_queue = os.environ["TASK_QUEUE_ENABLE"] in queues
     later = ["True"] * 3 if has_queue else ["[2.0, 2.0, 2.0]", "6.0", "None"]
     assert (finished.returncode, finished.stdout.splitlines()) == (0, ["caught", *later])
 
@@ -119,3 +131,8 @@ def test_torch_npu_still_goes_round_an_operator_that_it_tests_for():
     x = torch.randn(5, 3)
     assert_close(torch._chunk_cat([x.npu()], 0, 2).cpu(), torch._chunk_cat([x], 0, 2))
     assert_close(torch._foreach_norm([x.npu()])[0].cpu(), x.norm())
+
+
+def test_repeated_positions_are_right_whether_or_not_the_wheel_falls_back(script):
+    code = "import torch; print(torch.repeat_interleave(torch.tensor([2, 0, 3]).npu()).tolist())"
+    assert script("-c", code).stdout == "[0, 0, 2, 2, 2]\n"

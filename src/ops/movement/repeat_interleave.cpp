@@ -71,6 +71,17 @@ void repeat_elements(Plan& plan, const Tensor& self, const Tensor& repeats, int6
   add_repeats(plan, flattened(plan, self), 0, repeats, total, out);
 }
 
+void repeat_positions(Plan& plan, const Tensor& repeats, int64_t total, const Tensor& out) {
+  require_dtype(repeats, kIndexTypes);
+  require_same_dtype(out, repeats);
+  require_rank(repeats, 1);
+  require_shape(out, {total}, "[outputSize]");
+  if (out.count() == 0) return;
+  const View origins = add_origins(plan, repeats, repeats, total);
+  add_index_check(plan, origins, repeats.count());
+  plan.add(Copy{}, out, origins);
+}
+
 void sum_repeats(Plan& plan, const Tensor& gradient, const Tensor& repeats, int64_t dim,
                  const Tensor& out) {
   require_dtype(gradient, kFloats);
@@ -125,6 +136,15 @@ aclnnStatus aclnnRepeatInterleaveWithDimGetWorkspaceSize(const aclTensor* self,
                  In{"self", self}, In{"repeats", repeats}, dim, outputSize, Out{"out", out});
 }
 FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveWithDim)
+
+aclnnStatus aclnnRepeatInterleaveTensorGetWorkspaceSize(const aclTensor* repeats,
+                                                        int64_t outputSize, aclTensor* out,
+                                                        uint64_t* workspaceSize,
+                                                        aclOpExecutor** executor) {
+  return prepare("aclnnRepeatInterleaveTensor", repeat_positions, {workspaceSize, executor},
+                 In{"repeats", repeats}, outputSize, Out{"out", out});
+}
+FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveTensor)
 
 aclnnStatus aclnnRepeatInterleaveGradGetWorkspaceSize(const aclTensor* gradOutput,
                                                       const aclTensor* repeats, int64_t dim,

@@ -143,8 +143,13 @@ void batch_norm(Plan& plan, const Tensor& input, const MaybeTensor& weight, cons
   if (!training) {
     const View mean = channels.each_needed(running_mean, "runningMeanRefOptional", training);
     const View variance = channels.each_needed(running_variance, "runningVarRefOptional", training);
-    return apply_statistics(channels, input, weight, bias, mean,
-                            channels.rstd_of(variance, epsilon), out);
+    const View rstd = channels.rstd_of(variance, epsilon);
+    apply_statistics(channels, input, weight, bias, mean, rstd, out);
+    // Newer torch-npu wheels return these with a value for each channel, and older ones empty.
+    const Dims each{channels.count()};
+    if (saved_mean.shape() == each) channels.bench.put(channels.each(saved_mean), mean);
+    if (saved_rstd.shape() == each) channels.bench.put(channels.each(saved_rstd), rstd);
+    return;
   }
   require_floats_like(out, input);
   Workbench& bench = channels.bench;

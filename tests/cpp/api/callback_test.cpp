@@ -95,10 +95,15 @@ TEST_F(Callbacks, GoOnlyToTheirOwnStreamsSubscriber) {
 TEST_F(Callbacks, ThatBlockCannotBeWaitedForByTheirOwnSubscriber) {
   void* block = nullptr;
   EXPECT_OK(aclrtMallocHost(&block, 1));
-  EXPECT_OK(aclrtSubscribeReport(pthread_self(), stream()));
+  aclrtStream later = new_stream();
+  aclrtEvent event = new_event();
+  EXPECT_OK(aclrtSubscribeReport(pthread_self(), later));
   EXPECT_OK(aclrtLaunchCallback(call_boxed, boxed([&] { *static_cast<char*>(block) = 1; }),
-                                ACL_CALLBACK_BLOCK, stream()));
-  EXPECT_REFUSED(aclrtSynchronizeStream(stream()), ACL_ERROR_RT_PARAM_INVALID, "ProcessReport");
+                                ACL_CALLBACK_BLOCK, later));
+  EXPECT_OK(aclrtRecordEvent(event, later));
+  EXPECT_OK(aclrtStreamWaitEvent(stream(), event));
+  EXPECT_REFUSED(aclrtSynchronizeEvent(event), ACL_ERROR_RT_PARAM_INVALID, "ProcessReport");
+  EXPECT_REFUSED(aclrtSynchronizeStream(later), ACL_ERROR_RT_PARAM_INVALID, "ProcessReport");
   EXPECT_REFUSED(aclrtSynchronizeDevice(), ACL_ERROR_RT_PARAM_INVALID, "ProcessReport");
   EXPECT_OK(aclrtFreeHost(block));
   EXPECT_OK(aclrtProcessReport(-1));

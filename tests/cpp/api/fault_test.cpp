@@ -115,7 +115,7 @@ TEST(TaskQueue, FailsEveryLaterWaitAndCopyOnceALaunchHasFailedOnIt) {
     EXPECT_OK(aclrtSynchronizeDevice());
 
     on_the_task_queue([] { EXPECT_NE(aclrtRecordEvent(nullptr, nullptr), ACL_SUCCESS); });
-    constexpr aclError kDropped = ACL_ERROR_RT_DEVICE_TASK_ABORT;
+    constexpr aclError kDropped = ACL_ERROR_RT_INTERNAL_ERROR;
     float value = 0;
     EXPECT_REFUSED(aclrtSynchronizeDevice(), kDropped, "The failure was: aclrtRecordEvent: ");
     EXPECT_REFUSED(aclrtSynchronizeStream(client->stream()), kDropped, "TASK_QUEUE_ENABLE=0");

@@ -1,5 +1,6 @@
 // Living inside a program that forks, exits, has threads, and sets its own floating-point mode.
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cfenv>
@@ -187,8 +188,26 @@ TEST(Exit, FromASignalHandlerInTheMiddleOfACallLetsDestructorsRelease) {
       EXPECT_OK(aclrtResetDevice(0));
       if (testing::Test::HasFailure()) _exit(EXIT_FAILURE);
     });
+    std::signal(SIGSEGV, [](int) { std::exit(EXIT_SUCCESS); });
+    void* closed = mmap(nullptr, 64, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    aclrtMemcpy(block, 64, closed, 64, ACL_MEMCPY_HOST_TO_DEVICE);
+    _exit(EXIT_FAILURE);
+  });
+}
+
+TEST(Exit, FromASignalHandlerDuringAWaitLetsDestructorsWaitToo) {
+  in_fresh_process({}, [] {
+    static auto* const client = new Client;
+    static uint8_t* byte = client->upload(Bytes{0});
+    static auto* const gate = new Gate(client->stream());
+    queue_fill(client->stream(), byte, 1);
+    std::atexit([] {
+      gate->open();
+      EXPECT_OK(aclrtSynchronizeStream(client->stream()));
+      EXPECT_EQ(Client::download(byte, 1), Bytes{1});
+      if (testing::Test::HasFailure()) _exit(EXIT_FAILURE);
+    });
     std::signal(SIGUSR1, [](int) { std::exit(EXIT_SUCCESS); });
-    queue_call(client->stream(), [] { Flag().wait(); });
     std::thread([waiter = pthread_self()] {
       await_quiet();
       pthread_kill(waiter, SIGUSR1);

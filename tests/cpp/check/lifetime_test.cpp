@@ -228,5 +228,20 @@ TEST(Leak, IsNotWhatAnEarlyExitHandlerFrees) {
   EXPECT_EQ(report.text, "");
 }
 
+TEST(ParkedStream, StillOrdersItsEarlierWork) {
+  const Report report = run_checked([](Client& client) {
+    float* data = ones(client);
+    aclrtContext context = nullptr;
+    aclrtStream stream = nullptr;
+    EXPECT_OK(aclrtCreateContext(&context, 0));
+    EXPECT_OK(aclrtCreateStream(&stream));
+    queue_reciprocal(stream, data, data, kCount);
+    EXPECT_OK(aclrtDestroyContext(context));
+    EXPECT_OK(aclrtDestroyStream(stream));
+    Client::download(data, kCount);
+  });
+  EXPECT_EQ(report.ledger, Lines{"warning context"}) << report.text;
+}
+
 }  // namespace
 }  // namespace foothill::test

@@ -36,7 +36,7 @@ def _generate(operator, draw, types):
 def _generate_forward(draw, types):
     arguments = _generate("BatchNorm", draw, types)
     training = not (set(_RUNNING) <= set(types) and draw.one_in(3))
-    if not training:
+    if not training and draw.one_in(2):
         arguments |= {name: blank(types[name], (0,)) for name in ("saveMeanOut", "saveInvstdOut")}
     return arguments | {"training": training}
 
@@ -132,8 +132,10 @@ def _total(whole):
 def _forward(c):
     if not c.arguments["training"]:
         running = {name: c(name) for name in _RUNNING}
-        out = c.normalised(c("input") - c(_RUNNING[0]), c.rstd(c(_RUNNING[1])))
-        return c.results(out=out, saveMeanOut=torch.ones(0), saveInvstdOut=torch.ones(0), **running)
+        mean, rstd = c(_RUNNING[0]), c.rstd(c(_RUNNING[1]))
+        out = c.normalised(c("input") - mean, rstd)
+        saved = c.arguments["saveMeanOut"].array.size
+        return c.results(out=out, saveMeanOut=mean[:saved], saveInvstdOut=rstd[:saved], **running)
     mean, variance = c.moments()
     rstd = c.rstd(variance)
     running = c.running(mean, variance, c.count)

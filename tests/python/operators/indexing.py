@@ -135,6 +135,16 @@ def _generate_flat_repeats(draw, types):
     return arguments
 
 
+def _generate_positions(draw, types):
+    repeats = draw.indices(types["repeats"], draw.shape(min_rank=1)[:1], 3)
+    return {"repeats": repeats, "outputSize": int(repeats.array.sum())}
+
+
+def _repeated_positions(arguments):
+    repeats = arguments["repeats"]
+    return _repeats(arguments | {"self": Values.of(repeats.dtype, np.arange(repeats.array.size))})
+
+
 def _generate_repeat_sums(draw, types):
     shape = draw.shape(min_rank=1)
     dim = draw_dim(draw, len(shape))
@@ -216,6 +226,19 @@ ENTRIES = [
         ],
     ),
     derived("RepeatInterleave", only_moves, _generate_flat_repeats, _repeats, [_BAD_REPEATS]),
+    derived(
+        "RepeatInterleaveTensor",
+        alike("repeats", "out", among=INDEX_TYPES),
+        _generate_positions,
+        _repeated_positions,
+        [
+            BadCall(
+                "a matrix",
+                ("repeats",),
+                {"repeats": zeros(INT64, 1, 2), "outputSize": 2, "out": TWO},
+            )
+        ],
+    ),
     derived(
         "RepeatInterleaveWithDim",
         only_moves,
