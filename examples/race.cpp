@@ -1,4 +1,4 @@
-// A program with a bug that usually goes unnoticed. docs/checker.md finds it and mends it.
+// A program with a bug that usually goes unnoticed. docs/checker.md finds it and fixes it.
 #include <array>
 #include <cstdint>
 #include <cstdio>

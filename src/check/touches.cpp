@@ -14,9 +14,15 @@ Touches with_writes_first(Touches touches) {
   return touches;
 }
 
+bool is_elementwise(const Step& step) {
+  return std::holds_alternative<Map>(step.primitive) ||
+         std::holds_alternative<Copy>(step.primitive);
+}
+
 class Collector {
  public:
-  explicit Collector(const work::Launch& launch) : launch_(launch) {}
+  explicit Collector(const work::Launch& launch)
+      : launch_(launch), is_elementwise_(std::ranges::all_of(launch.plan.steps, is_elementwise)) {}
 
   void add(const Step& step) {
     if (step.scatters()) return add_scatter(step);
@@ -26,7 +32,7 @@ class Collector {
       if (indexed && step.inputs[kIndexInput].count() == 0) continue;
       if (Touch* read = add(step.inputs[i], false)) {
         read->exact = !indexed;
-        read->may_coincide = is_in_place(step, i);
+        read->may_coincide = is_in_place(step, i) || is_in_place_over_steps(step.inputs[i]);
       }
     }
   }
@@ -70,7 +76,17 @@ class Collector {
            coincide(footprint(view, launch_.addresses), footprint(step.output, launch_.addresses));
   }
 
+  // An elementwise operator of several steps may read its input in one and replace it in another.
+  bool is_in_place_over_steps(const View& input) const {
+    return is_elementwise_ && std::ranges::any_of(launch_.plan.steps, [&](const Step& step) {
+             return step.output.storage == View::Storage::kArgument &&
+                    coincide(footprint(input, launch_.addresses),
+                             footprint(step.output, launch_.addresses));
+           });
+  }
+
   const work::Launch& launch_;
+  const bool is_elementwise_;
   Touches touches_;
 };
 

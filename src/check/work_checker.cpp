@@ -8,7 +8,6 @@
 #include "check/memory/masking_backend.h"
 #include "check/rules/addresses.h"
 #include "check/rules/initialization.h"
-#include "check/rules/regions.h"
 #include "check/rules/workspaces.h"
 
 namespace foothill::check {
@@ -62,7 +61,13 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
   if (workspace) touches.push_back(*workspace);
   const Epoch epoch = order.queue(stream, launch);
   races.check_queued(touches, epoch);
-  std::function<void()> inspection = inspection_of(stream, launch, epoch);
+  std::function<void()> inspection = inspection_of(stream, launch, touches, epoch);
+  std::optional<ResultCheck> results;
+  if (finds_non_finite && !loss_scaling.excuses_launch()) {
+    if (auto finite = FiniteCheck::of(launch, scene.sites.caller(), backend)) {
+      results = {std::move(finite), LaunchRegions(scene.blocks, touches)};
+    }
+  }
   unchecked_launches_[epoch.tick] = Delay::kCallback;
   postponed.judge(epoch, [this, tick = epoch.tick, is_inspected = inspection != nullptr,
                           follow = only_moves(launch.plan) ? follow_move : follow_writes,
@@ -71,17 +76,13 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
       unchecked_launches_[tick] = Delay::kInspection;
     follow(scene, launcher, touches);
   });
-  std::shared_ptr<FiniteCheck> finite;
-  if (finds_non_finite && !loss_scaling.excuses_launch()) {
-    finite = FiniteCheck::of(launch, scene.sites.caller(), backend);
-  }
   guard.unlock();  // A full queue makes its caller wait.
 
   Queue& queue = *stream.queue;
   try {
     if (inspection) run_in_order(queue, std::move(inspection));
-    if (finite && finite->overwrites_inputs()) {
-      run_in_order(queue, [finite] { finite->before_launch(); });
+    if (results && results->finite->overwrites_inputs()) {
+      run_in_order(queue, [finite = results->finite] { finite->before_launch(); });
     }
   } catch (...) {
     guard.lock();
@@ -91,9 +92,9 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
   if (workspace) {
     queue.fill({launch.workspace.data, workspace->region.span().size(), kWorkspaceFiller});
   }
-  if (!finite) return;
+  if (!results) return;
   guard.lock();
-  finite_checks_[std::this_thread::get_id()] = std::move(finite);
+  finite_checks_.insert_or_assign(std::this_thread::get_id(), std::move(*results));
 }
 
 void WorkChecker::check_results(const StreamInfo* stream, bool accepted) {
@@ -103,11 +104,12 @@ void WorkChecker::check_results(const StreamInfo* stream, bool accepted) {
   if (!entry || !accepted) return;
   ++queued_finite_checks_;
   guard.unlock();
-  run_in_order(*stream->queue, [this, finite = entry.mapped()] {
-    std::optional<Observation> observation = finite->after_launch();
+  run_in_order(*stream->queue, [this, results = entry.mapped()] {
+    std::optional<Observation> observation = results.finite->after_launch();
     const std::lock_guard relocked(lock);
     --queued_finite_checks_;
-    if (observation) scene.report(std::move(observation->finding), observation->bytes);
+    if (observation)
+      results.regions.report(scene, std::move(observation->finding), observation->bytes);
   });
 }
 
@@ -196,7 +198,8 @@ void WorkChecker::restart_in_child() {
 }
 
 std::function<void()> WorkChecker::inspection_of(const StreamInfo& stream,
-                                                 const work::Launch& launch, Epoch epoch) {
+                                                 const work::Launch& launch, const Touches& touches,
+                                                 Epoch epoch) {
   bool wanted = false;
   for (const Step& step : launch.plan.steps) {
     if (can_read_device_memory && can_inspect(step)) {
@@ -207,13 +210,13 @@ std::function<void()> WorkChecker::inspection_of(const StreamInfo& stream,
   }
   if (!wanted) return {};
   return [this, epoch, plan = launch.plan, arguments = launch.arguments,
-          launcher = scene.sites.caller(),
+          launcher = scene.sites.caller(), regions = LaunchRegions(scene.blocks, touches),
           readable = unmasked(scene.blocks, launch.plan, launch.addresses)] {
     std::vector<Observation> observations = inspect(plan, arguments, readable, launcher);
     const std::lock_guard guard(lock);
     unchecked_launches_.erase(epoch.tick);
     for (Observation& observation : observations) {
-      scene.report(std::move(observation.finding), observation.bytes);
+      regions.report(scene, std::move(observation.finding), observation.bytes);
     }
   };
 }

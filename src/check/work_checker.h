@@ -9,6 +9,7 @@
 #include "check/rules/contexts.h"
 #include "check/rules/non_finite.h"
 #include "check/rules/races.h"
+#include "check/rules/regions.h"
 #include "check/rules/scene.h"
 #include "check/rules/values.h"
 
@@ -45,6 +46,11 @@ struct WorkChecker {
  private:
   enum class Delay : uint8_t { kCallback, kInspection };
 
+  struct ResultCheck {
+    std::shared_ptr<FiniteCheck> finite;
+    LaunchRegions regions;
+  };
+
   void check_launch(const StreamInfo& stream, const work::Launch& launch);
   void check_copy(const StreamInfo* stream, const work::Copy& copy);
   void check_fill(const StreamInfo* stream, const Fill& fill);
@@ -57,10 +63,10 @@ struct WorkChecker {
   void judge(std::optional<Epoch> epoch, std::function<void()> verdict);
   // Empty if there is nothing to inspect.
   std::function<void()> inspection_of(const StreamInfo& stream, const work::Launch& launch,
-                                      Epoch epoch);
+                                      const Touches& touches, Epoch epoch);
 
-  std::map<uint64_t, Delay> unchecked_launches_;                           // By tick.
-  std::map<std::thread::id, std::shared_ptr<FiniteCheck>> finite_checks_;  // Of launches under way.
+  std::map<uint64_t, Delay> unchecked_launches_;          // By tick.
+  std::map<std::thread::id, ResultCheck> finite_checks_;  // Of launches under way.
   size_t queued_finite_checks_ = 0;
 };
 

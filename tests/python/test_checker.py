@@ -41,9 +41,9 @@ def racy(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def mended(tmp_path_factory):
+def fixed(tmp_path_factory):
     source = RACY.replace("// Something is missing here.", block("cpp", "aclrtEvent"))
-    return build(tmp_path_factory.mktemp("mended"), source)
+    return build(tmp_path_factory.mktemp("fixed"), source)
 
 
 def without_what_varies(text):
@@ -53,19 +53,19 @@ def without_what_varies(text):
 def test_the_example_gives_the_finding_on_the_page(racy):
     finished = foothill("check", "--", racy)
     assert (finished.returncode, finished.stdout) == (FINDINGS, ANSWER)
-    assert without_what_varies(block("text", "foothill check:")) in without_what_varies(
-        finished.stderr
-    )
+    assert without_what_varies(
+        block("text", "foothill check: error stream-race (finding 1 of process 22655)")
+    ) in without_what_varies(finished.stderr)
 
 
-def test_the_fix_on_the_page_leaves_nothing_to_find(mended):
-    finished = foothill("check", "--strict", "--workspace", "--", mended)
+def test_the_fix_on_the_page_leaves_nothing_to_find(fixed):
+    finished = foothill("check", "--strict", "--workspace", "--", fixed)
     assert (finished.returncode, finished.stdout) == (0, ANSWER)
     assert finished.stderr == block("text", "foothill: the check found no")
 
 
-def test_the_trace_is_as_the_page_says(mended, tmp_path):
-    finished = foothill("trace", "-o", tmp_path / "race.json", "--", mended)
+def test_the_trace_is_as_the_page_says(fixed, tmp_path):
+    finished = foothill("trace", "-o", tmp_path / "race.json", "--", fixed)
     assert (finished.returncode, finished.stdout) == (0, ANSWER)
     rows = (
         text.splitlines()[1:] for text in (finished.stderr, block("text", "foothill: the trace"))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import textwrap
 from pathlib import Path
 
@@ -119,10 +120,10 @@ SCENARIOS = {
         "out-of-bounds",
         "storage",
         """
-        x = torch.ones(64, device="npu")  # here
-        neighbour = torch.ones(64, device="npu")  # here
-        view = torch.ops.aten._reshape_alias(x, [160 if FLAWED else 64], [1])
-        view.mul_(2)  # here
+        x = torch.ones(4096, device="npu")
+        x.untyped_storage().resize_(256 if FLAWED else 20000)  # here
+        neighbour = torch.ones(8192, device="npu")  # here
+        x.fill_(2)  # here
         """,
     ),
     "missing_record_stream": (
@@ -163,7 +164,7 @@ SCENARIOS = {
         "non-finite",
         "epsilon",
         """
-        x = torch.tensor([0.0 if FLAWED else 1, 4], device="npu", requires_grad=True)
+        x = torch.tensor([0.0 if FLAWED else 1.0, 4.0], device="npu", requires_grad=True)
         x.sqrt().sum().backward()  # here
         """,
     ),
@@ -302,15 +303,23 @@ def test_a_suppression_matches_python_and_folded_frames(script, tmp_path, line, 
     assert run_all(script, tmp_path, programs, **settings)["flawed"].status == status
 
 
-def test_the_example_has_a_race_that_the_manuals_line_fixes(script, tmp_path):
-    example = Path(__file__).parents[2] / "examples/pytorch/race.py"
-    fix = "torch.npu.current_stream().wait_stream(side)"
-    assert fix in (example.parents[2] / "docs/checker.md").read_text()
-    fixed = tmp_path / "fixed.py"
-    fixed.write_text(example.read_text().replace("# Something is missing here.", fix))
-    for path, status in (example, 66), (fixed, 0):
+def without_what_varies(text):
+    return re.sub(r"process \d+|0x[0-9a-f]+|stream \d+|\S*/(?=examples/)", "", text)
+
+
+def test_the_example_has_the_manuals_finding_and_fix(script, tmp_path):
+    root = Path(__file__).parents[2]
+    example, fixed = root / "examples/pytorch/race.py", tmp_path / "fixed.py"
+    pages = [(root / name).read_text() for name in ("docs/checker.md", "README.md")]
+    program, fix = re.findall(r"```python\n(.*?)```", pages[0], re.DOTALL)
+    assert program == example.read_text()
+    fixed.write_text(program.replace("# Something is missing here.\n", fix))
+    for path, status in (fixed, 0), (example, 66):
         finished = script(path, **CHECKED, TASK_QUEUE_ENABLE=0)
         assert (finished.returncode, finished.stdout) == (status, "[3.0, 3.0, 3.0, 3.0]\n")
+    for page in pages:
+        finding = re.search(r"```text\n(foothill check.*?)```", page, re.DOTALL)[1]
+        assert without_what_varies(finding) in without_what_varies(finished.stderr)
 
 
 TRACED = """\

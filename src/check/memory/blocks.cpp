@@ -146,28 +146,30 @@ bool Blocks::is_on_device(Range bytes) {
   return block != nullptr && !block->is_pinned();
 }
 
-Finding Blocks::located(Finding finding, Range bytes, std::optional<int64_t> owner) {
+Finding Blocks::located(Finding finding, Range bytes, const PoolRegion& region) {
+  const Block* block = around(region.bytes);
+  finding.place = {block != nullptr && block->is_pinned() ? "pinned" : "device", region.bytes.begin,
+                   region.bytes.size(), shifted(bytes, -region.bytes.begin)};
+  finding.background.push_back({region.allocator, "allocated the memory"});
+  return finding;
+}
+
+Finding Blocks::located(Finding finding, Range bytes) {
   const Block* block = around(bytes);
   if (block == nullptr) {
     if (!bytes.empty()) finding.place = {"host", bytes.begin, bytes.size(), {0, bytes.size()}};
     return finding;
   }
-  const char* memory = block->is_pinned() ? "pinned" : "device";
   if (block->pool != nullptr && !block->freer && !bytes.empty()) {
-    const auto place_in = [&](Range region, const Caller& allocator) {
-      finding.place = {memory, region.begin, region.size(), shifted(bytes, -region.begin)};
-      finding.background.push_back({allocator, "allocated the memory"});
-      return finding;
-    };
-    const int64_t address = owner.value_or(bytes.begin);
-    if (const Extent* live = block->pool->live_at(address)) {
-      return place_in(live->bytes, *live->allocator);
+    if (const Extent* live = block->pool->live_at(bytes.begin)) {
+      return located(std::move(finding), bytes, {live->bytes, *live->allocator});
     }
-    if (const Pool::Freed* freed = block->pool->freed_at(address)) {
+    if (const Pool::Freed* freed = block->pool->freed_at(bytes.begin)) {
       finding.background.push_back({freed->freer, "freed the memory"});
-      return place_in(freed->bytes, freed->allocator);
+      return located(std::move(finding), bytes, {freed->bytes, freed->allocator});
     }
   }
+  const char* memory = block->is_pinned() ? "pinned" : "device";
   finding.place = {memory, block->bytes.begin, block->bytes.size(),
                    shifted(bytes.empty() ? block->bytes : bytes, -block->bytes.begin)};
   const auto note = [&](const Caller& caller, const char* of_memory, const char* of_addresses) {

@@ -48,6 +48,12 @@ struct Block : Extent {
   Range pages() const;
 };
 
+// A copy of what names a live region of a pool.
+struct PoolRegion {
+  Range bytes;
+  Caller allocator;
+};
+
 class Blocks {
  public:
   // These return the program's address. The second makes its own memory. The last two give null if
@@ -67,8 +73,9 @@ class Blocks {
   bool is_on_device(Range bytes);
 
   // Adds the place of the bytes, and who allocated and freed them.
-  // In a pool, those are of the region at `owner`, or else of the one where the bytes begin.
-  Finding located(Finding finding, Range bytes, std::optional<int64_t> owner = std::nullopt);
+  // In a pool, those are of the region where the bytes begin.
+  Finding located(Finding finding, Range bytes);
+  Finding located(Finding finding, Range bytes, const PoolRegion& region);
 
   template <class Visit>
   void for_each_live(const Visit& visit) {

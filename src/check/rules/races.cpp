@@ -90,7 +90,7 @@ bool Races::may_be_written(Range bytes) const {
   });
 }
 
-// One finding for each other stream is enough, since one wait mends them all.
+// One finding for each other stream is enough, since one wait fixes them all.
 void Races::check(const Touches& touches, std::optional<Epoch> queued_at) {
   const Id id = queued_at ? Id::kStreamRace : Id::kMissingSync;
   const Advice advice = queued_at ? kOrderStreams : kSynchronise;

@@ -23,7 +23,7 @@ void report_overrun(Scene& scene, Pool& pool, const Extent& owner, const Touch& 
   pool.for_each_live_in(bytes, [&](const Extent& other) {
     if (neighbour == nullptr && &other != &owner) neighbour = &other;
   });
-  finding = scene.blocks.located(std::move(finding), bytes, owner.bytes.begin);
+  finding = scene.blocks.located(std::move(finding), bytes, {owner.bytes, *owner.allocator});
   if (neighbour != nullptr) {
     finding.message += ", and overruns into a neighbour in the pool";
     finding.background.push_back({*neighbour->allocator, "allocated the neighbour"});
@@ -78,6 +78,25 @@ void unregister_region(Scene& scene, int64_t start, uint64_t tick) {
                 kKeepAlive,
                 {scene.party("gives it back")}},
                freed->bytes);
+}
+
+LaunchRegions::LaunchRegions(Blocks& blocks, const Touches& touches) {
+  for (const Touch& touch : touches) {
+    const int64_t start = touch.region.span().begin;
+    const Block* block = blocks.around(start);
+    if (block == nullptr || block->pool == nullptr) continue;
+    if (const Extent* live = block->pool->live_at(start)) {
+      regions_.push_back({live->bytes, *live->allocator});
+    }
+  }
+}
+
+void LaunchRegions::report(Scene& scene, Finding finding, Range bytes) const {
+  for (const PoolRegion& region : regions_) {
+    if (!region.bytes.contains(bytes.begin)) continue;
+    return scene.report(scene.blocks.located(std::move(finding), bytes, region));
+  }
+  scene.report(std::move(finding), bytes);
 }
 
 void check_regions(Scene& scene, const Touches& touches) {

@@ -15,4 +15,15 @@ void unregister_region(Scene& scene, int64_t start, uint64_t tick);
 // out-of-bounds and use-after-free
 void check_regions(Scene& scene, const Touches& touches);
 
+// The regions that held a launch's operands when it was queued. By the time it runs, the pool may
+// have given their bytes to other tensors.
+class LaunchRegions {
+ public:
+  LaunchRegions(Blocks& blocks, const Touches& touches);
+  void report(Scene& scene, Finding finding, Range bytes) const;
+
+ private:
+  std::vector<PoolRegion> regions_;
+};
+
 }  // namespace foothill::check
