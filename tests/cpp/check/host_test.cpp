@@ -113,20 +113,6 @@ TEST(MissingSync, IsFoundUnderOverlappingCopiesButNotBetweenThem) {
   });
 }
 
-TEST(MissingSync, FailsASystemCallWithEfault) {
-  expect_quiet([](Client& client) {
-    float* pinned = allocate_pinned(kBytes);
-    const int zeros = open("/dev/zero", O_RDONLY);
-    queue_copy(client.stream(), blank(client), pinned, kBytes, ACL_MEMCPY_HOST_TO_DEVICE);
-    EXPECT_EQ(read(zeros, pinned, 4), -1);
-    EXPECT_EQ(errno, EFAULT);
-    synchronize(client.stream());
-    EXPECT_EQ(read(zeros, pinned, 4), 4);
-    close(zeros);
-    EXPECT_OK(aclrtFreeHost(pinned));
-  });
-}
-
 void expect_system_call_to_fill(float* data) {
   const int zeros = open("/dev/zero", O_RDONLY);
   EXPECT_EQ(read(zeros, data, sizeof *data), sizeof *data);

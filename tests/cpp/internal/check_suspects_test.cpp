@@ -9,8 +9,8 @@ namespace {
 TEST(Suspects, AreTheOperatorsLaunchesOnThatStreamSinceItWasLastClear) {
   const StreamInfo stream{1, 0, false, nullptr};
   const StreamInfo other{2, 0, false, nullptr};
-  const Site here(Stack{1});
-  const Site there(Stack{2});
+  const Site here(Stack{{1}});
+  const Site there(Stack{{2}});
   const Error fault(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "aclnnScatter: the index is 9");
   Suspects suspects;
   suspects.add(stream, {"aclnnScatter", "", &here, {}});
