@@ -14,15 +14,10 @@ Touches with_writes_first(Touches touches) {
   return touches;
 }
 
-bool is_elementwise(const Step& step) {
-  return std::holds_alternative<Map>(step.primitive) ||
-         std::holds_alternative<Copy>(step.primitive);
-}
-
 class Collector {
  public:
   explicit Collector(const work::Launch& launch)
-      : launch_(launch), is_elementwise_(std::ranges::all_of(launch.plan.steps, is_elementwise)) {}
+      : launch_(launch), is_elementwise_(is_elementwise(launch.plan)) {}
 
   void add(const Step& step) {
     if (step.scatters()) return add_scatter(step);
@@ -99,6 +94,13 @@ std::string Use::describe() const {
 bool certainly_meet(const Use& a, const Region& a_region, const Use& b, const Region& b_region) {
   if (a.exact && b.exact) return intersect(a_region, b_region);
   return (a.exact && a_region.covers(b_region)) || (b.exact && b_region.covers(a_region));
+}
+
+bool is_elementwise(const Plan& plan) {
+  return std::ranges::all_of(plan.steps, [](const Step& step) {
+    return std::holds_alternative<Map>(step.primitive) ||
+           std::holds_alternative<Copy>(step.primitive);
+  });
 }
 
 Touches touches_of(const work::Launch& launch) {

@@ -34,6 +34,9 @@ struct Touch : Use {
 // Whether two uses share a byte, whatever their indices are.
 bool certainly_meet(const Use& a, const Region& a_region, const Use& b, const Region& b_region);
 
+// Whether all of its steps are formulas or copies.
+bool is_elementwise(const Plan& plan);
+
 // Writes come first.
 using Touches = std::vector<Touch>;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "acl/acl_rt.h"
 #include "aclnn/acl_meta.h"
 #include "check/memory/fault_handler.h"
 #include "check/memory/masking_backend.h"
@@ -64,9 +65,8 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
   std::function<void()> inspection = inspection_of(stream, launch, touches, epoch);
   std::optional<ResultCheck> results;
   if (finds_non_finite && !loss_scaling.excuses_launch()) {
-    if (auto finite = FiniteCheck::of(launch, scene.sites.caller(), backend)) {
-      results = {std::move(finite), LaunchRegions(scene.blocks, touches)};
-    }
+    results = {FiniteCheck::of(launch, scene.sites.caller(), backend),
+               DataFlow(launch.plan, touches), LaunchRegions(scene.blocks, touches)};
   }
   unchecked_launches_[epoch.tick] = Delay::kCallback;
   postponed.judge(epoch, [this, tick = epoch.tick, is_inspected = inspection != nullptr,
@@ -81,7 +81,7 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
   Queue& queue = *stream.queue;
   try {
     if (inspection) run_in_order(queue, std::move(inspection));
-    if (results && results->finite->overwrites_inputs()) {
+    if (results && results->finite && results->finite->overwrites_inputs()) {
       run_in_order(queue, [finite = results->finite] { finite->before_launch(); });
     }
   } catch (...) {
@@ -105,11 +105,14 @@ void WorkChecker::check_results(const StreamInfo* stream, bool accepted) {
   ++queued_finite_checks_;
   guard.unlock();
   run_in_order(*stream->queue, [this, results = entry.mapped()] {
-    std::optional<Observation> observation = results.finite->after_launch();
+    const auto& [finite, flow, regions] = results;
+    std::optional<Observation> found = finite ? finite->after_launch() : std::nullopt;
     const std::lock_guard relocked(lock);
     --queued_finite_checks_;
-    if (observation)
-      results.regions.report(scene, std::move(observation->finding), observation->bytes);
+    held_non_finite.follow(flow, finite && finite->wrote_non_finite());
+    if (!found) return;
+    held_non_finite.hold(regions.located(scene.blocks, std::move(found->finding), found->bytes),
+                         flow);
   });
 }
 
@@ -117,6 +120,8 @@ void WorkChecker::check_copy(const StreamInfo* stream, const work::Copy& copy) {
   Touches touches = touches_of(copy.transfer);
   admit(touches, ACL_ERROR_INVALID_PARAM);
   check_direction(scene, touches, copy.kind);
+  // The program may be about to see the value, or to end without running its exit handlers.
+  if (copy.kind == ACL_MEMCPY_DEVICE_TO_HOST) held_non_finite.release();
   const auto verdict = [this, transfer = copy.transfer, touches] {
     follow_copy(scene, transfer, touches);
   };
@@ -185,6 +190,7 @@ size_t WorkChecker::await_inspections() {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     guard.lock();
   }
+  held_non_finite.release();
   return std::max(unchecked_launches_.size(), queued_finite_checks_);
 }
 
@@ -194,6 +200,7 @@ void WorkChecker::restart_in_child() {
   races.restart_in_child();
   unchecked_launches_.clear();
   finite_checks_.clear();
+  held_non_finite.drop();
   queued_finite_checks_ = 0;
 }
 
@@ -216,7 +223,8 @@ std::function<void()> WorkChecker::inspection_of(const StreamInfo& stream,
     const std::lock_guard guard(lock);
     unchecked_launches_.erase(epoch.tick);
     for (Observation& observation : observations) {
-      regions.report(scene, std::move(observation.finding), observation.bytes);
+      scene.report(
+          regions.located(scene.blocks, std::move(observation.finding), observation.bytes));
     }
   };
 }

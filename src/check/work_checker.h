@@ -7,6 +7,7 @@
 #include "base/lock.h"
 #include "check/order/order.h"
 #include "check/rules/contexts.h"
+#include "check/rules/held_finding.h"
 #include "check/rules/non_finite.h"
 #include "check/rules/races.h"
 #include "check/rules/regions.h"
@@ -42,12 +43,14 @@ struct WorkChecker {
   Contexts contexts{scene};
   Suspects suspects;
   LossScaling loss_scaling;
+  HeldFinding held_non_finite{scene.reporter};
 
  private:
   enum class Delay : uint8_t { kCallback, kInspection };
 
   struct ResultCheck {
-    std::shared_ptr<FiniteCheck> finite;
+    std::shared_ptr<FiniteCheck> finite;  // Null if the launch computes no float.
+    DataFlow flow;
     LaunchRegions regions;
   };
 

@@ -11,7 +11,7 @@ CAUSAL = """bloom codegen cohere falcon gemma gemma2 gpt2 gpt_bigcode gpt_neox g
     mpt olmo olmo2 opt phi phi3 qwen2 qwen3 stablelm starcoder2 mixtral qwen2_moe"""
 MASKED = "albert bert deberta-v2 distilbert electra mpnet roberta roformer xlm-roberta modernbert"
 SEQ2SEQ = "bart marian pegasus t5"
-VISION = "beit convnext deit dinov2 mobilenet_v2 regnet resnet swin vit"
+VISION = "beit convnext dinov2 efficientnet mobilenet_v2 regnet resnet swin vit"
 
 PROLOGUE = """
 import sys, torch, torch_npu, transformers as tf
@@ -27,7 +27,7 @@ SMALL = dict(
 
 def build(auto, name, **sizes):
     config = tf.AutoConfig.for_model(name)
-    known = {key: value for key, value in sizes.items() if hasattr(config, key)}
+    known = {key: value for key, value in sizes.items() if hasattr(config, key) or key.endswith("_id")}
     if "head_dim" in vars(config) or "head_dim" in getattr(config, "__dataclass_fields__", ()):
         known["head_dim"] = 8
     return auto.from_config(tf.AutoConfig.for_model(name, **known)).npu()
@@ -58,9 +58,9 @@ for name in sys.argv[2:]:
 IMAGES = """
 for name in sys.argv[1:]:
     print(name, file=sys.stderr, flush=True)
-    sizes = SMALL if name in ("beit", "deit", "dinov2", "vit") else {}
+    sizes = SMALL if name in ("beit", "dinov2", "vit") else {}
     model = build(tf.AutoModelForImageClassification, name, **sizes)
-    size = getattr(model.config, "image_size", 64)
+    size = getattr(model.config, "image_size", 64) if sizes or name == "swin" else 64
     train(model, pixel_values=torch.randn(2, 3, size, size).npu(), labels=torch.tensor([0, 1]).npu())
 """
 
@@ -73,7 +73,7 @@ for precision in "bf16", "fp16":
     arguments = tf.TrainingArguments(
         sys.argv[1], max_steps=4, per_device_train_batch_size=2, gradient_accumulation_steps=2,
         gradient_checkpointing=True, dataloader_num_workers=2, save_steps=2, logging_steps=1,
-        **{precision: True},
+        optim="adamw_torch", **{precision: True},
     )
     trainer = tf.Trainer(model, arguments, train_dataset=rows, eval_dataset=rows)
     assert trainer.args.device.type == "npu"

@@ -160,6 +160,15 @@ SCENARIOS = {
         (y - y).sum().item()
         """,
     ),
+    "logarithm_of_zero_that_is_kept": (
+        "non-finite",
+        "epsilon",
+        """
+        x = torch.arange(4.0, device="npu")
+        y = x.log() * 2  # here
+        torch.where(x > (-1 if FLAWED else 0), y, 0).sum().item()
+        """,
+    ),
     "nan_in_a_backward_pass": (
         "non-finite",
         "epsilon",

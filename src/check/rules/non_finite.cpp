@@ -106,7 +106,7 @@ std::shared_ptr<FiniteCheck> FiniteCheck::of(const work::Launch& launch, const C
       for (const Scalar& parameter : map->parameters) check->add_constant(parameter);
     }
   }
-  if (check->outputs_.empty() || check->inputs_.has_non_finite) return nullptr;
+  if (check->outputs_.empty()) return nullptr;
   for (const Tensor& input : inputs) {
     const bool is_overwritten = std::ranges::any_of(check->outputs_, [&](const Tensor& output) {
       return !common(output.region().span(), input.region().span()).empty();
@@ -131,7 +131,8 @@ void FiniteCheck::before_launch() {
 
 std::optional<Observation> FiniteCheck::after_launch() {
   const auto is_bad = [&](const Tensor& output) { return scan(output).has_non_finite; };
-  if (inputs_.has_non_finite || std::ranges::none_of(outputs_, is_bad)) return std::nullopt;
+  wrote_non_finite_ = std::ranges::any_of(outputs_, is_bad);
+  if (inputs_.has_non_finite || !wrote_non_finite_) return std::nullopt;
   for (const Tensor& input : kept_) inputs_.add(scan(input));
   if (inputs_.has_non_finite) return std::nullopt;
   for (const Tensor& output : outputs_) {

@@ -30,6 +30,7 @@ class FiniteCheck {
   bool overwrites_inputs() const { return !overwritten_.empty(); }
   void before_launch();
   std::optional<Observation> after_launch();
+  bool wrote_non_finite() const { return wrote_non_finite_; }
 
  private:
   struct Tensor {
@@ -61,6 +62,7 @@ class FiniteCheck {
   std::vector<Tensor> overwritten_;
   std::vector<Tensor> kept_;
   Contents inputs_;
+  bool wrote_non_finite_ = false;
 };
 
 }  // namespace foothill::check

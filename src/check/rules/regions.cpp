@@ -91,12 +91,12 @@ LaunchRegions::LaunchRegions(Blocks& blocks, const Touches& touches) {
   }
 }
 
-void LaunchRegions::report(Scene& scene, Finding finding, Range bytes) const {
+Finding LaunchRegions::located(Blocks& blocks, Finding finding, Range bytes) const {
   for (const PoolRegion& region : regions_) {
-    if (!region.bytes.contains(bytes.begin)) continue;
-    return scene.report(scene.blocks.located(std::move(finding), bytes, region));
+    if (region.bytes.contains(bytes.begin))
+      return blocks.located(std::move(finding), bytes, region);
   }
-  scene.report(std::move(finding), bytes);
+  return blocks.located(std::move(finding), bytes);
 }
 
 void check_regions(Scene& scene, const Touches& touches) {

@@ -20,7 +20,7 @@ void check_regions(Scene& scene, const Touches& touches);
 class LaunchRegions {
  public:
   LaunchRegions(Blocks& blocks, const Touches& touches);
-  void report(Scene& scene, Finding finding, Range bytes) const;
+  Finding located(Blocks& blocks, Finding finding, Range bytes) const;
 
  private:
   std::vector<PoolRegion> regions_;
