@@ -133,6 +133,7 @@ def test_torch_npu_still_goes_round_an_operator_that_it_tests_for():
     assert_close(torch._foreach_norm([x.npu()])[0].cpu(), x.norm())
 
 
-def test_repeated_positions_are_right_whether_or_not_the_wheel_falls_back(script):
+def test_repeated_positions_are_right_whether_or_not_the_wheel_falls_back(script, capfd):
     code = "import torch; print(torch.repeat_interleave(torch.tensor([2, 0, 3]).npu()).tolist())"
     assert script("-c", code).stdout == "[0, 0, 2, 2, 2]\n"
+    capfd.readouterr()  # The older wheels have no kernel for it, on an NPU either.
