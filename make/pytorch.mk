@@ -29,7 +29,7 @@ endif
 	  $(call pip_into,$(TORCH_NPU)) --no-deps torch-npu==$(TORCH_NPU_VERSION) pyyaml
 
 test-pytorch: torch-npu-env ## Test PyTorch through torch-npu, in its three modes of queueing
-	TASK_QUEUE_ENABLE=0 $(WITH_TORCH_NPU) -m pytest -q -n $(JOBS) tests/pytorch $(ARGS)
+	TASK_QUEUE_ENABLE=0 $(WITH_TORCH_NPU) -m pytest -q -n $(JOBS) --dist loadgroup tests/pytorch $(ARGS)
 	printf '%s\n' 1 2 | xargs -P $(JOBS) -I MODE env TASK_QUEUE_ENABLE=MODE $(WITH_TORCH_NPU) \
 	  -m pytest -q tests/pytorch -k 'not (example or checker)' $(ARGS)
 

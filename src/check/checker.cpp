@@ -178,13 +178,16 @@ class Checker final : public Observer {
     const std::lock_guard guard(lock_);
     const auto limited = static_cast<int64_t>(std::min<uint64_t>(size, kMaxSpanBytes));
     // A postponed verdict on the memory's earlier owner must not be given on this one.
-    register_region(scene_, shifted({0, limited}, address_of(start)), !work_.postponed.is_empty());
+    register_region(scene_, shifted({0, limited}, address_of(start)), !work_.postponed.is_empty(),
+                    captures_ > 0);
   }
   void region_unregistered(const void* start) override {
     const std::lock_guard guard(lock_);
     unregister_region(scene_, address_of(start), work_.order.latest_tick());
   }
 
+  void capture_began() override { ++captures_; }
+  void capture_ended() override { --captures_; }
   void node_captured(const void* graph, size_t node) override {
     const std::lock_guard guard(lock_);
     std::vector<Caller>& calls = captured_calls_[graph];
@@ -289,6 +292,7 @@ class Checker final : public Observer {
   // What was written of each physical memory when it was last unmapped.
   std::unordered_map<const void*, std::optional<WrittenBytes>> unmapped_contents_;
   std::unordered_map<const void*, std::vector<Caller>> captured_calls_;  // By graph and node.
+  std::atomic<int> captures_{0};                                         // Those in progress.
 };
 
 }  // namespace

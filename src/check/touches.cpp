@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "math/formula_list.h"
 #include "plan/aliasing.h"
 #include "plan/index_rule.h"
 
@@ -12,6 +13,12 @@ Touches with_writes_first(Touches touches) {
   std::stable_partition(touches.begin(), touches.end(),
                         [](const Touch& touch) { return touch.writes; });
   return touches;
+}
+
+bool is_selected(const Step& step, size_t input) {
+  const auto* map = std::get_if<Map>(&step.primitive);
+  return map != nullptr && ((map->formula == Formula::kWhere && input > 0) ||
+                            (map->formula == Formula::kMaskedFill && input == 0));
 }
 
 class Collector {
@@ -27,6 +34,7 @@ class Collector {
       if (indexed && step.inputs[kIndexInput].count() == 0) continue;
       if (Touch* read = add(step.inputs[i], false)) {
         read->exact = !indexed;
+        read->is_selected = is_selected(step, i);
         read->may_coincide = is_in_place(step, i) || is_in_place_over_steps(step.inputs[i]);
       }
     }

@@ -29,6 +29,8 @@ struct Touch : Use {
   bool may_coincide = false;
   // The address of the tensor, from which its offset counts. For a copy or a fill, 0.
   int64_t base = 0;
+  // A mask chooses which elements of this input reach the output, so the others may be unwritten.
+  bool is_selected = false;
 };
 
 // Whether two uses share a byte, whatever their indices are.

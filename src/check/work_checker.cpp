@@ -19,9 +19,18 @@ constexpr uint8_t kWorkspaceFiller = 0xFF;
 
 constexpr std::chrono::seconds kPatienceAtExit{10};
 
-bool only_moves(const Plan& plan) {
-  return std::ranges::all_of(
-      plan.steps, [](const Step& step) { return std::holds_alternative<Copy>(step.primitive); });
+// How a launch changes what is known to be written.
+auto follower_of(const Plan& plan, const Touches& touches) {
+  const auto is_copy = [](const Step& step) {
+    return std::holds_alternative<Copy>(step.primitive);
+  };
+  if (!std::ranges::all_of(plan.steps, is_copy)) return follow_writes;
+  if (plan.steps.size() != 1 || touches.size() != 2 || touches[1].writes) return follow_move;
+  const View& target = plan.steps[0].output;
+  const View& source = plan.steps[0].inputs[0];
+  const bool keeps_bytes = target.dtype == source.dtype && touches[0].region.is_dense() &&
+                           target.layout.strides == source.layout.strides;
+  return keeps_bytes ? follow_dense_copy : follow_move;
 }
 
 // For what reads tensors: it runs when all earlier work of the queue is done.
@@ -65,12 +74,12 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
   std::function<void()> inspection = inspection_of(stream, launch, touches, epoch);
   std::optional<ResultCheck> results;
   if (finds_non_finite && !loss_scaling.excuses_launch()) {
-    results = {FiniteCheck::of(launch, scene.sites.caller(), backend),
-               DataFlow(launch.plan, touches), LaunchRegions(scene.blocks, touches)};
+    results = {FiniteCheck::of(launch, scene.sites.caller(), backend), DataFlow(launch, touches),
+               LaunchRegions(scene.blocks, touches)};
   }
   unchecked_launches_[epoch.tick] = Delay::kCallback;
-  postponed.judge(epoch, [this, tick = epoch.tick, is_inspected = inspection != nullptr,
-                          follow = only_moves(launch.plan) ? follow_move : follow_writes,
+  const auto follow = follower_of(launch.plan, touches);
+  postponed.judge(epoch, [this, tick = epoch.tick, is_inspected = inspection != nullptr, follow,
                           launcher = scene.sites.caller(), touches = std::move(touches)] {
     if (unchecked_launches_.erase(tick) > 0 && is_inspected)
       unchecked_launches_[tick] = Delay::kInspection;
@@ -120,8 +129,8 @@ void WorkChecker::check_copy(const StreamInfo* stream, const work::Copy& copy) {
   Touches touches = touches_of(copy.transfer);
   admit(touches, ACL_ERROR_INVALID_PARAM);
   check_direction(scene, touches, copy.kind);
-  // The program may be about to see the value, or to end without running its exit handlers.
-  if (copy.kind == ACL_MEMCPY_DEVICE_TO_HOST) held_non_finite.release();
+  if (copy.kind == ACL_MEMCPY_DEVICE_TO_HOST)
+    held_non_finite.note_download(touches[1].region.span());
   const auto verdict = [this, transfer = copy.transfer, touches] {
     follow_copy(scene, transfer, touches);
   };
@@ -200,7 +209,7 @@ void WorkChecker::restart_in_child() {
   races.restart_in_child();
   unchecked_launches_.clear();
   finite_checks_.clear();
-  held_non_finite.drop();
+  held_non_finite.clear();
   queued_finite_checks_ = 0;
 }
 

@@ -7,7 +7,7 @@
 #include "base/lock.h"
 #include "check/order/order.h"
 #include "check/rules/contexts.h"
-#include "check/rules/held_finding.h"
+#include "check/rules/held_findings.h"
 #include "check/rules/non_finite.h"
 #include "check/rules/races.h"
 #include "check/rules/regions.h"
@@ -43,7 +43,7 @@ struct WorkChecker {
   Contexts contexts{scene};
   Suspects suspects;
   LossScaling loss_scaling;
-  HeldFinding held_non_finite{scene.reporter};
+  HeldFindings held_non_finite{scene.reporter};
 
  private:
   enum class Delay : uint8_t { kCallback, kInspection };

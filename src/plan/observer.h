@@ -159,6 +159,8 @@ class Observer : public CallObserver {
   // The program's own label on the timeline of its thread, or on a stream's.
   virtual void annotated(const Annotation& /*annotation*/, const StreamInfo* /*stream*/) {}
 
+  virtual void capture_began() {}
+  virtual void capture_ended() {}
   // Captured work is submitted only when it is replayed, each time between the last two of these.
   virtual void node_captured(const void* /*graph*/, size_t /*node*/) {}
   virtual void node_replay_began(const void* /*graph*/, size_t /*node*/) {}

@@ -1,12 +1,12 @@
 #include "python/interpreter.h"
 
 #include <dlfcn.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 #include <optional>
+
+#include "base/read_safely.h"
 
 namespace foothill::python {
 namespace {
@@ -76,12 +76,6 @@ T field(Object object, int offset) {
   T value;
   std::memcpy(&value, object + offset, sizeof value);
   return value;
-}
-
-bool read_safely(Object from, void* to, size_t size) {
-  const iovec local{to, size};
-  const iovec remote{const_cast<std::byte*>(from), size};
-  return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == static_cast<ssize_t>(size);
 }
 
 // Null if it cannot be read.

@@ -6,6 +6,7 @@
 #include <link.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <span>
@@ -105,7 +106,12 @@ int backward_pass_of_worker() {
   return is_worker ? pass : -1;
 }
 
-bool is_in_backward_pass() { return current_graph_task != nullptr && current_graph_task() >= 0; }
+bool is_in_backward_pass(const Stack* stack) {
+  if (current_graph_task != nullptr && current_graph_task() >= 0) return true;
+  return stack != nullptr && std::ranges::any_of(stack->frames, [](const Frame* frame) {
+           return frame->function == kRunsBackward;
+         });
+}
 
 void turn_on_mstx_calls(const Settings& settings, std::string_view folder) {
   if (wheel().begin == 0) return;

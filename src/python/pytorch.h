@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/settings.h"
+#include "python/stacks.h"
 
 namespace foothill::python {
 
@@ -18,8 +19,11 @@ bool is_pytorch_path(std::string_view path);
 
 // On one of autograd's own threads, the number of the backward pass that it is working on. Else -1.
 int backward_pass_of_worker();
-// On any thread.
-bool is_in_backward_pass();
+// On any thread. On the task queue's, only the launch's `stack` can tell. It may be null.
+bool is_in_backward_pass(const Stack* stack);
+
+// The function of PyTorch's that waits for a backward pass.
+inline constexpr std::string_view kRunsBackward = "_engine_run_backward";
 
 // torch-npu calls the mstx functions only if LD_PRELOAD names certain libraries when it first
 // looks. So this adds empty ones of those names, from `folder`, for the observers that are on.

@@ -17,9 +17,6 @@ namespace {
 // Beyond this, a new stack is recorded as none.
 constexpr size_t kMaxStacks = 1 << 18;
 
-// The function of PyTorch's that waits for a backward pass.
-constexpr std::string_view kRunsBackward = "_engine_run_backward";
-
 // No positions if it cannot be told which thread started the pass.
 Positions find_starter_of_backward_pass() {
   Positions starter;

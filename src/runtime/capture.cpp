@@ -45,6 +45,7 @@ void take_seat(const Stream& stream, const std::shared_ptr<Capture>& capture) {
 }
 
 aclmdlRI close(Capture& capture) {
+  notify(&Observer::capture_ended);
   const std::shared_ptr<Graph> graph = std::move(capture.graph);
   graph->finish();
   return graph->handle();
@@ -73,6 +74,7 @@ void begin_capture(const Stream& stream) {
   capture->members.emplace_back(1);
   capture->graph = create_graph(stream.device());
   take_seat(stream, capture);
+  notify(&Observer::capture_began);
 }
 
 aclmdlRI end_capture(const Stream& stream) {

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-CAUSAL = """bloom codegen cohere falcon gemma gemma2 gpt2 gpt_bigcode gpt_neox gptj granite llama mistral
-    mpt olmo olmo2 opt phi phi3 qwen2 qwen3 stablelm starcoder2 mixtral qwen2_moe"""
+CAUSAL = """bloom codegen cohere falcon gemma gemma2 gpt2 gpt_bigcode gpt_neox gptj granite llama
+    mistral mpt olmo olmo2 opt phi phi3 qwen2 qwen3 stablelm starcoder2 mixtral qwen2_moe"""
 MASKED = "albert bert deberta-v2 distilbert electra mpnet roberta roformer xlm-roberta modernbert"
 SEQ2SEQ = "bart marian pegasus t5"
 VISION = "beit convnext dinov2 efficientnet mobilenet_v2 regnet resnet swin vit"
@@ -27,7 +27,7 @@ SMALL = dict(
 
 def build(auto, name, **sizes):
     config = tf.AutoConfig.for_model(name)
-    known = {key: value for key, value in sizes.items() if hasattr(config, key) or key.endswith("_id")}
+    known = {key: sizes[key] for key in sizes if hasattr(config, key) or key.endswith("_id")}
     if "head_dim" in vars(config) or "head_dim" in getattr(config, "__dataclass_fields__", ()):
         known["head_dim"] = 8
     return auto.from_config(tf.AutoConfig.for_model(name, **known)).npu()
@@ -61,7 +61,8 @@ for name in sys.argv[1:]:
     sizes = SMALL if name in ("beit", "dinov2", "vit") else {}
     model = build(tf.AutoModelForImageClassification, name, **sizes)
     size = getattr(model.config, "image_size", 64) if sizes or name == "swin" else 64
-    train(model, pixel_values=torch.randn(2, 3, size, size).npu(), labels=torch.tensor([0, 1]).npu())
+    images = torch.randn(2, 3, size, size).npu()
+    train(model, pixel_values=images, labels=torch.tensor([0, 1]).npu())
 """
 
 TRAINER = """

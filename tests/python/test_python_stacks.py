@@ -1,4 +1,4 @@
-"""Findings have Python's frames. PYTHONS names further interpreters, as `make test-pythons` does."""
+"""Findings have Python's frames. PYTHONS names more interpreters, as `make test-pythons` does."""
 
 import json
 import os

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -65,6 +66,7 @@ def assert_shows_an_operator(path, **settings):
     (work,) = events_of(path, "X", cat="operator")
     (wait,) = events_of(path, "X", name="aclrtSynchronizeStream")
     assert work["name"] == "aclnnInplaceReciprocal"
+    assert re.fullmatch(r".*/pyacl/library\.py:\d+ in call", work["args"].pop("python"))
     assert work["args"] == {
         "kernel": "Map Reciprocal in float32",
         "selfRef": "float32 [2, 200000], strides [1, 2]",

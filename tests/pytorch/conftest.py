@@ -13,7 +13,7 @@ torch.set_num_threads(1)
 
 @pytest.fixture(autouse=True)
 def nothing_falls_back(capfd, recwarn):
-    """torch-npu says so when it gives an operator to PyTorch's CPU kernels, or misses a function."""
+    """torch-npu warns when it gives an operator to PyTorch's CPU kernels, or misses a function."""
     torch.manual_seed(0)
     yield
     torch.npu.synchronize()
@@ -22,7 +22,7 @@ def nothing_falls_back(capfd, recwarn):
     assert "Failed to find" not in said
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def script():
     """Runs Python in a process of its own."""
 

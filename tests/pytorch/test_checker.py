@@ -15,7 +15,7 @@ side = torch.npu.Stream()
 main = torch.npu.current_stream()
 """
 
-# Each scenario runs in a fork that has yet to start the runtime, which saves importing PyTorch anew.
+# Each scenario runs in a fork that has yet to start the runtime, which saves importing PyTorch.
 DRIVER = """
 import os, runpy, sys, torch, torch_npu
 for path in sys.argv[1:]:
@@ -141,6 +141,27 @@ SCENARIOS = {
             z = torch.zeros(4096, device="npu")  # here
         """,
     ),
+    "graph_whose_input_was_replaced": (
+        "use-after-free",
+        "copy_",
+        """
+        x, graph = torch.ones(64, device="npu"), torch.npu.NPUGraph()  # here
+        with torch.npu.graph(graph):
+            y = x * 2  # here
+        x = x * 5 if FLAWED else x.mul_(5)  # here
+        other = torch.ones(64, device="npu")
+        graph.replay()
+        """,
+    ),
+    "overflow_that_only_one_use_clamps": (
+        "non-finite",
+        "clamp",
+        """
+        y = torch.tensor([1.0, 20 if FLAWED else 2], device="npu").half().exp()  # here
+        y.clamp(max=5).sum().item()
+        (y * 2).sum().item()
+        """,
+    ),
     "bad_index": (
         "index-range",
         "num_embeddings",
@@ -199,6 +220,26 @@ QUIET = {
         ):
             assert masked.softmax(1).isfinite().all()
         """,
+    "discarded_values": """
+        x = torch.arange(-2.0, 3, device="npu")
+        torch.where(x > 0, x.sqrt(), (-x).sqrt()).sum().item()
+        (x + (x > 0).float().log()).softmax(0).sum().item()
+        y = x.abs().pow(-0.5)
+        y[y == torch.inf] = 0
+        y.sum().item()
+        """,
+    "partly_written_tensors": """
+        cache, grown = torch.empty(16, 8, device="npu"), torch.empty(32, 8, device="npu")
+        cache[:3] = 1
+        grown[:16].copy_(cache)
+        assert grown[:3].sum().item() == torch.cat([cache, cache]).half()[:3].sum().item() == 24
+        valid = torch.arange(16, device="npu")[:, None] < 3
+        assert torch.where(valid, cache, 0).sum().item() == 24
+        """,
+    "graphed_callables": """
+        x = torch.ones(4, 8, device="npu", requires_grad=True)
+        torch.npu.make_graphed_callables(nn.Linear(8, 8).npu(), (x,))(x).sum().backward()
+        """,
     "loss_scaling": """
         model, scaler = nn.Linear(8, 8).npu(), torch.amp.GradScaler("npu", init_scale=2.0**22)
         optimizer = torch.optim.SGD(model.parameters(), 0.1)
@@ -212,8 +253,8 @@ QUIET = {
         assert scaler.get_scale() < 2.0**22
         """,
     "graph": """
-        model, x = nn.Sequential(nn.Linear(8, 300), nn.ReLU(), nn.Linear(300, 8)).npu(), torch.ones(4, 8).npu()
-        graph = torch.npu.NPUGraph()
+        model = nn.Sequential(nn.Linear(8, 300), nn.ReLU(), nn.Linear(300, 8)).npu()
+        x, graph = torch.ones(4, 8).npu(), torch.npu.NPUGraph()
         with torch.no_grad(), torch.npu.graph(graph):
             y = model(model(x))
         for _ in range(2):
@@ -258,10 +299,21 @@ def twins(script, folder, name, **settings):
     return run_all(script, folder, {"flawed": program, "fixed": program}, **settings).values()
 
 
+@pytest.fixture(scope="module")
+def scenario_runs(script, tmp_path_factory):
+    programs = {
+        f"{twin}_{name}": program
+        for name, (_, _, program) in SCENARIOS.items()
+        for twin in ("flawed", "fixed")
+    }
+    return run_all(script, tmp_path_factory.mktemp("scenarios"), programs, TASK_QUEUE_ENABLE=0)
+
+
+@pytest.mark.xdist_group("scenarios")
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_a_finding_names_the_users_lines_and_its_twin_is_quiet(script, tmp_path, name):
+def test_a_finding_names_the_users_lines_and_its_twin_is_quiet(scenario_runs, name):
     wanted, advice, _ = SCENARIOS[name]
-    flawed, fixed = twins(script, tmp_path, name, TASK_QUEUE_ENABLE=0)
+    flawed, fixed = scenario_runs[f"flawed_{name}"], scenario_runs[f"fixed_{name}"]
     assert (fixed.status, fixed.findings) == (0, []), fixed.text
     assert (flawed.status, [each["id"] for each in flawed.findings]) == (66, [wanted]), flawed.text
     (finding,) = flawed.findings
@@ -285,6 +337,9 @@ def test_a_launch_on_the_task_queue_has_its_line(script, tmp_path):
     assert (fixed.status, fixed.findings) == (0, []), fixed.text
     lines = [call["stack"][0]["line"] for call in flawed.findings[0]["calls"]]
     assert lines == flawed.marked[::-1]
+    programs = {"loss_scaling": QUIET["loss_scaling"]}
+    (run,) = run_all(script, tmp_path, programs, TASK_QUEUE_ENABLE=1).values()
+    assert (run.status, run.findings) == (0, []), run.text
 
 
 def test_the_frames_of_pytorch_are_shown_on_request(script, tmp_path):
@@ -300,7 +355,8 @@ def test_the_frames_of_pytorch_are_shown_on_request(script, tmp_path):
     ("line", "status"),
     [
         ("index-range file=flawed.py", 0),
-        ("index-range file=other.py", 66),
+        ("index-range file=./flawed.py:9", 0),
+        ("index-range file=flawed.py:8", 66),
         ("index-range function=embedding file=nn/functional.py", 0),
         ("index-range module=libtorch_npu.so", 0),
     ],

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 import torch
 import torch_npu
-import wheel_symbols
 from torch.testing import assert_close
+
+import wheel_symbols
 
 LIBRARIES = Path(os.environ["ASCEND_HOME_PATH"]) / "lib64"
 WHEEL = Path(torch_npu.__file__).parent
@@ -61,7 +62,7 @@ def test_no_operator_is_both_real_and_refused():
     refused, real = exported("libaclnn_rand.so"), exported("libopapi.so")
     assert "aclnnHansEncodeGetWorkspaceSize" in refused
     assert "aclnnTakeGetWorkspaceSize" in real
-    assert not refused & real, "remove these from src/missing_operators/names.inc"
+    assert not refused & real
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 import torch
 import torch_npu
-import torch_npu
 from torch.nn import functional
 from torch.nn.utils import rnn
 from torch.testing import assert_close

@@ -32,6 +32,9 @@ class Pool {
   // The lane of the first work on the pool. PyTorch reuses a block on its own stream without a
   // wait.
   std::optional<size_t> home_lane;
+  // It handed out a region during a capture. A graph goes on using such a region after its free,
+  // and so PyTorch keeps these pools for graphs alone.
+  bool serves_graphs = false;
 
  private:
   struct FreedPart {

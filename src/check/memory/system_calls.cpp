@@ -7,9 +7,9 @@
 #include <array>
 #include <cerrno>
 #include <climits>
-#include <span>
 #include <utility>
 
+#include "base/read_safely.h"
 #include "base/small_vector.h"
 #include "check/memory/imports.h"
 #include "check/region.h"
@@ -97,8 +97,8 @@ class OpenBuffers {
         open_all(as_pointer<iovec>(words[1]), static_cast<unsigned>(words[2]));
         break;
       case Form::kMessage:
-        if (const auto* message = as_pointer<msghdr>(words[1])) {
-          open_all(message->msg_iov, message->msg_iovlen);
+        if (msghdr message{}; read_safely(as_pointer<msghdr>(words[1]), &message, sizeof message)) {
+          open_all(message.msg_iov, message.msg_iovlen);
         }
     }
     errno = saved_errno;
@@ -123,8 +123,12 @@ class OpenBuffers {
   }
 
   void open_all(const iovec* parts, size_t count) {
-    if (parts == nullptr || count > IOV_MAX) return;
-    for (const iovec& part : std::span(parts, count)) open(address_of(part.iov_base), part.iov_len);
+    if (count > IOV_MAX) return;
+    // A bad pointer must give the program EFAULT, as it does without the checker.
+    iovec part{};
+    for (size_t i = 0; i < count && read_safely(parts + i, &part, sizeof part); ++i) {
+      open(address_of(part.iov_base), part.iov_len);
+    }
   }
 
   const Function& function_;

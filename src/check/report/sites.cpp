@@ -94,6 +94,9 @@ void Site::resolve() const {
         stack_.python != nullptr &&
         (frame.module == interpreter || frame.module.find("/libffi") != std::string::npos);
     frame.owner = is_interpreters ? Owner::kFramework : python::owner_of(frame.module);
+    // Without line numbers, a native frame says less than the Python line that called it.
+    if (stack_.python != nullptr && frame.line == 0)
+      frame.owner = std::max(frame.owner, Owner::kLibrary);
     // A library's native frames serve only where they have names.
     if (frame.owner == Owner::kLibrary && frame.function.empty()) frame.owner = Owner::kFramework;
   }
@@ -141,6 +144,7 @@ Caller Sites::caller() {
       current.suffix = call->suffix;
     }
     current.site = intern(stack_of_call());
+    current.regions_before = region_count_;
   }
   return current;
 }
@@ -158,7 +162,8 @@ void Sites::note_stream(const StreamInfo& stream) {
 }
 
 void Sites::begin_replay(const Caller& captured) {
-  current = {captured.stem, captured.suffix, captured.site, current.stream, true};
+  current = {captured.stem, captured.suffix,        captured.site, current.stream,
+             true,          captured.regions_before};
 }
 
 void Sites::end_replay() { current = {.stream = current.stream}; }

@@ -39,6 +39,8 @@ class Site {
   const std::string& identity() const;
   // Whether it was the wheel that called the runtime.
   bool is_torch_npu() const;
+  // Null if there is none.
+  const python::Stack* python_stack() const { return stack_.python; }
 
  private:
   void resolve() const;
@@ -63,7 +65,8 @@ struct Caller {
   const char* suffix = "";
   const Site* site = nullptr;
   std::optional<StreamName> stream;
-  bool is_replayed = false;  // The call was captured, and a graph now does its work.
+  bool is_replayed = false;     // The call was captured, and a graph now does its work.
+  uint64_t regions_before = 0;  // How many regions pools had handed out when the call was made.
 
   // The function's, or "the host".
   std::string name() const;
@@ -79,6 +82,7 @@ class Sites {
 
   // The calling thread's current call.
   Caller caller();
+  void count_region() { ++region_count_; }
   Caller host_at(const Stack& stack);
   Caller in_other_process(const char* function, std::vector<Frame> frames);
 
@@ -94,6 +98,7 @@ class Sites {
   const Site* intern(const Stack& stack);
 
   const bool unwinds_pytorch_;
+  uint64_t region_count_ = 0;
   std::map<Stack, Site> sites_;
   std::forward_list<Site> foreign_sites_;
 };

@@ -18,6 +18,7 @@ bool fits(std::string_view pattern, const std::string& text) {
 }
 
 bool fits_path(const std::string& pattern, const std::string& path) {
+  if (pattern.starts_with("./") && fits_path(pattern.substr(2), path)) return true;
   return fits(pattern, path) || fits("*/" + pattern, path);
 }
 
@@ -38,7 +39,9 @@ bool holds(const Suppression::Condition& condition, const Caller& caller) {
   const std::vector<Frame>& frames = caller.site->frames();
   return std::any_of(frames.begin(), frames.end(), [&](const Frame& frame) {
     if (condition.key == Key::kFunction) return fits_function(pattern, frame.function);
-    return fits_path(pattern, condition.key == Key::kFile ? frame.file : frame.module);
+    if (condition.key == Key::kModule) return fits_path(pattern, frame.module);
+    return fits_path(pattern, frame.file) ||
+           (frame.line != 0 && fits_path(pattern, frame.file + ':' + std::to_string(frame.line)));
   });
 }
 

@@ -37,7 +37,14 @@ void record_write_across_regions(Scene& scene, const Touch& write) {
   });
 }
 
+// torch-npu's make_graphed_callables warms up and captures on tensors from torch.empty_like.
+bool is_graph_placeholder(const Extent& extent) {
+  const python::Stack* stack = extent.allocator ? extent.allocator->site->python_stack() : nullptr;
+  return stack != nullptr && stack->frames.front()->file.ends_with("/torch_npu/npu/graphs.py");
+}
+
 void check_read(Scene& scene, const Caller& caller, Extent& extent, const Touch& read) {
+  if (read.is_selected || is_graph_placeholder(extent)) return;
   const Region region = read.region.moved_by(-extent.bytes.begin);
   std::string message;
   int64_t first = region.span().begin;
@@ -88,6 +95,15 @@ void follow_writes(Scene& scene, const Caller& caller, const Touches& touches) {
   }
 }
 
+void follow_dense_copy(Scene& scene, const Caller& /*caller*/, const Touches& touches) {
+  const Range to = touches[0].region.span();
+  const int64_t size = to.size();
+  follow_copy(
+      scene,
+      {pointer_to(to.begin), size, pointer_to(touches[1].region.span().begin), size, size, 1},
+      touches);
+}
+
 void follow_move(Scene& scene, const Caller& caller, const Touches& touches) {
   const auto span_in = [](const Extent& extent, const Touch& touch) {
     return touch.region.moved_by(-extent.bytes.begin).span();
@@ -99,7 +115,10 @@ void follow_move(Scene& scene, const Caller& caller, const Touches& touches) {
   };
   if (std::ranges::all_of(touches, &Touch::writes) ||
       std::ranges::any_of(touches, reads_something)) {
-    return follow_writes(scene, caller, touches);
+    // Which bytes of the output come from unwritten ones is not known, so none is claimed.
+    Touches writes = touches;
+    std::erase_if(writes, [](const Touch& touch) { return !touch.writes; });
+    return follow_writes(scene, caller, writes);
   }
   for (const Touch& touch : touches) {
     Extent* extent =

@@ -80,10 +80,12 @@ void Lifetimes::report_stale(const void* handle, const std::string& message) {
   const HandleKind kind = kind_of(handle);
   const bool was_consumed = kind == HandleKind::kExecutor &&
                             (!life.ender || life.ender->name() != "aclDestroyAclOpExecutor");
-  Finding finding{kind == HandleKind::kContext ? Id::kContext : Id::kUseAfterFree,
-                  message,
-                  "destroy it once, after its last use; a list destroys its members",
-                  {scene_.party(fmt::format("uses the {}", name(kind)))}};
+  Finding finding{
+      kind == HandleKind::kContext ? Id::kContext : Id::kUseAfterFree,
+      message,
+      {"destroy it once, after its last use; a list destroys its members",
+       "torch-npu destroys its streams at exit, so join every thread that uses the device first"},
+      {scene_.party(fmt::format("uses the {}", name(kind)))}};
   if (was_consumed) {
     finding.id = Id::kExecutorReuse;
     finding.advice =

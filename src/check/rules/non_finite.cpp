@@ -74,7 +74,7 @@ bool LossScaling::excuses_launch() {
   is_in_use_ |= is_scalers;
   // A scaler also calls the optimiser, whose overflows are real.
   const bool is_scalers_own = is_scalers && stack->frames.front()->file.ends_with("_scaler.py");
-  return is_scalers_own || (is_in_use_ && python::is_in_backward_pass());
+  return is_scalers_own || (is_in_use_ && python::is_in_backward_pass(stack));
 }
 
 Region FiniteCheck::Tensor::region() const { return {address_of(data), size_of(dtype), layout}; }

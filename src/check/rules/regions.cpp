@@ -13,6 +13,10 @@ constexpr Advice kKeepAlive{
     "give a region back to its pool once, after the last call that uses it",
     "keep a reference to the tensor for as long as anything uses its data_ptr() or its storage"};
 
+constexpr Advice kKeepForGraph{
+    "keep a region for as long as a graph that uses it is replayed",
+    "keep every tensor that the graph uses alive, and give it new values with copy_()"};
+
 void report_overrun(Scene& scene, Pool& pool, const Extent& owner, const Touch& touch) {
   const Range bytes = touch.region.span();
   Finding finding{Id::kOutOfBounds,
@@ -41,7 +45,7 @@ void check_region(Scene& scene, Pool& pool, const Touch& touch) {
   }
   if (owner != nullptr) {
     if (common(owner->bytes, bytes) != bytes) report_overrun(scene, pool, *owner, touch);
-  } else if (pool.freed_at(bytes.begin) != nullptr) {
+  } else if (!pool.serves_graphs && pool.freed_at(bytes.begin) != nullptr) {
     scene.report({Id::kUseAfterFree,
                   fmt::format("{} is in memory that was given back to its pool", touch.name),
                   kKeepAlive,
@@ -50,9 +54,26 @@ void check_region(Scene& scene, Pool& pool, const Touch& touch) {
   }
 }
 
+// A graph holds addresses, so its tensors must be the ones that were there when it was captured.
+void check_replayed_region(Scene& scene, Pool& pool, const Touch& touch) {
+  const Range bytes = touch.region.span();
+  const Pool::Freed* freed = pool.freed_at(bytes.begin);
+  if (pool.serves_graphs || freed == nullptr) return;
+  const Extent* live = pool.live_at(bytes.begin);
+  if (live != nullptr && live->allocator->regions_before < scene.sites.caller().regions_before)
+    return;
+  Finding finding{
+      Id::kUseAfterFree,
+      fmt::format("a graph is replayed after {} was given back to its pool", touch.name),
+      kKeepForGraph,
+      {scene.party(touch.describe())}};
+  finding.background.push_back({freed->freer, "freed the memory"});
+  scene.report(scene.blocks.located(std::move(finding), bytes, {freed->bytes, freed->allocator}));
+}
+
 }  // namespace
 
-void register_region(Scene& scene, Range bytes, bool written) {
+void register_region(Scene& scene, Range bytes, bool written, bool in_capture) {
   Block* block = scene.blocks.around(bytes.begin);
   if (block == nullptr || bytes.empty()) return;
   if (block->freer || common(block->bytes, bytes) != bytes) {
@@ -64,6 +85,8 @@ void register_region(Scene& scene, Range bytes, bool written) {
   }
   if (block->pool == nullptr) block->pool = std::make_unique<Pool>();
   Extent& region = block->pool->add(bytes, scene.sites.caller());
+  scene.sites.count_region();
+  block->pool->serves_graphs |= in_capture;
   if (written) region.written.write(Region({0, bytes.size()}));
 }
 
@@ -102,9 +125,9 @@ Finding LaunchRegions::located(Blocks& blocks, Finding finding, Range bytes) con
 void check_regions(Scene& scene, const Touches& touches) {
   for (const Touch& touch : touches) {
     const Block* block = scene.blocks.around(touch.region.span());
-    // A graph's temporaries were freed in its capture, into a pool that is kept for the graph.
-    if (block == nullptr || block->pool == nullptr || scene.sites.caller().is_replayed) continue;
-    check_region(scene, *block->pool, touch);
+    if (block == nullptr || block->pool == nullptr) continue;
+    const bool is_replayed = scene.sites.caller().is_replayed;
+    (is_replayed ? check_replayed_region : check_region)(scene, *block->pool, touch);
   }
 }
 

@@ -8,7 +8,7 @@
 namespace foothill::check {
 
 // A region that is `written` from the start gives no uninitialized-read.
-void register_region(Scene& scene, Range bytes, bool written);
+void register_region(Scene& scene, Range bytes, bool written, bool in_capture);
 // `tick` is that of the latest work.
 void unregister_region(Scene& scene, int64_t start, uint64_t tick);
 

@@ -176,8 +176,18 @@ TEST(Exit, HandlersMayStillUseTheRuntime) {
   });
 }
 
+// These programs call exit from a signal handler on purpose. That is not async-signal-safe, and
+// ThreadSanitizer would report it. A fresh process reads the options anew.
+void in_process_that_exits_from_a_handler(const std::function<void()>& body) {
+  const char* given = std::getenv("TSAN_OPTIONS");
+  const std::string options = given != nullptr ? given : "";
+  setenv("TSAN_OPTIONS", (options + " report_signal_unsafe=0").c_str(), 1);
+  in_fresh_process({}, body);
+  setenv("TSAN_OPTIONS", options.c_str(), 1);
+}
+
 TEST(Exit, FromASignalHandlerInTheMiddleOfACallLetsDestructorsRelease) {
-  in_fresh_process({}, [] {
+  in_process_that_exits_from_a_handler([] {
     static auto* const client = new Client;
     static void* block = nullptr;
     EXPECT_OK(aclrtMalloc(&block, 64, ACL_MEM_MALLOC_HUGE_FIRST));
@@ -190,13 +200,13 @@ TEST(Exit, FromASignalHandlerInTheMiddleOfACallLetsDestructorsRelease) {
     });
     std::signal(SIGSEGV, [](int) { std::exit(EXIT_SUCCESS); });
     void* closed = mmap(nullptr, 64, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    aclrtMemcpy(block, 64, closed, 64, ACL_MEMCPY_HOST_TO_DEVICE);
+    aclrtGetDeviceCount(static_cast<uint32_t*>(closed));
     _exit(EXIT_FAILURE);
   });
 }
 
 TEST(Exit, FromASignalHandlerDuringAWaitLetsDestructorsWaitToo) {
-  in_fresh_process({}, [] {
+  in_process_that_exits_from_a_handler([] {
     static auto* const client = new Client;
     static uint8_t* byte = client->upload(Bytes{0});
     static auto* const gate = new Gate(client->stream());

@@ -75,12 +75,15 @@ TEST(UninitializedRead, FollowsAnOperatorThatMovesABlankTensor) {
   EXPECT_TRUE(report.says("Reciprocal")) << report.text;
 }
 
-TEST(UninitializedRead, IsFoundInAnOperatorThatMovesAPartlyWrittenTensor) {
-  expect_findings(kUninitialized, [](Client& client, bool flawed) {
+TEST(UninitializedRead, FollowsAnOperatorThatMovesAPartlyWrittenTensor) {
+  const Report report = expect_findings(kUninitialized, [](Client& client, bool flawed) {
     float* source = blank(client);
-    EXPECT_OK(aclrtMemset(source, kBytes, 1, flawed ? kBytes - 1 : kBytes));
-    queue_copy_operator(client, ones(client), source);
+    float* target = ones(client);
+    EXPECT_OK(aclrtMemset(source, kBytes, 1, kBytes - 1));
+    queue_copy_operator(client, target, source);
+    queue_reciprocal(client.stream(), target, target, flawed ? kCount : kCount - 1);
   });
+  EXPECT_TRUE(report.says("Reciprocal")) << report.text;
 }
 
 TEST(UninitializedRead, IsNotMendedByAScatterTooSmallToFillTheTensor) {

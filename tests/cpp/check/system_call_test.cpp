@@ -1,5 +1,6 @@
 // Small downloads, and system calls on guarded memory.
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -82,6 +83,14 @@ TEST(SystemCalls, MayReadButNotFillTheSourceOfAQueuedCopy) {
     EXPECT_EQ(flawed ? read(zeros, pinned, kBytes) : write(zeros, pinned, kBytes), kBytes);
     synchronize(client.stream());
     EXPECT_OK(aclrtFreeHost(pinned));
+  });
+}
+
+TEST(SystemCalls, StillFailOnAVectorThatCannotBeRead) {
+  expect_quiet([](Client& /*client*/) {
+    void* closed = mmap(nullptr, sizeof(iovec), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT_EQ(writev(STDERR_FILENO, static_cast<const iovec*>(closed), 1), -1);
+    EXPECT_EQ(errno, EFAULT);
   });
 }
 

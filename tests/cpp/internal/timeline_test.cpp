@@ -1,4 +1,4 @@
-#include "plan/timeline.h"
+#include "queue/timeline.h"
 
 #include <gtest/gtest.h>
 
