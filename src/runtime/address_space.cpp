@@ -9,11 +9,11 @@
 #include "base/handle_table.h"
 #include "base/host.h"
 #include "base/settings.h"
-#include "plan/held_queue.h"
 #include "plan/virtual_memory.h"
-#include "runtime/allocations.h"
+#include "queue/held_queue.h"
 #include "runtime/backend_choice.h"
 #include "runtime/callbacks.h"
+#include "runtime/exchange.h"
 #include "runtime/stream.h"
 
 namespace foothill {
@@ -316,6 +316,8 @@ AddressSpace& address_space() {
   return instance;
 }
 
+}  // namespace
+
 int64_t in_granules(size_t size) {
   if (size == 0) fail(ACL_ERROR_INVALID_PARAM, "size is 0; ask for at least 1 byte");
   if (size > kMaxSpanBytes) {
@@ -324,8 +326,6 @@ int64_t in_granules(size_t size) {
   }
   return round_up(static_cast<int64_t>(size), mapping_granularity());
 }
-
-}  // namespace
 
 int64_t mapping_granularity() {
   pages();
@@ -336,14 +336,11 @@ void* reserve_addresses(size_t size) { return address_space().reserve(in_granule
 
 void release_addresses(void* start) { address_space().release(start); }
 
-aclrtDrvMemHandle allocate_physical(size_t size, int device) {
-  const int64_t rounded = in_granules(size);
+aclrtDrvMemHandle try_allocate_physical(int64_t size, int device) {
   const auto physical = std::make_shared<Physical>();
-  allocate_or_refuse(rounded, device, [&] {
-    physical->memory = pages().create(rounded, device);
-    return physical->memory.has_value();
-  });
-  physical_totals[device] += rounded;
+  physical->memory = pages().create(size, device);
+  if (!physical->memory) return nullptr;
+  physical_totals[device] += size;
   return physicals.emplace(physical);
 }
 

@@ -16,7 +16,11 @@ int64_t mapping_granularity();
 void* reserve_addresses(size_t size);
 void release_addresses(void* start);
 
-aclrtDrvMemHandle allocate_physical(size_t size, int device);
+// `size` rounded up to the granularity. Throws if it is 0 or too large.
+int64_t in_granules(size_t size);
+
+// Null if the back end has no memory. `size` is from in_granules.
+aclrtDrvMemHandle try_allocate_physical(int64_t size, int device);
 void free_physical(aclrtDrvMemHandle handle);
 
 void map_physical(void* address, size_t size, aclrtDrvMemHandle handle);

@@ -13,8 +13,7 @@
 #include "base/poison.h"
 #include "base/settings.h"
 #include "base/spin_lock.h"
-#include "plan/held_queue.h"
-#include "runtime/address_space.h"
+#include "queue/held_queue.h"
 #include "runtime/backend_choice.h"
 #include "runtime/exchange.h"
 #include "runtime/stream.h"
@@ -29,10 +28,6 @@ constexpr int64_t kRememberedBytes = 16 * kMiB;
 
 // As on an NPU, so that a pointer just past one block is never taken for the next.
 constexpr int64_t kPadding = 32;
-
-// How long a free, and an allocation that has failed, wait for queued work in a process with ranks.
-constexpr std::chrono::milliseconds kPatienceOfFree{20};
-constexpr std::chrono::seconds kPatienceOfAllocation{10};
 
 // So that a synchronisation with nothing to reclaim takes no lock.
 constinit std::atomic<bool> has_postponed{false};
@@ -82,12 +77,9 @@ class Ledger {
  public:
   void* allocate(size_t size, int device) {
     const auto wanted = static_cast<int64_t>(size);
-    Allocation allocation{nullptr, 0, device};
-    allocate_or_refuse(size, device, [&] {
-      allocation.size = round_up(wanted, kPadding) + kPadding;
-      allocation.data = backend().allocate(allocation.size, device);
-      return allocation.data != nullptr;
-    });
+    Allocation allocation{nullptr, round_up(wanted, kPadding) + kPadding, device};
+    allocation.data = backend().allocate(allocation.size, device);
+    if (allocation.data == nullptr) return nullptr;
     try {
       const std::lock_guard guard(lock_);
       records_.emplace(address_of(allocation.data), Record{allocation, wanted, State::kLive});
@@ -264,34 +256,15 @@ Ledger& ledger() {
 
 }  // namespace
 
-void* allocate(size_t size, int device) {
-  if (size == 0) fail(ACL_ERROR_INVALID_PARAM, "size is 0; ask for at least 1 byte");
-  return ledger().allocate(size, device);
-}
+void* try_allocate_block(size_t size, int device) { return ledger().allocate(size, device); }
 
 void free_device_memory(void* pointer) { ledger().free("devPtr", pointer, false); }
 
 void free_host_memory(void* pointer) { ledger().free("hostPtr", pointer, true); }
 
-int64_t bytes_in_use(int device) {
-  return ledger().bytes_in_use(device) + (device != Allocation::kHost ? physical_bytes(device) : 0);
-}
+int64_t allocated_bytes(int device) { return ledger().bytes_in_use(device); }
 
-void allocate_or_refuse(size_t size, int device, FunctionRef<bool()> try_allocate) {
-  const auto has_room = [&] {
-    return std::cmp_less_equal(size, backend().capacity(device) - bytes_in_use(device));
-  };
-  reclaim_idle_memory();
-  if (has_room() && try_allocate()) return;
-  reclaim_memory(deadline_with_ranks(kPatienceOfAllocation));
-  if (has_room()) {
-    ledger().forget_freed(0, 0);
-    if (try_allocate()) return;
-  }
-  fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
-       "{} bytes could not be allocated, with {} of {} in use; ask for less, or free memory first",
-       size, bytes_in_use(device), backend().capacity(device));
-}
+void release_quarantined_blocks() { ledger().forget_freed(0, 0); }
 
 KeptAllocations::~KeptAllocations() {
   for (const uintptr_t start : starts_) ledger().let_go(start);
@@ -301,18 +274,13 @@ bool KeptAllocations::add(const char* argument, const void* pointer, Range bytes
   return ledger().keep(argument, pointer, bytes, starts_);
 }
 
-Deadline patience_of_free() { return deadline_with_ranks(kPatienceOfFree); }
-
-void reclaim_memory(const Deadline& deadline) {
+void finish_postponed_frees(const Deadline& deadline) {
   if (has_postponed) ledger().give_up_postponed(deadline);
-  finish_postponed_unmappings(deadline);
 }
 
-void reclaim_idle_memory() { reclaim_memory(Clock::time_point()); }
-
-bool check_access(const char* argument, const void* pointer, Range bytes, aclError status) {
+bool check_allocated(const char* argument, const void* pointer, Range bytes, aclError status) {
   const std::optional<Record> record = ledger().find(pointer, bytes);
-  if (!record) return check_mapped(argument, pointer, bytes, status);
+  if (!record) return false;
   if (record->state == State::kFreed) refuse_freed(argument, pointer, bytes, status);
   const auto offset =
       static_cast<int64_t>(address_of(pointer) - address_of(record->allocation.data));

@@ -7,24 +7,21 @@
 
 #include "acl/acl_base.h"
 #include "base/deadline.h"
-#include "base/function_ref.h"
 #include "base/layout.h"
 
 namespace foothill {
 
-// `device` may be Allocation::kHost.
-void* allocate(size_t size, int device);
+// Null if the back end has no memory. `device` may be Allocation::kHost.
+void* try_allocate_block(size_t size, int device);
 
 // Both wait for queued work first.
 void free_device_memory(void* pointer);
 void free_host_memory(void* pointer);
 
-// With its physical memory.
-int64_t bytes_in_use(int device);
+int64_t allocated_bytes(int device);
 
-// Calls `try_allocate` if the device has room, and again after reclaiming all that was freed.
-// Throws unless it returns true.
-void allocate_or_refuse(size_t size, int device, FunctionRef<bool()> try_allocate);
+// Freed blocks keep their addresses for a while. This gives them all back to the back end.
+void release_quarantined_blocks();
 
 // Allocations whose memory lasts as long as this, though the program may free them.
 class KeptAllocations {
@@ -41,16 +38,12 @@ class KeptAllocations {
   std::set<uintptr_t> starts_;
 };
 
-// Until when a free or an unmapping waits for queued work. After that, it is postponed.
-Deadline patience_of_free();
+// Completes postponed frees, and frees memory that no graph holds any longer, if queued work
+// finishes by the deadline.
+void finish_postponed_frees(const Deadline& deadline);
 
-// Completes postponed frees and unmappings, and frees what is no longer kept, if queued work
-// finishes in time. The second does not wait.
-void reclaim_memory(const Deadline& deadline);
-void reclaim_idle_memory();
-
-// Throws `status` if the bytes around `pointer` were freed, are not mapped, or leave their
-// allocation. Returns whether they are the runtime's; if not, they are the program's, and trusted.
-bool check_access(const char* argument, const void* pointer, Range bytes, aclError status);
+// Throws `status` if the bytes around `pointer` were freed, or leave their allocation. Returns
+// whether they are in one.
+bool check_allocated(const char* argument, const void* pointer, Range bytes, aclError status);
 
 }  // namespace foothill

@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "base/fork.h"
-#include "plan/held_queue.h"
+#include "queue/held_queue.h"
 
 namespace foothill {
 namespace {

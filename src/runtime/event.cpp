@@ -88,7 +88,7 @@ void Event::synchronize(const Deadline& deadline) {
     fail(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
          "the event was not reached in time; wait again or for longer");
   }
-  if (const std::optional<Error> fault = foreign->peek()) throw Error(reported(*fault));
+  if (const std::optional<Error> fault = foreign->peek()) throw reported(*fault);
 }
 
 void Event::hold(const Stream& stream) {

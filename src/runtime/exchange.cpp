@@ -3,11 +3,11 @@
 #include <atomic>
 
 #include "aclnn/acl_meta.h"
-#include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
+#include "runtime/device_memory.h"
 
 namespace foothill {
 namespace {

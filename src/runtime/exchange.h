@@ -27,4 +27,7 @@ FOOTHILL_SHARED void seat_rank(int device);
 // of the very thread that waits. Elsewhere there is no deadline.
 Deadline deadline_with_ranks(Clock::duration patience);
 
+// Until when a free or an unmapping waits for queued work. After that, it is postponed.
+inline Deadline patience_of_free() { return deadline_with_ranks(std::chrono::milliseconds(20)); }
+
 }  // namespace foothill

@@ -84,7 +84,7 @@ std::optional<Error> take_kept_fault(int device) { return state.faults.kept[devi
 
 void share_fault(const Error& fault) { state.faults.shared.add(fault); }
 
-const Error& reported(const Error& fault) {
+Error reported(const Error& fault) {
   state.faults.shared.mark_told(fault);
   return fault;
 }

@@ -32,7 +32,7 @@ std::optional<Error> take_kept_fault(int device);
 void share_fault(const Error& fault);
 
 // Says that a call of the program is about to fail with the fault.
-const Error& reported(const Error& fault);
+Error reported(const Error& fault);
 
 // For a fault that no call will report: prints it, unless it is a copy of a shared one that the
 // program knows.

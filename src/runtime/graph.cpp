@@ -3,6 +3,8 @@
 #include "base/handle_table.h"
 #include "runtime/address_space.h"
 #include "runtime/backend_choice.h"
+#include "runtime/device_memory.h"
+#include "runtime/exchange.h"
 
 namespace foothill {
 namespace {

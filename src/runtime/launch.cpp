@@ -2,10 +2,10 @@
 
 #include "aclnn/acl_meta.h"
 #include "plan/aliasing.h"
-#include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"
+#include "runtime/device_memory.h"
 
 namespace foothill {
 namespace {

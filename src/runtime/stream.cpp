@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/fork.h"
-#include "plan/held_queue.h"
-#include "plan/timeline.h"
+#include "queue/held_queue.h"
+#include "queue/timeline.h"
 #include "runtime/backend_choice.h"
 #include "runtime/callbacks.h"
 
@@ -120,7 +120,7 @@ std::optional<Error> Stream::peek_fault() const {
 
 void Stream::synchronize(const Deadline& deadline) const {
   finish(deadline);
-  if (const std::optional<Error> fault = take_fault()) throw Error(reported(*fault));
+  if (const std::optional<Error> fault = take_fault()) throw reported(*fault);
 }
 
 std::shared_ptr<Stream> open_stream(const StreamOrigin& origin) {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "backend/cuda_support/has_kernel.h"
 #include "math/formula_list.h"
-#include "plan/support.h"
 
 namespace foothill::trace {
 namespace {

@@ -6,7 +6,7 @@
 #include "backend/cpu/execute.h"
 #include "backend/cpu/memory.h"
 #include "plan/recording.h"
-#include "plan/timeline.h"
+#include "queue/timeline.h"
 
 namespace foothill::cpu {
 namespace {

@@ -8,7 +8,7 @@ endif()
 set(FOOTHILL_CUDA ${default} CACHE STRING
     "Build the CUDA plug-in: ON, OFF, or AUTO for where nvcc is")
 
-foothill_layer(cuda_headers FOLDER backend/cuda USES foothill_plan)
+foothill_layer(cuda_headers FOLDER backend/cuda USES foothill_queue foothill_cuda_support)
 
 # foothill_cuda_plugin(<target> <source>...)
 function(foothill_cuda_plugin target)

@@ -11,7 +11,7 @@
 #include "backend/cuda/execute.h"
 #include "backend/cuda/status.h"
 #include "backend/cuda/transfers.h"
-#include "plan/timeline.h"
+#include "queue/timeline.h"
 
 namespace foothill::cuda {
 namespace {

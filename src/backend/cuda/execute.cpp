@@ -5,8 +5,8 @@
 #include "backend/cuda/blas.h"
 #include "backend/cuda/kernels/primitives.h"
 #include "backend/cuda/staging.h"
+#include "backend/cuda_support/has_kernel.h"
 #include "base/float_mode.h"
-#include "plan/support.h"
 
 namespace foothill::cuda {
 namespace {

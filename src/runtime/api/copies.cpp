@@ -4,10 +4,10 @@
 #include "acl/acl.h"
 #include "base/boundary.h"
 #include "base/task_queue.h"
-#include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"
+#include "runtime/device_memory.h"
 
 using namespace foothill;
 

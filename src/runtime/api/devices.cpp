@@ -2,10 +2,10 @@
 #include "acl/acl.h"
 #include "base/boundary.h"
 #include "base/task_queue.h"
-#include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
+#include "runtime/device_memory.h"
 #include "runtime/stream_handles.h"
 #include "runtime/timeout.h"
 

@@ -8,6 +8,7 @@
 #include "runtime/backend_choice.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
+#include "runtime/device_memory.h"
 
 using namespace foothill;
 

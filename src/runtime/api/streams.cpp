@@ -2,10 +2,10 @@
 #include "acl/acl.h"
 #include "base/boundary.h"
 #include "base/task_queue.h"
-#include "runtime/allocations.h"
 #include "runtime/callbacks.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"
+#include "runtime/device_memory.h"
 #include "runtime/timeout.h"
 
 using namespace foothill;

@@ -1,4 +1,4 @@
-#include "plan/timeline.h"
+#include "queue/timeline.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -14,7 +14,7 @@
 #include "base/fork.h"
 #include "base/orphan.h"
 #include "base/threads.h"
-#include "plan/held_queue.h"
+#include "queue/held_queue.h"
 
 namespace foothill {
 namespace {

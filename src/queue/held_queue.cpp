@@ -1,4 +1,4 @@
-#include "plan/held_queue.h"
+#include "queue/held_queue.h"
 
 #include <utility>
 

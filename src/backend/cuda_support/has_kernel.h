@@ -1,4 +1,5 @@
-// What the CUDA back end does itself. It is said here so that it can be listed without a GPU.
+// Which steps the CUDA back end has kernels for. This is apart from the plug-in so that the tracer
+// can use it.
 #pragma once
 
 #include "plan/plan.h"
