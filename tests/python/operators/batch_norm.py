@@ -10,7 +10,16 @@ from harness.case import is_pure_output, typed_names
 from harness.draw import Draw
 from harness.values import Values
 from operators.bounds import unrounded
-from operators.layers import blank, close_results, layer_operator, numbers, wide
+from operators.layers import (
+    Bounded,
+    blank,
+    close_results,
+    layer_operator,
+    norm_gradient_magnitudes,
+    numbers,
+    usual_mixes,
+    wide,
+)
 from operators.norm_gradients import BAD_MASKS, GRADIENTS, centred, far_from_zero
 from pyacl.dtypes import FLOAT16, FLOAT32, FLOATS, INT32, INT64
 
@@ -105,12 +114,22 @@ class _Channels:
         return (variance + self.arguments["eps"]).rsqrt()
 
     def normalised(self, deviations, rstd):
-        return deviations * rstd * self("weightOptional", 1) + self("biasOptional")
+        """A deviation is a difference, whose error does not shrink with it."""
+        weight, bias = self("weightOptional", 1), self("biasOptional")
+        magnitude = ((deviations * rstd).abs() + 1) * weight.abs() + bias.abs()
+        return Bounded(deviations * rstd * weight + bias, magnitude)
+
+    def mean_and_rstd(self, mean, rstd):
+        return Bounded(mean, _total(self("input").abs()) / self.count), Bounded(rstd, rstd)
 
     def running(self, mean, variance, count):
-        new = (mean, variance * count / (count - 1))
+        new, momentum = (mean, variance * count / (count - 1)), self.arguments["momentum"]
         return {
-            name: self(name).lerp(value, self.arguments["momentum"]) if count else self(name)
+            name: Bounded(
+                self(name).lerp(value, momentum), self(name).abs() + momentum * (value.abs() + 1)
+            )
+            if count
+            else self(name)
             for name, value in zip(_RUNNING, new, strict=True)
         }
 
@@ -119,7 +138,14 @@ class _Channels:
 
     def input_gradient(self, mean, rstd, sums, count):
         through = (sums[0] + (self("input") - mean) * rstd**2 * sums[1]) / count
-        return (self("gradOutput") - through) * rstd * self("weightOptional", 1)
+        large = (
+            sums[0].abs() + (self("input").abs() + mean.abs()) * rstd**2 * sums[1].abs()
+        ) / count
+        factor = rstd * self("weightOptional", 1)
+        return Bounded(
+            (self("gradOutput") - through) * factor,
+            (self("gradOutput").abs() + large) * factor.abs(),
+        )
 
     def results(self, terms=1, **exact):
         return close_results(self.arguments, "input", terms, **exact)
@@ -140,6 +166,7 @@ def _forward(c):
     rstd = c.rstd(variance)
     running = c.running(mean, variance, c.count)
     out = c.normalised(c.deviations(), rstd)
+    mean, rstd = c.mean_and_rstd(mean, rstd)
     return c.results(out=out, saveMeanOut=mean, saveInvstdOut=rstd, **running)
 
 
@@ -168,12 +195,19 @@ def _backward(c):
             c.arguments["eps"],
             [True] * 3,
         )
+        rstd = rstd[:, None] if c.arguments["training"] else c.rstd(c("runningVarOptional"))
+        of_source, terms = norm_gradient_magnitudes(
+            c("gradOutput"), x * rstd, rstd, c("weightOptional", 1), (0, 2)
+        )
+        magnitudes = (of_source, terms.sum((0, 2)), c("gradOutput").abs().sum((0, 2)))
+        gradients = map(Bounded, gradients, magnitudes)
     return c.results(c.count, **dict(zip(GRADIENTS, gradients, strict=True)))
 
 
 def _statistics(c):
     mean, variance = c.moments()
-    return c.results(meanOut=mean, invstdOut=c.rstd(variance))
+    mean, rstd = c.mean_and_rstd(mean, c.rstd(variance))
+    return c.results(meanOut=mean, invstdOut=rstd)
 
 
 def _gather(c):
@@ -182,7 +216,10 @@ def _gather(c):
     mean = shares @ means
     variance = (shares @ (rstds**-2 - c.arguments["eps"] + (means - mean) ** 2))[:, None]
     running = c.running(mean[:, None], variance, counts.sum())
-    return c.results(meanOut=mean, invstdOut=c.rstd(variance), **running)
+    rstd = c.rstd(variance)
+    return c.results(
+        meanOut=Bounded(mean, shares @ means.abs()), invstdOut=Bounded(rstd, rstd), **running
+    )
 
 
 def _normalise(c):
@@ -191,8 +228,12 @@ def _normalise(c):
 
 def _reduce(c):
     total, products = c.sums(c("mean"))
+    gradient = c("gradOutput").abs()
+    large = _total(gradient * (c("input").abs() + c("mean").abs()))
+    total = Bounded(total, _total(gradient))
+    of_weight = Bounded(products * c("invstd"), large * c("invstd"))
     exact = zip(
-        (*_SUMS, *GRADIENTS[1:]), (total, products, products * c("invstd"), total), strict=True
+        (*_SUMS, *GRADIENTS[1:]), (total, Bounded(products, large), of_weight, total), strict=True
     )
     return c.results(c.count, **dict(exact))
 
@@ -258,6 +299,12 @@ def _accepts(types):
     )
 
 
+def _mixes(name):
+    yield from usual_mixes(name)
+    if "counts" in (names := typed_names(name)):
+        yield from (dict.fromkeys(names, FLOAT32) | {"counts": dtype} for dtype in (INT32, INT64))
+
+
 def _entry(name, generate, reference, hard_calls=tuple, **bad):
     return layer_operator(
         name,
@@ -265,6 +312,7 @@ def _entry(name, generate, reference, hard_calls=tuple, **bad):
         lambda arguments: reference(_Channels(arguments)),
         bad | {"input": [(45,)]},
         accepts=_accepts,
+        candidates=partial(_mixes, name),
         hard_calls=hard_calls,
     )
 

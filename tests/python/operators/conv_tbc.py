@@ -2,7 +2,7 @@
 
 import torch
 
-from operators.layers import blank, close_results, layer_operator, numbers, wide
+from operators.layers import Bounded, blank, close_results, layer_operator, numbers, wide
 from operators.moving import draw_images
 
 
@@ -26,13 +26,16 @@ def _generate(draw, types):
 def _forward(arguments):
     source, weight, bias = (wide(arguments[name]) for name in ("self", "weight", "bias"))
     exact = torch.conv_tbc(source, weight, bias, arguments["pad"])
-    return close_results(arguments, "self", weight[..., 0].numel(), out=exact)
+    magnitude = torch.conv_tbc(source.abs(), weight.abs(), bias.abs(), arguments["pad"])
+    return close_results(arguments, "self", weight[..., 0].numel(), out=Bounded(exact, magnitude))
 
 
 def _backward(arguments):
     tensors = [wide(arguments[name]) for name in ("gradOutput", "input", "weight", "bias")]
     gradients = torch.ops.aten.conv_tbc_backward(*tensors, arguments["pad"])
-    exact = dict(zip(("gradInputOut", "gradWeightOut", "gradBiasOut"), gradients, strict=True))
+    magnitudes = torch.ops.aten.conv_tbc_backward(*map(torch.abs, tensors), arguments["pad"])
+    bounded = map(Bounded, gradients, magnitudes)
+    exact = dict(zip(("gradInputOut", "gradWeightOut", "gradBiasOut"), bounded, strict=True))
     return close_results(arguments, "gradOutput", tensors[0].numel(), **exact)
 
 

@@ -11,7 +11,7 @@ from harness.case import typed_names
 from harness.expectations import Result
 from harness.values import FORMATS, Values
 from operators.bounds import saving_error
-from operators.layers import blank, close_results, layer_operator, numbers, wide
+from operators.layers import Bounded, blank, close_results, layer_operator, numbers, wide
 from pyacl.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, UINT8
 
 _DTYPES = (FLOAT32, FLOAT16, BFLOAT16)
@@ -115,23 +115,40 @@ def _scores(arguments):
     return scores, factors, value, inputs
 
 
+def _magnitudes(arguments, inputs):
+    """Leaves of |query|, |key| and |value|; their scores; and |value| for each query head."""
+    query, key, value = leaves = [each.detach().abs().requires_grad_() for each in inputs]
+    key, value = (
+        each.repeat_interleave(query.shape[1] // each.shape[1], 1) for each in (key, value)
+    )
+    return leaves, abs(arguments["scaleValue"]) * query @ key.mT, value
+
+
+def _largest_in_each_row(scores):
+    """A score's absolute error is its weight's relative one."""
+    return torch.nn.functional.pad(scores.detach(), (0, 1)).amax(3, keepdim=True)
+
+
 @torch.no_grad()
 def _forward(arguments):
-    scores, factors, value, _ = _scores(arguments)
+    scores, factors, value, inputs = _scores(arguments)
+    _, large_scores, large_values = _magnitudes(arguments, inputs)
+    growth = 1 + _largest_in_each_row(large_scores)
     lowest = -FORMATS[FLOAT32].largest
     peaks = torch.nn.functional.pad(scores, (0, 1), value=lowest).amax(3, keepdim=True)
     weights = (scores - peaks).exp()
     sums = weights.sum(3, keepdim=True)
     out = _laid_out(arguments["inputLayout"], (weights * factors) @ value / sums.clamp(min=1))
+    magnitude = growth * (weights * factors) @ large_values / sums.clamp(min=1)
     # The peak of a row without keys must be exact, and must not widen the others' bound.
     peaks, sums = (each.expand(-1, -1, -1, 8) for each in (peaks, sums))
     results = close_results(
         arguments,
         "query",
         1,
-        attentionOut=out,
-        softmaxMaxOutOptional=peaks.masked_fill(sums == 0, math.inf),
-        softmaxSumOutOptional=sums,
+        attentionOut=Bounded(out, _laid_out(arguments["inputLayout"], magnitude)),
+        softmaxMaxOutOptional=Bounded(peaks.masked_fill(sums == 0, math.inf), growth),
+        softmaxSumOutOptional=Bounded(sums, growth * sums),
     )
     if bounded := results.get(_STATISTICS[0]):
         results[_STATISTICS[0]] = Result(Values.of(FLOAT32, peaks.numpy()), bounded.tolerance)
@@ -152,8 +169,19 @@ def _backward(arguments):
         mean = own.detach().sum(3, keepdim=True).clamp(mean - error, mean + error)
     # The statistics are given, so the second term stands for what would flow through them.
     loss = own.sum() - (weights * mean).sum()
-    gradients = (_laid_out(layout, each) for each in torch.autograd.grad(loss, inputs))
-    exact = dict(zip(("dqOut", "dkOut", "dvOut"), gradients, strict=True))
+    leaves, large_scores, large_values = _magnitudes(arguments, inputs)
+    growth = 1 + _largest_in_each_row(large_scores) + (peaks + sums.log()).abs()
+    large_weights = (growth * weights).detach()
+    large_mean = (gradient * output).abs().sum(3, keepdim=True)
+    of_scores = large_weights * (gradient.abs() @ large_values.detach().mT * factors + large_mean)
+    large_loss = (of_scores * large_scores).sum() + (
+        (large_weights * factors) @ large_values * gradient.abs()
+    ).sum()
+    gradients, magnitudes = (
+        [_laid_out(layout, each) for each in torch.autograd.grad(*pair)]
+        for pair in ((loss, inputs), (large_loss, leaves))
+    )
+    exact = dict(zip(("dqOut", "dkOut", "dvOut"), map(Bounded, gradients, magnitudes), strict=True))
     return close_results(arguments, "query", max(scores.shape[2:]), **exact)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from harness.values import Values
-from operators.layers import blank, close_results, layer_operator, numbers, wide
+from operators.layers import Bounded, blank, close_results, layer_operator, numbers, wide
 from operators.moving import draw_images
 from pyacl.dtypes import FLOATS
 
@@ -39,12 +39,19 @@ def _generate(rank, draw, types):
 def _forward(arguments):
     source, grid = wide(arguments["input"]), wide(arguments["grid"])
     exact = torch.grid_sampler_3d(source, grid, *map(arguments.get, _MODES))
-    return close_results(arguments, "input", 8, out=exact)
+    magnitude = torch.grid_sampler_3d(source.abs(), grid, *map(arguments.get, _MODES))
+    return close_results(arguments, "input", 8, out=Bounded(exact, magnitude))
 
 
 def _backward(function, arguments):
     gradient, source, grid = (wide(arguments[name]) for name in ("gradOutput", "input", "grid"))
     of_input, of_grid = function(gradient, source, grid, *map(arguments.get, _MODES), (True, True))
+    if arguments["interpolationMode"] != 2:  # Cubic weights are themselves differences.
+        magnitudes = function(
+            gradient.abs(), source, grid, *map(arguments.get, _MODES), (True, True)
+        )
+        of_input = Bounded(of_input, magnitudes[0])
+    of_grid = Bounded(of_grid, gradient.abs().sum(1)[..., None] * 2 * max(source.shape[2:]))
     points = math.prod(grid.shape[1:-1])
     # The terms of the grid's gradient grow with the image's size.
     spread = source.shape[1] * max(source.shape[2:]) ** 2

@@ -1,8 +1,9 @@
-"""For operators of many steps: moderate inputs, PyTorch in float64, and one bound on the error."""
+"""For operators of many steps: moderate inputs, PyTorch in float64, and bounds on the error."""
 
 import math
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -31,16 +32,41 @@ def wide(values):
     return values and torch.from_numpy(values.array.astype(np.float64))
 
 
+class Bounded(NamedTuple):
+    """A result, and for each element the sum of the magnitudes of the terms that make it up."""
+
+    exact: torch.Tensor
+    magnitude: torch.Tensor
+
+
 def close_results(arguments, source, terms, **exact):
-    """Within 64 roundings of the largest result plus the typical size of a sum of `terms`."""
+    """Within 64 roundings of each element's own magnitude, so that a small one is held to account.
+
+    Errors of many terms cancel, so no bound exceeds that of the largest result plus the typical
+    size of a sum of `terms`. That alone applies to a result that is not Bounded.
+    """
     unit = max(roundoff(arguments[source].dtype), _REFERENCE_ROUNDOFF)
     results = {}
-    for name, tensor in exact.items():
+    for name, value in exact.items():
         if out := arguments.get(name):
+            tensor, magnitude = value if isinstance(value, Bounded) else (value, None)
             array = tensor.numpy().reshape(out.shape)
             size = np.abs(array[np.isfinite(array)]).max(initial=0) + math.sqrt(terms)
+            if magnitude is not None:
+                size = np.fmin(size, magnitude.expand_as(tensor).numpy().reshape(out.shape))
             results[name] = near(out.dtype, array, _ROUNDINGS * unit * size)
     return results
+
+
+def norm_gradient_magnitudes(gradient, normalised, rstd, weight, sample_dims):
+    """Of the terms of the source's and the weight's gradients. The arguments broadcast.
+
+    A normalised value is a difference, whose error does not shrink with it.
+    """
+    spread, weighted = normalised.abs() + 1, (gradient * weight).abs()
+    through_mean = weighted.mean(sample_dims, keepdim=True)
+    through_rstd = spread * (weighted * spread).mean(sample_dims, keepdim=True)
+    return rstd.abs() * (weighted + through_mean + through_rstd), gradient.abs() * spread
 
 
 def layer_operator(name, generate, reference, bad=None, **more):
@@ -53,7 +79,7 @@ def layer_operator(name, generate, reference, bad=None, **more):
         generate=generate,
         reference=reference,
         same_bits_everywhere=False,
-        **{"accepts": _are_floats, "candidates": partial(_usual_mixes, name)} | more,
+        **{"accepts": _are_floats, "candidates": partial(usual_mixes, name)} | more,
     )
     return replace(operator, bad_calls=_bad_calls(operator, bad or {}))
 
@@ -62,7 +88,7 @@ def _are_floats(types):
     return set(types.values()) <= set(FLOATS)
 
 
-def _usual_mixes(name):
+def usual_mixes(name):
     """One dtype; one tensor of float32 among others; and one absent, but for the first output."""
     names = typed_names(name)
     for dtype in FLOATS:

@@ -8,7 +8,7 @@ import torch
 from harness.case import is_optional, typed_names
 from harness.values import Values
 from operators.derived import alike
-from operators.layers import blank, close_results, layer_operator, numbers, wide
+from operators.layers import Bounded, blank, close_results, layer_operator, numbers, wide
 from pyacl.dtypes import FLOAT64, FLOATS, INT32, INT64
 
 _BIASES = ("inputBiasOptional", "hiddenBiasOptional")
@@ -36,12 +36,21 @@ def _activated(sums):
 
 
 def _cell(arguments):
-    sums = sum(wide(arguments[n]) for n in ("inputGates", "hiddenGates", *_BIASES) if arguments[n])
+    terms = [wide(arguments[n]) for n in ("inputGates", "hiddenGates", *_BIASES) if arguments[n]]
+    sums = sum(terms)
     hy = cy = cx = wide(arguments["cx"])
     if cx.numel():
         identity = torch.eye(sums.shape[1], dtype=sums.dtype)
         hy, cy = torch.lstm_cell(sums, (cx, cx), identity, 0 * identity[:, : cx.shape[1]])
-    return close_results(arguments, "cx", 4, hyOut=hy, cyOut=cy, gatesOut=_activated(sums))
+    gates, errors = _activated(sums), sum(each.abs() for each in terms)
+    # The sigmoid's slope is at most its value, and that of tanh at most 1.
+    i, f, _, o = (gates * (1 + errors)).tensor_split(4, 1)
+    g = (gates.abs() + errors).tensor_split(4, 1)[2]
+    state = f * cx.abs() + i * g
+    results = {"hyOut": Bounded(hy, o * state), "cyOut": Bounded(cy, state)}
+    return close_results(
+        arguments, "cx", 4, **results, gatesOut=Bounded(gates, torch.cat([i, f, g, o], 1))
+    )
 
 
 def _generate_backward(draw, types):
@@ -70,7 +79,23 @@ def _backward(arguments):
         for name in ("gradHyOptional", "gradCyOptional")
     ]
     of_sums, of_cx = torch.autograd.grad((o * cy.tanh(), cy), (sums, cx), gradients)
-    exact = {"gradGatesOut": of_sums, "gradCxOut": of_cx, "gradBiasOutOptional": of_sums.sum(0)}
+    i, f, g, o = wide(arguments["gates"]).abs().tensor_split(4, 1)
+    of_h, of_c = map(torch.abs, gradients)
+    total = of_h * o + of_c
+    large = torch.cat(
+        [
+            total * g * i,
+            total * cx.detach().abs() * f,
+            total * i,
+            of_h * cy.detach().tanh().abs() * o,
+        ],
+        1,
+    )
+    exact = {
+        "gradGatesOut": Bounded(of_sums, large),
+        "gradCxOut": Bounded(of_cx, total * f),
+        "gradBiasOutOptional": Bounded(of_sums.sum(0), large.sum(0)),
+    }
     return close_results(arguments, "cx", len(cx), **exact)
 
 

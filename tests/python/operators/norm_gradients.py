@@ -10,7 +10,15 @@ from harness.draw import Draw
 from harness.shapes import threaded
 from harness.values import FORMATS, Values
 from operators.bounds import saving_error
-from operators.layers import blank, close_results, layer_operator, numbers, wide
+from operators.layers import (
+    Bounded,
+    blank,
+    close_results,
+    layer_operator,
+    norm_gradient_magnitudes,
+    numbers,
+    wide,
+)
 from pyacl.dtypes import FLOAT32, FLOATS
 
 GRADIENTS = ("gradInputOutOptional", "gradWeightOutOptional", "gradBiasOutOptional")
@@ -71,9 +79,14 @@ def _generate_softmax(logarithm, draw, types):
     }
 
 
-def _softmax(function, arguments):
+def _softmax(logarithm, function, arguments):
     gradient, dim = wide(arguments["gradOutput"]), arguments["dim"]
-    exact = function(gradient, wide(arguments["output"]), dim, torch.float64)
+    output = wide(arguments["output"])
+    if not logarithm:
+        magnitude = output * (gradient.abs() + (gradient * output).abs().sum(dim, keepdim=True))
+    else:
+        magnitude = gradient.abs() + output.exp() * gradient.abs().sum(dim, keepdim=True)
+    exact = Bounded(function(gradient, output, dim, torch.float64), magnitude)
     return close_results(arguments, "gradOutput", (gradient.shape or (1,))[dim], out=exact)
 
 
@@ -101,7 +114,8 @@ def _weight_or_ones(values, shape):
     return wide(values) if values else torch.ones(shape, dtype=torch.float64)
 
 
-def _norm_results(arguments, gradients):
+def _norm_results(arguments, gradients, weight, shape):
+    """`shape` is the source's as [samples, groups, weights, area]."""
     # Without elements, every sum is 0. PyTorch refuses some of those shapes.
     count = arguments["input"].array.size
     if count == 0:
@@ -110,7 +124,16 @@ def _norm_results(arguments, gradients):
     else:
         gradient, x, mean, rstd = _tensors(arguments, "gradOutput", "input", "mean", "rstd")
         found = gradients(gradient, centred(x, arguments["mean"]), torch.zeros_like(mean), rstd)
-        exact = dict(zip(GRADIENTS, found, strict=True))
+        gradient, rstd = gradient.reshape(shape), rstd.reshape(*shape[:2], 1, 1)
+        normalised = centred(x, arguments["mean"]).reshape(shape) * rstd
+        of_source, terms = norm_gradient_magnitudes(
+            gradient, normalised, rstd, weight.reshape(*shape[1:3], 1), (2, 3)
+        )
+        magnitudes = (of_source, terms.sum((0, 3)), gradient.abs().sum((0, 3)))
+        exact = {
+            name: Bounded(each, magnitude.reshape(each.shape))
+            for name, each, magnitude in zip(GRADIENTS, found, magnitudes, strict=True)
+        }
     return close_results(arguments, "input", count, **exact)
 
 
@@ -126,7 +149,8 @@ def _layer(arguments):
         function = torch.ops.aten.native_layer_norm_backward
         return function(gradient, x, row, mean, rstd, weight, weight, [True] * 3)
 
-    return _norm_results(arguments, gradients)
+    shape = (arguments["mean"].array.size, 1, weight.numel(), 1)
+    return _norm_results(arguments, gradients, weight, shape)
 
 
 def _hard_layers():
@@ -154,7 +178,11 @@ def _group(arguments):
     weight = _weight_or_ones(arguments["gammaOptional"], arguments["C"])
     sizes = [arguments[name] for name in ("N", "C", "HxW", "group")]
     function = torch.ops.aten.native_group_norm_backward
-    return _norm_results(arguments, lambda *tensors: function(*tensors, weight, *sizes, [True] * 3))
+    batch, channels, area, groups = sizes
+    shape = (batch, groups, channels // groups, area)
+    return _norm_results(
+        arguments, lambda *tensors: function(*tensors, weight, *sizes, [True] * 3), weight, shape
+    )
 
 
 def _generate_rms(draw, types):
@@ -169,8 +197,10 @@ def _rms(arguments):
     gradient, rstd = gradient.reshape(shape), rstd.reshape(-1, 1)
     normal, weighted = x.reshape(shape) * rstd, gradient * gamma.flatten()
     of_x = rstd * (weighted - normal * (weighted * normal).mean(1, keepdim=True))
+    magnitude, terms = norm_gradient_magnitudes(gradient, normal, rstd, gamma.flatten(), 1)
+    of_gamma = Bounded((gradient * normal).sum(0), terms.sum(0))
     return close_results(
-        arguments, "x", x.numel(), dxOut=of_x, dgammaOut=(gradient * normal).sum(0)
+        arguments, "x", x.numel(), dxOut=Bounded(of_x, magnitude), dgammaOut=of_gamma
     )
 
 
@@ -181,7 +211,7 @@ ENTRIES = [
         layer_operator(
             name,
             partial(_generate_softmax, logarithm),
-            partial(_softmax, function),
+            partial(_softmax, logarithm, function),
             {"dim": [2, -3], "output": [(45,)]},
         )
         for name, logarithm, function in (

@@ -10,10 +10,11 @@ import torch
 from harness.expectations import Result
 from harness.values import FORMATS, Values, category, make_complex, widen_halves
 from operators.bounds import near, roundoff
-from operators.layers import blank, close_results, layer_operator, numbers, wide
+from operators.layers import Bounded, blank, close_results, layer_operator, numbers, wide
 from operators.matmul import product_sizes
 from operators.pytorch import promote_tensors
 from pyacl.dtypes import (
+    ALL,
     BOOL,
     COMPLEX,
     FLOAT16,
@@ -122,6 +123,9 @@ def _added_mixes(name):
         mixes += [(FLOAT32, FLOAT16, FLOAT16, FLOAT16), (BOOL, INT32, FLOAT32, FLOAT32)]
     for mix, scalar in itertools.product(mixes, (FLOAT64, INT64)):
         yield dict(zip(names, mix, strict=True)) | dict.fromkeys(_SCALARS, scalar)
+    for scalar in ALL:
+        dtype = scalar if scalar in COMPLEX else FLOAT32
+        yield dict.fromkeys(names, dtype) | dict.fromkeys(_SCALARS, scalar)
 
 
 def _large_added(name):
@@ -209,7 +213,13 @@ def _generate_cdist(draw, types):
 def _cdist(arguments):
     a, b = wide(arguments["x1"]), wide(arguments["x2"])
     exact = torch.cdist(a, b, arguments["p"], "donot_use_mm_for_euclid_dist")
-    return close_results(arguments, "x1", 1, out=exact)
+    # An f64 x2 is rounded to x1's dtype before the subtraction.
+    rounded = (
+        b.norm(arguments["p"], -1)[..., None, :]
+        if arguments["x2"].dtype == FLOAT64 and b.numel()
+        else 0
+    )
+    return close_results(arguments, "x1", 1, out=Bounded(exact, exact + rounded))
 
 
 def _generate_pdist(draw, types):
@@ -224,7 +234,7 @@ def _generate_pdist(draw, types):
 
 def _pdist(arguments):
     exact = torch.pdist(wide(arguments["self"]), arguments["p"])
-    return close_results(arguments, "self", 1, out=exact)
+    return close_results(arguments, "self", 1, out=Bounded(exact, exact))
 
 
 ENTRIES = [
