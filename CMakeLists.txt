@@ -16,6 +16,7 @@ endif()
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Generate.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Precompiled.cmake)
 include(cmake/SimdTargets.cmake)

@@ -37,6 +37,16 @@ include("${CMAKE_CURRENT_LIST_DIR}/Blis.cmake")
 foothill_require("BLIS 0.9 (static)" libblis-serial-dev
                  FOOTHILL_BLIS_INCLUDE_DIR AND FOOTHILL_BLIS_LIBRARY)
 
+# For the operators' generator. find_package(Python3) would decide a parent project's Python too.
+if(SKBUILD)
+  set(FOOTHILL_PYTHON "${Python_EXECUTABLE}")
+endif()
+find_program(FOOTHILL_PYTHON python3)
+execute_process(COMMAND "${FOOTHILL_PYTHON}" -c
+  "from sys import version_info as v; assert v >= (3, 10); v >= (3, 11) or __import__('tomli')"
+  RESULT_VARIABLE python_status ERROR_QUIET)
+foothill_require("Python 3.11 (or 3.10 with tomli)" "python3;python3-tomli" python_status EQUAL 0)
+
 if(missing_names)
   list(JOIN missing_names ", " missing_names)
   list(JOIN missing_packages " " missing_packages)

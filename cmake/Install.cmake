@@ -39,7 +39,7 @@ endif()
 install(CODE "include([[${CMAKE_CURRENT_LIST_DIR}/Bundle.cmake]])
               foothill_bundle([[${files}]] [[${folders}]])" COMPONENT bundled)
 
-install(DIRECTORY include/ DESTINATION include)
+install(DIRECTORY include/ "${foothill_generated}/include/" DESTINATION include)
 install(FILES cmake/set_env.sh DESTINATION .)
 
 # torch-npu looks for these folders, and takes its choice of optimiser from the version.

@@ -47,6 +47,7 @@ function(foothill_library name)
   target_include_directories(${name} INTERFACE
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/aclnn>"
+    "$<BUILD_INTERFACE:${foothill_generated}/include>"
     "$<INSTALL_INTERFACE:include>"
     "$<INSTALL_INTERFACE:include/aclnn>")
   target_link_libraries(${name} PUBLIC ${arg_NEEDS} PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
@@ -54,6 +55,10 @@ function(foothill_library name)
   # nodelete: threads may still be running the library's code when a client closes it.
   target_link_options(${name} PRIVATE
     "LINKER:--version-script=${exports}" "LINKER:-z,nodelete" "LINKER:-Bsymbolic-functions")
+  # A planner that is declared and not defined would otherwise show only when the library is loaded.
+  if(NOT FOOTHILL_SANITIZERS)
+    target_link_options(${name} PRIVATE "LINKER:-z,defs")
+  endif()
   set_target_properties(${name} PROPERTIES
     LINKER_LANGUAGE CXX
     LINK_DEPENDS "${exports}"

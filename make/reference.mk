@@ -1,7 +1,6 @@
-# The part of the manual that is generated from the code.
+# The part of the manual that is generated.
 
 .PHONY: reference
 
-reference: build ## Write docs/operator-list.md from `foothill ops`
-	"$(BUILD)/bin/foothill" ops --json | python3 tools/operator_reference.py >"$(BUILD)/operator-list.md"
-	mv "$(BUILD)/operator-list.md" docs/operator-list.md
+reference: ## Write docs/operator-list.md from the operators' declarations
+	PYTHONPATH=tools python3 -B -m operator_generator --reference docs/operator-list.md

@@ -1,10 +1,13 @@
 foothill_layer(base FOLDER base SHARED_WHOLE SOURCES *.cpp USES fmt::fmt)
 target_include_directories(foothill_base PUBLIC "${PROJECT_SOURCE_DIR}/include")
 foothill_layer(math FOLDER math USES foothill_base)
+target_include_directories(foothill_math INTERFACE "${foothill_generated}/math")
 foothill_layer(plan FOLDER plan SHARED_WHOLE SOURCES *.cpp USES foothill_math)
+foothill_layer(queue FOLDER queue SHARED_WHOLE SOURCES *.cpp USES foothill_plan)
+foothill_layer(cuda_support FOLDER backend/cuda_support USES foothill_plan)
 
 foothill_layer(cpu FOLDER backend/cpu SOURCES *.cpp primitives/*.cpp primitives/*/*.cpp
-               USES foothill_plan)
+               USES foothill_queue)
 foothill_simd_layers(simd_layers)
 
 foothill_layer(python FOLDER python SOURCES *.cpp USES foothill_base)
@@ -13,10 +16,10 @@ include("${PROJECT_SOURCE_DIR}/cmake/Backtrace.cmake")
 foothill_layer(check FOLDER check SOURCES *.cpp */*.cpp
                USES foothill_plan foothill_python foothill_backtrace)
 target_link_libraries(foothill_check PRIVATE nlohmann_json::nlohmann_json)
-foothill_layer(trace FOLDER trace SOURCES *.cpp USES foothill_plan foothill_python)
+foothill_layer(trace FOLDER trace SOURCES *.cpp USES foothill_cuda_support foothill_python)
 target_link_libraries(foothill_trace PRIVATE nlohmann_json::nlohmann_json)
 
-foothill_layer(runtime FOLDER runtime SOURCES *.cpp api/*.cpp USES foothill_plan)
+foothill_layer(runtime FOLDER runtime SOURCES *.cpp api/*.cpp USES foothill_queue)
 target_link_libraries(foothill_runtime PRIVATE foothill_python)
 target_link_libraries(foothill_runtime PRIVATE nlohmann_json::nlohmann_json)
 # Only the file that picks a back end and the observers can see them.
@@ -26,23 +29,32 @@ foreach(layer cpu check trace)
 endforeach()
 
 foothill_layer(descriptors FOLDER descriptors SOURCES *.cpp api/*.cpp USES foothill_runtime)
-set(operators */*.cpp)
+
+# Planners cannot include descriptors or the runtime, so they see no C handle.
+set(planners */*.cpp)
 if(FOOTHILL_CORE_OPERATORS_ONLY)
-  set(operators common/checks.cpp common/chips.cpp common/operator.cpp elementwise/reciprocal.cpp
+  set(planners common/checks.cpp common/chips.cpp elementwise/reciprocal.cpp
       elementwise/remainder.cpp indexing/scatter.cpp indexing/scatter_nd.cpp indexing/take.cpp
       normalization/renorm.cpp random/random.cpp random/uniform.cpp)
 endif()
-foothill_layer(ops FOLDER ops SOURCES ${operators} USES foothill_descriptors)
+foothill_layer(ops FOLDER ops SOURCES ${planners} USES foothill_plan)
 
-foothill_library(ascendcl LAYERS base plan python runtime check trace cpu ${simd_layers})
+foothill_layer(aclnn FOLDER bindings/aclnn SOURCES *.cpp USES foothill_ops foothill_descriptors)
+file(GLOB entry_points "${foothill_generated}/aclnn/*.cpp")
+target_sources(foothill_aclnn PRIVATE ${entry_points})
+target_include_directories(foothill_aclnn PRIVATE "${foothill_generated}/include"
+                           "${PROJECT_SOURCE_DIR}/include/aclnn")
+
+foothill_library(ascendcl LAYERS base plan queue python runtime check trace cpu ${simd_layers})
 target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_BLIS_LIBRARY}"
                       "${FOOTHILL_SLEEF_LIBRARY}")
 foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
-foothill_library(opapi LAYERS ops NEEDS nnopbase ascendcl)
+foothill_library(opapi LAYERS ops aclnn NEEDS nnopbase ascendcl)
 
 # Libraries of refusals, for torch-npu.
 add_library(ge_runner SHARED compiled_kernels/refusals.cpp)
 add_library(aclnn_rand SHARED missing_operators/refusals.cpp)
+target_include_directories(aclnn_rand PRIVATE "${foothill_generated}/missing_operators")
 foreach(library ge_runner aclnn_rand)
   add_dependencies(foothill_product ${library})
   target_include_directories(${library} PRIVATE
@@ -75,4 +87,4 @@ set_target_properties(npu-smi PROPERTIES
   INSTALL_RPATH "$ORIGIN/../lib64")
 
 # For tests of the internals.
-set(foothill_cpu_layers base plan cpu ${simd_layers} PARENT_SCOPE)
+set(foothill_cpu_layers base plan queue cpu ${simd_layers} PARENT_SCOPE)

@@ -35,12 +35,13 @@ struct TensorDescriptor {
   std::byte* data;
   Range bytes;  // What the view spans, relative to `data`; empty if it has no elements.
 
-  // Of an output whose size along one dimension depends on the data. It is negative until then.
-  struct LateSize {
+  // Of an output whose size along one dimension depends on the data. It is negative until the
+  // operator has run.
+  struct DynamicSize {
     size_t dim;
     std::shared_ptr<std::atomic<int64_t>> size;
   };
-  LateSize late{};
+  DynamicSize dynamic{};
 };
 
 }  // namespace foothill

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "plan/timeline.h"
+#include "queue/timeline.h"
 
 namespace emulation {
 

@@ -37,6 +37,7 @@ def compile_command(folder, target):
 def test_no_flag_reaches_the_parent(parent, alone):
     assert compile_command(parent, "unrelated") == compile_command(alone, "unrelated")
     include_paths = [f"-I{ROOT}/include", f"-I{ROOT}/include/aclnn"]
+    include_paths += [f"-I{folder}" for folder in parent.glob("*/generated/include")]
     compiler, *arguments = compile_command(alone, "app")
     assert compile_command(parent, "app") == [compiler, *include_paths, *arguments]
 

@@ -11,6 +11,7 @@ import pyacl
 from harness.machine import ON_CUDA
 
 DOCUMENTED = re.compile(r"^(Inplace)?(Random|Uniform|Reciprocal|Remainder|Renorm|Scatter|Take)")
+BRIEF_TESTS = ("test_small_tensors", "test_hard_inputs", "test_the_cuda_column")
 
 pytest.register_assert_rewrite("harness.expectations")
 
@@ -34,7 +35,7 @@ def is_wanted(config, item):
     if config.getoption("on_device") and "device" not in item.fixturenames:
         return False
     is_spared = config.getoption("brief") and not is_documented(operator_of(item))
-    return not is_spared or item.originalname in ("test_small_tensors", "test_hard_inputs")
+    return not is_spared or item.originalname in BRIEF_TESTS
 
 
 def pytest_collection_modifyitems(config, items):

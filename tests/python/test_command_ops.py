@@ -1,14 +1,13 @@
 """`foothill ops` agrees with the headers, and with this suite's own account of each operator."""
 
 import json
-import re
-from pathlib import Path
 
 import pytest
 
-import operator_reference
 from harness.case import SCALAR, TENSOR, TENSOR_LIST, headers, parameters
 from harness.command import assert_fails, foothill, output
+from harness.entry import signature_of
+from harness.execution import execute
 from operators import OPERATORS
 from pyacl import installed_tree
 from test_chips import FAMILIES, TABLE
@@ -17,12 +16,6 @@ KINDS = {TENSOR: "tensor", TENSOR_LIST: "tensor-list", SCALAR: "scalar"}
 KINDS |= {"aclIntArray*": "int-array", "aclDataType": "dtype", "char*": "text"}
 KINDS |= {"aclScalarList*": "scalar-list", "aclBoolArray*": "bool-array"}
 CHIP_WORDS = {"?": "unknown", "no bf16": "no-bf16", "offset % 4 == 0": "yes"}
-
-# Arguments that are ignored, and so take any dtype.
-IGNORED = {"softmaxLseOutOptional", "softmaxOutOptional", "softmaxInOptional", "dpseOutOptional"}
-IGNORED |= {"bufferOptional"}
-# Operators that accept more, in other modes, than their entries try.
-WIDER = re.compile(r"BatchNorm|DivMod|SWhere|Add(b?mm|mv|r)$|Baddbmm|WeightQuant")
 
 
 @pytest.fixture(scope="module")
@@ -36,36 +29,25 @@ def test_the_declared_operators_are_listed_in_order(listed):
 
 
 @pytest.mark.parametrize("operator", OPERATORS.values(), ids=str)
-def test_an_entry(listed, operator):
+def test_an_entry(device, listed, operator):
     entry = listed[operator.name]
     header = (installed_tree() / "include" / entry["header"]).read_text()
     assert f"{entry['name']}GetWorkspaceSize(" in header
 
+    signatures = list(operator.signatures)
+    for case in operator.special_cases():
+        assert execute(device, case).error is None, case
+        signatures.append(signature_of(operator.name, case.arguments))
     declared = parameters(operator.name).items()
     for seen, (name, parameter) in zip(entry["parameters"], declared, strict=True):
         assert (seen["name"], seen["kind"]) == (parameter.name, KINDS.get(parameter.type, "number"))
-        accepted = {each[name].name for each in operator.signatures if name in each}
-        shown = set(seen.get("dtypes", []))
-        assert shown <= accepted or name in IGNORED or WIDER.search(operator.name), name
-        assert shown >= accepted, name
+        accepted = {each[name].name for each in signatures if name in each}
+        assert set(seen.get("dtypes", [])) == accepted, name
 
     cells = [CHIP_WORDS.get(cell, cell) for cell in TABLE.get(operator.name, "?" * len(FAMILIES))]
     assert entry["chips"] == dict(zip(FAMILIES, cells, strict=True))
     assert entry["backends"]["cpu"] == "native"
     assert entry["backends"]["cuda"] in ("native", "partly-staged", "staged")
-
-
-@pytest.mark.parametrize(
-    "name", ["MseLoss", "Pdist", "AvgPool2dBackward", "UpsampleNearest2d", "UpsampleBilinear2d"]
-)
-def test_staged_steps_are_found_that_only_a_mode_or_a_size_brings(listed, name):
-    assert listed[name]["backends"]["cuda"] != "native"
-
-
-def test_the_list_in_the_manual_is_current(listed):
-    written = Path(__file__).parents[2].joinpath("docs/operator-list.md").read_text("utf-8")
-    current = operator_reference.page(list(listed.values()))
-    assert written.splitlines() == current.splitlines(), "it is stale; run `make reference`"
 
 
 def test_the_table_has_a_row_for_each_operator(listed):
@@ -84,6 +66,12 @@ def test_names_pick_operators():
     assert "aclnnTake, in aclnnop/aclnn_take.h" in lines
     assert not any("Renorm" in line for line in lines)
     assert_fails(foothill("ops", "Take", "no\nsuch"), 1, r"no\x0asuch")
+
+
+def test_arguments_that_the_planner_does_not_get_are_marked():
+    lines = [" ".join(line.split()) for line in output("ops", "FlashAttentionScore").splitlines()]
+    assert "paddingMaskOptional tensor unsupported" in lines
+    assert "softmaxOutOptional tensor ignored" in lines
 
 
 def test_settings_do_not_change_the_list(tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.case import headers
+from operator_generator import declarations, reference
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
@@ -27,9 +27,7 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors_of(target), link
 
 
-def test_the_reference_names_every_operator():
-    pages = [ROOT / "docs/operators.md", *ROOT.glob("docs/operators/*.md")]
-    text = "".join(page.read_text(encoding="utf-8") for page in pages)
-    named = set(re.findall(r"`(?:aclnn)?(\w+)`", text))
-    named |= {f"Inplace{name}" for name in re.findall(r"`(\w+)`\+", text)}
-    assert set(headers().operators) - named == set()
+def test_the_list_of_operators_is_current():
+    written = (ROOT / "docs/operator-list.md").read_text(encoding="utf-8")
+    current = reference.page(declarations.load(ROOT / "src/ops"))
+    assert written.splitlines() == current.splitlines(), "it is stale; run `make reference`"

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-import wheel_symbols
 
+import wheel_symbols
 from pyacl import installed_tree
 
 WHEELS = wheel_symbols.recorded()

@@ -44,7 +44,8 @@ if(FOOTHILL_SANITIZERS)
 
   # The Python suite builds this against the installed tree, where no sanitizer sees it.
   add_executable(abandon "${PROJECT_SOURCE_DIR}/tests/python/consumer/abandon.cpp")
-  target_include_directories(abandon PRIVATE "${PROJECT_SOURCE_DIR}/include")
+  target_include_directories(abandon PRIVATE
+    "$<TARGET_PROPERTY:opapi,INTERFACE_INCLUDE_DIRECTORIES>")
   target_link_libraries(abandon PRIVATE ${CMAKE_DL_LIBS})
   add_dependencies(abandon opapi)
   foreach(way exit dlclose)

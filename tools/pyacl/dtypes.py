@@ -19,13 +19,13 @@ class DType:
 
     @property
     def host(self) -> np.dtype[Any]:
-        """Holds the values. NumPy has no bfloat16, so float32 stands in."""
-        return np.dtype("float32" if self.name == "bfloat16" else self.name)
+        """Holds the values. NumPy has no bfloat16 and no int4, so wider types stand in."""
+        return np.dtype({"bfloat16": "float32", "int4": "int8"}.get(self.name, self.name))
 
     @property
     def stored(self) -> np.dtype[Any]:
         """Holds the bits, as the device lays them out."""
-        return np.dtype("uint16" if self.name == "bfloat16" else self.name)
+        return np.dtype("uint16") if self.name == "bfloat16" else self.host
 
     @property
     def size(self) -> int:

@@ -53,7 +53,7 @@ aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** viewDims, uint64_
   return guarded(__func__, [&] {
     const TensorDescriptor& descriptor = find(tensors, "tensor", tensor);
     Dims shape = descriptor.layout.shape;
-    if (const auto& [dim, size] = descriptor.late; size != nullptr && *size >= 0)
+    if (const auto& [dim, size] = descriptor.dynamic; size != nullptr && *size >= 0)
       shape[dim] = *size;
     hand_over(shape, output("viewDims", viewDims), output("viewDimsNum", viewDimsNum));
   });

@@ -1,61 +1,47 @@
 // Attention for training: with masks, dropout, the softmax's statistics, and gradients.
 #include <limits>
 
-#include "aclnnop/aclnn_flash_attention_score.h"
-#include "aclnnop/aclnn_flash_attention_score_grad.h"
 #include "ops/attention/heads.h"
+#include "ops/attention/planners.h"
 #include "ops/common/dropout_mask.h"
-#include "ops/common/operator.h"
+#include "ops/common/plan_builder.h"
 #include "ops/common/saved.h"
-#include "ops/common/workbench.h"
 
-using namespace foothill;
-using namespace foothill::ops;
+namespace foothill::ops {
+
 using enum Formula;
 
 namespace {
 
 constexpr int64_t kStatisticCopies = 8;
-constexpr double kHidden = -std::numeric_limits<double>::infinity();
+constexpr double kMasked = -std::numeric_limits<double>::infinity();
 
-// Fewer queries would not repay packing the keys. More would skip less of a causal mask.
+// Queries per block. With fewer, packing the keys would dominate; with more, a causal mask would
+// let fewer keys be skipped.
 constexpr int64_t kBlockRows = 128;
-constexpr int64_t kMostBlocks = 2048;
+constexpr int64_t kMaxBlocks = 2048;
 
 enum SparseMode : uint8_t { kGivenMask, kWholeGivenMask, kCausal, kCausalFromTheEnd, kBand };
 
-// The arguments that both directions take, in their order.
-struct Settings {
-  const std::optional<Dims>& prefix;
-  double scale;
-  double keep_probability;
-  int64_t earlier_keys;
-  int64_t later_keys;
-  int64_t heads;
-  std::string_view layout;
-  int64_t inner_precise;
-  int64_t sparse_mode;
-};
-
-Order order_named(std::string_view layout) {
-  if (layout == "BSH") return Order::kBSH;
-  if (layout == "SBH") return Order::kSBH;
-  if (layout == "BSND") return Order::kBSND;
-  if (layout == "BNSD") return Order::kBNSD;
+HeadLayout parse_layout(std::string_view layout) {
+  if (layout == "BSH") return HeadLayout::kBSH;
+  if (layout == "SBH") return HeadLayout::kSBH;
+  if (layout == "BSND") return HeadLayout::kBSND;
+  if (layout == "BNSD") return HeadLayout::kBNSD;
   refuse(R"(inputLayout is "{:.32}"; it must be BSH, SBH, BSND or BNSD)", layout);
 }
 
-void check_settings(const Settings& settings) {
-  if (settings.prefix && !settings.prefix->empty()) {
+void check_options(const FlashAttentionOptions& options) {
+  if (options.prefix && !options.prefix->empty()) {
     refuse("prefixOptional is given; Foothill lacks that mode, so it must be null or empty");
   }
-  if (!(settings.keep_probability > 0 && settings.keep_probability <= 1)) {
-    refuse("keepProb is {}; it must be in (0, 1]", settings.keep_probability);
+  if (!(options.keep_probability > 0 && options.keep_probability <= 1)) {
+    refuse("keepProb is {}; it must be in (0, 1]", options.keep_probability);
   }
-  require_head_count(settings.heads, "headNum");
-  require_inner_precise(settings.inner_precise);
-  if (settings.sparse_mode < 0 || settings.sparse_mode > kBand) {
-    refuse("sparseMode is {}; Foothill has the modes 0 to 4", settings.sparse_mode);
+  require_head_count(options.heads, "headNum");
+  require_inner_precise(options.inner_precise);
+  if (options.sparse_mode < 0 || options.sparse_mode > kBand) {
+    refuse("sparseMode is {}; Foothill has the modes 0 to 4", options.sparse_mode);
   }
 }
 
@@ -65,11 +51,11 @@ struct Group {
   Range key_heads;
   int64_t sharing_heads;
 
-  // Of [B, N, rows, columns].
+  // This group's part of a view [B, N, rows, columns].
   View of_queries(const View& view) const {
     return select(split(view, 1, view.shape()[1] / sharing_heads, sharing_heads));
   }
-  // Of [B, H, rows, columns].
+  // This group's part of a view [B, H, rows, columns].
   View of_keys(const View& view) const { return select(unsqueezed(view, 2, sharing_heads)); }
   View select(const View& view) const { return part_of(part_of(view, 0, batches), 1, key_heads); }
 };
@@ -86,61 +72,63 @@ struct Block {
   View of_scores(const View& view) const { return part_of(of_queries(view), 4, keys); }
 };
 
-class Problem {
+class FlashAttention {
  public:
-  Problem(Plan& plan, const Tensor& query, const Tensor& key, const Tensor& value,
-          const MaybeTensor& drop_mask, const MaybeTensor& mask, const Settings& settings)
-      : bench_(plan, DType::kF32), settings_(settings), order_(order_named(settings.layout)) {
-    check_settings(settings);
+  FlashAttention(Plan& plan, const Tensor& query, const Tensor& key, const Tensor& value,
+                 const MaybeTensor& drop_mask, const MaybeTensor& mask,
+                 const FlashAttentionOptions& options)
+      : builder_(plan, DType::kF32), options_(options), order_(parse_layout(options.layout)) {
+    check_options(options);
     read_heads(query, key, value);
     if (mask) require_dtype(*mask, {DType::kBool, DType::kU8});
-    if (settings.sparse_mode >= kCausal) {
-      if (!mask) refuse("attenMaskOptional is null; sparseMode {} needs it", settings.sparse_mode);
+    if (options.sparse_mode >= kCausal) {
+      if (!mask) refuse("attenMaskOptional is null; sparseMode {} needs it", options.sparse_mode);
       make_band();
     } else if (mask) {
       broadcast_input(*mask, scores_, "the scores' shape");
-      const View bias = bench_.fresh(mask->shape());
-      bench_.put(bias, kMaskedFill, {bench_.constant(0), *mask}, {kHidden});
+      const View bias = builder_.empty(mask->shape());
+      builder_.store(bias, kMaskedFill, {builder_.constant(0), *mask}, {kMasked});
       bias_ = broadcast(bias, scores_);
     }
     read_drop_mask(drop_mask);
   }
 
-  void attend(const MaybeTensor& peaks_out, const MaybeTensor& sums_out, const Tensor& out) {
+  void forward(const MaybeTensor& row_max_out, const MaybeTensor& row_sum_out, const Tensor& out) {
     const View result = heads_like(out, queries_, values_, "query's sizes with value's head size");
-    const View peaks = bench_.fresh(for_each_query(1));
-    const View sums = bench_.fresh(for_each_query(1));
+    const View row_max = builder_.empty(for_each_query(1));
+    const View sums = builder_.empty(for_each_query(1));
     if (drop_mask_ || result.count() == 0) {
       for_each_group([&](const Group& group) {
         for_each_block(group,
-                       [&](const Block& block) { attend_block(block, peaks, sums, result); });
+                       [&](const Block& block) { forward_block(block, row_max, sums, result); });
       });
     } else {
-      Step& step = bench_.plan().add(Attention{settings_.scale}, result, queries_, keys_, values_);
+      Step& step = builder_.plan().add(Attention{options_.scale}, result, queries_, keys_, values_);
       if (bias_) step.inputs.push_back(*bias_);
-      step.side_outputs = {peaks, sums};
+      step.side_outputs = {row_max, sums};
     }
-    give_statistic(peaks_out, peaks);
-    give_statistic(sums_out, sums);
+    store_statistic(row_max_out, row_max);
+    store_statistic(row_sum_out, sums);
   }
 
-  void differentiate(const Tensor& gradient, const Tensor& peaks, const Tensor& sums,
-                     const Tensor& output, const Tensor& of_query, const Tensor& of_key,
-                     const Tensor& of_value) {
+  void backward(const Tensor& gradient, const Tensor& row_max, const Tensor& sums,
+                const Tensor& output, const Tensor& grad_query, const Tensor& grad_key,
+                const Tensor& grad_value) {
     const char* like_output = "query's sizes with value's head size";
-    Backward backward{heads_like(gradient, queries_, values_, like_output),
-                      heads_like(output, queries_, values_, like_output),
-                      bench_.map(kAdd, {read_statistic(peaks),
-                                        bench_.map(kLog, {divisor(read_statistic(sums))})}),
-                      heads_like(of_query, queries_, queries_, "query's")};
-    const View key_gradients = heads_like(of_key, keys_, keys_, "key's");
-    const View value_gradients = heads_like(of_value, values_, values_, "value's");
+    BackwardOperands operands{
+        heads_like(gradient, queries_, values_, like_output),
+        heads_like(output, queries_, values_, like_output),
+        builder_.map(
+            kAdd, {read_statistic(row_max), builder_.map(kLog, {divisor(read_statistic(sums))})}),
+        heads_like(grad_query, queries_, queries_, "query's")};
+    const View key_gradients = heads_like(grad_key, keys_, keys_, "key's");
+    const View value_gradients = heads_like(grad_value, values_, values_, "value's");
     for_each_group([&](const Group& group) {
-      const View key_totals = bench_.fresh_of(group.of_keys(keys_).shape(), 0);
-      const View value_totals = bench_.fresh_of(group.of_keys(values_).shape(), 0);
+      const View key_totals = builder_.full(group.of_keys(keys_).shape(), 0);
+      const View value_totals = builder_.full(group.of_keys(values_).shape(), 0);
       for_each_block(group, [&](const Block& block) {
-        differentiate_block(block, backward, part_of(key_totals, 3, block.keys),
-                            part_of(value_totals, 3, block.keys));
+        backward_block(block, operands, part_of(key_totals, 3, block.keys),
+                       part_of(value_totals, 3, block.keys));
       });
       sum_over_sharing_heads(group.select(key_gradients), key_totals);
       sum_over_sharing_heads(group.select(value_gradients), value_totals);
@@ -148,25 +136,25 @@ class Problem {
   }
 
  private:
-  struct Backward {
+  struct BackwardOperands {
     View gradient;
     View output;
-    View log_sums;  // Of each row's exp(score).
-    View of_queries;
+    View log_sum_exp;  // For each row of scores.
+    View grad_query;
   };
 
   void read_heads(const Tensor& query, const Tensor& key, const Tensor& value) {
     require_dtype(query, kFloatsUpTo32);
     require_same_dtype(key, query);
     require_same_dtype(value, query);
-    queries_ = input_heads(query, order_, settings_.heads, "headNum");
+    queries_ = input_heads(query, order_, options_.heads, "headNum");
     require_rank(key, query.rank());
     const int64_t size = queries_.shape()[3];
-    int64_t key_heads = key.shape()[order_ == Order::kBNSD ? 1 : 2];
-    if (key.rank() == 3) key_heads = size > 0 ? key_heads / size : settings_.heads;
-    if (key_heads == 0 || settings_.heads % key_heads != 0) {
+    int64_t key_heads = key.shape()[order_ == HeadLayout::kBNSD ? 1 : 2];
+    if (key.rank() == 3) key_heads = size > 0 ? key_heads / size : options_.heads;
+    if (key_heads == 0 || options_.heads % key_heads != 0) {
       refuse("key has shape {}, and so {} heads; that must divide headNum, {}",
-             to_string(key.shape()), key_heads, settings_.heads);
+             to_string(key.shape()), key_heads, options_.heads);
     }
     keys_ = input_heads(key, order_, key_heads, "its number of heads");
     values_ = input_heads(value, order_, key_heads, "key's number of heads");
@@ -188,14 +176,14 @@ class Problem {
   void make_band() {
     const int64_t length = scores_[2];
     const int64_t span = length + scores_[3];
-    const int64_t diagonal = settings_.sparse_mode == kCausal ? 0 : scores_[3] - length;
-    const bool is_band = settings_.sparse_mode == kBand;
-    const int64_t earlier = is_band ? std::clamp(settings_.earlier_keys, -span, span) : span;
-    const int64_t later = is_band ? std::clamp(settings_.later_keys, -span, span) : 0;
+    const int64_t diagonal = options_.sparse_mode == kCausal ? 0 : scores_[3] - length;
+    const bool is_band = options_.sparse_mode == kBand;
+    const int64_t earlier = is_band ? std::clamp(options_.earlier_keys, -span, span) : span;
+    const int64_t later = is_band ? std::clamp(options_.later_keys, -span, span) : 0;
     const int64_t first = std::clamp(diagonal - earlier, distances_.begin, distances_.end);
     distances_ = {first, std::clamp(diagonal + later + 1, first, distances_.end)};
-    View line = bench_.fresh_of({span}, kHidden);
-    bench_.put(sliced(line, 0, length + first, distances_.size()), bench_.constant(0));
+    View line = builder_.full({span}, kMasked);
+    builder_.store(sliced(line, 0, length + first, distances_.size()), builder_.constant(0));
     line.offset += length;
     line.layout = {scores_, {0, 0, -1, 1}};
     bias_ = line;
@@ -204,8 +192,8 @@ class Problem {
   void read_drop_mask(const MaybeTensor& mask) {
     if (!mask) {
       // torch-npu makes no mask for a probability this close to 1.
-      if (settings_.keep_probability > 1 - 1e-9) return;
-      refuse("dropMaskOptional is null; keepProb {} needs it", settings_.keep_probability);
+      if (options_.keep_probability > 1 - 1e-9) return;
+      refuse("dropMaskOptional is null; keepProb {} needs it", options_.keep_probability);
     }
     require_dtype(*mask, {DType::kU8});
     require_rank(*mask, 1);
@@ -237,29 +225,29 @@ class Problem {
                   1);
   }
 
-  void give_statistic(const MaybeTensor& out, const View& values) {
+  void store_statistic(const MaybeTensor& out, const View& values) {
     if (!out) return;
     require_dtype(*out, {DType::kF32});
     require_shape(*out, for_each_query(kStatisticCopies), "[B, N, S, 8]");
-    bench_.put(*out, values);
+    builder_.store(*out, values);
   }
 
-  // A sum is at least 1, unless all of its row's weights are 0.
-  View divisor(const View& sums) { return bench_.map(kClampMin, {sums}, {1}); }
+  // A row's sum is at least 1, unless the whole row is masked. Then it is 0, and is replaced by 1.
+  View divisor(const View& sums) { return builder_.map(kClampMin, {sums}, {1}); }
 
   View bias_of(const Block& block) const {
-    return bias_ ? block.of_scores(*bias_) : bench_.constant(0);
+    return bias_ ? block.of_scores(*bias_) : builder_.constant(0);
   }
 
   int64_t sharing_heads() const { return scores_[1] / keys_.shape()[1]; }
 
   int64_t block_elements() const {
-    return std::max(Workbench::kPieceElements, element_count(scores_) / kMostBlocks);
+    return std::max(PlanBuilder::kTileElements, element_count(scores_) / kMaxBlocks);
   }
 
   int64_t block_rows() const {
     const int64_t fitting = block_elements() / std::max<int64_t>(sharing_heads() * scores_[3], 1);
-    const int64_t rows = settings_.sparse_mode >= kCausal ? 0 : fitting;
+    const int64_t rows = options_.sparse_mode >= kCausal ? 0 : fitting;
     return std::min(scores_[2], std::max(rows, kBlockRows));
   }
 
@@ -268,8 +256,8 @@ class Problem {
     const int64_t features = keys_.shape()[3] + values_.shape()[3];
     const int64_t per_head = sharing_heads() * std::max(block_rows(), features) * scores_[3];
     const int64_t heads = std::max<int64_t>(block_elements() / std::max<int64_t>(per_head, 1), 1);
-    bench_.for_each_piece(scores_[0], heads / key_heads, [&](Range batches) {
-      bench_.for_each_piece(key_heads, batches.size() > 1 ? key_heads : heads, [&](Range some) {
+    builder_.for_each_tile(scores_[0], heads / key_heads, [&](Range batches) {
+      builder_.for_each_tile(key_heads, batches.size() > 1 ? key_heads : heads, [&](Range some) {
         work({batches, some, sharing_heads()});
       });
     });
@@ -279,16 +267,16 @@ class Problem {
     if (!drop_mask_) return std::nullopt;
     const View positions = group.of_queries(
         View{View::Storage::kTemporary, DType::kU8, 0, 0, Layout::row_major(scores_), {}});
-    View factors = bench_.fresh(positions.shape());
-    const View line = bench_.read_as(factors, {factors.count()});
-    add_masking(bench_.plan(), line, broadcast(bench_.constant(1), line.shape()), *drop_mask_,
-                positions.offset, settings_.keep_probability);
+    View factors = builder_.empty(positions.shape());
+    const View line = builder_.reshape(factors, {factors.count()});
+    add_masking(builder_.plan(), line, broadcast(builder_.constant(1), line.shape()), *drop_mask_,
+                positions.offset, options_.keep_probability);
     return factors;
   }
 
   void for_each_block(const Group& group, FunctionRef<void(const Block&)> work) {
     const std::optional<View> factors = dropout_factors(group);
-    bench_.for_each_piece(scores_[2], block_rows(), [&](Range queries) {
+    builder_.for_each_tile(scores_[2], block_rows(), [&](Range queries) {
       const int64_t first = std::clamp<int64_t>(queries.begin + distances_.begin, 0, scores_[3]);
       const Range keys{first, std::clamp(queries.end - 1 + distances_.end, first, scores_[3])};
       Block block{group, queries, keys, {}};
@@ -298,143 +286,103 @@ class Problem {
   }
 
   void drop(const Block& block, const View& weights) {
-    if (block.dropout) bench_.put(weights, kMul, {weights, *block.dropout});
+    if (block.dropout) builder_.store(weights, kMul, {weights, *block.dropout});
   }
 
-  void attend_block(const Block& block, const View& all_peaks, const View& all_sums,
-                    const View& out) {
+  void forward_block(const Block& block, const View& all_row_max, const View& all_sums,
+                     const View& out) {
     const View weights =
-        bench_.product(block.of_queries(queries_), matrices_transposed(block.of_keys(keys_)));
-    bench_.put(weights, kAddScaled, {bias_of(block), weights}, {settings_.scale});
-    const View peaks = block.of_queries(all_peaks);
-    bench_.put(peaks, kClampMin, {bench_.reduce(Reduce::Kind::kMax, weights)},
-               {std::numeric_limits<float>::lowest()});
-    bench_.put(weights, kAttentionWeight, {weights, bench_.constant(0), peaks}, {1});
-    const View sums = bench_.sum(weights);
-    bench_.put(block.of_queries(all_sums), sums);
+        builder_.matmul(block.of_queries(queries_), matrices_transposed(block.of_keys(keys_)));
+    builder_.store(weights, kAddScaled, {bias_of(block), weights}, {options_.scale});
+    const View row_max = block.of_queries(all_row_max);
+    builder_.store(row_max, kClampMin, {builder_.reduce(Reduce::Kind::kMax, weights)},
+                   {std::numeric_limits<float>::lowest()});
+    builder_.store(weights, kAttentionWeight, {weights, builder_.constant(0), row_max}, {1});
+    const View sums = builder_.sum(weights);
+    builder_.store(block.of_queries(all_sums), sums);
     drop(block, weights);
-    bench_.put(block.of_queries(out), kDiv,
-               {bench_.product(weights, block.of_keys(values_)), divisor(sums)});
+    builder_.store(block.of_queries(out), kDiv,
+                   {builder_.matmul(weights, block.of_keys(values_)), divisor(sums)});
   }
 
   // Each row's mean of the weights' gradients, which equals gradient . output. The rounding of a
   // 16-bit output can exceed their spread, so it is undone by a sum over the weights themselves.
   View weighted_mean(const View& weight_gradients, const View& weights, const View& gradient,
                      const View& output) {
-    const View terms = bench_.map(kMul, {gradient, output});
-    View mean = bench_.sum(terms);
+    const View terms = builder_.map(kMul, {gradient, output});
+    View mean = builder_.sum(terms);
     if (!kFloat16Types.contains(output.dtype)) return mean;
-    const View magnitude = bench_.sum(bench_.map(kAbs, {terms}));
+    const View magnitude = builder_.sum(builder_.map(kAbs, {terms}));
     const auto bound = [&](double sign) {
-      return bench_.map(kAddScaled, {mean, magnitude}, {sign * saving_error(output.dtype)});
+      return builder_.map(kAddScaled, {mean, magnitude}, {sign * saving_error(output.dtype)});
     };
-    const View recomputed = bench_.sum(bench_.map(kMul, {weight_gradients, weights}));
-    return bench_.map(kClampBetween, {recomputed, bound(-1), bound(1)});
+    const View recomputed = builder_.sum(builder_.map(kMul, {weight_gradients, weights}));
+    return builder_.map(kClampBetween, {recomputed, bound(-1), bound(1)});
   }
 
-  void differentiate_block(const Block& block, const Backward& backward, const View& key_totals,
-                           const View& value_totals) {
+  void backward_block(const Block& block, const BackwardOperands& operands, const View& key_totals,
+                      const View& value_totals) {
     const View queries = block.of_queries(queries_);
     const View keys = block.of_keys(keys_);
-    const View gradient = block.of_queries(backward.gradient);
-    const View weights = bench_.product(queries, matrices_transposed(keys));
-    bench_.put(weights, kAttentionWeight,
-               {weights, bias_of(block), block.of_queries(backward.log_sums)}, {settings_.scale});
+    const View gradient = block.of_queries(operands.gradient);
+    const View weights = builder_.matmul(queries, matrices_transposed(keys));
+    builder_.store(weights, kAttentionWeight,
+                   {weights, bias_of(block), block.of_queries(operands.log_sum_exp)},
+                   {options_.scale});
 
-    // The gradients of the weights, and then those of the products.
-    const View slopes = bench_.product(gradient, matrices_transposed(block.of_keys(values_)));
-    drop(block, slopes);
-    const View mean = weighted_mean(slopes, weights, gradient, block.of_queries(backward.output));
-    bench_.put(slopes, kScaledDeviation, {slopes, mean, weights}, {settings_.scale});
+    // First the gradient of the attention weights, and then, in place, that of the scores.
+    const View grad_scores = builder_.matmul(gradient, matrices_transposed(block.of_keys(values_)));
+    drop(block, grad_scores);
+    const View mean =
+        weighted_mean(grad_scores, weights, gradient, block.of_queries(operands.output));
+    builder_.store(grad_scores, kScaledDeviation, {grad_scores, mean, weights}, {options_.scale});
     drop(block, weights);
 
     const auto accumulate = [&](const View& totals, const View& a, const View& b) {
-      bench_.put(totals, kAdd, {totals, bench_.product(matrices_transposed(a), b)});
+      builder_.store(totals, kAdd, {totals, builder_.matmul(matrices_transposed(a), b)});
     };
     accumulate(value_totals, weights, gradient);
-    accumulate(key_totals, slopes, queries);
-    bench_.put(block.of_queries(backward.of_queries), bench_.product(slopes, keys));
+    accumulate(key_totals, grad_scores, queries);
+    builder_.store(block.of_queries(operands.grad_query), builder_.matmul(grad_scores, keys));
   }
 
   void sum_over_sharing_heads(const View& out, const View& totals) {
-    if (sharing_heads() == 1) return bench_.put(unsqueezed(out, 2), totals);
-    bench_.plan().add(Reduce{Reduce::Kind::kSum, DType::kF32, 1}, out,
-                      with_dim_moved(totals, 2, 4));
+    if (sharing_heads() == 1) return builder_.store(unsqueezed(out, 2), totals);
+    builder_.plan().add(Reduce{Reduce::Kind::kSum, DType::kF32, 1}, out,
+                        with_dim_moved(totals, 2, 4));
   }
 
-  Workbench bench_;
-  const Settings& settings_;
-  Order order_;
+  PlanBuilder builder_;
+  const FlashAttentionOptions& options_;
+  HeadLayout order_;
   View queries_;     // [B, N, S, D]
   View keys_;        // [B, H, T, D]
   View values_;      // [B, H, T, E]
   Dims scores_;      // [B, N, S, T]
-  Range distances_;  // Of key - query, beyond which nothing is visible.
+  Range distances_;  // The range of key - query that the mask leaves visible.
   std::optional<View> bias_;
   std::optional<View> drop_mask_;
 };
 
 }  // namespace
 
-aclnnStatus aclnnFlashAttentionScoreGetWorkspaceSize(
-    const aclTensor* query, const aclTensor* key, const aclTensor* value,
-    const aclTensor* realShiftOptional, const aclTensor* dropMaskOptional,
-    const aclTensor* paddingMaskOptional, const aclTensor* attenMaskOptional,
-    const aclIntArray* prefixOptional, double scaleValue, double keepProb, int64_t preTokens,
-    int64_t nextTokens, int64_t headNum, char* inputLayout, int64_t innerPrecise,
-    int64_t sparseMode, aclTensor* softmaxMaxOutOptional, aclTensor* softmaxSumOutOptional,
-    aclTensor* /*softmaxOutOptional*/, aclTensor* attentionOut, uint64_t* workspaceSize,
-    aclOpExecutor** executor) {
-  const auto planner = [&](Plan& plan, const Tensor& q, const Tensor& k, const Tensor& v,
-                           const MaybeTensor& drop_mask, const MaybeTensor& mask,
-                           const std::optional<Dims>& prefix, std::string_view layout,
-                           const auto&... outputs) {
-    require_absent(
-        {{"realShiftOptional", realShiftOptional}, {"paddingMaskOptional", paddingMaskOptional}});
-    const Settings settings{prefix,  scaleValue, keepProb,     preTokens, nextTokens,
-                            headNum, layout,     innerPrecise, sparseMode};
-    Problem(plan, q, k, v, drop_mask, mask, settings).attend(outputs...);
-  };
-  return prepare(
-      "aclnnFlashAttentionScore", planner, {workspaceSize, executor}, In{"query", query},
-      In{"key", key}, In{"value", value}, Optional(In{"dropMaskOptional", dropMaskOptional}),
-      Optional(In{"attenMaskOptional", attenMaskOptional}),
-      Optional(IntsIn{"prefixOptional", prefixOptional}), TextIn{"inputLayout", inputLayout},
-      Optional(Out{"softmaxMaxOutOptional", softmaxMaxOutOptional}),
-      Optional(Out{"softmaxSumOutOptional", softmaxSumOutOptional}),
-      Out{"attentionOut", attentionOut});
+void plan_flash_attention(Plan& plan, const FlashAttentionOptions& options, const Tensor& query,
+                          const Tensor& key, const Tensor& value, const MaybeTensor& drop_mask,
+                          const MaybeTensor& mask, const MaybeTensor& row_max_out,
+                          const MaybeTensor& row_sum_out, const Tensor& out) {
+  FlashAttention(plan, query, key, value, drop_mask, mask, options)
+      .forward(row_max_out, row_sum_out, out);
 }
-FOOTHILL_PHASE_TWO(aclnnFlashAttentionScore)
 
-aclnnStatus aclnnFlashAttentionScoreGradGetWorkspaceSize(
-    const aclTensor* query, const aclTensor* key, const aclTensor* value, const aclTensor* dy,
-    const aclTensor* pseShiftOptional, const aclTensor* dropMaskOptional,
-    const aclTensor* paddingMaskOptional, const aclTensor* attenMaskOptional,
-    const aclTensor* softmaxMax, const aclTensor* softmaxSum,
-    const aclTensor* /*softmaxInOptional*/, const aclTensor* attentionIn,
-    const aclIntArray* prefixOptional, double scaleValue, double keepProb, int64_t preTokens,
-    int64_t nextTokens, int64_t headNum, char* inputLayout, int64_t innerPrecise,
-    int64_t sparseMode, aclTensor* dqOut, aclTensor* dkOut, aclTensor* dvOut,
-    aclTensor* /*dpseOutOptional*/, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  const auto planner = [&](Plan& plan, const Tensor& q, const Tensor& k, const Tensor& v,
-                           const Tensor& gradient, const MaybeTensor& drop_mask,
-                           const MaybeTensor& mask, const Tensor& peaks, const Tensor& sums,
-                           const Tensor& output, const std::optional<Dims>& prefix,
-                           std::string_view layout, const auto&... outputs) {
-    require_absent(
-        {{"pseShiftOptional", pseShiftOptional}, {"paddingMaskOptional", paddingMaskOptional}});
-    const Settings settings{prefix,  scaleValue, keepProb,     preTokens, nextTokens,
-                            headNum, layout,     innerPrecise, sparseMode};
-    Problem(plan, q, k, v, drop_mask, mask, settings)
-        .differentiate(gradient, peaks, sums, output, outputs...);
-  };
-  return prepare("aclnnFlashAttentionScoreGrad", planner, {workspaceSize, executor},
-                 In{"query", query}, In{"key", key}, In{"value", value}, In{"dy", dy},
-                 Optional(In{"dropMaskOptional", dropMaskOptional}),
-                 Optional(In{"attenMaskOptional", attenMaskOptional}), In{"softmaxMax", softmaxMax},
-                 In{"softmaxSum", softmaxSum}, In{"attentionIn", attentionIn},
-                 Optional(IntsIn{"prefixOptional", prefixOptional}),
-                 TextIn{"inputLayout", inputLayout}, Out{"dqOut", dqOut}, Out{"dkOut", dkOut},
-                 Out{"dvOut", dvOut});
+void plan_flash_attention_backward(Plan& plan, const FlashAttentionOptions& options,
+                                   const Tensor& query, const Tensor& key, const Tensor& value,
+                                   const Tensor& gradient, const MaybeTensor& drop_mask,
+                                   const MaybeTensor& mask, const Tensor& row_max,
+                                   const Tensor& row_sum, const Tensor& output,
+                                   const Tensor& grad_query, const Tensor& grad_key,
+                                   const Tensor& grad_value) {
+  FlashAttention(plan, query, key, value, drop_mask, mask, options)
+      .backward(gradient, row_max, row_sum, output, grad_query, grad_key, grad_value);
 }
-FOOTHILL_PHASE_TWO(aclnnFlashAttentionScoreGrad)
+
+}  // namespace foothill::ops

@@ -5,31 +5,33 @@
 
 namespace foothill::ops {
 
-// It bounds a thread's scratch memory.
+// This limit bounds the scratch memory of each of the kernel's threads.
 inline constexpr int64_t kLargestHeadSize = 16384;
 
 // The order of a tensor's dimensions: batch, heads (N), sequence, and a head's features (D). H is
 // N and D as one.
-enum class Order : uint8_t { kBSH, kSBH, kBSND, kBNSD };
+enum class HeadLayout : uint8_t { kBSH, kSBH, kBSND, kBNSD };
 
-inline View as_bnsd(const View& view, Order order, int64_t heads) {
-  if (order == Order::kBNSD) return view;
-  if (order == Order::kBSND) return transposed(view, 1, 2);
+inline View as_bnsd(const View& view, HeadLayout order, int64_t heads) {
+  if (order == HeadLayout::kBNSD) return view;
+  if (order == HeadLayout::kBSND) return transposed(view, 1, 2);
   const View split_heads = split(view, 2, heads, view.shape()[2] / heads);
-  return order == Order::kBSH ? transposed(split_heads, 1, 2) : with_dim_moved(split_heads, 0, 2);
+  return order == HeadLayout::kBSH ? transposed(split_heads, 1, 2)
+                                   : with_dim_moved(split_heads, 0, 2);
 }
 
-inline Dims shape_in(Order order, int64_t batch, int64_t heads, int64_t length, int64_t size) {
-  if (order == Order::kBSH) return {batch, length, heads * size};
-  if (order == Order::kSBH) return {length, batch, heads * size};
-  if (order == Order::kBSND) return {batch, length, heads, size};
+inline Dims shape_in(HeadLayout order, int64_t batch, int64_t heads, int64_t length, int64_t size) {
+  if (order == HeadLayout::kBSH) return {batch, length, heads * size};
+  if (order == HeadLayout::kSBH) return {length, batch, heads * size};
+  if (order == HeadLayout::kBSND) return {batch, length, heads, size};
   return {batch, heads, length, size};
 }
 
-inline View input_heads(const Tensor& tensor, Order order, int64_t heads, const char* heads_name) {
-  const bool joins = order == Order::kBSH || order == Order::kSBH;
+inline View input_heads(const Tensor& tensor, HeadLayout order, int64_t heads,
+                        const char* heads_name) {
+  const bool joins = order == HeadLayout::kBSH || order == HeadLayout::kSBH;
   require_rank(tensor, joins ? 3 : 4);
-  const int64_t size = tensor.shape()[order == Order::kBNSD ? 1 : 2];
+  const int64_t size = tensor.shape()[order == HeadLayout::kBNSD ? 1 : 2];
   if (joins ? size % heads != 0 : size != heads) {
     refuse("{} has shape {} and {} is {}; in this inputLayout, its size {} must be {}", tensor.name,
            to_string(tensor.shape()), heads_name, heads, size,
@@ -50,19 +52,6 @@ inline void require_head_count(int64_t heads, const char* name) {
 
 inline void require_inner_precise(int64_t mode) {
   if (mode < 0 || mode > 3) refuse("innerPrecise is {}; it must be 0, 1, 2 or 3", mode);
-}
-
-template <class T>
-struct Named {
-  const char* name;
-  T value;
-};
-
-inline void require_absent(std::initializer_list<Named<const void*>> arguments) {
-  for (const auto& [name, handle] : arguments) {
-    if (handle != nullptr)
-      refuse("{} is given; Foothill lacks that mode, so it must be null", name);
-  }
 }
 
 }  // namespace foothill::ops

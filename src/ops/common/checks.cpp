@@ -5,10 +5,12 @@
 
 namespace foothill::ops {
 
-void require_dtype(const Tensor& tensor, DTypeSet accepted) {
-  if (!accepted.contains(tensor.dtype)) {
-    refuse("{} has dtype {}; it must be {}", tensor.name, name(tensor.dtype), to_string(accepted));
-  }
+void refuse_null(const char* name) {
+  fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null; it is required", name);
+}
+
+void refuse_dtype(const Tensor& tensor, DTypeSet accepted) {
+  refuse("{} has dtype {}; it must be {}", tensor.name, name(tensor.dtype), to_string(accepted));
 }
 
 void require_same_dtype(const Tensor& tensor, const Tensor& model) {

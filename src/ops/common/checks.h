@@ -1,7 +1,10 @@
 // The rules that operators share. Each refusal names the argument, what it is, and what would do.
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "aclnn/acl_meta.h"
 #include "base/error.h"
@@ -9,6 +12,9 @@
 #include "plan/views.h"
 
 namespace foothill::ops {
+
+template <DType... Members>
+inline constexpr DTypeSet kDTypes(std::initializer_list<DType>{Members...});
 
 // An argument with its name. A scalar arrives as a 0-dim constant.
 struct Tensor : View {
@@ -23,9 +29,18 @@ struct Tensor : View {
 };
 
 using MaybeTensor = std::optional<Tensor>;
+using Tensors = std::vector<Tensor>;
+using MaybeTensors = std::optional<Tensors>;
 
-// Other elements, which messages call by the name of `argument`.
-inline Tensor standing_for(Tensor argument, const View& elements) {
+// An output whose size along `dim` depends on the data. Its shape is the largest possible, and the
+// plan stores the real size in `size`.
+struct DynamicTensor : Tensor {
+  std::shared_ptr<std::atomic<int64_t>> size;
+  size_t dim = 0;
+};
+
+// `elements` under the name of `argument`, which is what error messages then show.
+inline Tensor with_view(Tensor argument, const View& elements) {
   static_cast<View&>(argument) = elements;
   return argument;
 }
@@ -35,7 +50,12 @@ template <class... Args>
   fail<Args...>(ACLNN_ERR_PARAM_INVALID, format, args...);
 }
 
-void require_dtype(const Tensor& tensor, DTypeSet accepted);
+[[noreturn]] void refuse_null(const char* name);
+[[noreturn]] void refuse_dtype(const Tensor& tensor, DTypeSet accepted);
+
+inline void require_dtype(const Tensor& tensor, DTypeSet accepted) {
+  if (!accepted.contains(tensor.dtype)) refuse_dtype(tensor, accepted);
+}
 void require_same_dtype(const Tensor& tensor, const Tensor& model);
 
 void require_rank(const Tensor& tensor, size_t lowest, size_t highest);
@@ -52,11 +72,11 @@ void require_shape(const Tensor& tensor, const Dims& shape, const char* origin);
 void require_same_shape(const Tensor& tensor, const Tensor& model);
 void require_broadcast_shape(const Tensor& out, const Tensor& a, const Tensor& b);
 
-// The same dtype and the same shape.
+// Requires the model's dtype and shape.
 void require_like(const Tensor& tensor, const Tensor& model);
 void require_floats(const Tensor& tensor, const Dims& shape, const char* origin);
 
-// That a result of this type may be stored in `out`.
+// Refuses an `out` whose dtype is of a lower category than the result's.
 void require_castable(DType result, const Tensor& out);
 
 // The type that two operands are computed in. One may be a scalar.
@@ -65,7 +85,7 @@ DType promoted_dtype(const Tensor& a, const Tensor& b);
 // Counts a negative `dim` from the end.
 size_t wrap_dim(int64_t dim, const Tensor& tensor);
 
-// Strides of 0 can describe more work than can be counted.
+// Whether the shape has more than kMaxSpanBytes elements, which a stride of 0 makes possible.
 bool exceeds_span(const Dims& shape);
 
 // A number as an operand.
@@ -74,7 +94,7 @@ View constant(Number value, const Dims& shape = {}) {
   return View::of_constant(Scalar::of(value), shape);
 }
 
-// That `outputMask` has a flag for each gradient.
+// Requires that `outputMask` has a flag for each gradient.
 void require_flags(const Dims& mask, size_t count);
 
 // The value of a scalar of any real type.

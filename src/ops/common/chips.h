@@ -1,20 +1,21 @@
-// What each family of chips supports, by the vendor's pages. It binds only if a chip is named.
+// Which families of chips support an operator, by the vendor's pages. It is enforced only if
+// FOOTHILL_SOC names a chip.
 #pragma once
 
-#include <string_view>
+#include <array>
 
 #include "base/chip.h"
-#include "base/shared.h"
 #include "plan/argument.h"
 
 namespace foothill::ops {
 
-// Where the pages say nothing, the call is accepted and nothing is claimed.
+// kUnknown: the pages say nothing, so the call is accepted.
 enum class ChipSupport : uint8_t { kYes, kNo, kNoBf16, kUnknown };
 
-FOOTHILL_SHARED ChipSupport chip_support(std::string_view operator_name, ChipFamily family);
+// In the order of ChipFamily.
+using ChipSupports = std::array<ChipSupport, kChipFamilyCount>;
 
-void check_chip_support(const char* operator_name, const Arguments& arguments);
+void check_chip_support(const ChipSupports& supports, const Arguments& arguments);
 
 bool chip_is(ChipFamily family);
 

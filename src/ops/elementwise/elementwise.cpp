@@ -1,5 +1,6 @@
 #include "ops/elementwise/elementwise.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 
@@ -14,14 +15,27 @@ using Given = std::span<const Tensor* const>;
 struct Signature {
   DTypeSet types;
   size_t arity;
+  size_t parameters;
   bool is_predicate;
 };
 
 const Signature& signature_of(Formula formula) {
-#define FOOTHILL_SIGNATURE(Name) {math::Name::kTypes, math::Name::kArity, math::Name::kIsPredicate},
+#define FOOTHILL_SIGNATURE(Name) \
+  {math::Name::kTypes, math::Name::kArity, math::Name::kParameters, math::Name::kIsPredicate},
   static constexpr Signature kSignatures[] = {FOOTHILL_FORMULAS(FOOTHILL_SIGNATURE)};
 #undef FOOTHILL_SIGNATURE
   return kSignatures[static_cast<size_t>(formula)];
+}
+
+// Guards against a wrong declaration, which would otherwise read the output as an input.
+void require_matching_operands(Formula formula, Given given) {
+  const Signature& signature = signature_of(formula);
+  if (given.size() != signature.arity + signature.parameters ||
+      !std::ranges::all_of(given.subspan(signature.arity), &Tensor::is_scalar)) {
+    throw std::logic_error(fmt::format(
+        "the formula {} takes {} inputs and then {} scalars, unlike its operator's declaration",
+        name(formula), signature.arity, signature.parameters));
+  }
 }
 
 DType computing_dtype(Formula formula, DType promoted) {
@@ -77,7 +91,7 @@ bool holds_integers(const Tensor* input) {
   return !input->is_scalar() && category(input->dtype) == Category::kInteger;
 }
 
-// Clients pass floats for any dtype, so an integer's parameter is judged by its value.
+// Clients pass a float scalar for any dtype, so for an integer result only its value is checked.
 void require_usable(const Tensor& parameter, DType dtype, Given given) {
   if (category(dtype) == Category::kComplex) return;
   if (category(parameter.dtype) == Category::kComplex) {
@@ -127,6 +141,7 @@ DType Elementwise::result_dtype(DType computing) const {
 }
 
 void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
+  require_matching_operands(formula_, given);
   const size_t arity = signature_of(formula_).arity;
   const bool is_predicate = signature_of(formula_).is_predicate;
   const DType dtype = computing_dtype(formula_, promoted(given));
@@ -156,7 +171,7 @@ void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
   if (is_predicate && kFloat16Types.contains(dtype)) {
     if (const auto integers = std::ranges::find_if(inputs, holds_integers);
         integers != inputs.end()) {
-      const Tensor rounded = standing_for(**integers, plan.temporary(dtype, (*integers)->shape()));
+      const Tensor rounded = with_view(**integers, plan.temporary(dtype, (*integers)->shape()));
       plan.add(Copy{}, rounded, **integers);
       SmallVector<const Tensor*, math::kMaxFormulaValues> changed(given);
       changed[integers - inputs.begin()] = &rounded;

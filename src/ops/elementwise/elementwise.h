@@ -4,7 +4,7 @@
 #include <span>
 
 #include "math/formula_list.h"
-#include "ops/common/operator.h"
+#include "ops/common/checks.h"
 
 namespace foothill::ops {
 
@@ -17,7 +17,7 @@ Tensor scalar_named(const char* name, T value) {
   return {name, Scalar::of(value)};
 }
 
-// A planner for `prepare`. Its arguments are the formula's inputs, as tensors or scalars, then the
+// A planner. Its arguments are the formula's inputs, as tensors or scalars, then the
 // formula's parameters, and then the output.
 class Elementwise {
  public:

@@ -1,29 +1,24 @@
 // PyTorch's advanced indexing: self[i, :, j], where i and j are tensors.
 #include <algorithm>
 
-#include "aclnnop/aclnn_index.h"
-#include "aclnnop/aclnn_index_put_impl.h"
-#include "aclnnop/aclnn_one_hot.h"
-#include "aclnnop/aclnn_put.h"
-#include "ops/common/operator.h"
 #include "ops/common/steps.h"
+#include "ops/indexing/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-using namespace foothill::ops::steps;
+namespace foothill::ops {
+
+using namespace steps;
 
 namespace {
 
-// How a list of indices says that it leaves a dimension whole.
-bool looks_absent(const Tensor& index, const Tensor& self) {
+// torch-npu passes `:` in a list of indices as a tensor of self's dtype and of shape [0].
+bool is_none(const Tensor& index, const Tensor& self) {
   return index.dtype == self.dtype && index.shape() == Dims{0};
 }
 
 // The slices that a list of indices names. Views are "leading" when what is indexed comes first.
-class Selection {
+class AdvancedIndex {
  public:
-  Selection(const Tensor& self, const std::vector<Tensor>& indices, bool ends_with_an_index)
-      : self_(self) {
+  AdvancedIndex(const Tensor& self, const Tensors& indices, bool ends_with_an_index) : self_(self) {
     if (indices.size() > self.rank()) {
       refuse("indices has {} members; it must have at most {}'s rank, {}", indices.size(),
              self.name, self.rank());
@@ -32,7 +27,7 @@ class Selection {
     for (size_t d = 0; d < self.rank(); ++d) {
       const bool is_absent =
           d >= indices.size() ||
-          (looks_absent(indices[d], self) && !(ends_with_an_index && d + 1 == indices.size()));
+          (is_none(indices[d], self) && !(ends_with_an_index && d + 1 == indices.size()));
       (is_absent ? whole : order_).push_back(static_cast<int64_t>(d));
       (is_absent ? slice_ : sizes_).push_back(self.shape()[d]);
       if (!is_absent) take(indices[d]);
@@ -49,7 +44,7 @@ class Selection {
     checked_count(shape(), "indices");
   }
 
-  // Of self[indices].
+  // The shape of self[indices].
   Dims shape() const {
     Dims shape = slice_;
     shape.resize(place_);
@@ -67,7 +62,7 @@ class Selection {
       plan.add(GatherSlices{0}, target, *rows, slots);
       return;
     }
-    // To name each element is cheaper than to copy what may be a much larger table.
+    // The table is not contiguous. An index for each element is cheaper than a copy of all of it.
     View firsts = slots;
     for (const int64_t size : slice_) firsts = unsqueezed(firsts, firsts.rank(), size);
     const Map position{Formula::kAddScaled, DType::kI64, {Scalar::of(element_count(slice_))}};
@@ -137,41 +132,39 @@ class Selection {
 
   const Tensor& self_;
   std::vector<View> indices_;
-  Dims index_shape_;  // What they broadcast to.
-  Dims order_;        // Of self's dimensions, the indexed ones first.
-  Dims sizes_;        // Of those.
-  Dims slice_;        // Of the others.
+  Dims index_shape_;  // The indices' broadcast shape.
+  Dims order_;        // A permutation of self's dimensions, the indexed ones first.
+  Dims sizes_;        // The sizes of the indexed dimensions.
+  Dims slice_;        // The sizes of the others.
   size_t place_ = 0;  // Where the index's dimensions stand in the result.
 };
 
-void read_indexed(Plan& plan, const Tensor& self, const std::vector<Tensor>& indices,
-                  const Tensor& out) {
+}  // namespace
+
+void plan_index(Plan& plan, const Tensor& self, const Tensors& indices, const Tensor& out) {
   require_movable(self, out);
   // If self has an index's dtype, only out tells an empty index from an absent one.
   const auto is_unclear = [&](const Tensor& index) {
-    return looks_absent(index, self) && kIndexTypes.contains(index.dtype);
+    return is_none(index, self) && kIndexTypes.contains(index.dtype);
   };
   if (out.count() == 0 && std::any_of(indices.begin(), indices.end(), is_unclear)) return;
-  const Selection selection(self, indices, false);
+  const AdvancedIndex selection(self, indices, false);
   require_shape(out, selection.shape(), "the shape of self[indices]");
   selection.add_read(plan, out);
 }
 
-void write_indexed(Plan& plan, const Tensor& self, const std::vector<Tensor>& indices,
-                   const Tensor& values, bool accumulate, bool /*unsafe*/) {
+void plan_index_put(Plan& plan, const Tensor& self, const Tensors& indices, const Tensor& values,
+                    bool accumulate, bool /*unsafe*/) {
   require_dtype(self, accumulate ? kAddableTypes : kElementTypes);
-  require_dtype(values, kElementTypes);
   // PyTorch ends no list with an absent index, so an empty one there selects nothing.
-  const Selection selection(self, indices, kIndexTypes.contains(self.dtype));
-  const Tensor cast = standing_for(values, as_dtype(plan, values, self.dtype));
+  const AdvancedIndex selection(self, indices, kIndexTypes.contains(self.dtype));
+  const Tensor cast = with_view(values, as_dtype(plan, values, self.dtype));
   const View updates = broadcast_input(cast, selection.shape(), "the shape of selfRef[indices]");
   accumulate ? selection.add_accumulation(plan, updates) : selection.add_replacement(plan, updates);
 }
 
-void put(Plan& plan, const Tensor& self, const Tensor& index, const Tensor& source,
-         bool accumulate) {
-  require_dtype(self, kAddableTypes);
-  require_dtype(index, kIndexTypes);
+void plan_put(Plan& plan, const Tensor& self, const Tensor& index, const Tensor& source,
+              bool accumulate) {
   require_same_dtype(source, self);
   if (source.count() != index.count()) {
     refuse("source has {} elements; it must have as many as index, {}", source.count(),
@@ -184,58 +177,4 @@ void put(Plan& plan, const Tensor& self, const Tensor& index, const Tensor& sour
                   [&](const View& flat) { plan.add(scatter, flat, flat, places, updates); });
 }
 
-void one_hot(Plan& plan, const Tensor& self, int64_t classes, const Tensor& on, const Tensor& off,
-             int64_t axis, const Tensor& out) {
-  require_dtype(self, kCommonIntegers);
-  require_dtype(out, kRealTypes);
-  for (const Tensor* value : {&on, &off}) {
-    require_same_dtype(*value, out);
-    if (value->count() != 1)
-      refuse("{} has shape {}; it must have 1 element", value->name, to_string(value->shape()));
-  }
-  const auto rank = std::ssize(self.shape()) + 1;
-  if (axis < -rank || axis >= rank) refuse("axis is {}; it must be in [{}, {})", axis, -rank, rank);
-  const size_t along = axis < 0 ? axis + rank : axis;
-  const View labels = unsqueezed(self, along, classes);
-  require_shape(out, labels.shape(), "self's shape with numClasses at axis");
-  const View is_on = result_of(plan, Map{Formula::kEq, DType::kI64}, DType::kBool, out.shape(),
-                               labels, spread(numbered(plan, {classes}), out.shape(), along));
-  plan.add(Map{Formula::kWhere, out.dtype}, out, is_on, broadcast(squeezed(on), out.shape()),
-           broadcast(squeezed(off), out.shape()));
-}
-
-}  // namespace
-
-aclnnStatus aclnnIndexGetWorkspaceSize(const aclTensor* self, const aclTensorList* indices,
-                                       aclTensor* out, uint64_t* workspaceSize,
-                                       aclOpExecutor** executor) {
-  return prepare("aclnnIndex", read_indexed, {workspaceSize, executor}, In{"self", self},
-                 TensorsIn{"indices", indices}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnIndex)
-
-aclnnStatus aclnnIndexPutImplGetWorkspaceSize(aclTensor* selfRef, const aclTensorList* indices,
-                                              const aclTensor* values, bool accumulate, bool unsafe,
-                                              uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnIndexPutImpl", write_indexed, {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, TensorsIn{"indices", indices}, In{"values", values},
-                 accumulate, unsafe);
-}
-FOOTHILL_PHASE_TWO(aclnnIndexPutImpl)
-
-aclnnStatus aclnnInplacePutGetWorkspaceSize(aclTensor* selfRef, const aclTensor* index,
-                                            const aclTensor* source, bool accumulate,
-                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnInplacePut", put, {workspaceSize, executor}, InOut{"selfRef", selfRef},
-                 In{"index", index}, In{"source", source}, accumulate);
-}
-FOOTHILL_PHASE_TWO(aclnnInplacePut)
-
-aclnnStatus aclnnOneHotGetWorkspaceSize(const aclTensor* self, int64_t numClasses,
-                                        const aclTensor* onValue, const aclTensor* offValue,
-                                        int64_t axis, aclTensor* out, uint64_t* workspaceSize,
-                                        aclOpExecutor** executor) {
-  return prepare("aclnnOneHot", one_hot, {workspaceSize, executor}, In{"self", self}, numClasses,
-                 In{"onValue", onValue}, In{"offValue", offValue}, axis, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnOneHot)
+}  // namespace foothill::ops

@@ -1,43 +1,14 @@
-// What sums or compares rows of an embedding table.
+// EmbeddingBag, EmbeddingRenorm, and the gradient of Embedding.
 #include <cmath>
 
-#include "aclnnop/aclnn_embedding_bag.h"
-#include "aclnnop/aclnn_embedding_dense_backward.h"
-#include "aclnnop/aclnn_embedding_renorm.h"
-#include "ops/common/operator.h"
 #include "ops/common/steps.h"
+#include "ops/indexing/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-using namespace foothill::ops::steps;
+namespace foothill::ops {
+
+using namespace steps;
 
 namespace {
-
-void embedding_gradient(Plan& plan, const Tensor& grad, const Tensor& indices, int64_t weights,
-                        int64_t padding, bool scales_by_frequency, const Tensor& out) {
-  require_dtype(grad, kFloats);
-  require_dtype(indices, kIndexTypes);
-  require_same_dtype(out, grad);
-  require_rank(grad, 1, kUsualMaxRank);
-  const int64_t width = grad.shape().back();
-  if (grad.count() != size_product(indices.count(), width, "indices")) {
-    refuse("grad has shape {}; it must have a row for each of indices, whose shape is {}",
-           to_string(grad.shape()), to_string(indices.shape()));
-  }
-  require_shape(out, {weights, width}, "numWeights rows like grad's");
-  add_index_check(plan, indices, weights);
-  const View index = flattened(plan, indices);
-  View rows = in_shape(plan, grad, {index.count(), width});
-  if (scales_by_frequency) {
-    const View frequency = result_of(plan, GatherSlices{0}, DType::kI64, index.shape(),
-                                     occurrences(plan, index, weights), index);
-    rows = mapped(plan, {Formula::kDiv, computed(grad.dtype)}, rows, unsqueezed(frequency, 1));
-  }
-  add_slice_sums(plan, out, filled(0, out.shape(), out.dtype), 0, index, rows);
-  if (padding >= 0 && padding < weights) {
-    add_copy(plan, selected(out, 0, padding), filled(0, {width}, out.dtype));
-  }
-}
 
 enum Mode : uint8_t { kSum, kMean, kMax };
 
@@ -58,7 +29,7 @@ View add_bag_numbers(Plan& plan, const View& offsets, int64_t length) {
   return running_sums(plan, sliced(occurrences(plan, later, length + 1), 0, 0, length));
 }
 
-// Each column is written from its least to its greatest element, and the last writer stays.
+// Mode max: each column is scattered in ascending order, so that each bag keeps its maximum.
 void add_bag_maxima(Plan& plan, const Bags& bags, const View& indices, const View& out,
                     const View& winners) {
   const Dims& shape = bags.rows.shape();
@@ -90,16 +61,39 @@ void store_if_wanted(Plan& plan, const Tensor& out, const View& values, const ch
   add_copy(plan, out, values);
 }
 
-void embedding_bag(Plan& plan, const Tensor& weight, const Tensor& indices, const Tensor& offsets,
-                   bool /*scales_by_frequency*/, int64_t mode, bool /*sparse*/,
-                   const MaybeTensor& factors, bool has_last_offset, int64_t padding,
-                   const Tensor& out, const Tensor& bag_out, const Tensor& size_out,
-                   const Tensor& winners_out) {
-  require_dtype(weight, kFloats);
-  require_same_dtype(out, weight);
-  for (const Tensor* tensor : {&indices, &offsets, &bag_out, &size_out, &winners_out}) {
-    require_dtype(*tensor, kIndexTypes);
+}  // namespace
+
+void plan_embedding_dense_backward(Plan& plan, const Tensor& grad, const Tensor& indices,
+                                   int64_t weights, int64_t padding, bool scales_by_frequency,
+                                   const Tensor& out) {
+  require_same_dtype(out, grad);
+  require_rank(grad, 1, kUsualMaxRank);
+  const int64_t width = grad.shape().back();
+  if (grad.count() != size_product(indices.count(), width, "indices")) {
+    refuse("grad has shape {}; it must have a row for each of indices, whose shape is {}",
+           to_string(grad.shape()), to_string(indices.shape()));
   }
+  require_shape(out, {weights, width}, "numWeights rows like grad's");
+  add_index_check(plan, indices, weights);
+  const View index = flattened(plan, indices);
+  View rows = in_shape(plan, grad, {index.count(), width});
+  if (scales_by_frequency) {
+    const View frequency = result_of(plan, GatherSlices{0}, DType::kI64, index.shape(),
+                                     occurrences(plan, index, weights), index);
+    rows = mapped(plan, {Formula::kDiv, computed(grad.dtype)}, rows, unsqueezed(frequency, 1));
+  }
+  add_slice_sums(plan, out, filled(0, out.shape(), out.dtype), 0, index, rows);
+  if (padding >= 0 && padding < weights) {
+    add_copy(plan, selected(out, 0, padding), filled(0, {width}, out.dtype));
+  }
+}
+
+void plan_embedding_bag(Plan& plan, const Tensor& weight, const Tensor& indices,
+                        const Tensor& offsets, bool /*scales_by_frequency*/, int64_t mode,
+                        bool /*sparse*/, const MaybeTensor& factors, bool has_last_offset,
+                        int64_t padding, const Tensor& out, const Tensor& bag_out,
+                        const Tensor& size_out, const Tensor& winners_out) {
+  require_same_dtype(out, weight);
   require_rank(weight, 2);
   require_rank(indices, 1);
   require_rank(offsets, 1);
@@ -144,11 +138,9 @@ void embedding_bag(Plan& plan, const Tensor& weight, const Tensor& indices, cons
   plan.add(Map{Formula::kDiv, dtype}, out, bags.without_spare(sums), spread(divisors, out.shape()));
 }
 
-// Duplicates all store the same row, so each is scaled once.
-void renormalize(Plan& plan, const Tensor& self, const Tensor& indices, double limit,
-                 double order) {
-  require_dtype(self, kFloats);
-  require_dtype(indices, kIndexTypes);
+// Duplicate indices all store the same scaled row, so no row is scaled twice.
+void plan_embedding_renorm(Plan& plan, const Tensor& self, const Tensor& indices, double limit,
+                           double order) {
   require_rank(self, 2);
   if (std::isnan(order)) refuse("normType is {}; it must be a number or an infinity", order);
   const View index = flattened(plan, wrapped_index(plan, indices, self.shape()[0]));
@@ -169,39 +161,4 @@ void renormalize(Plan& plan, const Tensor& self, const Tensor& indices, double l
   plan.add(ScatterSlices{.single_indices = true}, self, self, unsqueezed(index, 1), rows);
 }
 
-}  // namespace
-
-aclnnStatus aclnnEmbeddingDenseBackwardGetWorkspaceSize(
-    const aclTensor* grad, const aclTensor* indices, int64_t numWeights, int64_t paddingIdx,
-    bool scaleGradByFreq, aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnEmbeddingDenseBackward", embedding_gradient, {workspaceSize, executor},
-                 In{"grad", grad}, In{"indices", indices}, numWeights, paddingIdx, scaleGradByFreq,
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnEmbeddingDenseBackward)
-
-aclnnStatus aclnnEmbeddingBagGetWorkspaceSize(const aclTensor* weight, const aclTensor* indices,
-                                              const aclTensor* offsets, bool scaleGradByFreq,
-                                              int64_t mode, bool sparse,
-                                              const aclTensor* perSampleWeightsOptional,
-                                              bool includeLastOffset, int64_t paddingIdx,
-                                              aclTensor* out, aclTensor* offset2bagOut,
-                                              aclTensor* bagSizeOut, aclTensor* maxIndicesOut,
-                                              uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare(
-      "aclnnEmbeddingBag", embedding_bag, {workspaceSize, executor}, In{"weight", weight},
-      In{"indices", indices}, In{"offsets", offsets}, scaleGradByFreq, mode, sparse,
-      Optional{In{"perSampleWeightsOptional", perSampleWeightsOptional}}, includeLastOffset,
-      paddingIdx, Out{"out", out}, Out{"offset2bagOut", offset2bagOut},
-      Out{"bagSizeOut", bagSizeOut}, Out{"maxIndicesOut", maxIndicesOut});
-}
-FOOTHILL_PHASE_TWO(aclnnEmbeddingBag)
-
-aclnnStatus aclnnEmbeddingRenormGetWorkspaceSize(aclTensor* selfRef, const aclTensor* indices,
-                                                 double maxNorm, double normType,
-                                                 uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnEmbeddingRenorm", renormalize, {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, In{"indices", indices}, maxNorm, normType);
-}
-FOOTHILL_PHASE_TWO(aclnnEmbeddingRenorm)
+}  // namespace foothill::ops

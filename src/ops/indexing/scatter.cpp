@@ -1,13 +1,10 @@
-// Operators that have an index for each element, along one dimension.
-#include "aclnnop/aclnn_gather.h"
-#include "aclnnop/aclnn_scatter.h"
-#include "aclnnop/aclnn_scatter_add.h"
-#include "ops/common/operator.h"
+// Scatter and Gather, which have an index for each element.
 #include "ops/common/steps.h"
+#include "ops/indexing/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-using namespace foothill::ops::steps;
+namespace foothill::ops {
+
+using namespace steps;
 
 namespace {
 
@@ -27,7 +24,7 @@ Tensor as_vector(Tensor tensor) {
   return tensor;
 }
 
-// That index is no larger than `other` in any dimension but `free_dim`.
+// Requires that index is no larger than `other` in any dimension but `free_dim`.
 void require_index_within(const Tensor& index, const Tensor& other, size_t free_dim) {
   if (index.rank() != other.rank()) {
     refuse("{} has rank {} and {} has rank {}; they must be equal", index.name, index.rank(),
@@ -48,14 +45,16 @@ View updates_from_value(const Tensor& value, const Tensor& self, const Tensor& i
                            index.shape());
 }
 
-void scatter(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
-             int64_t reduce, const Tensor& out) {
+}  // namespace
+
+void plan_scatter(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                  const Tensor& source, int64_t reduce, const Tensor& out) {
   require_dtype(self, kAddableTypes);
   require_dtype(index, kIndexTypes);
   require_like(out, self);
   if (is_0_dim(self) || is_0_dim(index) || is_0_dim(source)) {
-    return scatter(plan, as_vector(self), dim, as_vector(index), as_vector(source), reduce,
-                   as_vector(out));
+    return plan_scatter(plan, as_vector(self), dim, as_vector(index), as_vector(source), reduce,
+                        as_vector(out));
   }
   const Scatter step{wrap_dim(dim, self), combine_of(reduce)};
   require_index_within(index, self, step.dim);
@@ -70,20 +69,18 @@ void scatter(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, c
 }
 
 // As in PyTorch, an empty index may have any shape, here and in gather.
-void scatter_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
-                 const Tensor& source, const Tensor& out) {
-  if (index.count() > 0) return scatter(plan, self, dim, index, source, 1, out);
-  require_dtype(self, kAddableTypes);
-  require_dtype(index, kIndexTypes);
+void plan_scatter_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                      const Tensor& source, const Tensor& out) {
+  if (index.count() > 0) return plan_scatter(plan, self, dim, index, source, 1, out);
   require_same_dtype(source, self);
   require_like(out, self);
   wrap_dim(dim, as_vector(self));
   add_copy(plan, out, self);
 }
 
-void gather(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& out) {
+void plan_gather(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                 const Tensor& out) {
   require_movable(self, out);
-  require_dtype(index, kIndexTypes);
   require_same_shape(out, index);
   const Tensor source = as_vector(self);
   const size_t along = wrap_dim(dim, source);
@@ -96,57 +93,4 @@ void gather(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, co
   plan.add(GatherSlices{along}, out, used, index);
 }
 
-}  // namespace
-
-aclnnStatus aclnnScatterGetWorkspaceSize(const aclTensor* self, int64_t dim, const aclTensor* index,
-                                         const aclTensor* src, int64_t reduce, aclTensor* out,
-                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnScatter", scatter, {workspaceSize, executor}, In{"self", self}, dim,
-                 In{"index", index}, In{"src", src}, reduce, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnScatter)
-
-aclnnStatus aclnnScatterValueGetWorkspaceSize(const aclTensor* self, int64_t dim,
-                                              const aclTensor* index, const aclScalar* value,
-                                              int64_t reduce, aclTensor* out,
-                                              uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnScatterValue", scatter, {workspaceSize, executor}, In{"self", self}, dim,
-                 In{"index", index}, ScalarIn{"value", value}, reduce, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnScatterValue)
-
-aclnnStatus aclnnInplaceScatterGetWorkspaceSize(aclTensor* selfRef, int64_t dim,
-                                                const aclTensor* index, const aclTensor* src,
-                                                int64_t reduce, uint64_t* workspaceSize,
-                                                aclOpExecutor** executor) {
-  return prepare("aclnnInplaceScatter", in_place(scatter), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, dim, In{"index", index}, In{"src", src}, reduce);
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceScatter)
-
-aclnnStatus aclnnInplaceScatterValueGetWorkspaceSize(aclTensor* selfRef, int64_t dim,
-                                                     const aclTensor* index, const aclScalar* value,
-                                                     int64_t reduce, uint64_t* workspaceSize,
-                                                     aclOpExecutor** executor) {
-  return prepare("aclnnInplaceScatterValue", in_place(scatter), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, dim, In{"index", index}, ScalarIn{"value", value},
-                 reduce);
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceScatterValue)
-
-aclnnStatus aclnnScatterAddGetWorkspaceSize(const aclTensor* self, int64_t dim,
-                                            const aclTensor* index, const aclTensor* src,
-                                            aclTensor* out, uint64_t* workspaceSize,
-                                            aclOpExecutor** executor) {
-  return prepare("aclnnScatterAdd", scatter_add, {workspaceSize, executor}, In{"self", self}, dim,
-                 In{"index", index}, In{"src", src}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnScatterAdd)
-
-aclnnStatus aclnnGatherGetWorkspaceSize(const aclTensor* self, int64_t dim, const aclTensor* index,
-                                        aclTensor* out, uint64_t* workspaceSize,
-                                        aclOpExecutor** executor) {
-  return prepare("aclnnGather", gather, {workspaceSize, executor}, In{"self", self}, dim,
-                 In{"index", index}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnGather)
+}  // namespace foothill::ops

@@ -1,24 +1,27 @@
 // Operators that read or replace whole slices along one dimension.
 #include <algorithm>
 
-#include "aclnnop/aclnn_embedding.h"
-#include "aclnnop/aclnn_gather_v2.h"
-#include "aclnnop/aclnn_index_add.h"
-#include "aclnnop/aclnn_index_copy.h"
-#include "aclnnop/aclnn_index_fill.h"
-#include "aclnnop/aclnn_index_fill_tensor.h"
-#include "aclnnop/aclnn_index_select.h"
-#include "ops/common/operator.h"
 #include "ops/common/steps.h"
+#include "ops/indexing/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-using namespace foothill::ops::steps;
+namespace foothill::ops {
+
+using namespace steps;
 
 namespace {
 
-void gather(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& out) {
-  if (self.rank() == 0) return gather(plan, at_least_1d(self), dim, index, out);
+// `updates` has the index's dimensions, and then self's others.
+void add_replacement(Plan& plan, const View& out, const View& self, size_t dim, const View& index,
+                     const View& updates) {
+  plan.add(ScatterSlices{.single_indices = true}, with_dim_moved(out, dim, 0),
+           with_dim_moved(self, dim, 0), unsqueezed(index, index.rank()), updates);
+}
+
+}  // namespace
+
+void plan_gather_slices(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                        const Tensor& out) {
+  if (self.rank() == 0) return plan_gather_slices(plan, at_least_1d(self), dim, index, out);
   require_movable(self, out);
   require_dtype(index, kIndexTypes);
   const size_t along = wrap_dim(dim, self);
@@ -27,10 +30,10 @@ void gather(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index, co
   plan.add(GatherSlices{along}, out, self, index);
 }
 
-void index_select(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
-                  const Tensor& out) {
+void plan_index_select(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                       const Tensor& out) {
   require_rank(index, 0, 1);
-  if (self.rank() > 0 && index.rank() > 0) return gather(plan, self, dim, index, out);
+  if (self.rank() > 0 && index.rank() > 0) return plan_gather_slices(plan, self, dim, index, out);
   // One index, and out keeps self's rank.
   if (index.count() != 1) {
     refuse("index has shape {}; for self of rank 0 it must have 1 element",
@@ -42,30 +45,23 @@ void index_select(Plan& plan, const Tensor& self, int64_t dim, const Tensor& ind
   require_shape(out, shape, "the shape of one slice");
   Tensor target = at_least_1d(out);
   if (index.rank() == 0) target.layout = selected(target, along, 0).layout;
-  gather(plan, self, dim, index, target);
+  plan_gather_slices(plan, self, dim, index, target);
 }
 
-void embedding(Plan& plan, const Tensor& weight, const Tensor& indices, const Tensor& out) {
+void plan_embedding(Plan& plan, const Tensor& weight, const Tensor& indices, const Tensor& out) {
   require_rank(weight, 2);
-  gather(plan, weight, 0, indices, out);
+  plan_gather_slices(plan, weight, 0, indices, out);
 }
 
-// `updates` has the index's dimensions, and then self's others.
-void add_replacement(Plan& plan, const View& out, const View& self, size_t dim, const View& index,
-                     const View& updates) {
-  plan.add(ScatterSlices{.single_indices = true}, with_dim_moved(out, dim, 0),
-           with_dim_moved(self, dim, 0), unsqueezed(index, index.rank()), updates);
-}
-
-void index_copy(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
-                const Tensor& source, const Tensor& out) {
+void plan_index_copy(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                     const Tensor& source, const Tensor& out) {
   require_movable(self, out);
   require_same_dtype(source, self);
-  require_dtype(index, kIndexTypes);
   require_rank(index, 0, 1);
   require_same_shape(out, self);
   if (self.rank() == 0 || source.rank() == 0) {
-    return index_copy(plan, at_least_1d(self), dim, index, at_least_1d(source), at_least_1d(out));
+    return plan_index_copy(plan, at_least_1d(self), dim, index, at_least_1d(source),
+                           at_least_1d(out));
   }
   const size_t along = wrap_dim(dim, self);
   Dims shape = self.shape();
@@ -76,12 +72,12 @@ void index_copy(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index
       index.rank() == 0 ? selected(source, along, 0) : with_dim_moved(source, along, 0));
 }
 
-void index_fill(Plan& plan, const Tensor& self, int64_t dim, const Dims& index, const Tensor& value,
-                const Tensor& out) {
+void plan_index_fill_listed(Plan& plan, const Tensor& self, int64_t dim, const Dims& index,
+                            const Tensor& value, const Tensor& out) {
   require_movable(self, out);
   require_same_shape(out, self);
   if (self.rank() == 0) {
-    return index_fill(plan, at_least_1d(self), dim, index, value, at_least_1d(out));
+    return plan_index_fill_listed(plan, at_least_1d(self), dim, index, value, at_least_1d(out));
   }
   const size_t along = wrap_dim(dim, self);
   const Scalar element = fill_value(value, self);
@@ -103,12 +99,10 @@ void index_fill(Plan& plan, const Tensor& self, int64_t dim, const Dims& index, 
                   View::of_constant(element, shape));
 }
 
-void index_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
-               const Tensor& source, const Tensor& alpha, const Tensor& out) {
-  require_dtype(self, kAddableTypes);
+void plan_index_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                    const Tensor& source, const Tensor& alpha, const Tensor& out) {
   require_same_dtype(source, self);
   require_same_dtype(out, self);
-  require_dtype(index, kIndexTypes);
   require_rank(index, 0, 1);
   require_same_shape(out, self);
   if (!kComplexTypes.contains(self.dtype)) require_dtype(alpha, kRealTypes);
@@ -126,11 +120,10 @@ void index_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
   add_slice_sums(plan, at_least_1d(out), base, along, at_least_1d(index), updates);
 }
 
-void index_fill_at(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
-                   const Tensor& value, const Tensor& out) {
+void plan_index_fill(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+                     const Tensor& value, const Tensor& out) {
   require_movable(self, out);
   require_same_shape(out, self);
-  require_dtype(index, kIndexTypes);
   require_rank(index, 0, 1);
   const Tensor base = at_least_1d(self);
   const size_t along = wrap_dim(dim, base);
@@ -142,93 +135,4 @@ void index_fill_at(Plan& plan, const Tensor& self, int64_t dim, const Tensor& in
                   View::of_constant(fill_value(value, self), shape));
 }
 
-}  // namespace
-
-aclnnStatus aclnnGatherV2GetWorkspaceSize(const aclTensor* self, int64_t dim,
-                                          const aclTensor* index, aclTensor* out,
-                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnGatherV2", gather, {workspaceSize, executor}, In{"self", self}, dim,
-                 In{"index", index}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnGatherV2)
-
-aclnnStatus aclnnIndexSelectGetWorkspaceSize(const aclTensor* self, int64_t dim,
-                                             const aclTensor* index, aclTensor* out,
-                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnIndexSelect", index_select, {workspaceSize, executor}, In{"self", self}, dim,
-                 In{"index", index}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnIndexSelect)
-
-aclnnStatus aclnnEmbeddingGetWorkspaceSize(const aclTensor* weight, const aclTensor* indices,
-                                           aclTensor* out, uint64_t* workspaceSize,
-                                           aclOpExecutor** executor) {
-  return prepare("aclnnEmbedding", embedding, {workspaceSize, executor}, In{"weight", weight},
-                 In{"indices", indices}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnEmbedding)
-
-aclnnStatus aclnnIndexCopyGetWorkspaceSize(const aclTensor* self, int64_t dim,
-                                           const aclTensor* index, const aclTensor* source,
-                                           aclTensor* out, uint64_t* workspaceSize,
-                                           aclOpExecutor** executor) {
-  return prepare("aclnnIndexCopy", index_copy, {workspaceSize, executor}, In{"self", self}, dim,
-                 In{"index", index}, In{"source", source}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnIndexCopy)
-
-aclnnStatus aclnnInplaceIndexCopyGetWorkspaceSize(aclTensor* selfRef, int64_t dim,
-                                                  const aclTensor* index, const aclTensor* source,
-                                                  uint64_t* workspaceSize,
-                                                  aclOpExecutor** executor) {
-  return prepare("aclnnInplaceIndexCopy", in_place(index_copy), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, dim, In{"index", index}, In{"source", source});
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceIndexCopy)
-
-aclnnStatus aclnnIndexFillTensorGetWorkspaceSize(const aclTensor* self, int64_t dim,
-                                                 const aclIntArray* index, const aclScalar* value,
-                                                 aclTensor* out, uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnIndexFillTensor", index_fill, {workspaceSize, executor}, In{"self", self},
-                 dim, IntsIn{"index", index}, ScalarIn{"value", value}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnIndexFillTensor)
-
-aclnnStatus aclnnInplaceIndexFillTensorGetWorkspaceSize(aclTensor* selfRef, int64_t dim,
-                                                        const aclIntArray* index,
-                                                        const aclScalar* value,
-                                                        uint64_t* workspaceSize,
-                                                        aclOpExecutor** executor) {
-  return prepare("aclnnInplaceIndexFillTensor", in_place(index_fill), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, dim, IntsIn{"index", index}, ScalarIn{"value", value});
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceIndexFillTensor)
-
-aclnnStatus aclnnIndexAddGetWorkspaceSize(const aclTensor* self, int64_t dim,
-                                          const aclTensor* index, const aclTensor* source,
-                                          const aclScalar* alpha, aclTensor* out,
-                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnIndexAdd", index_add, {workspaceSize, executor}, In{"self", self}, dim,
-                 In{"index", index}, In{"source", source}, ScalarIn{"alpha", alpha},
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnIndexAdd)
-
-aclnnStatus aclnnIndexFillGetWorkspaceSize(const aclTensor* self, int64_t dim,
-                                           const aclTensor* index, const aclScalar* value,
-                                           aclTensor* out, uint64_t* workspaceSize,
-                                           aclOpExecutor** executor) {
-  return prepare("aclnnIndexFill", index_fill_at, {workspaceSize, executor}, In{"self", self}, dim,
-                 In{"index", index}, ScalarIn{"value", value}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnIndexFill)
-
-aclnnStatus aclnnInplaceIndexFillGetWorkspaceSize(aclTensor* selfRef, int64_t dim,
-                                                  const aclTensor* index, const aclScalar* value,
-                                                  uint64_t* workspaceSize,
-                                                  aclOpExecutor** executor) {
-  return prepare("aclnnInplaceIndexFill", in_place(index_fill_at), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, dim, In{"index", index}, ScalarIn{"value", value});
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceIndexFill)
+}  // namespace foothill::ops

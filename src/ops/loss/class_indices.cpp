@@ -1,13 +1,10 @@
 // Losses whose targets are class indices.
-#include "aclnnop/aclnn_multilabel_margin_loss.h"
-#include "aclnnop/aclnn_nll_loss.h"
 #include "math/formula_list.h"
 #include "ops/common/saved.h"
+#include "ops/loss/planners.h"
 #include "ops/loss/reduction.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 size_t class_dim(const View& scores) { return scores.rank() == 1 ? 0 : 1; }
@@ -19,7 +16,7 @@ struct Labels {
   View weights;  // Of those classes.
 };
 
-// The gathering of the weights is what reports a bad target.
+// A target that is out of range faults in the step that gathers the weights.
 Labels add_labels(Plan& plan, const Tensor& self, const Tensor& target, const Tensor& weight,
                   int64_t ignore_index) {
   require_dtype(target, kIndexTypes);
@@ -63,77 +60,6 @@ View add_total_weight(Plan& plan, const Labels& labels, const View& scratch) {
   return add_total(plan, scratch);
 }
 
-void forward(Plan& plan, const Tensor& self, const Tensor& target, const Tensor& weight,
-             int64_t reduction_code, int64_t ignore_index, const Tensor& out,
-             const Tensor& total_weight_out) {
-  const DType dtype = loss_dtype({&self, &weight, &out, &total_weight_out});
-  const LossReduction reduction = loss_reduction(reduction_code);
-  const Labels labels = add_labels(plan, self, target, weight, ignore_index);
-  const View scores = add_scores_of(plan, self, labels.classes);
-  const Map term{Formula::kNllTerm, dtype};
-  const Scalar zero = Scalar::of(0).to(dtype);
-  if (reduction == LossReduction::kNone && self.rank() > 1) {
-    plan.add(term, reshaped_output(out, scores.shape(), "target's shape"), scores, labels.weights,
-             labels.ignored);
-    plan.add(Copy{}, single_element(total_weight_out), View::of_constant(zero));
-    return;
-  }
-  const View terms = plan.temporary(dtype, scores.shape());
-  plan.add(term, terms, scores, labels.weights, labels.ignored);
-  const View total = add_total(plan, terms);
-  const View total_weight = add_total_weight(plan, labels, terms);
-  if (reduction == LossReduction::kMean) {
-    plan.add(Map{Formula::kDiv, DType::kF64}, single_element(out), total, total_weight);
-  } else {
-    plan.add(Copy{}, single_element(out), total);
-  }
-  plan.add(Copy{}, single_element(total_weight_out), total_weight);
-}
-
-void backward(Plan& plan, const Tensor& grad_output, const Tensor& self, const Tensor& target,
-              const Tensor& weight, int64_t reduction_code, int64_t ignore_index,
-              const Tensor& total_weight, const Tensor& out) {
-  const DType dtype = loss_dtype({&grad_output, &self, &weight, &total_weight, &out});
-  const LossReduction reduction = loss_reduction(reduction_code);
-  const Labels labels = add_labels(plan, self, target, weight, ignore_index);
-  require_same_shape(out, self);
-  const Dims& shape = labels.classes.shape();
-  View gradient = reduction == LossReduction::kNone
-                      ? reshaped_output(grad_output, shape, "target's shape")
-                      : single_element(grad_output);
-  if (reduction == LossReduction::kMean) {
-    View divisor = single_element(total_weight);
-    if (kFloat16Types.contains(divisor.dtype)) {
-      divisor =
-          unrounded(plan, divisor, add_total_weight(plan, labels, plan.temporary(dtype, shape)));
-    }
-    const View share = plan.temporary(dtype, {});
-    plan.add(Map{Formula::kDiv, dtype}, share, gradient, divisor);
-    gradient = share;
-  }
-  const View updates = plan.temporary(out.dtype, shape);
-  plan.add(Map{Formula::kNllTerm, dtype}, updates, broadcast(gradient, shape), labels.weights,
-           labels.ignored);
-  const size_t dim = class_dim(self);
-  plan.add(Scatter{dim, math::Combine::kReplace}, out,
-           View::of_constant(Scalar::of(0).to(out.dtype), out.shape()),
-           unsqueezed(labels.classes, dim), unsqueezed(updates, dim));
-}
-
-constexpr auto forward_of_rank(size_t lowest, size_t highest) {
-  return [=](Plan& plan, const Tensor& self, const auto&... rest) {
-    require_rank(self, lowest, highest);
-    forward(plan, self, rest...);
-  };
-}
-
-constexpr auto backward_of_rank(size_t lowest, size_t highest) {
-  return [=](Plan& plan, const Tensor& grad_output, const Tensor& self, const auto&... rest) {
-    require_rank(self, lowest, highest);
-    backward(plan, grad_output, self, rest...);
-  };
-}
-
 // Returns how often each class is among a row's targets, which end at the first negative one.
 View add_target_counts(Plan& plan, DType dtype, const View& target) {
   const Dims& shape = target.shape();
@@ -175,19 +101,80 @@ View add_hinges(Plan& plan, const View& scores, const View& counts) {
   return sums;
 }
 
-void multilabel_margin(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction_code,
-                       const Tensor& out, const Tensor& is_target_out) {
-  constexpr int64_t kMostPairs = int64_t{1} << 36;
+}  // namespace
+
+void plan_nll_loss(Plan& plan, bool is_2d, const Tensor& self, const Tensor& target,
+                   const Tensor& weight, int64_t reduction_code, int64_t ignore_index,
+                   const Tensor& out, const Tensor& total_weight_out) {
+  is_2d ? require_rank(self, 4) : require_rank(self, 1, 2);
+  const DType dtype = loss_dtype({&self, &weight, &out, &total_weight_out});
+  const LossReduction reduction = loss_reduction(reduction_code);
+  const Labels labels = add_labels(plan, self, target, weight, ignore_index);
+  const View scores = add_scores_of(plan, self, labels.classes);
+  const Map term{Formula::kNllTerm, dtype};
+  const Scalar zero = Scalar::of(0).to(dtype);
+  if (reduction == LossReduction::kNone && self.rank() > 1) {
+    plan.add(term, reshaped_output(out, scores.shape(), "target's shape"), scores, labels.weights,
+             labels.ignored);
+    plan.add(Copy{}, single_element(total_weight_out), View::of_constant(zero));
+    return;
+  }
+  const View terms = plan.temporary(dtype, scores.shape());
+  plan.add(term, terms, scores, labels.weights, labels.ignored);
+  const View total = add_total(plan, terms);
+  const View total_weight = add_total_weight(plan, labels, terms);
+  if (reduction == LossReduction::kMean) {
+    plan.add(Map{Formula::kDiv, DType::kF64}, single_element(out), total, total_weight);
+  } else {
+    plan.add(Copy{}, single_element(out), total);
+  }
+  plan.add(Copy{}, single_element(total_weight_out), total_weight);
+}
+
+void plan_nll_loss_backward(Plan& plan, bool is_2d, const Tensor& grad_output, const Tensor& self,
+                            const Tensor& target, const Tensor& weight, int64_t reduction_code,
+                            int64_t ignore_index, const Tensor& total_weight, const Tensor& out) {
+  is_2d ? require_rank(self, 4) : require_rank(self, 1, 2);
+  const DType dtype = loss_dtype({&grad_output, &self, &weight, &total_weight, &out});
+  const LossReduction reduction = loss_reduction(reduction_code);
+  const Labels labels = add_labels(plan, self, target, weight, ignore_index);
+  require_same_shape(out, self);
+  const Dims& shape = labels.classes.shape();
+  View gradient = reduction == LossReduction::kNone
+                      ? reshaped_output(grad_output, shape, "target's shape")
+                      : single_element(grad_output);
+  if (reduction == LossReduction::kMean) {
+    View divisor = single_element(total_weight);
+    if (kFloat16Types.contains(divisor.dtype)) {
+      divisor =
+          unrounded(plan, divisor, add_total_weight(plan, labels, plan.temporary(dtype, shape)));
+    }
+    const View share = plan.temporary(dtype, {});
+    plan.add(Map{Formula::kDiv, dtype}, share, gradient, divisor);
+    gradient = share;
+  }
+  const View updates = plan.temporary(out.dtype, shape);
+  plan.add(Map{Formula::kNllTerm, dtype}, updates, broadcast(gradient, shape), labels.weights,
+           labels.ignored);
+  const size_t dim = class_dim(self);
+  plan.add(Scatter{dim, math::Combine::kReplace}, out,
+           View::of_constant(Scalar::of(0).to(out.dtype), out.shape()),
+           unsqueezed(labels.classes, dim), unsqueezed(updates, dim));
+}
+
+void plan_multilabel_margin_loss(Plan& plan, const Tensor& self, const Tensor& target,
+                                 int64_t reduction_code, const Tensor& out,
+                                 const Tensor& is_target_out) {
+  constexpr int64_t kMaxPairs = int64_t{1} << 36;
   const DType dtype = loss_dtype({&self, &out, &is_target_out});
   const LossReduction reduction = loss_reduction(reduction_code);
-  require_dtype(target, kIndexTypes);
   require_rank(self, 0, 2);
   const View scores = as_matrix(self);
   const int64_t rows = scores.shape()[0];
   const int64_t classes = scores.shape()[1];
-  if (classes == 0 || std::max(self.count(), classes) > kMostPairs / classes) {
+  if (classes == 0 || std::max(self.count(), classes) > kMaxPairs / classes) {
     refuse("self has shape {}; it must have at least one class, and at most {} pairs of scores",
-           to_string(self.shape()), kMostPairs);
+           to_string(self.shape()), kMaxPairs);
   }
   require_same_shape(target, self);
   // For an empty batch, torch-npu leaves the classes out.
@@ -207,61 +194,4 @@ void multilabel_margin(Plan& plan, const Tensor& self, const Tensor& target, int
   if (rows > 0) plan.add(Map{Formula::kNe, dtype}, as_matrix(is_target_out), counts, zero);
 }
 
-}  // namespace
-
-aclnnStatus aclnnNLLLossGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
-                                         const aclTensor* weight, int64_t reduction,
-                                         int64_t ignoreIndex, aclTensor* out,
-                                         aclTensor* totalWeightOut, uint64_t* workspaceSize,
-                                         aclOpExecutor** executor) {
-  return prepare("aclnnNLLLoss", forward_of_rank(1, 2), {workspaceSize, executor}, In{"self", self},
-                 In{"target", target}, In{"weight", weight}, reduction, ignoreIndex,
-                 Out{"out", out}, Out{"totalWeightOut", totalWeightOut});
-}
-FOOTHILL_PHASE_TWO(aclnnNLLLoss)
-
-aclnnStatus aclnnNLLLossBackwardGetWorkspaceSize(const aclTensor* gradOutput, const aclTensor* self,
-                                                 const aclTensor* target, const aclTensor* weight,
-                                                 int64_t reduction, int64_t ignoreIndex,
-                                                 const aclTensor* totalWeight, aclTensor* out,
-                                                 uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnNLLLossBackward", backward_of_rank(1, 2), {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"self", self}, In{"target", target},
-                 In{"weight", weight}, reduction, ignoreIndex, In{"totalWeight", totalWeight},
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnNLLLossBackward)
-
-aclnnStatus aclnnNLLLoss2dGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
-                                           const aclTensor* weight, int64_t reduction,
-                                           int64_t ignoreIndex, aclTensor* out,
-                                           aclTensor* totalWeightOut, uint64_t* workspaceSize,
-                                           aclOpExecutor** executor) {
-  return prepare("aclnnNLLLoss2d", forward_of_rank(4, 4), {workspaceSize, executor},
-                 In{"self", self}, In{"target", target}, In{"weight", weight}, reduction,
-                 ignoreIndex, Out{"out", out}, Out{"totalWeightOut", totalWeightOut});
-}
-FOOTHILL_PHASE_TWO(aclnnNLLLoss2d)
-
-aclnnStatus aclnnNLLLoss2dBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* self, const aclTensor* target,
-    const aclTensor* weight, int64_t reduction, int64_t ignoreIndex, const aclTensor* totalWeight,
-    aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnNLLLoss2dBackward", backward_of_rank(4, 4), {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"self", self}, In{"target", target},
-                 In{"weight", weight}, reduction, ignoreIndex, In{"totalWeight", totalWeight},
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnNLLLoss2dBackward)
-
-aclnnStatus aclnnMultilabelMarginLossGetWorkspaceSize(const aclTensor* self,
-                                                      const aclTensor* target, int64_t reduction,
-                                                      aclTensor* out, aclTensor* isTargetOut,
-                                                      uint64_t* workspaceSize,
-                                                      aclOpExecutor** executor) {
-  return prepare("aclnnMultilabelMarginLoss", multilabel_margin, {workspaceSize, executor},
-                 In{"self", self}, In{"target", target}, reduction, Out{"out", out},
-                 Out{"isTargetOut", isTargetOut});
-}
-FOOTHILL_PHASE_TWO(aclnnMultilabelMarginLoss)
+}  // namespace foothill::ops

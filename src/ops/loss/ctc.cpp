@@ -5,18 +5,16 @@
 #include <cmath>
 #include <limits>
 
-#include "aclnnop/aclnn_ctc_loss.h"
 #include "math/formula_list.h"
 #include "ops/common/assembly.h"
+#include "ops/loss/planners.h"
 #include "ops/loss/reduction.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
-// A plan has steps for each time.
-constexpr int64_t kMostTimes = 1 << 16;
+// The plan is unrolled over time steps, so their number is limited.
+constexpr int64_t kMaxTimes = 1 << 16;
 // The states on either side that no path reaches, so that every move has a source.
 constexpr int64_t kMargin = 2;
 constexpr double kImpossible = -std::numeric_limits<double>::infinity();
@@ -42,7 +40,7 @@ void add_fill(Plan& plan, const View& out, T value) {
 
 View with_batch(const View& view) { return view.rank() == 2 ? unsqueezed(view, 1) : view; }
 
-// Returns the longest.
+// Returns the largest length.
 int64_t check_lengths(const char* name, const Dims& lengths, int64_t batch, int64_t limit) {
   if (std::ssize(lengths) != batch) {
     refuse("{} has {} entries; it must have one for each of the {} sequences", name, lengths.size(),
@@ -78,10 +76,10 @@ Dims check(const Sequences& given) {
     if (room < 0) refuse("targetLengths add up to more than targets' {}", given.targets.count());
   }
   const int64_t states = 2 * longest + 1;
-  if (shape[0] > kMostTimes ||
+  if (shape[0] > kMaxTimes ||
       states + 2 * kMargin > kMaxSpanBytes / (shape[0] + 1) / std::max<int64_t>(shape[1], 1)) {
     refuse("logProbs has shape {}, with {} states; at most {} times and {} in all are accepted",
-           to_string(given.log_probs.shape()), states, kMostTimes, kMaxSpanBytes);
+           to_string(given.log_probs.shape()), states, kMaxTimes, kMaxSpanBytes);
   }
   return {shape[0], shape[1], states};
 }
@@ -205,7 +203,7 @@ class Lattice {
       plan_.add(Copy{}, sliced(sliced(labels, 0, n, 1), 1, 0, length), own);
       start += length;
     }
-    // Looking each label up among the classes is what reports a bad one.
+    // A label that is out of range faults in this gather.
     const View every_class = add_multiples({given_.log_probs.shape().back()}, 1);
     const View classes = plan_.temporary(DType::kI64, {batch(), states() + 2 * kMargin});
     add_fill(plan_, classes, given_.blank);
@@ -251,10 +249,12 @@ void check_alphas(const Tensor& alphas, const Lattice& lattice) {
                 "each sequence's times, and room for the longest's states");
 }
 
+}  // namespace
+
 // As in PyTorch, zeroInfinity matters only to the gradient.
-void ctc(Plan& plan, const Tensor& log_probs, const Tensor& targets, const Dims& input_lengths,
-         const Dims& target_lengths, int64_t blank, bool /*zero_infinity*/, const Tensor& loss_out,
-         const Tensor& alpha_out) {
+void plan_ctc_loss(Plan& plan, const Tensor& log_probs, const Tensor& targets,
+                   const Dims& input_lengths, const Dims& target_lengths, int64_t blank,
+                   bool /*zero_infinity*/, const Tensor& loss_out, const Tensor& alpha_out) {
   Lattice lattice(plan, {log_probs, targets, input_lengths, target_lengths, blank});
   const View losses = per_sequence(loss_out, lattice);
   check_alphas(alpha_out, lattice);
@@ -266,16 +266,15 @@ void ctc(Plan& plan, const Tensor& log_probs, const Tensor& targets, const Dims&
   add_fill(plan, sliced(alpha_out, 2, states, alpha_out.shape()[2] - states), kImpossible);
 }
 
-// The forward paths are found again, since the caller's have been rounded.
-void ctc_gradient(Plan& plan, const Tensor& grad_output, const Tensor& log_probs,
-                  const Tensor& targets, const Dims& input_lengths, const Dims& target_lengths,
-                  const Tensor& losses, const Tensor& alphas, int64_t blank, bool zero_infinity,
-                  const Tensor& out) {
+// The alphas are recomputed in f64, since the caller's have been rounded.
+void plan_ctc_loss_backward(Plan& plan, const Tensor& grad_output, const Tensor& log_probs,
+                            const Tensor& targets, const Dims& input_lengths,
+                            const Dims& target_lengths, const Tensor& losses, const Tensor& alphas,
+                            int64_t blank, bool zero_infinity, const Tensor& out) {
   Lattice lattice(plan, {log_probs, targets, input_lengths, target_lengths, blank});
   const View gradient = per_sequence(grad_output, lattice);
   per_sequence(losses, lattice);
   check_alphas(alphas, lattice);
-  require_dtype(out, kFloats);
   require_same_shape(out, log_probs);
   const Lattice::Paths forward = lattice.add_paths(Direction::kForward);
   const View likelihoods = lattice.add_log_likelihoods(forward);
@@ -301,30 +300,4 @@ void ctc_gradient(Plan& plan, const Tensor& grad_output, const Tensor& log_probs
            broadcast(lattice.is_past_end(), shape));
 }
 
-}  // namespace
-
-aclnnStatus aclnnCtcLossGetWorkspaceSize(const aclTensor* logProbs, const aclTensor* targets,
-                                         const aclIntArray* inputLengths,
-                                         const aclIntArray* targetLengths, int64_t blank,
-                                         bool zeroInfinity, aclTensor* negLogLikelihoodOut,
-                                         aclTensor* logAlphaOut, uint64_t* workspaceSize,
-                                         aclOpExecutor** executor) {
-  return prepare("aclnnCtcLoss", ctc, {workspaceSize, executor}, In{"logProbs", logProbs},
-                 In{"targets", targets}, IntsIn{"inputLengths", inputLengths},
-                 IntsIn{"targetLengths", targetLengths}, blank, zeroInfinity,
-                 Out{"negLogLikelihoodOut", negLogLikelihoodOut}, Out{"logAlphaOut", logAlphaOut});
-}
-FOOTHILL_PHASE_TWO(aclnnCtcLoss)
-
-aclnnStatus aclnnCtcLossBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* logProbs, const aclTensor* targets,
-    const aclIntArray* inputLengths, const aclIntArray* targetLengths,
-    const aclTensor* negLogLikelihood, const aclTensor* logAlpha, int64_t blank, bool zeroInfinity,
-    aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnCtcLossBackward", ctc_gradient, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"logProbs", logProbs}, In{"targets", targets},
-                 IntsIn{"inputLengths", inputLengths}, IntsIn{"targetLengths", targetLengths},
-                 In{"negLogLikelihood", negLogLikelihood}, In{"logAlpha", logAlpha}, blank,
-                 zeroInfinity, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnCtcLossBackward)
+}  // namespace foothill::ops

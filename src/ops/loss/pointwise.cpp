@@ -1,17 +1,11 @@
 // Losses that have a term for each element, and their gradients.
 #include <cmath>
 
-#include "aclnnop/aclnn_binary_cross_entropy.h"
-#include "aclnnop/aclnn_kl_div.h"
-#include "aclnnop/aclnn_l1_loss.h"
-#include "aclnnop/aclnn_mse_loss.h"
-#include "aclnnop/aclnn_soft_margin_loss.h"
 #include "math/formula_list.h"
+#include "ops/loss/planners.h"
 #include "ops/loss/reduction.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 // A formula of self and target, which broadcast together. The weights broadcast to that shape.
@@ -127,223 +121,80 @@ void add_gradient(Plan& plan, const Tensor& grad_output, const Loss& loss, const
   if (sums) add_sum_to_shape(plan, out, terms);
 }
 
-constexpr auto plain_loss(Formula formula) {
-  return [formula](Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
-                   const Tensor& out) {
-    add_loss(plan, {formula, self, target, reduction}, out);
-  };
-}
-
-constexpr auto plain_gradient(Formula formula) {
-  return [formula](Plan& plan, const Tensor& grad_output, const Tensor& self, const Tensor& target,
-                   int64_t reduction, const Tensor& out) {
-    add_gradient(plan, grad_output, {formula, self, target, reduction}, out);
-  };
-}
-
 double checked_beta(float beta) {
   if (std::isnan(beta) || beta < 0) refuse("beta is {}; it must be at least 0", beta);
   return beta;
 }
 
-void smooth_l1(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction, float beta,
-               const Tensor& out) {
+Tensor or_one(const MaybeTensor& weight) { return weight.value_or(Tensor("1", Scalar::of(1.0F))); }
+
+}  // namespace
+
+void plan_pointwise_loss(Plan& plan, Formula formula, const Tensor& self, const Tensor& target,
+                         int64_t reduction, const Tensor& out) {
+  add_loss(plan, {formula, self, target, reduction}, out);
+}
+
+void plan_pointwise_loss_backward(Plan& plan, Formula formula, const Tensor& grad_output,
+                                  const Tensor& self, const Tensor& target, int64_t reduction,
+                                  const Tensor& out) {
+  add_gradient(plan, grad_output, {formula, self, target, reduction}, out);
+}
+
+void plan_smooth_l1_loss(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
+                         float beta, const Tensor& out) {
   add_loss(plan, {Formula::kSmoothL1, self, target, reduction, checked_beta(beta)}, out);
 }
 
-void smooth_l1_gradient(Plan& plan, const Tensor& grad_output, const Tensor& self,
-                        const Tensor& target, int64_t reduction, float beta, const Tensor& out) {
+void plan_smooth_l1_loss_backward(Plan& plan, const Tensor& grad_output, const Tensor& self,
+                                  const Tensor& target, int64_t reduction, float beta,
+                                  const Tensor& out) {
   add_gradient(plan, grad_output,
                {Formula::kSmoothL1Gradient, self, target, reduction, checked_beta(beta)}, out);
 }
 
-void entropy(Plan& plan, const Tensor& self, const Tensor& target, const MaybeTensor& weight,
-             int64_t reduction, const Tensor& out) {
+void plan_binary_cross_entropy(Plan& plan, const Tensor& self, const Tensor& target,
+                               const MaybeTensor& weight, int64_t reduction, const Tensor& out) {
   add_loss(plan, {Formula::kBinaryEntropy, self, target, reduction, 0, weight}, out);
 }
 
-void entropy_gradient(Plan& plan, const Tensor& grad_output, const Tensor& self,
-                      const Tensor& target, const MaybeTensor& weight, int64_t reduction,
-                      const Tensor& out) {
+void plan_binary_cross_entropy_backward(Plan& plan, const Tensor& grad_output, const Tensor& self,
+                                        const Tensor& target, const MaybeTensor& weight,
+                                        int64_t reduction, const Tensor& out) {
   add_gradient(plan, grad_output,
                {Formula::kBinaryEntropyGradient, self, target, reduction, 0, weight}, out);
 }
 
-Tensor or_one(const MaybeTensor& weight) { return weight.value_or(Tensor("1", Scalar::of(1.0F))); }
-
-void logit_entropy(Plan& plan, const Tensor& self, const Tensor& target, const MaybeTensor& weight,
-                   const MaybeTensor& positive_weight, int64_t reduction, const Tensor& out) {
+void plan_binary_cross_entropy_with_logits(Plan& plan, const Tensor& self, const Tensor& target,
+                                           const MaybeTensor& weight,
+                                           const MaybeTensor& positive_weight, int64_t reduction,
+                                           const Tensor& out) {
   add_loss(plan,
            {Formula::kLogitEntropy, self, target, reduction, 0, weight, or_one(positive_weight)},
            out);
 }
 
-void logit_entropy_gradient(Plan& plan, const Tensor& grad_output, const Tensor& self,
-                            const Tensor& target, const MaybeTensor& weight,
-                            const MaybeTensor& positive_weight, int64_t reduction,
-                            const Tensor& out) {
+void plan_binary_cross_entropy_with_logits_backward(Plan& plan, const Tensor& grad_output,
+                                                    const Tensor& self, const Tensor& target,
+                                                    const MaybeTensor& weight,
+                                                    const MaybeTensor& positive_weight,
+                                                    int64_t reduction, const Tensor& out) {
   add_gradient(
       plan, grad_output,
       {Formula::kLogitEntropySlope, self, target, reduction, 0, weight, or_one(positive_weight)},
       out);
 }
 
-void divergence(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
-                bool log_target, const Tensor& out) {
+void plan_kl_div(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
+                 bool log_target, const Tensor& out) {
   add_loss(plan, {Formula::kDivergence, self, target, reduction, log_target ? 1.0 : 0.0}, out);
 }
 
-constexpr auto divergence_gradient(Formula formula) {
-  return [formula](Plan& plan, const Tensor& grad_output, const Tensor& self, const Tensor& target,
-                   int64_t reduction, bool log_target, const Tensor& out) {
-    add_gradient(plan, grad_output, {formula, self, target, reduction, log_target ? 1.0 : 0.0}, out,
-                 formula == Formula::kDivergenceGradient ? &self : &target);
-  };
+void plan_kl_div_backward(Plan& plan, Formula formula, const Tensor& grad_output,
+                          const Tensor& self, const Tensor& target, int64_t reduction,
+                          bool log_target, const Tensor& out) {
+  add_gradient(plan, grad_output, {formula, self, target, reduction, log_target ? 1.0 : 0.0}, out,
+               formula == Formula::kDivergenceGradient ? &self : &target);
 }
 
-}  // namespace
-
-aclnnStatus aclnnMseLossGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
-                                         int64_t reduction, aclTensor* out, uint64_t* workspaceSize,
-                                         aclOpExecutor** executor) {
-  return prepare("aclnnMseLoss", plain_loss(Formula::kSquaredError), {workspaceSize, executor},
-                 In{"self", self}, In{"target", target}, reduction, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnMseLoss)
-
-aclnnStatus aclnnMseLossBackwardGetWorkspaceSize(const aclTensor* gradOutput, const aclTensor* self,
-                                                 const aclTensor* target, int64_t reduction,
-                                                 aclTensor* out, uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnMseLossBackward", plain_gradient(Formula::kSquaredErrorGradient),
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 In{"target", target}, reduction, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnMseLossBackward)
-
-aclnnStatus aclnnL1LossGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
-                                        int64_t reduction, aclTensor* out, uint64_t* workspaceSize,
-                                        aclOpExecutor** executor) {
-  return prepare("aclnnL1Loss", plain_loss(Formula::kSmoothL1), {workspaceSize, executor},
-                 In{"self", self}, In{"target", target}, reduction, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnL1Loss)
-
-aclnnStatus aclnnL1LossBackwardGetWorkspaceSize(const aclTensor* gradOutput, const aclTensor* self,
-                                                const aclTensor* target, int64_t reduction,
-                                                aclTensor* out, uint64_t* workspaceSize,
-                                                aclOpExecutor** executor) {
-  return prepare("aclnnL1LossBackward", plain_gradient(Formula::kSmoothL1Gradient),
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 In{"target", target}, reduction, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnL1LossBackward)
-
-aclnnStatus aclnnSmoothL1LossGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
-                                              int64_t reduction, float beta, aclTensor* out,
-                                              uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnSmoothL1Loss", smooth_l1, {workspaceSize, executor}, In{"self", self},
-                 In{"target", target}, reduction, beta, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnSmoothL1Loss)
-
-aclnnStatus aclnnSmoothL1LossBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* self, const aclTensor* target, int64_t reduction,
-    float beta, aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnSmoothL1LossBackward", smooth_l1_gradient, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"self", self}, In{"target", target}, reduction,
-                 beta, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnSmoothL1LossBackward)
-
-aclnnStatus aclnnSoftMarginLossGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
-                                                int64_t reduction, aclTensor* out,
-                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnSoftMarginLoss", plain_loss(Formula::kSoftMargin), {workspaceSize, executor},
-                 In{"self", self}, In{"target", target}, reduction, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnSoftMarginLoss)
-
-aclnnStatus aclnnSoftMarginLossBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                        const aclTensor* self,
-                                                        const aclTensor* target, int64_t reduction,
-                                                        aclTensor* out, uint64_t* workspaceSize,
-                                                        aclOpExecutor** executor) {
-  return prepare("aclnnSoftMarginLossBackward", plain_gradient(Formula::kSoftMarginGradient),
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 In{"target", target}, reduction, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnSoftMarginLossBackward)
-
-aclnnStatus aclnnBinaryCrossEntropyGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
-                                                    const aclTensor* weightOptional,
-                                                    int64_t reduction, aclTensor* out,
-                                                    uint64_t* workspaceSize,
-                                                    aclOpExecutor** executor) {
-  return prepare("aclnnBinaryCrossEntropy", entropy, {workspaceSize, executor}, In{"self", self},
-                 In{"target", target}, Optional(In{"weightOptional", weightOptional}), reduction,
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnBinaryCrossEntropy)
-
-aclnnStatus aclnnBinaryCrossEntropyBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* self, const aclTensor* target,
-    const aclTensor* weightOptional, int64_t reduction, aclTensor* out, uint64_t* workspaceSize,
-    aclOpExecutor** executor) {
-  return prepare("aclnnBinaryCrossEntropyBackward", entropy_gradient, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"self", self}, In{"target", target},
-                 Optional(In{"weightOptional", weightOptional}), reduction, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnBinaryCrossEntropyBackward)
-
-aclnnStatus aclnnBinaryCrossEntropyWithLogitsGetWorkspaceSize(
-    const aclTensor* self, const aclTensor* target, const aclTensor* weightOptional,
-    const aclTensor* posWeightOptional, int64_t reduction, aclTensor* out, uint64_t* workspaceSize,
-    aclOpExecutor** executor) {
-  return prepare("aclnnBinaryCrossEntropyWithLogits", logit_entropy, {workspaceSize, executor},
-                 In{"self", self}, In{"target", target},
-                 Optional(In{"weightOptional", weightOptional}),
-                 Optional(In{"posWeightOptional", posWeightOptional}), reduction, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnBinaryCrossEntropyWithLogits)
-
-aclnnStatus aclnnBinaryCrossEntropyWithLogitsBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* self, const aclTensor* target,
-    const aclTensor* weightOptional, const aclTensor* posWeightOptional, int64_t reduction,
-    aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnBinaryCrossEntropyWithLogitsBackward", logit_entropy_gradient,
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 In{"target", target}, Optional(In{"weightOptional", weightOptional}),
-                 Optional(In{"posWeightOptional", posWeightOptional}), reduction, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnBinaryCrossEntropyWithLogitsBackward)
-
-aclnnStatus aclnnKlDivGetWorkspaceSize(const aclTensor* self, const aclTensor* target,
-                                       int64_t reduction, bool logTarget, aclTensor* out,
-                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnKlDiv", divergence, {workspaceSize, executor}, In{"self", self},
-                 In{"target", target}, reduction, logTarget, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnKlDiv)
-
-aclnnStatus aclnnKlDivBackwardGetWorkspaceSize(const aclTensor* gradOutput, const aclTensor* self,
-                                               const aclTensor* target, int64_t reduction,
-                                               bool logTarget, aclTensor* out,
-                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnKlDivBackward", divergence_gradient(Formula::kDivergenceGradient),
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 In{"target", target}, reduction, logTarget, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnKlDivBackward)
-
-aclnnStatus aclnnKlDivTargetBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                     const aclTensor* self, const aclTensor* target,
-                                                     int64_t reduction, bool logTarget,
-                                                     aclTensor* out, uint64_t* workspaceSize,
-                                                     aclOpExecutor** executor) {
-  return prepare("aclnnKlDivTargetBackward",
-                 divergence_gradient(Formula::kDivergenceTargetGradient), {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"self", self}, In{"target", target}, reduction,
-                 logTarget, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnKlDivTargetBackward)
+}  // namespace foothill::ops

@@ -3,7 +3,7 @@
 
 #include <initializer_list>
 
-#include "ops/common/operator.h"
+#include "ops/common/checks.h"
 
 namespace foothill::ops {
 

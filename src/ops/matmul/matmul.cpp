@@ -1,13 +1,7 @@
-#include "aclnnop/aclnn_batch_matmul.h"
-#include "aclnnop/aclnn_matmul.h"
-#include "aclnnop/aclnn_mm.h"
-#include "aclnnop/aclnn_mv.h"
-#include "ops/common/operator.h"
+#include "ops/matmul/planners.h"
 #include "ops/matmul/product_checks.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 Matmul checked_product(const Tensor& a, const Tensor& b, const Tensor& out, int8_t cube_math_type) {
@@ -41,8 +35,10 @@ void repeat_for_batch(View& matrices, Dims batch) {
   matrices.layout.broadcast_to(batch);
 }
 
-void matmul(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out,
-            int8_t cube_math_type) {
+}  // namespace
+
+void plan_matmul(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out,
+                 int8_t cube_math_type) {
   require_rank(a, 1, kUsualMaxRank);
   require_rank(b, 1, kUsualMaxRank);
   const Matmul product = checked_product(a, b, out, cube_math_type);
@@ -66,44 +62,11 @@ void matmul(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out,
   for (View& input : step.inputs) repeat_for_batch(input, batch);
 }
 
-template <size_t LeftRank, size_t RightRank>
-void of_ranks(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out,
-              int8_t cube_math_type) {
-  require_rank(a, LeftRank);
-  require_rank(b, RightRank);
-  matmul(plan, a, b, out, cube_math_type);
+void plan_matmul_of_ranks(Plan& plan, size_t left_rank, size_t right_rank, const Tensor& a,
+                          const Tensor& b, const Tensor& out, int8_t cube_math_type) {
+  require_rank(a, left_rank);
+  require_rank(b, right_rank);
+  plan_matmul(plan, a, b, out, cube_math_type);
 }
 
-}  // namespace
-
-aclnnStatus aclnnMatmulGetWorkspaceSize(const aclTensor* self, const aclTensor* mat2,
-                                        aclTensor* out, int8_t cubeMathType,
-                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnMatmul", matmul, {workspaceSize, executor}, In{"self", self},
-                 In{"mat2", mat2}, Out{"out", out}, cubeMathType);
-}
-FOOTHILL_PHASE_TWO(aclnnMatmul)
-
-aclnnStatus aclnnMmGetWorkspaceSize(const aclTensor* self, const aclTensor* mat2, aclTensor* out,
-                                    int8_t cubeMathType, uint64_t* workspaceSize,
-                                    aclOpExecutor** executor) {
-  return prepare("aclnnMm", of_ranks<2, 2>, {workspaceSize, executor}, In{"self", self},
-                 In{"mat2", mat2}, Out{"out", out}, cubeMathType);
-}
-FOOTHILL_PHASE_TWO(aclnnMm)
-
-aclnnStatus aclnnBatchMatMulGetWorkspaceSize(const aclTensor* self, const aclTensor* mat2,
-                                             aclTensor* out, int8_t cubeMathType,
-                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnBatchMatMul", of_ranks<3, 3>, {workspaceSize, executor}, In{"self", self},
-                 In{"mat2", mat2}, Out{"out", out}, cubeMathType);
-}
-FOOTHILL_PHASE_TWO(aclnnBatchMatMul)
-
-aclnnStatus aclnnMvGetWorkspaceSize(const aclTensor* self, const aclTensor* vec, aclTensor* out,
-                                    int8_t cubeMathType, uint64_t* workspaceSize,
-                                    aclOpExecutor** executor) {
-  return prepare("aclnnMv", of_ranks<2, 1>, {workspaceSize, executor}, In{"self", self},
-                 In{"vec", vec}, Out{"out", out}, cubeMathType);
-}
-FOOTHILL_PHASE_TWO(aclnnMv)
+}  // namespace foothill::ops

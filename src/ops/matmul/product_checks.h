@@ -11,7 +11,7 @@ inline void require_cube_math_type(int8_t cube_math_type) {
   }
 }
 
-// That a's rows are as long as b's columns. A vector is one row of a, or one column of b.
+// Requires that a's rows are as long as b's columns. A vector is one row of a, or one column of b.
 inline void require_matching_depth(const Tensor& a, const Tensor& b) {
   const int64_t columns = a.shape()[a.rank() - 1];
   const int64_t rows = b.shape()[b.rank() == 1 ? 0 : b.rank() - 2];
@@ -23,7 +23,7 @@ inline void require_matching_depth(const Tensor& a, const Tensor& b) {
   }
 }
 
-// Strides of 0 can describe a product too large to count.
+// With a stride of 0, the number of multiply-adds can overflow int64.
 inline void require_countable(const Tensor& a, const Tensor& out) {
   const int64_t depth = a.shape()[a.rank() - 1];
   int64_t terms = 0;

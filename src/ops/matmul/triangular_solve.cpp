@@ -1,9 +1,6 @@
-#include "aclnnop/aclnn_triangular_solve.h"
-#include "ops/common/operator.h"
+#include "ops/matmul/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 Dims batch_of(const Tensor& matrices) {
@@ -16,9 +13,11 @@ Dims shape_of_matrices(Dims batch, int64_t rows, int64_t columns) {
   return batch;
 }
 
-void solve(Plan& plan, const Tensor& self, const Tensor& a, bool upper, bool transpose,
-           bool unit_diagonal, const Tensor& x_out, const Tensor& m_out) {
-  require_dtype(self, kFloats | kComplexTypes);
+}  // namespace
+
+void plan_triangular_solve(Plan& plan, const Tensor& self, const Tensor& a, bool upper,
+                           bool transpose, bool unit_diagonal, const Tensor& x_out,
+                           const Tensor& m_out) {
   for (const Tensor* other : {&a, &x_out, &m_out}) require_same_dtype(*other, self);
   require_rank(self, 2, kUsualMaxRank);
   require_rank(a, 2, kUsualMaxRank);
@@ -40,14 +39,4 @@ void solve(Plan& plan, const Tensor& self, const Tensor& a, bool upper, bool tra
   plan.add(Copy{}, m_out, matrices);
 }
 
-}  // namespace
-
-aclnnStatus aclnnTriangularSolveGetWorkspaceSize(const aclTensor* self, const aclTensor* a,
-                                                 bool upper, bool transpose, bool unitriangular,
-                                                 aclTensor* xOut, aclTensor* mOut,
-                                                 uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnTriangularSolve", solve, {workspaceSize, executor}, In{"self", self},
-                 In{"a", a}, upper, transpose, unitriangular, Out{"xOut", xOut}, Out{"mOut", mOut});
-}
-FOOTHILL_PHASE_TWO(aclnnTriangularSolve)
+}  // namespace foothill::ops

@@ -1,20 +1,14 @@
-#include "aclnnop/aclnn_trans_matmul_weight.h"
-#include "aclnnop/aclnn_weight_quant_batch_matmul_v2.h"
 #include "base/arithmetic.h"
-#include "descriptors/tables.h"
 #include "math/formula_list.h"
-#include "ops/common/operator.h"
+#include "ops/matmul/planners.h"
 #include "ops/matmul/product_checks.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 using Packing = QuantizedMatmul::Packing;
 
 constexpr int kGroupUnit = 32;
-constexpr DTypeSet kPreparedTypes = kFloatsUpTo32 | DTypeSet{DType::kI8};
 
 // Makes a view of the weight one of its bytes.
 Packing to_bytes(View& view, const Tensor& weight) {
@@ -38,11 +32,6 @@ Packing to_bytes(View& view, const Tensor& weight) {
   return along == 0 ? Packing::kNibblesAlongK : Packing::kNibblesAlongN;
 }
 
-void require_absent(const MaybeTensor& tensor) {
-  if (tensor)
-    refuse("{} is given, but a quantised output is not supported; pass null", tensor->name);
-}
-
 void require_row(const Tensor& tensor, int64_t columns, const char* others) {
   if (tensor.shape() != Dims{columns} && tensor.shape() != Dims{1, columns}) {
     refuse("{0} has shape {1}; it must be [{2}] or [1, {2}]{3}", tensor.name,
@@ -60,14 +49,11 @@ void check_scale(const Tensor& scale, const Tensor& weight, int group_size) {
   }
 }
 
-void weight_quant_matmul(Plan& plan, const Tensor& x, const Tensor& weight, const Tensor& scale,
-                         const MaybeTensor& offset, const MaybeTensor& quant_scale,
-                         const MaybeTensor& quant_offset, const MaybeTensor& bias, int group_size,
-                         const Tensor& out) {
-  require_absent(quant_scale);
-  require_absent(quant_offset);
-  require_dtype(x, kFloatsUpTo32);
-  require_dtype(weight, {DType::kI8, DType::kI4});
+}  // namespace
+
+void plan_weight_quant_matmul(Plan& plan, const Tensor& x, const Tensor& weight,
+                              const Tensor& scale, const MaybeTensor& offset,
+                              const MaybeTensor& bias, int group_size, const Tensor& out) {
   require_same_dtype(scale, x);
   require_same_dtype(out, x);
   require_rank(x, 2);
@@ -102,57 +88,8 @@ void weight_quant_matmul(Plan& plan, const Tensor& x, const Tensor& weight, cons
   if (bias) plan.add(Map{Formula::kAdd, DType::kF32}, out, product, broadcast(*bias, out.shape()));
 }
 
-void leave_weight(Plan& /*plan*/, const Tensor& weight) {
-  require_dtype(weight, kPreparedTypes);
+void plan_trans_matmul_weight(Plan& /*plan*/, const Tensor& weight) {
   require_rank(weight, 2, kUsualMaxRank);
 }
 
-uint64_t weight_bytes(const Dims& shape, DType dtype) {
-  if (!kPreparedTypes.contains(dtype)) {
-    refuse("dataType is {}; it must be {}", name(dtype), to_string(kPreparedTypes));
-  }
-  int64_t bytes = size_of(dtype);
-  for (const int64_t size : shape) {
-    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes) || bytes > kMaxSpanBytes) {
-      refuse("tensorShape is {}; no size may be negative, and the limit is {} bytes",
-             to_string(shape), kMaxSpanBytes);
-    }
-  }
-  return bytes;
-}
-
-}  // namespace
-
-aclnnStatus aclnnWeightQuantBatchMatmulV2GetWorkspaceSize(
-    const aclTensor* x, const aclTensor* weight, const aclTensor* antiquantScale,
-    const aclTensor* antiquantOffsetOptional, const aclTensor* quantScaleOptional,
-    const aclTensor* quantOffsetOptional, const aclTensor* biasOptional, int antiquantGroupSize,
-    aclTensor* yOut, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnWeightQuantBatchMatmulV2", weight_quant_matmul, {workspaceSize, executor},
-                 In{"x", x}, In{"weight", weight}, In{"antiquantScale", antiquantScale},
-                 Optional{In{"antiquantOffsetOptional", antiquantOffsetOptional}},
-                 Optional{In{"quantScaleOptional", quantScaleOptional}},
-                 Optional{In{"quantOffsetOptional", quantOffsetOptional}},
-                 Optional{In{"biasOptional", biasOptional}}, antiquantGroupSize, Out{"yOut", yOut});
-}
-FOOTHILL_PHASE_TWO(aclnnWeightQuantBatchMatmulV2)
-
-aclnnStatus aclnnTransMatmulWeightGetWorkspaceSize(aclTensor* mmWeightRef, uint64_t* workspaceSize,
-                                                   aclOpExecutor** executor) {
-  return prepare("aclnnTransMatmulWeight", leave_weight, {workspaceSize, executor},
-                 InOut{"mmWeightRef", mmWeightRef});
-}
-FOOTHILL_PHASE_TWO(aclnnTransMatmulWeight)
-
-aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray* tensorShape, aclDataType dataType,
-                                             uint64_t* weightTensorSize) {
-  return guarded("aclnnCalculateMatmulWeightSizeV2", [&] {
-    uint64_t& size = required("weightTensorSize", weightTensorSize, ACLNN_ERR_PARAM_NULLPTR);
-    const auto& shape = find(int_arrays, "tensorShape", tensorShape);
-    if (shape.size() < 2 || shape.size() > kUsualMaxRank) {
-      refuse("tensorShape has {} sizes; it must have 2 to {}", shape.size(), kUsualMaxRank);
-    }
-    size = weight_bytes(Dims(std::span<const int64_t>(shape)),
-                        Call::resolve(DTypeIn{"dataType", dataType}));
-  });
-}
+}  // namespace foothill::ops

@@ -1,16 +1,10 @@
-// Evenly spaced numbers.
+// Arange, Range, Linspace and LogSpace.
 #include <cmath>
 
-#include "aclnnop/aclnn_arange.h"
-#include "aclnnop/aclnn_linspace.h"
-#include "aclnnop/aclnn_logspace.h"
-#include "aclnnop/aclnn_range.h"
 #include "math/formula_list.h"
-#include "ops/common/operator.h"
+#include "ops/movement/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 double finite_value(const Tensor& scalar) {
@@ -46,13 +40,13 @@ double length_of(const Tensor& start, const Tensor& end, const Tensor& step) {
   return static_cast<double>(length);
 }
 
-// As ggml counts.
+// The length that ggml computes.
 double length_in_f32(const Tensor& start, const Tensor& end, const Tensor& step) {
   return std::ceil((end.constant.as<float>() - start.constant.as<float>()) /
                    step.constant.as<float>());
 }
 
-// As torch-npu counts for an out of int64.
+// The length that torch-npu computes for an int64 output.
 double length_of_truncated(const Tensor& start, const Tensor& end, const Tensor& step) {
   const auto cut = [](const Tensor& scalar) { return std::trunc(scalar.constant.as<double>()); };
   return std::ceil((cut(end) - cut(start)) / cut(step));
@@ -77,37 +71,6 @@ void add_progression(Plan& plan, const Tensor& start, const Tensor& step, const 
   plan.add(Iota{start.constant.to(dtype), step.constant.to(dtype)}, out);
 }
 
-void arange(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
-            const Tensor& out) {
-  require_dtype(out, kIntegers | kFloats);
-  const double length = checked_length(start, end, step);
-  const auto count = static_cast<double>(out.count());
-  const bool all_f32 =
-      start.dtype == DType::kF32 && end.dtype == DType::kF32 && step.dtype == DType::kF32;
-  const bool fits = count == length || (all_f32 && count == length_in_f32(start, end, step)) ||
-                    (out.dtype == DType::kI64 && count == length_of_truncated(start, end, step));
-  if (squeezed(out).rank() > 1 || !fits) {
-    refuse("out has shape {}; it must have the range's, [{}]", to_string(out.shape()), length);
-  }
-  add_progression(plan, start, step, out);
-}
-
-// Whether the end is reached hangs on a rounding, so the caller's count decides.
-void closed_range(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
-                  const Tensor& out) {
-  require_dtype(out, kIntegers | kFloats);
-  const double length = checked_length(start, end, step);
-  const auto count = static_cast<double>(out.count());
-  const auto reaches = [&](double open) { return count == open || count == open + 1; };
-  const bool fits = reaches(length) || (kIntegers.contains(out.dtype) &&
-                                        reaches(length_of_truncated(start, end, step)));
-  if (out.rank() != 1 || !fits) {
-    refuse("out has shape {}; it must be [{}], or one longer for the end", to_string(out.shape()),
-           length);
-  }
-  add_progression(plan, start, step, out);
-}
-
 // Each half counts from its own end, so that both ends are exact.
 void add_even_steps(Plan& plan, double first, double last, const View& target) {
   const int64_t count = target.count();
@@ -123,16 +86,45 @@ double end_point(const Tensor& scalar, const Tensor& out) {
   return kFloats.contains(out.dtype) ? real_value(scalar) : std::trunc(real_value(scalar));
 }
 
-void linspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps,
-              const Tensor& out) {
-  require_dtype(out, kIntegers | kFloats);
+}  // namespace
+
+void plan_arange(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
+                 const Tensor& out) {
+  const double length = checked_length(start, end, step);
+  const auto count = static_cast<double>(out.count());
+  const bool all_f32 =
+      start.dtype == DType::kF32 && end.dtype == DType::kF32 && step.dtype == DType::kF32;
+  const bool fits = count == length || (all_f32 && count == length_in_f32(start, end, step)) ||
+                    (out.dtype == DType::kI64 && count == length_of_truncated(start, end, step));
+  if (squeezed(out).rank() > 1 || !fits) {
+    refuse("out has shape {}; it must have the range's, [{}]", to_string(out.shape()), length);
+  }
+  add_progression(plan, start, step, out);
+}
+
+// Rounding decides whether the end is included, so both lengths of `out` are accepted.
+void plan_range(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
+                const Tensor& out) {
+  const double length = checked_length(start, end, step);
+  const auto count = static_cast<double>(out.count());
+  const auto reaches = [&](double open) { return count == open || count == open + 1; };
+  const bool fits = reaches(length) || (kIntegers.contains(out.dtype) &&
+                                        reaches(length_of_truncated(start, end, step)));
+  if (out.rank() != 1 || !fits) {
+    refuse("out has shape {}; it must be [{}], or one longer for the end", to_string(out.shape()),
+           length);
+  }
+  add_progression(plan, start, step, out);
+}
+
+void plan_linspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps,
+                   const Tensor& out) {
   add_even_steps(plan, end_point(start, out), end_point(end, out),
                  reshaped_output(out, {steps}, "[steps]"));
 }
 
-void logspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps, double base,
-              const Tensor& out) {
-  require_dtype(out, kIntegers | kFloats);
+void plan_log_space(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps, double base,
+                    const Tensor& out) {
   const View target = reshaped_output(out, {steps}, "[steps]");
   const View exponents = plan.temporary(DType::kF64, {steps});
   // With one step, PyTorch takes the power of `start` as it is.
@@ -141,36 +133,4 @@ void logspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps,
   plan.add(Map{Formula::kPow, DType::kF64}, target, constant(base, {steps}), exponents);
 }
 
-}  // namespace
-
-aclnnStatus aclnnArangeGetWorkspaceSize(const aclScalar* start, const aclScalar* end,
-                                        const aclScalar* step, aclTensor* out,
-                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnArange", arange, {workspaceSize, executor}, ScalarIn{"start", start},
-                 ScalarIn{"end", end}, ScalarIn{"step", step}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnArange)
-
-aclnnStatus aclnnRangeGetWorkspaceSize(const aclScalar* start, const aclScalar* end,
-                                       const aclScalar* step, aclTensor* out,
-                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnRange", closed_range, {workspaceSize, executor}, ScalarIn{"start", start},
-                 ScalarIn{"end", end}, ScalarIn{"step", step}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRange)
-
-aclnnStatus aclnnLinspaceGetWorkspaceSize(const aclScalar* start, const aclScalar* end,
-                                          int64_t steps, aclTensor* out, uint64_t* workspaceSize,
-                                          aclOpExecutor** executor) {
-  return prepare("aclnnLinspace", linspace, {workspaceSize, executor}, ScalarIn{"start", start},
-                 ScalarIn{"end", end}, steps, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnLinspace)
-
-aclnnStatus aclnnLogSpaceGetWorkspaceSize(const aclScalar* start, const aclScalar* end,
-                                          int64_t steps, double base, aclTensor* out,
-                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnLogSpace", logspace, {workspaceSize, executor}, ScalarIn{"start", start},
-                 ScalarIn{"end", end}, steps, base, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnLogSpace)
+}  // namespace foothill::ops

@@ -1,18 +1,9 @@
 #include <algorithm>
 
-#include "aclnnop/aclnn_constant_pad_nd.h"
-#include "aclnnop/aclnn_reflection_pad1d.h"
-#include "aclnnop/aclnn_reflection_pad2d.h"
-#include "aclnnop/aclnn_reflection_pad3d.h"
-#include "aclnnop/aclnn_replication_pad1d.h"
-#include "aclnnop/aclnn_replication_pad2d.h"
-#include "aclnnop/aclnn_replication_pad3d.h"
 #include "ops/common/assembly.h"
-#include "ops/common/operator.h"
+#include "ops/movement/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 // Checks out's shape, and returns the padding before each dimension. `pairs` begin with the last.
@@ -37,8 +28,20 @@ Dims leading_padding(const Tensor& self, const char* argument, const Dims& pairs
   return before;
 }
 
-void constant_pad(Plan& plan, const Tensor& self, const Dims& pad, const Tensor& value,
-                  const Tensor& out) {
+// The positions that are wanted before, within and after [0, size).
+SmallVector<Piece, 3> pieces_of(PadMode mode, Range wanted, int64_t size) {
+  const Range low{wanted.begin, std::min<int64_t>(wanted.end, 0)};
+  const Range middle{std::max<int64_t>(wanted.begin, 0), std::min(wanted.end, size)};
+  const Range high{std::max(wanted.begin, size), wanted.end};
+  const Piece kept{middle.begin, middle.size(), 1};
+  if (mode == PadMode::kReplicate) return {{0, low.size(), 0}, kept, {size - 1, high.size(), 0}};
+  return {{-low.begin, low.size(), -1}, kept, {2 * (size - 1) - high.begin, high.size(), -1}};
+}
+
+}  // namespace
+
+void plan_constant_pad(Plan& plan, const Tensor& self, const Dims& pad, const Tensor& value,
+                       const Tensor& out) {
   require_movable(self, out);
   if (pad.size() % 2 != 0 || pad.size() > 2 * self.rank()) {
     refuse("pad has {} values; for self of rank {} it must have an even number, at most {}",
@@ -48,102 +51,30 @@ void constant_pad(Plan& plan, const Tensor& self, const Dims& pad, const Tensor&
   add_constant_pad(plan, out, self, before, fill_value(value, self));
 }
 
-enum class Edge : uint8_t { kMirrored, kRepeated };
-
 // Pads the last `rank` dimensions with their own elements.
-struct EdgePad {
-  Edge edge;
-  size_t rank;
-
-  void operator()(Plan& plan, const Tensor& self, const Dims& padding, const Tensor& out) const {
-    require_movable(self, out);
-    require_rank(self, rank + 1, rank + 2);
-    if (padding.size() != 2 * rank) {
-      refuse("padding has {} values; it must have {}", padding.size(), 2 * rank);
-    }
-    const Dims before = leading_padding(self, "padding", padding, out);
-    SmallVector<Cut, 3> cuts;
-    for (size_t d = self.rank() - rank; d < self.rank(); ++d) {
-      const int64_t size = self.shape()[d];
-      const Range wanted{-before[d], out.shape()[d] - before[d]};
-      if (size == 0) {
-        refuse("self has shape {}; dimension {} must have an edge to pad with, so at least size 1",
-               to_string(self.shape()), d);
-      }
-      if (edge == Edge::kMirrored && std::max(before[d], wanted.end - size) >= size) {
-        refuse("padding is {}; in dimension {} it must be less than self's size, {}",
-               to_string(padding), d, size);
-      }
-      cuts.push_back({d, pieces_of(wanted, size)});
-    }
-    add_pieces(plan, out, self, {cuts.data(), cuts.size()});
+void plan_edge_pad(Plan& plan, PadMode mode, size_t rank, const Tensor& self, const Dims& padding,
+                   const Tensor& out) {
+  require_movable(self, out);
+  require_rank(self, rank + 1, rank + 2);
+  if (padding.size() != 2 * rank) {
+    refuse("padding has {} values; it must have {}", padding.size(), 2 * rank);
   }
-
-  // The positions that are wanted before, within and after [0, size).
-  SmallVector<Piece, 3> pieces_of(Range wanted, int64_t size) const {
-    const Range low{wanted.begin, std::min<int64_t>(wanted.end, 0)};
-    const Range middle{std::max<int64_t>(wanted.begin, 0), std::min(wanted.end, size)};
-    const Range high{std::max(wanted.begin, size), wanted.end};
-    const Piece kept{middle.begin, middle.size(), 1};
-    if (edge == Edge::kRepeated) return {{0, low.size(), 0}, kept, {size - 1, high.size(), 0}};
-    return {{-low.begin, low.size(), -1}, kept, {2 * (size - 1) - high.begin, high.size(), -1}};
+  const Dims before = leading_padding(self, "padding", padding, out);
+  SmallVector<Cut, 3> cuts;
+  for (size_t d = self.rank() - rank; d < self.rank(); ++d) {
+    const int64_t size = self.shape()[d];
+    const Range wanted{-before[d], out.shape()[d] - before[d]};
+    if (size == 0) {
+      refuse("self has shape {}; dimension {} must have an edge to pad with, so at least size 1",
+             to_string(self.shape()), d);
+    }
+    if (mode == PadMode::kReflect && std::max(before[d], wanted.end - size) >= size) {
+      refuse("padding is {}; in dimension {} it must be less than self's size, {}",
+             to_string(padding), d, size);
+    }
+    cuts.push_back({d, pieces_of(mode, wanted, size)});
   }
-};
-
-}  // namespace
-
-aclnnStatus aclnnConstantPadNdGetWorkspaceSize(const aclTensor* self, const aclIntArray* pad,
-                                               const aclScalar* value, aclTensor* out,
-                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnConstantPadNd", constant_pad, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"pad", pad}, ScalarIn{"value", value}, Out{"out", out});
+  add_pieces(plan, out, self, {cuts.data(), cuts.size()});
 }
-FOOTHILL_PHASE_TWO(aclnnConstantPadNd)
 
-aclnnStatus aclnnReflectionPad1dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
-                                                 aclTensor* out, uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnReflectionPad1d", EdgePad{Edge::kMirrored, 1}, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReflectionPad1d)
-
-aclnnStatus aclnnReflectionPad2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
-                                                 aclTensor* out, uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnReflectionPad2d", EdgePad{Edge::kMirrored, 2}, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReflectionPad2d)
-
-aclnnStatus aclnnReflectionPad3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
-                                                 aclTensor* out, uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnReflectionPad3d", EdgePad{Edge::kMirrored, 3}, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReflectionPad3d)
-
-aclnnStatus aclnnReplicationPad1dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
-                                                  aclTensor* out, uint64_t* workspaceSize,
-                                                  aclOpExecutor** executor) {
-  return prepare("aclnnReplicationPad1d", EdgePad{Edge::kRepeated, 1}, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReplicationPad1d)
-
-aclnnStatus aclnnReplicationPad2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
-                                                  aclTensor* out, uint64_t* workspaceSize,
-                                                  aclOpExecutor** executor) {
-  return prepare("aclnnReplicationPad2d", EdgePad{Edge::kRepeated, 2}, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReplicationPad2d)
-
-aclnnStatus aclnnReplicationPad3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding,
-                                                  aclTensor* out, uint64_t* workspaceSize,
-                                                  aclOpExecutor** executor) {
-  return prepare("aclnnReplicationPad3d", EdgePad{Edge::kRepeated, 3}, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReplicationPad3d)
+}  // namespace foothill::ops

@@ -1,24 +1,14 @@
-// Operators whose output is their input's elements in another order or number.
+// Cat, Stack, Repeat, Permute, Slice, Flip, Roll and ChannelShuffle.
 #include <algorithm>
 
-#include "aclnnop/aclnn_cat.h"
-#include "aclnnop/aclnn_channel_shuffle.h"
-#include "aclnnop/aclnn_flip.h"
-#include "aclnnop/aclnn_permute.h"
-#include "aclnnop/aclnn_repeat.h"
-#include "aclnnop/aclnn_roll.h"
-#include "aclnnop/aclnn_slice.h"
-#include "aclnnop/aclnn_stack.h"
 #include "base/arithmetic.h"
 #include "ops/common/assembly.h"
-#include "ops/common/operator.h"
+#include "ops/movement/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
-void require_joinable(const std::vector<Tensor>& tensors, const Tensor& out) {
+void require_joinable(const Tensors& tensors, const Tensor& out) {
   if (tensors.empty()) refuse("tensors is empty; it must hold at least 1 tensor");
   for (const Tensor& tensor : tensors) {
     require_dtype(tensor, kElementTypes);
@@ -26,10 +16,50 @@ void require_joinable(const std::vector<Tensor>& tensors, const Tensor& out) {
   }
 }
 
-// PyTorch lets the shape [0] go with any other.
+// PyTorch's cat skips a tensor of shape [0], whatever the rank of the others.
 bool is_left_out(const Tensor& tensor) { return tensor.rank() == 1 && tensor.shape()[0] == 0; }
 
-void cat(Plan& plan, const std::vector<Tensor>& tensors, int64_t dim, const Tensor& out) {
+size_t wrap_listed_dim(int64_t dim, const Tensor& tensor) {
+  const auto rank = std::max<int64_t>(std::ssize(tensor.shape()), 1);
+  if (dim < -rank || dim >= rank) {
+    refuse("dims holds {}; for {} of rank {} each must be in [{}, {})", dim, tensor.name,
+           tensor.rank(), -rank, rank);
+  }
+  return dim < 0 ? dim + rank : dim;
+}
+
+Dims distinct_dims(const Dims& dims, const Tensor& tensor) {
+  Dims wrapped;
+  for (const int64_t dim : dims) {
+    const auto d = static_cast<int64_t>(wrap_listed_dim(dim, tensor));
+    if (std::find(wrapped.begin(), wrapped.end(), d) != wrapped.end()) {
+      refuse("dims names dimension {} twice; it must name each at most once", d);
+    }
+    wrapped.push_back(d);
+  }
+  return wrapped;
+}
+
+// `shifts` has one for each dimension, of less than its size in magnitude.
+void add_roll(Plan& plan, const View& target, const View& source, const Dims& shifts) {
+  SmallVector<Cut, kUsualMaxRank> cuts;
+  for (size_t d = 0; d < source.rank(); ++d) {
+    const int64_t size = source.shape()[d];
+    const int64_t shift = (shifts[d] + size) % size;
+    if (shift != 0) cuts.push_back({d, {{size - shift, shift, 1}, {0, size - shift, 1}}});
+  }
+  add_pieces(plan, target, source, {cuts.data(), cuts.size()});
+}
+
+void add_flat_roll(Plan& plan, const View& out, const View& x, int64_t shift) {
+  const View source = flattened(plan, x);
+  write_in_shape(plan, out, source.shape(),
+                 [&](const View& target) { add_roll(plan, target, source, {shift % x.count()}); });
+}
+
+}  // namespace
+
+void plan_cat(Plan& plan, const Tensors& tensors, int64_t dim, const Tensor& out) {
   require_joinable(tensors, out);
   const auto model = std::find_if_not(tensors.begin(), tensors.end(), is_left_out);
   if (model == tensors.end()) return require_shape(out, {0}, "the joined shape");
@@ -59,7 +89,7 @@ void cat(Plan& plan, const std::vector<Tensor>& tensors, int64_t dim, const Tens
   }
 }
 
-void stack(Plan& plan, const std::vector<Tensor>& tensors, int64_t dim, const Tensor& out) {
+void plan_stack(Plan& plan, const Tensors& tensors, int64_t dim, const Tensor& out) {
   require_joinable(tensors, out);
   const Tensor& model = tensors[0];
   for (const Tensor& tensor : tensors) {
@@ -75,7 +105,7 @@ void stack(Plan& plan, const std::vector<Tensor>& tensors, int64_t dim, const Te
   }
 }
 
-void repeat(Plan& plan, const Tensor& self, const Dims& repeats, const Tensor& out) {
+void plan_repeat(Plan& plan, const Tensor& self, const Dims& repeats, const Tensor& out) {
   require_movable(self, out);
   if (repeats.size() < self.rank() || repeats.size() > kUsualMaxRank) {
     refuse("repeats has {} values; for self of rank {} it must have {} to {}", repeats.size(),
@@ -95,28 +125,7 @@ void repeat(Plan& plan, const Tensor& self, const Dims& repeats, const Tensor& o
   plan.add(Copy{}, target, source);
 }
 
-size_t wrap_listed_dim(int64_t dim, const Tensor& tensor) {
-  const auto rank = std::max<int64_t>(std::ssize(tensor.shape()), 1);
-  if (dim < -rank || dim >= rank) {
-    refuse("dims holds {}; for {} of rank {} each must be in [{}, {})", dim, tensor.name,
-           tensor.rank(), -rank, rank);
-  }
-  return dim < 0 ? dim + rank : dim;
-}
-
-Dims distinct_dims(const Dims& dims, const Tensor& tensor) {
-  Dims wrapped;
-  for (const int64_t dim : dims) {
-    const auto d = static_cast<int64_t>(wrap_listed_dim(dim, tensor));
-    if (std::find(wrapped.begin(), wrapped.end(), d) != wrapped.end()) {
-      refuse("dims names dimension {} twice; it must name each at most once", d);
-    }
-    wrapped.push_back(d);
-  }
-  return wrapped;
-}
-
-void permute(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out) {
+void plan_permute(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out) {
   require_movable(self, out);
   if (dims.size() != self.rank()) {
     refuse("dims has {} values; it must have as many as self has dimensions, {}", dims.size(),
@@ -127,8 +136,8 @@ void permute(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out
   add_copy(plan, out, source);
 }
 
-void slice(Plan& plan, const Tensor& self, int64_t dim, int64_t start, int64_t end, int64_t step,
-           const Tensor& out) {
+void plan_slice(Plan& plan, const Tensor& self, int64_t dim, int64_t start, int64_t end,
+                int64_t step, const Tensor& out) {
   require_movable(self, out);
   const size_t along = wrap_dim(dim, self);
   if (step < 1) refuse("step is {}; it must be at least 1", step);
@@ -142,7 +151,7 @@ void slice(Plan& plan, const Tensor& self, int64_t dim, int64_t start, int64_t e
   add_copy(plan, out, source);
 }
 
-void flip(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out) {
+void plan_flip(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out) {
   require_movable(self, out);
   require_same_shape(out, self);
   View source = self;
@@ -152,24 +161,8 @@ void flip(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out) {
   add_copy(plan, out, source);
 }
 
-// `shifts` has one for each dimension, of less than its size in magnitude.
-void add_roll(Plan& plan, const View& target, const View& source, const Dims& shifts) {
-  SmallVector<Cut, kUsualMaxRank> cuts;
-  for (size_t d = 0; d < source.rank(); ++d) {
-    const int64_t size = source.shape()[d];
-    const int64_t shift = (shifts[d] + size) % size;
-    if (shift != 0) cuts.push_back({d, {{size - shift, shift, 1}, {0, size - shift, 1}}});
-  }
-  add_pieces(plan, target, source, {cuts.data(), cuts.size()});
-}
-
-void add_flat_roll(Plan& plan, const View& out, const View& x, int64_t shift) {
-  const View source = flattened(plan, x);
-  write_in_shape(plan, out, source.shape(),
-                 [&](const View& target) { add_roll(plan, target, source, {shift % x.count()}); });
-}
-
-void roll(Plan& plan, const Tensor& x, const Dims& shifts, const Dims& dims, const Tensor& out) {
+void plan_roll(Plan& plan, const Tensor& x, const Dims& shifts, const Dims& dims,
+               const Tensor& out) {
   require_movable(x, out);
   require_same_shape(out, x);
   if (shifts.size() != std::max<size_t>(dims.size(), 1)) {
@@ -186,7 +179,7 @@ void roll(Plan& plan, const Tensor& x, const Dims& shifts, const Dims& dims, con
   dims.empty() ? add_flat_roll(plan, out, x, shifts[0]) : add_roll(plan, out, x, totals);
 }
 
-void shuffle_channels(Plan& plan, const Tensor& self, int64_t groups, const Tensor& out) {
+void plan_channel_shuffle(Plan& plan, const Tensor& self, int64_t groups, const Tensor& out) {
   require_movable(self, out);
   require_rank(self, 3, kUsualMaxRank);
   require_same_shape(out, self);
@@ -199,66 +192,4 @@ void shuffle_channels(Plan& plan, const Tensor& self, int64_t groups, const Tens
            transposed(split(self, 1, groups, channels / groups), 1, 2));
 }
 
-}  // namespace
-
-aclnnStatus aclnnCatGetWorkspaceSize(const aclTensorList* tensors, int64_t dim, aclTensor* out,
-                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnCat", cat, {workspaceSize, executor}, TensorsIn{"tensors", tensors}, dim,
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnCat)
-
-aclnnStatus aclnnStackGetWorkspaceSize(const aclTensorList* tensors, int64_t dim, aclTensor* out,
-                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnStack", stack, {workspaceSize, executor}, TensorsIn{"tensors", tensors}, dim,
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnStack)
-
-aclnnStatus aclnnRepeatGetWorkspaceSize(const aclTensor* self, const aclIntArray* repeats,
-                                        aclTensor* out, uint64_t* workspaceSize,
-                                        aclOpExecutor** executor) {
-  return prepare("aclnnRepeat", repeat, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"repeats", repeats}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeat)
-
-aclnnStatus aclnnPermuteGetWorkspaceSize(const aclTensor* self, const aclIntArray* dims,
-                                         aclTensor* out, uint64_t* workspaceSize,
-                                         aclOpExecutor** executor) {
-  return prepare("aclnnPermute", permute, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"dims", dims}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnPermute)
-
-aclnnStatus aclnnSliceGetWorkspaceSize(const aclTensor* self, int64_t dim, int64_t start,
-                                       int64_t end, int64_t step, aclTensor* out,
-                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnSlice", slice, {workspaceSize, executor}, In{"self", self}, dim, start, end,
-                 step, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnSlice)
-
-aclnnStatus aclnnFlipGetWorkspaceSize(const aclTensor* self, const aclIntArray* dims,
-                                      aclTensor* out, uint64_t* workspaceSize,
-                                      aclOpExecutor** executor) {
-  return prepare("aclnnFlip", flip, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"dims", dims}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnFlip)
-
-aclnnStatus aclnnRollGetWorkspaceSize(const aclTensor* x, const aclIntArray* shifts,
-                                      const aclIntArray* dims, aclTensor* out,
-                                      uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnRoll", roll, {workspaceSize, executor}, In{"x", x}, IntsIn{"shifts", shifts},
-                 IntsIn{"dims", dims}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRoll)
-
-aclnnStatus aclnnChannelShuffleGetWorkspaceSize(const aclTensor* self, int64_t groups,
-                                                aclTensor* out, uint64_t* workspaceSize,
-                                                aclOpExecutor** executor) {
-  return prepare("aclnnChannelShuffle", shuffle_channels, {workspaceSize, executor},
-                 In{"self", self}, groups, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnChannelShuffle)
+}  // namespace foothill::ops

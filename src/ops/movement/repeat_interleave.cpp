@@ -1,11 +1,10 @@
 // Repeats each element or slice: all equally often, or each as often as a tensor says.
-#include "aclnnop/aclnn_repeat_interleave.h"
-#include "ops/common/operator.h"
 #include "ops/common/steps.h"
+#include "ops/movement/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-using namespace foothill::ops::steps;
+namespace foothill::ops {
+
+using namespace steps;
 
 namespace {
 
@@ -17,32 +16,8 @@ void require_output_size(int64_t output_size, int64_t size, int64_t repeats) {
   }
 }
 
-void repeat_interleave(Plan& plan, const Tensor& self, int64_t repeats, int64_t dim,
-                       int64_t output_size, const Tensor& out) {
-  require_movable(self, out);
-  Tensor source = at_least_1d(self);
-  const size_t along = wrap_dim(dim, source);
-  Dims shape = source.shape();
-  require_output_size(output_size, shape[along], repeats);
-  shape[along] = output_size;
-  require_shape(out, shape, "self's shape with outputSize along dim");
-  if (out.count() == 0) return;
-  View target = out;
-  repeat_each(target, source, along, repeats);
-  plan.add(Copy{}, target, source);
-}
-
-void repeat_interleave_flat(Plan& plan, const Tensor& self, int64_t repeats, int64_t output_size,
-                            const Tensor& out) {
-  require_movable(self, out);
-  require_output_size(output_size, self.count(), repeats);
-  require_shape(out, {output_size}, "[outputSize]");
-  if (out.count() == 0) return;
-  const View source = unsqueezed(self, self.rank(), repeats);
-  plan.add(Copy{}, reshaped(out, source.shape()).value(), source);
-}
-
-// Slice i of `total` repeats the first one whose running total of counts is beyond i.
+// The source slice of each of the `total` output slices: the first whose cumulative count exceeds
+// the output's position.
 View add_origins(Plan& plan, const View& repeats, const View& counts, int64_t total) {
   add_index_check(plan, repeats, total + 1);
   const View ends = occurrences(plan, running_sums(plan, counts), total + 1);
@@ -59,20 +34,47 @@ void add_repeats(Plan& plan, const View& source, size_t dim, const Tensor& repea
   plan.add(GatherSlices{dim}, out, source, add_origins(plan, repeats, counts, total));
 }
 
-void repeat_slices(Plan& plan, const Tensor& self, const Tensor& repeats, int64_t dim,
-                   int64_t total, const Tensor& out) {
+}  // namespace
+
+void plan_repeat_interleave_int_with_dim(Plan& plan, const Tensor& self, int64_t repeats,
+                                         int64_t dim, int64_t output_size, const Tensor& out) {
+  require_movable(self, out);
+  Tensor source = at_least_1d(self);
+  const size_t along = wrap_dim(dim, source);
+  Dims shape = source.shape();
+  require_output_size(output_size, shape[along], repeats);
+  shape[along] = output_size;
+  require_shape(out, shape, "self's shape with outputSize along dim");
+  if (out.count() == 0) return;
+  View target = out;
+  repeat_each(target, source, along, repeats);
+  plan.add(Copy{}, target, source);
+}
+
+void plan_repeat_interleave_int(Plan& plan, const Tensor& self, int64_t repeats,
+                                int64_t output_size, const Tensor& out) {
+  require_movable(self, out);
+  require_output_size(output_size, self.count(), repeats);
+  require_shape(out, {output_size}, "[outputSize]");
+  if (out.count() == 0) return;
+  const View source = unsqueezed(self, self.rank(), repeats);
+  plan.add(Copy{}, reshaped(out, source.shape()).value(), source);
+}
+
+void plan_repeat_interleave_with_dim(Plan& plan, const Tensor& self, const Tensor& repeats,
+                                     int64_t dim, int64_t total, const Tensor& out) {
   require_movable(self, out);
   add_repeats(plan, at_least_1d(self), wrap_dim(dim, at_least_1d(self)), repeats, total, out);
 }
 
-void repeat_elements(Plan& plan, const Tensor& self, const Tensor& repeats, int64_t total,
-                     const Tensor& out) {
+void plan_repeat_interleave(Plan& plan, const Tensor& self, const Tensor& repeats, int64_t total,
+                            const Tensor& out) {
   require_movable(self, out);
   add_repeats(plan, flattened(plan, self), 0, repeats, total, out);
 }
 
-void repeat_positions(Plan& plan, const Tensor& repeats, int64_t total, const Tensor& out) {
-  require_dtype(repeats, kIndexTypes);
+void plan_repeat_interleave_tensor(Plan& plan, const Tensor& repeats, int64_t total,
+                                   const Tensor& out) {
   require_same_dtype(out, repeats);
   require_rank(repeats, 1);
   require_shape(out, {total}, "[outputSize]");
@@ -82,12 +84,10 @@ void repeat_positions(Plan& plan, const Tensor& repeats, int64_t total, const Te
   plan.add(Copy{}, out, origins);
 }
 
-void sum_repeats(Plan& plan, const Tensor& gradient, const Tensor& repeats, int64_t dim,
-                 const Tensor& out) {
-  require_dtype(gradient, kFloats);
+void plan_repeat_interleave_grad(Plan& plan, const Tensor& gradient, const Tensor& repeats,
+                                 int64_t dim, const Tensor& out) {
   require_same_dtype(out, gradient);
   require_rank(gradient, 1, kUsualMaxRank);
-  require_dtype(repeats, kIndexTypes);
   require_rank(repeats, 1);
   const size_t along = wrap_dim(dim, gradient);
   require_shape(out, with_sizes_at(gradient.shape(), along, repeats.shape()),
@@ -98,59 +98,4 @@ void sum_repeats(Plan& plan, const Tensor& gradient, const Tensor& repeats, int6
   add_slice_sums(plan, out, filled(0, out.shape(), out.dtype), along, origins, gradient);
 }
 
-}  // namespace
-
-aclnnStatus aclnnRepeatInterleaveIntWithDimGetWorkspaceSize(const aclTensor* self, int64_t repeats,
-                                                            int64_t dim, int64_t outputSize,
-                                                            aclTensor* out, uint64_t* workspaceSize,
-                                                            aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleaveIntWithDim", repeat_interleave, {workspaceSize, executor},
-                 In{"self", self}, repeats, dim, outputSize, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveIntWithDim)
-
-aclnnStatus aclnnRepeatInterleaveIntGetWorkspaceSize(const aclTensor* self, int64_t repeats,
-                                                     int64_t outputSize, aclTensor* out,
-                                                     uint64_t* workspaceSize,
-                                                     aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleaveInt", repeat_interleave_flat, {workspaceSize, executor},
-                 In{"self", self}, repeats, outputSize, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveInt)
-
-aclnnStatus aclnnRepeatInterleaveGetWorkspaceSize(const aclTensor* self, const aclTensor* repeats,
-                                                  int64_t outputSize, aclTensor* out,
-                                                  uint64_t* workspaceSize,
-                                                  aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleave", repeat_elements, {workspaceSize, executor},
-                 In{"self", self}, In{"repeats", repeats}, outputSize, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleave)
-
-aclnnStatus aclnnRepeatInterleaveWithDimGetWorkspaceSize(const aclTensor* self,
-                                                         const aclTensor* repeats, int64_t dim,
-                                                         int64_t outputSize, aclTensor* out,
-                                                         uint64_t* workspaceSize,
-                                                         aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleaveWithDim", repeat_slices, {workspaceSize, executor},
-                 In{"self", self}, In{"repeats", repeats}, dim, outputSize, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveWithDim)
-
-aclnnStatus aclnnRepeatInterleaveTensorGetWorkspaceSize(const aclTensor* repeats,
-                                                        int64_t outputSize, aclTensor* out,
-                                                        uint64_t* workspaceSize,
-                                                        aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleaveTensor", repeat_positions, {workspaceSize, executor},
-                 In{"repeats", repeats}, outputSize, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveTensor)
-
-aclnnStatus aclnnRepeatInterleaveGradGetWorkspaceSize(const aclTensor* gradOutput,
-                                                      const aclTensor* repeats, int64_t dim,
-                                                      aclTensor* out, uint64_t* workspaceSize,
-                                                      aclOpExecutor** executor) {
-  return prepare("aclnnRepeatInterleaveGrad", sum_repeats, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"repeats", repeats}, dim, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRepeatInterleaveGrad)
+}  // namespace foothill::ops

@@ -1,11 +1,8 @@
 // Copies consecutive parts of a tensor into tensors of their own.
-#include "aclnnop/aclnn_split_with_size.h"
 #include "ops/common/assembly.h"
-#include "ops/common/operator.h"
+#include "ops/movement/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 bool add_up_to(const Dims& sizes, int64_t total) {
@@ -16,9 +13,10 @@ bool add_up_to(const Dims& sizes, int64_t total) {
   return total == 0;
 }
 
-void split_by_sizes(Plan& plan, const Tensor& self, const Dims& sizes, int64_t dim,
-                    const std::vector<Tensor>& out) {
-  require_dtype(self, kElementTypes);
+}  // namespace
+
+void plan_split_with_size(Plan& plan, const Tensor& self, const Dims& sizes, int64_t dim,
+                          const Tensors& out) {
   require_rank(self, 1, kUsualMaxRank);
   const size_t along = wrap_dim(dim, self);
   if (!add_up_to(sizes, self.shape()[along])) {
@@ -39,12 +37,4 @@ void split_by_sizes(Plan& plan, const Tensor& self, const Dims& sizes, int64_t d
   }
 }
 
-}  // namespace
-
-aclnnStatus aclnnSplitWithSizeGetWorkspaceSize(const aclTensor* self, const aclIntArray* splitSize,
-                                               int64_t dim, aclTensorList* out,
-                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnSplitWithSize", split_by_sizes, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"splitSize", splitSize}, dim, TensorsOut{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnSplitWithSize)
+}  // namespace foothill::ops

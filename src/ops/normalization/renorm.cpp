@@ -1,16 +1,11 @@
 #include <cmath>
 
-#include "aclnnop/aclnn_renorm.h"
-#include "ops/common/operator.h"
+#include "ops/normalization/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
+namespace foothill::ops {
 
-namespace {
-
-void renorm(Plan& plan, const Tensor& self, const Tensor& p, int64_t dim, const Tensor& max_norm,
-            const Tensor& out) {
-  require_dtype(self, kFloatsUpTo32);
+void plan_renorm(Plan& plan, const Tensor& self, const Tensor& p, int64_t dim,
+                 const Tensor& max_norm, const Tensor& out) {
   require_like(out, self);
   const double order = real_value(p);
   if (order != 0 && order != 1 && order != 2 && order != 3)
@@ -21,20 +16,4 @@ void renorm(Plan& plan, const Tensor& self, const Tensor& p, int64_t dim, const 
   plan.add(ScaleSlices{wrap_dim(dim, self), {static_cast<int>(order), std::abs(limit)}}, out, self);
 }
 
-}  // namespace
-
-aclnnStatus aclnnRenormGetWorkspaceSize(const aclTensor* self, const aclScalar* p, int64_t dim,
-                                        const aclScalar* maxNorm, aclTensor* out,
-                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnRenorm", renorm, {workspaceSize, executor}, In{"self", self},
-                 ScalarIn{"p", p}, dim, ScalarIn{"maxNorm", maxNorm}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnRenorm)
-
-aclnnStatus aclnnInplaceRenormGetWorkspaceSize(aclTensor* selfRef, const aclScalar* p, int64_t dim,
-                                               const aclScalar* maxNorm, uint64_t* workspaceSize,
-                                               aclOpExecutor** executor) {
-  return prepare("aclnnInplaceRenorm", in_place(renorm), {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, ScalarIn{"p", p}, dim, ScalarIn{"maxNorm", maxNorm});
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceRenorm)
+}  // namespace foothill::ops

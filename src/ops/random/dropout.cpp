@@ -1,26 +1,23 @@
 // Makes and applies the masks that common/dropout_mask.h describes.
 #include <cmath>
 
-#include "aclnnop/aclnn_dropout.h"
 #include "math/formula_list.h"
 #include "ops/common/assembly.h"
 #include "ops/common/dropout_mask.h"
+#include "ops/random/planners.h"
 #include "ops/random/seeding.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 // Returns the mask for `count` elements, in a temporary.
-template <class... Seeding>
-View add_mask(Plan& plan, int64_t count, double drop_probability, const Seeding&... seeding) {
+View add_mask(Plan& plan, int64_t count, double drop_probability, const Seed& seed) {
   constexpr int64_t kLevels = 1 << 16;
   const int64_t bytes = mask_bytes(count);
   const View flags = plan.temporary(DType::kU8, {kMaskPlanes * bytes});
-  // The limits turn the lowest levels into 0, and all others into 1.
+  // Clamping to [0, 1] turns the lowest `dropped_levels` values into 0, and all others into 1.
   const int64_t dropped_levels = std::llround(drop_probability * kLevels);
-  add_random(plan, flags, math::UniformIntegers{1 - dropped_levels, kLevels, {0, 1}}, seeding...);
+  add_random(plan, flags, math::UniformIntegers{1 - dropped_levels, kLevels, {0, 1}}, seed);
 
   // No byte carries into its neighbour, so the planes can be folded four bytes at a time.
   const int64_t plane = bytes / size_of(DType::kI32);
@@ -48,23 +45,6 @@ int64_t checked_count(const Dims& shape) {
   return element_count(shape);
 }
 
-template <class... Seeding>
-void generate_mask(Plan& plan, const Dims& shape, double probability, const Seeding&... seeding,
-                   const Tensor& out) {
-  require_probability("prob", probability);
-  const int64_t count = checked_count(shape);
-  require_mask_for(out, count);
-  const View mask = add_mask(plan, count, probability, seeding...);
-  plan.add(Copy{}, out, mask);
-}
-
-// The dtype is that of the tensor that the mask is meant for, and does not change the mask.
-template <class... Seeding>
-void generate_typed_mask(Plan& plan, const Dims& shape, double probability,
-                         const Seeding&... seeding, DType /*dtype*/, const Tensor& out) {
-  generate_mask<Seeding...>(plan, shape, probability, seeding..., out);
-}
-
 void add_dropout(Plan& plan, const View& out, const View& source, const View& mask,
                  double keep_probability) {
   if (keep_probability == 0) {
@@ -84,11 +64,21 @@ void check_source(const Tensor& source, const Tensor& out) {
   require_same_shape(out, source);
 }
 
-void apply_mask(Plan& plan, const Tensor& self, const Tensor& mask, double probability,
-                const Tensor& out) {
+}  // namespace
+
+void plan_dropout_mask(Plan& plan, const Dims& shape, double probability, const Seed& seed,
+                       const Tensor& out) {
+  require_probability("prob", probability);
+  const int64_t count = checked_count(shape);
+  require_mask_for(out, count);
+  const View mask = add_mask(plan, count, probability, seed);
+  plan.add(Copy{}, out, mask);
+}
+
+void plan_apply_dropout_mask(Plan& plan, const Tensor& self, const Tensor& mask, double probability,
+                             const Tensor& out) {
   check_source(self, out);
   require_probability("prob", probability);
-  require_dtype(mask, {DType::kU8});
   if (mask.count() < mask_bytes(self.count())) {
     refuse("mask has shape {}; for {} elements it must have at least {} bytes",
            to_string(mask.shape()), self.count(), mask_bytes(self.count()));
@@ -96,66 +86,14 @@ void apply_mask(Plan& plan, const Tensor& self, const Tensor& mask, double proba
   add_dropout(plan, out, self, mask, 1 - probability);
 }
 
-void dropout(Plan& plan, const Tensor& input, const MaybeTensor& noise_shape, double probability,
-             int64_t seed, int64_t offset, const Tensor& out, const Tensor& mask_out) {
+void plan_dropout(Plan& plan, const Tensor& input, double probability, const Seed& seed,
+                  const Tensor& out, const Tensor& mask_out) {
   check_source(input, out);
-  if (noise_shape) refuse("{} is given; it must be null", noise_shape->name);
   require_probability("p", probability);
   require_mask_for(mask_out, input.count());
-  const View mask = add_mask(plan, input.count(), probability, seed, offset);
+  const View mask = add_mask(plan, input.count(), probability, seed);
   add_dropout(plan, out, input, mask, 1 - probability);
   plan.add(Copy{}, mask_out, mask);
 }
 
-}  // namespace
-
-aclnnStatus aclnnDropoutGenMaskGetWorkspaceSize(const aclIntArray* shape, double prob, int64_t seed,
-                                                int64_t offset, aclTensor* out,
-                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnDropoutGenMask", generate_mask<int64_t, int64_t>, {workspaceSize, executor},
-                 IntsIn{"shape", shape}, prob, seed, offset, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnDropoutGenMask)
-
-aclnnStatus aclnnDropoutGenMaskV2GetWorkspaceSize(const aclIntArray* shape, double prob,
-                                                  int64_t seed, int64_t offset,
-                                                  aclDataType probDataType, aclTensor* out,
-                                                  uint64_t* workspaceSize,
-                                                  aclOpExecutor** executor) {
-  return prepare("aclnnDropoutGenMaskV2", generate_typed_mask<int64_t, int64_t>,
-                 {workspaceSize, executor}, IntsIn{"shape", shape}, prob, seed, offset,
-                 DTypeIn{"probDataType", probDataType}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnDropoutGenMaskV2)
-
-aclnnStatus aclnnDropoutGenMaskV2TensorGetWorkspaceSize(const aclIntArray* shape, double prob,
-                                                        const aclTensor* seedTensor,
-                                                        const aclTensor* offsetTensor,
-                                                        int64_t offset, aclDataType probDataType,
-                                                        aclTensor* out, uint64_t* workspaceSize,
-                                                        aclOpExecutor** executor) {
-  return prepare("aclnnDropoutGenMaskV2Tensor", generate_typed_mask<Tensor, Tensor, int64_t>,
-                 {workspaceSize, executor}, IntsIn{"shape", shape}, prob,
-                 In{"seedTensor", seedTensor}, In{"offsetTensor", offsetTensor}, offset,
-                 DTypeIn{"probDataType", probDataType}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnDropoutGenMaskV2Tensor)
-
-aclnnStatus aclnnDropoutDoMaskGetWorkspaceSize(const aclTensor* self, const aclTensor* mask,
-                                               double prob, aclTensor* out, uint64_t* workspaceSize,
-                                               aclOpExecutor** executor) {
-  return prepare("aclnnDropoutDoMask", apply_mask, {workspaceSize, executor}, In{"self", self},
-                 In{"mask", mask}, prob, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnDropoutDoMask)
-
-aclnnStatus aclnnDropoutV3GetWorkspaceSize(const aclTensor* input,
-                                           const aclTensor* noiseShapeOptional, double p,
-                                           int64_t seed, int64_t offset, aclTensor* out,
-                                           aclTensor* maskOut, uint64_t* workspaceSize,
-                                           aclOpExecutor** executor) {
-  return prepare("aclnnDropoutV3", dropout, {workspaceSize, executor}, In{"input", input},
-                 Optional(In{"noiseShapeOptional", noiseShapeOptional}), p, seed, offset,
-                 Out{"out", out}, Out{"maskOut", maskOut});
-}
-FOOTHILL_PHASE_TWO(aclnnDropoutV3)
+}  // namespace foothill::ops

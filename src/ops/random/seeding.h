@@ -1,33 +1,28 @@
-// The two ways in which a random operator gets its seed and offset.
+// The steps that draw random numbers.
 #pragma once
 
 #include <initializer_list>
 
-#include "ops/common/operator.h"
+#include "ops/random/planners.h"
 
 namespace foothill::ops {
 
 using Distribution = decltype(Random::distribution);
 
-inline void add_random(Plan& plan, const View& out, const Distribution& distribution, uint64_t seed,
-                       uint64_t offset) {
-  plan.add(Random{{seed, offset}, distribution}, out);
-}
-
 inline void add_random(Plan& plan, const View& out, const Distribution& distribution,
-                       const Tensor& seed, const Tensor& offset_tensor, uint64_t offset) {
-  for (const Tensor* word : {&seed, &offset_tensor}) {
-    require_dtype(*word, {DType::kI64});
+                       const Seed& seed) {
+  Step& step = plan.add(Random{{seed.seed, seed.offset}, distribution}, out);
+  if (seed.seed_tensor == nullptr) return;
+  for (const Tensor* word : {seed.seed_tensor, seed.offset_tensor}) {
     if (word->rank() > 0) require_shape(*word, {1}, "one element");
+    step.inputs.push_back(*word);
   }
-  plan.add(Random{{0, offset}, distribution}, out, seed, offset_tensor);
 }
 
-// A new temporary, f32 or f64, of what aclnnInplaceUniform draws from [0, 1).
-template <class... Seeding>
-View add_unit_draws(Plan& plan, DType dtype, const Dims& shape, const Seeding&... seeding) {
+// A new f32 or f64 temporary of uniform draws from [0, 1), the same as aclnnInplaceUniform's.
+inline View add_unit_draws(Plan& plan, DType dtype, const Dims& shape, const Seed& seed) {
   View draws = plan.temporary(dtype, shape);
-  add_random(plan, draws, math::UniformReals{0, 1, 1, {0, 1}}, seeding...);
+  add_random(plan, draws, math::UniformReals{0, 1, 1, {0, 1}}, seed);
   return draws;
 }
 

@@ -1,10 +1,8 @@
-#include "aclnnop/aclnn_uniform.h"
 #include "base/limits.h"
+#include "ops/random/planners.h"
 #include "ops/random/seeding.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 math::UniformReals reals_between(const Tensor& self, double from, double to) {
@@ -24,28 +22,10 @@ math::UniformReals reals_between(const Tensor& self, double from, double to) {
   return {from / scale, to / scale - from / scale, scale, limits};
 }
 
-constexpr auto kUniform = [](Plan& plan, const Tensor& self, double from, double to,
-                             const auto&... seeding) {
-  add_random(plan, self, reals_between(self, from, to), seeding...);
-};
-
 }  // namespace
 
-aclnnStatus aclnnInplaceUniformGetWorkspaceSize(const aclTensor* selfRef, double from, double to,
-                                                uint64_t seed, uint64_t offset,
-                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnInplaceUniform", kUniform, {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, from, to, seed, offset);
+void plan_uniform(Plan& plan, const Tensor& self, double from, double to, const Seed& seed) {
+  add_random(plan, self, reals_between(self, from, to), seed);
 }
-FOOTHILL_PHASE_TWO(aclnnInplaceUniform)
 
-aclnnStatus aclnnInplaceUniformTensorGetWorkspaceSize(const aclTensor* selfRef, double from,
-                                                      double to, const aclTensor* seedTensor,
-                                                      const aclTensor* offsetTensor,
-                                                      uint64_t offset, uint64_t* workspaceSize,
-                                                      aclOpExecutor** executor) {
-  return prepare("aclnnInplaceUniformTensor", kUniform, {workspaceSize, executor},
-                 InOut{"selfRef", selfRef}, from, to, In{"seedTensor", seedTensor},
-                 In{"offsetTensor", offsetTensor}, offset);
-}
-FOOTHILL_PHASE_TWO(aclnnInplaceUniformTensor)
+}  // namespace foothill::ops

@@ -1,12 +1,9 @@
 // One step of an LSTM, after its two matrix products, and the gradient of that.
-#include "aclnnop/aclnn_thnn_fused_lstm_cell.h"
 #include "ops/common/assembly.h"
-#include "ops/common/operator.h"
 #include "ops/recurrent/lstm_step.h"
+#include "ops/recurrent/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 // The cell's state says what dtype and shape every other tensor has.
@@ -35,78 +32,55 @@ class CellRules {
   int64_t width_;
 };
 
-void cell(Plan& plan, const Tensor& from_input, const Tensor& from_hidden, const Tensor& cx,
-          const MaybeTensor& input_bias, const MaybeTensor& hidden_bias, const Tensor& hy,
-          const Tensor& cy, const Tensor& kept_gates) {
+}  // namespace
+
+void plan_lstm_cell(Plan& plan, const Tensor& from_input, const Tensor& from_hidden,
+                    const Tensor& cx, const MaybeTensor& input_bias, const MaybeTensor& hidden_bias,
+                    const Tensor& hy, const Tensor& cy, const Tensor& saved_gates) {
   const CellRules rules(cx);
-  for (const Tensor* each : {&from_input, &from_hidden, &kept_gates}) rules.require_gates(*each);
+  for (const Tensor* each : {&from_input, &from_hidden, &saved_gates}) rules.require_gates(*each);
   for (const Tensor* each : {&hy, &cy}) rules.require_state(*each);
 
-  Workbench bench(plan, computed(cx.dtype));
-  const View all = bench.map(Formula::kAdd, {from_input, from_hidden});
+  PlanBuilder builder(plan, computed(cx.dtype));
+  const View all = builder.map(Formula::kAdd, {from_input, from_hidden});
   for (const MaybeTensor& bias : {input_bias, hidden_bias}) {
     if (!bias) continue;
     rules.require_bias(*bias);
-    bench.put(all, Formula::kAdd, {all, *bias});
+    builder.store(all, Formula::kAdd, {all, *bias});
   }
-  const View state = bench.fresh(cx.shape());
-  const View squashed = bench.fresh(cx.shape());
-  add_lstm_step(bench, Gates::in(all), cx, state, squashed);
-  bench.put(hy, Formula::kMul, {Gates::in(all).output, squashed});
-  bench.put(cy, state);
-  bench.put(kept_gates, all);
+  const View state = builder.empty(cx.shape());
+  const View tanh_c = builder.empty(cx.shape());
+  add_lstm_step(builder, Gates::in(all), cx, state, tanh_c);
+  builder.store(hy, Formula::kMul, {Gates::in(all).output, tanh_c});
+  builder.store(cy, state);
+  builder.store(saved_gates, all);
 }
 
-void cell_backward(Plan& plan, const MaybeTensor& given_of_hy, const MaybeTensor& given_of_cy,
-                   const Tensor& cx, const Tensor& cy, const Tensor& kept_gates, bool has_bias,
-                   const Tensor& of_gates, const Tensor& of_cx, const MaybeTensor& of_bias) {
-  if (has_bias && !of_bias) refuse_null("gradBiasOutOptional");
+void plan_lstm_cell_backward(Plan& plan, const MaybeTensor& given_grad_hy,
+                             const MaybeTensor& given_grad_cy, const Tensor& cx, const Tensor& cy,
+                             const Tensor& saved_gates, bool has_bias, const Tensor& grad_gates,
+                             const Tensor& grad_cx, const MaybeTensor& grad_bias) {
+  if (has_bias && !grad_bias) refuse_null("gradBiasOutOptional");
   const CellRules rules(cx);
-  for (const Tensor* each : {&cy, &of_cx}) rules.require_state(*each);
-  for (const Tensor* each : {&kept_gates, &of_gates}) rules.require_gates(*each);
-  if (of_bias) rules.require_bias(*of_bias);
+  for (const Tensor* each : {&cy, &grad_cx}) rules.require_state(*each);
+  for (const Tensor* each : {&saved_gates, &grad_gates}) rules.require_gates(*each);
+  if (grad_bias) rules.require_bias(*grad_bias);
 
-  Workbench bench(plan, computed(cx.dtype));
+  PlanBuilder builder(plan, computed(cx.dtype));
   const auto or_zero = [&](const MaybeTensor& gradient) {
-    if (!gradient) return bench.constant(0);
+    if (!gradient) return builder.constant(0);
     rules.require_state(*gradient);
     return View(*gradient);
   };
-  const View all = bench.fresh(kept_gates.shape());
-  const View squashed = bench.map(Formula::kTanh, {cy});
-  bench.put(of_cx,
-            add_lstm_step_gradient(bench, Gates::in(kept_gates), cx, squashed, or_zero(given_of_hy),
-                                   or_zero(given_of_cy), Gates::in(all)));
-  bench.put(of_gates, all);
-  if (has_bias && of_bias) {
-    plan.add(Reduce{Reduce::Kind::kSum, bench.dtype(), 1}, *of_bias, transposed(all, 0, 1));
+  const View all = builder.empty(saved_gates.shape());
+  const View tanh_c = builder.map(Formula::kTanh, {cy});
+  builder.store(grad_cx, add_lstm_step_gradient(builder, Gates::in(saved_gates), cx, tanh_c,
+                                                or_zero(given_grad_hy), or_zero(given_grad_cy),
+                                                Gates::in(all)));
+  builder.store(grad_gates, all);
+  if (has_bias && grad_bias) {
+    plan.add(Reduce{Reduce::Kind::kSum, builder.dtype(), 1}, *grad_bias, transposed(all, 0, 1));
   }
 }
 
-}  // namespace
-
-aclnnStatus aclnnThnnFusedLstmCellGetWorkspaceSize(
-    const aclTensor* inputGates, const aclTensor* hiddenGates, const aclTensor* cx,
-    const aclTensor* inputBiasOptional, const aclTensor* hiddenBiasOptional, aclTensor* hyOut,
-    aclTensor* cyOut, aclTensor* gatesOut, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnThnnFusedLstmCell", cell, {workspaceSize, executor},
-                 In{"inputGates", inputGates}, In{"hiddenGates", hiddenGates}, In{"cx", cx},
-                 Optional(In{"inputBiasOptional", inputBiasOptional}),
-                 Optional(In{"hiddenBiasOptional", hiddenBiasOptional}), Out{"hyOut", hyOut},
-                 Out{"cyOut", cyOut}, Out{"gatesOut", gatesOut});
-}
-FOOTHILL_PHASE_TWO(aclnnThnnFusedLstmCell)
-
-aclnnStatus aclnnThnnFusedLstmCellBackwardGetWorkspaceSize(
-    const aclTensor* gradHyOptional, const aclTensor* gradCyOptional, const aclTensor* cx,
-    const aclTensor* cy, const aclTensor* gates, bool hasBias, aclTensor* gradGatesOut,
-    aclTensor* gradCxOut, aclTensor* gradBiasOutOptional, uint64_t* workspaceSize,
-    aclOpExecutor** executor) {
-  return prepare("aclnnThnnFusedLstmCellBackward", cell_backward, {workspaceSize, executor},
-                 Optional(In{"gradHyOptional", gradHyOptional}),
-                 Optional(In{"gradCyOptional", gradCyOptional}), In{"cx", cx}, In{"cy", cy},
-                 In{"gates", gates}, hasBias, Out{"gradGatesOut", gradGatesOut},
-                 Out{"gradCxOut", gradCxOut},
-                 Optional(Out{"gradBiasOutOptional", gradBiasOutOptional}));
-}
-FOOTHILL_PHASE_TWO(aclnnThnnFusedLstmCellBackward)
+}  // namespace foothill::ops

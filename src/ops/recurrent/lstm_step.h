@@ -1,7 +1,7 @@
 // The arithmetic of one step of an LSTM. States are [batch, hidden].
 #pragma once
 
-#include "ops/common/workbench.h"
+#include "ops/common/plan_builder.h"
 
 namespace foothill::ops {
 
@@ -22,29 +22,33 @@ struct Gates {
   View output;
 };
 
-// `gates` come as sums, and are activated in place. `squashed` gets tanh(c).
-inline void add_lstm_step(Workbench& bench, const Gates& gates, const View& earlier_c,
-                          const View& c, const View& squashed) {
+// `gates` come as sums, and are activated in place. `tanh_c` gets tanh(c).
+inline void add_lstm_step(PlanBuilder& builder, const Gates& gates, const View& previous_c,
+                          const View& c, const View& tanh_c) {
   for (const View& gate : {gates.input, gates.forget, gates.output}) {
-    bench.put(gate, Formula::kSigmoid, {gate});
+    builder.store(gate, Formula::kSigmoid, {gate});
   }
-  bench.put(gates.candidate, Formula::kTanh, {gates.candidate});
-  bench.put(c, Formula::kMul, {gates.input, gates.candidate});
-  bench.put(c, Formula::kAffine, {gates.forget, earlier_c, c});
-  bench.put(squashed, Formula::kTanh, {c});
+  builder.store(gates.candidate, Formula::kTanh, {gates.candidate});
+  builder.store(c, Formula::kMul, {gates.input, gates.candidate});
+  builder.store(c, Formula::kAffine, {gates.forget, previous_c, c});
+  builder.store(tanh_c, Formula::kTanh, {c});
 }
 
 // Writes the gradients of the gates' sums, and returns that of the earlier c.
-inline View add_lstm_step_gradient(Workbench& bench, const Gates& gates, const View& earlier_c,
-                                   const View& squashed, const View& of_h, const View& of_c,
-                                   const Gates& of) {
-  const auto times = [&](const View& a, const View& b) { return bench.map(Formula::kMul, {a, b}); };
-  const View total = bench.map(Formula::kTanhBackward, {times(gates.output, of_h), squashed});
-  bench.put(total, Formula::kAdd, {total, of_c});
-  bench.put(of.input, Formula::kSigmoidBackward, {times(total, gates.candidate), gates.input});
-  bench.put(of.forget, Formula::kSigmoidBackward, {times(total, earlier_c), gates.forget});
-  bench.put(of.candidate, Formula::kTanhBackward, {times(total, gates.input), gates.candidate});
-  bench.put(of.output, Formula::kSigmoidBackward, {times(squashed, of_h), gates.output});
+inline View add_lstm_step_gradient(PlanBuilder& builder, const Gates& gates, const View& previous_c,
+                                   const View& tanh_c, const View& grad_h, const View& grad_c,
+                                   const Gates& grads) {
+  const auto times = [&](const View& a, const View& b) {
+    return builder.map(Formula::kMul, {a, b});
+  };
+  const View total = builder.map(Formula::kTanhBackward, {times(gates.output, grad_h), tanh_c});
+  builder.store(total, Formula::kAdd, {total, grad_c});
+  builder.store(grads.input, Formula::kSigmoidBackward,
+                {times(total, gates.candidate), gates.input});
+  builder.store(grads.forget, Formula::kSigmoidBackward, {times(total, previous_c), gates.forget});
+  builder.store(grads.candidate, Formula::kTanhBackward,
+                {times(total, gates.input), gates.candidate});
+  builder.store(grads.output, Formula::kSigmoidBackward, {times(tanh_c, grad_h), gates.output});
   return times(total, gates.forget);
 }
 

@@ -43,7 +43,7 @@ inline DimSet named_dims(const Dims& dims, const Tensor& self, const char* argum
   return named;
 }
 
-// For what has no value on no elements.
+// For reductions without an identity, such as max.
 inline void require_elements(const Tensor& self, DimSet reduced) {
   for (size_t d = 0; d < self.rank(); ++d) {
     if (reduced[d] && self.shape()[d] == 0) {
@@ -87,7 +87,7 @@ inline void add_reduce(Plan& plan, Kind kind, DType dtype, const View& self, Dim
   plan.add(Reduce{kind, dtype, self.rank() - target.rank(), order}, target, permuted(self, dims));
 }
 
-// The same into a new temporary of `total`.
+// Reduces into a new temporary of dtype `total`.
 inline View reduced_to(Plan& plan, DType total, Kind kind, const View& self, DimSet reduced) {
   View result = plan.temporary(total, kept_shape(self, reduced));
   add_reduce(plan, kind, self.dtype, self, reduced, result);

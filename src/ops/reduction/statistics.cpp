@@ -2,26 +2,18 @@
 #include <cfloat>
 #include <cmath>
 
-#include "aclnnop/aclnn_bincount.h"
-#include "aclnnop/aclnn_histc.h"
-#include "aclnnop/aclnn_logsumexp.h"
-#include "aclnnop/aclnn_reduce_nansum.h"
-#include "aclnnop/aclnn_std.h"
-#include "aclnnop/aclnn_var.h"
-#include "ops/common/operator.h"
 #include "ops/common/steps.h"
+#include "ops/reduction/planners.h"
 #include "ops/reduction/reduced.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-using namespace foothill::ops::reduction;
-using namespace foothill::ops::steps;
+namespace foothill::ops {
+
+using namespace reduction;
+using namespace steps;
 
 namespace {
 
-enum class Spread : uint8_t { kVariance, kDeviation };
-
-// The mean is taken off first, so that nothing cancels. Returns it.
+// Two passes, to avoid cancellation: the mean is subtracted first. Returns the mean.
 View add_spread(Plan& plan, Spread spread, const Tensor& self, DimSet reduced, int64_t correction,
                 const Tensor& out) {
   require_dtype(self, kFloats);
@@ -42,31 +34,30 @@ View add_spread(Plan& plan, Spread spread, const Tensor& self, DimSet reduced, i
   return mean;
 }
 
-template <Spread Which>
-void spread_alone(Plan& plan, const Tensor& self, const Dims& dims, int64_t correction,
-                  bool /*keep*/, const Tensor& out) {
-  add_spread(plan, Which, self, named_dims(dims, self, "dim"), correction, out);
+}  // namespace
+
+void plan_var_or_std(Plan& plan, Spread spread, const Tensor& self, const Dims& dims,
+                     int64_t correction, bool /*keep*/, const Tensor& out) {
+  add_spread(plan, spread, self, named_dims(dims, self, "dim"), correction, out);
 }
 
-template <Spread Which>
-void spread_and_mean(Plan& plan, const Tensor& self, const Dims& dims, int64_t correction,
-                     bool /*keep*/, const Tensor& out, const Tensor& mean_out) {
+void plan_var_or_std_with_mean(Plan& plan, Spread spread, const Tensor& self, const Dims& dims,
+                               int64_t correction, bool /*keep*/, const Tensor& out,
+                               const Tensor& mean_out) {
   const DimSet reduced = named_dims(dims, self, "dim");
-  const View mean = add_spread(plan, Which, self, reduced, correction, out);
+  const View mean = add_spread(plan, spread, self, reduced, correction, out);
   require_same_dtype(mean_out, out);
   add_copy(plan, kept_output(mean_out, self, reduced), mean);
 }
 
-void log_sum_exp(Plan& plan, const Tensor& self, const Dims& dims, bool /*keep*/,
-                 const Tensor& out) {
-  require_dtype(self, kRealTypes);
-  require_dtype(out, kFloats);
+void plan_log_sum_exp(Plan& plan, const Tensor& self, const Dims& dims, bool /*keep*/,
+                      const Tensor& out) {
   const DimSet reduced = named_dims(dims, self, "dim");
   const View target = kept_output(out, self, reduced);
   const bool is_wide = self.dtype == DType::kF64 || out.dtype == DType::kF64;
   const DType dtype = is_wide ? DType::kF64 : DType::kF32;
   const View source = as_dtype(plan, self, dtype);
-  // The shift is finite, so that an infinity less itself gives no NaN.
+  // The maximum is clamped to a finite value, since inf - inf would give NaN.
   const double largest = is_wide ? DBL_MAX : FLT_MAX;
   const View shift = mapped(
       plan,
@@ -79,9 +70,8 @@ void log_sum_exp(Plan& plan, const Tensor& self, const Dims& dims, bool /*keep*/
   plan.add(Map{Formula::kAdd, dtype}, target, total, shift);
 }
 
-void sum_of_numbers(Plan& plan, const Tensor& self, const Dims& dims, bool /*keep*/, DType dtype,
-                    const Tensor& out) {
-  require_dtype(self, kRealTypes);
+void plan_nansum(Plan& plan, const Tensor& self, const Dims& dims, bool /*keep*/, DType dtype,
+                 const Tensor& out) {
   require_result_dtype(self, dtype, out, kRealTypes);
   const DimSet reduced = named_dims(dims, self, "dim");
   View terms = self;
@@ -92,10 +82,8 @@ void sum_of_numbers(Plan& plan, const Tensor& self, const Dims& dims, bool /*kee
   add_reduce(plan, Kind::kSum, dtype, terms, reduced, kept_output(out, self, reduced));
 }
 
-void bincount(Plan& plan, const Tensor& self, const MaybeTensor& weights, int64_t least_length,
-              const Tensor& out) {
-  require_dtype(self, kCommonIntegers);
-  require_dtype(out, kIndexTypes | kFloats);
+void plan_bincount(Plan& plan, const Tensor& self, const MaybeTensor& weights, int64_t least_length,
+                   const Tensor& out) {
   require_rank(self, 1);
   require_rank(out, 1);
   if (out.count() < least_length) {
@@ -104,7 +92,6 @@ void bincount(Plan& plan, const Tensor& self, const MaybeTensor& weights, int64_
   }
   View terms = filled(1, self.shape(), out.dtype);
   if (weights) {
-    require_dtype(*weights, kRealTypes);
     require_same_shape(*weights, self);
     terms = as_dtype(plan, *weights, out.dtype);
   }
@@ -113,10 +100,8 @@ void bincount(Plan& plan, const Tensor& self, const MaybeTensor& weights, int64_
   add_slice_sums(plan, out, filled(0, out.shape(), out.dtype), 0, index, terms);
 }
 
-void histogram(Plan& plan, const Tensor& self, int64_t bins, const Tensor& min, const Tensor& max,
-               const Tensor& out) {
-  require_dtype(self, kCommonIntegers | kFloats);
-  require_dtype(out, kCommonIntegers | kFloats);
+void plan_histc(Plan& plan, const Tensor& self, int64_t bins, const Tensor& min, const Tensor& max,
+                const Tensor& out) {
   if (bins < 1) refuse("bins is {}; it must be at least 1", bins);
   require_shape(out, {bins}, "[bins]");
   const double low = real_value(min);
@@ -142,73 +127,4 @@ void histogram(Plan& plan, const Tensor& self, int64_t bins, const Tensor& min, 
   plan.add(Copy{}, out, sliced(occurrences(plan, bin, bins + 1), 0, 0, bins));
 }
 
-}  // namespace
-
-aclnnStatus aclnnVarCorrectionGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
-                                               int64_t correction, bool keepDim, aclTensor* out,
-                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnVarCorrection", spread_alone<Spread::kVariance>, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"dim", dim}, correction, keepDim, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnVarCorrection)
-
-aclnnStatus aclnnVarMeanGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
-                                         int64_t correction, bool keepDim, aclTensor* varOut,
-                                         aclTensor* meanOut, uint64_t* workspaceSize,
-                                         aclOpExecutor** executor) {
-  return prepare("aclnnVarMean", spread_and_mean<Spread::kVariance>, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"dim", dim}, correction, keepDim, Out{"varOut", varOut},
-                 Out{"meanOut", meanOut});
-}
-FOOTHILL_PHASE_TWO(aclnnVarMean)
-
-aclnnStatus aclnnStdGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
-                                     int64_t correction, bool keepDim, aclTensor* out,
-                                     uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnStd", spread_alone<Spread::kDeviation>, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"dim", dim}, correction, keepDim, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnStd)
-
-aclnnStatus aclnnStdMeanCorrectionGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
-                                                   int64_t correction, bool keepDim,
-                                                   aclTensor* stdOut, aclTensor* meanOut,
-                                                   uint64_t* workspaceSize,
-                                                   aclOpExecutor** executor) {
-  return prepare("aclnnStdMeanCorrection", spread_and_mean<Spread::kDeviation>,
-                 {workspaceSize, executor}, In{"self", self}, IntsIn{"dim", dim}, correction,
-                 keepDim, Out{"stdOut", stdOut}, Out{"meanOut", meanOut});
-}
-FOOTHILL_PHASE_TWO(aclnnStdMeanCorrection)
-
-aclnnStatus aclnnLogSumExpGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
-                                           bool keepDim, aclTensor* out, uint64_t* workspaceSize,
-                                           aclOpExecutor** executor) {
-  return prepare("aclnnLogSumExp", log_sum_exp, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"dim", dim}, keepDim, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnLogSumExp)
-
-aclnnStatus aclnnReduceNansumGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
-                                              bool keepDim, aclDataType dtype, aclTensor* out,
-                                              uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnReduceNansum", sum_of_numbers, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"dim", dim}, keepDim, DTypeIn{"dtype", dtype}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReduceNansum)
-
-aclnnStatus aclnnBincountGetWorkspaceSize(const aclTensor* self, const aclTensor* weightsOptional,
-                                          int64_t minlength, aclTensor* out,
-                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnBincount", bincount, {workspaceSize, executor}, In{"self", self},
-                 Optional{In{"weightsOptional", weightsOptional}}, minlength, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnBincount)
-
-aclnnStatus aclnnHistcGetWorkspaceSize(const aclTensor* self, int64_t bins, const aclScalar* min,
-                                       const aclScalar* max, aclTensor* out,
-                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnHistc", histogram, {workspaceSize, executor}, In{"self", self}, bins,
-                 ScalarIn{"min", min}, ScalarIn{"max", max}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnHistc)
+}  // namespace foothill::ops

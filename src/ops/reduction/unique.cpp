@@ -1,15 +1,12 @@
-// Operators that keep one of each run of equal elements.
-#include "aclnnop/aclnn_unique.h"
-#include "aclnnop/aclnn_unique_consecutive.h"
-#include "descriptors/tables.h"
-#include "ops/common/operator.h"
+// Unique, UniqueConsecutive and UniqueDim.
 #include "ops/common/steps.h"
+#include "ops/reduction/planners.h"
 #include "ops/reduction/reduced.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-using namespace foothill::ops::reduction;
-using namespace foothill::ops::steps;
+namespace foothill::ops {
+
+using namespace reduction;
+using namespace steps;
 
 namespace {
 
@@ -34,25 +31,25 @@ View add_changes(Plan& plan, const View& view, size_t dim) {
 }
 
 // Stores the first slice of each run, without gaps, and returns each slice's run.
-View add_runs(Plan& plan, const View& view, size_t dim, const LateTensor& out) {
+View add_runs(Plan& plan, const View& view, size_t dim, const DynamicTensor& out) {
   const View starts = add_changes(plan, view, dim);
   View runs = running_sums(plan, starts);
   if (starts.count() > 0) plan.add(Copy{}, selected(starts, 0, 0), filled(1, {}));
   add_packed(plan, {out.size}, out, spread(starts, view.shape(), dim), view);
-  // That counted elements, and the size is in slices.
+  // That step stored the number of elements, but the dynamic size counts slices.
   if (view.rank() > 1)
     plan.add(Compress{out.size}, plan.temporary(DType::kBool, starts.shape()), starts, starts);
   return runs;
 }
 
-void add_lengths(Plan& plan, const View& runs, const LateTensor& out) {
+void add_lengths(Plan& plan, const View& runs, const DynamicTensor& out) {
   require_shape(out, runs.shape(), "room for every count");
   const View lengths = occurrences(plan, runs, runs.count());
   add_compress(plan, {out.size}, out, lengths, lengths);
 }
 
 // Returns each element's run, in sorted order.
-View add_unique(Plan& plan, const Tensor& self, bool inverts, const LateTensor& out,
+View add_unique(Plan& plan, const Tensor& self, bool inverts, const DynamicTensor& out,
                 const Tensor& inverse) {
   require_dtype(self, kSortableTypes);
   require_same_dtype(out, self);
@@ -72,44 +69,6 @@ View add_unique(Plan& plan, const Tensor& self, bool inverts, const LateTensor& 
   return runs;
 }
 
-void unique(Plan& plan, const Tensor& self, bool /*sorted*/, bool inverts, const LateTensor& out,
-            const Tensor& inverse) {
-  add_unique(plan, self, inverts, out, inverse);
-}
-
-// torch-npu hands out the inverse also when only the counts were asked for.
-void unique_with_counts(Plan& plan, const Tensor& self, bool /*sorted*/, bool inverts, bool counts,
-                        const LateTensor& out, const Tensor& inverse, const LateTensor& lengths) {
-  require_dtype(lengths, {DType::kI64});
-  const View runs =
-      add_unique(plan, self, inverts || (counts && inverse.shape() == self.shape()), out, inverse);
-  if (counts) add_lengths(plan, runs, lengths);
-}
-
-struct UniqueConsecutive {
-  // Which of its sizes comes late is known only with self's rank.
-  const aclTensor* out_handle;
-
-  void operator()(Plan& plan, const Tensor& self, bool inverts, bool counts, int64_t dim,
-                  const LateTensor& out, const Tensor& inverse, const LateTensor& lengths) const {
-    require_dtype(self, kSortableTypes);
-    require_same_dtype(out, self);
-    require_dtype(inverse, {DType::kI64});
-    require_dtype(lengths, {DType::kI64});
-    const size_t along = dim == kNoDim ? 0 : wrap_dim(dim, self);
-    const View source = dim == kNoDim ? flattened(plan, self) : View(self);
-    require_shape(out, source.shape(), "room for every element");
-    find(tensors, out.name, out_handle).late.dim = along;
-    const View runs = add_runs(plan, source, along, out);
-    if (inverts) {
-      require_shape(inverse, dim == kNoDim ? self.shape() : runs.shape(),
-                    "a place for each element or slice");
-      add_copy(plan, inverse, reshaped(runs, inverse.shape()).value());
-    }
-    if (counts) add_lengths(plan, runs, lengths);
-  }
-};
-
 // How many distinct values of its row are below each element of a matrix.
 View add_ranks(Plan& plan, const View& rows) {
   const View order = plan.temporary(DType::kI64, rows.shape());
@@ -124,8 +83,8 @@ View add_ranks(Plan& plan, const View& rows) {
                    order, ranks);
 }
 
-// The positions that sort the slices along `dim` as a dictionary sorts words. Each round joins the
-// ranks of neighbouring letters into one letter, which halves the length of the words.
+// The permutation that sorts the slices along `dim` lexicographically. With each slice as a word,
+// a round merges the ranks of adjacent letters into one letter, which halves the words' length.
 View add_dictionary_order(Plan& plan, const View& self, size_t dim) {
   const int64_t words = self.shape()[dim];
   if (self.count() == 0) return numbered(plan, {words});
@@ -142,70 +101,57 @@ View add_dictionary_order(Plan& plan, const View& self, size_t dim) {
   return result_of(plan, Sort{false}, DType::kI64, {words}, selected(letters, 0, 0));
 }
 
-struct UniqueSlices {
-  const aclTensor* out_handle;
-
-  // torch-npu hands out the inverse whether or not it was asked for.
-  void operator()(Plan& plan, const Tensor& self, bool /*sorted*/, bool inverts, int64_t dim,
-                  const LateTensor& out, const Tensor& inverse, const LateTensor& lengths) const {
-    require_dtype(self, kSortableTypes);
-    require_same_dtype(out, self);
-    require_dtype(inverse, {DType::kI64});
-    require_dtype(lengths, {DType::kI64});
-    const size_t along = wrap_dim(dim, self);
-    if (self.shape()[along] > INT32_MAX) {
-      refuse("self has {} slices along dim; it may have {}", self.shape()[along], INT32_MAX);
-    }
-    require_shape(out, self.shape(), "room for every element");
-    find(tensors, out.name, out_handle).late.dim = along;
-    const View order = add_dictionary_order(plan, self, along);
-    const View sorted = result_of(plan, GatherSlices{along}, self.dtype, self.shape(), self, order);
-    const View runs = add_runs(plan, sorted, along, out);
-    if (inverts || inverse.count() > 0) {
-      require_shape(inverse, runs.shape(), "a place for each slice");
-      plan.add(Scatter{0, math::Combine::kReplace}, inverse, runs, order, runs);
-    }
-    add_lengths(plan, runs, lengths);
-  }
-};
-
 }  // namespace
 
-aclnnStatus aclnnUniqueGetWorkspaceSize(const aclTensor* self, bool sorted, bool returnInverse,
-                                        aclTensor* out, aclTensor* inverseOut,
-                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnUnique", unique, {workspaceSize, executor}, In{"self", self}, sorted,
-                 returnInverse, LateOut{"out", out}, Out{"inverseOut", inverseOut});
+void plan_unique(Plan& plan, const Tensor& self, bool /*sorted*/, bool inverts,
+                 const DynamicTensor& out, const Tensor& inverse) {
+  add_unique(plan, self, inverts, out, inverse);
 }
-FOOTHILL_PHASE_TWO(aclnnUnique)
 
-aclnnStatus aclnnUnique2GetWorkspaceSize(const aclTensor* self, bool sorted, bool returnInverse,
-                                         bool returnCounts, aclTensor* out, aclTensor* inverseOut,
-                                         aclTensor* countsOut, uint64_t* workspaceSize,
-                                         aclOpExecutor** executor) {
-  return prepare("aclnnUnique2", unique_with_counts, {workspaceSize, executor}, In{"self", self},
-                 sorted, returnInverse, returnCounts, LateOut{"out", out},
-                 Out{"inverseOut", inverseOut}, LateOut{"countsOut", countsOut});
+// torch-npu hands out the inverse also when only the counts were asked for.
+void plan_unique_with_counts(Plan& plan, const Tensor& self, bool /*sorted*/, bool inverts,
+                             bool counts, const DynamicTensor& out, const Tensor& inverse,
+                             const DynamicTensor& lengths) {
+  const View runs =
+      add_unique(plan, self, inverts || (counts && inverse.shape() == self.shape()), out, inverse);
+  if (counts) add_lengths(plan, runs, lengths);
 }
-FOOTHILL_PHASE_TWO(aclnnUnique2)
 
-aclnnStatus aclnnUniqueConsecutiveGetWorkspaceSize(const aclTensor* self, bool returnInverse,
-                                                   bool returnCounts, int64_t dim, aclTensor* out,
-                                                   aclTensor* inverseOut, aclTensor* countsOut,
-                                                   uint64_t* workspaceSize,
-                                                   aclOpExecutor** executor) {
-  return prepare("aclnnUniqueConsecutive", UniqueConsecutive{out}, {workspaceSize, executor},
-                 In{"self", self}, returnInverse, returnCounts, dim, LateOut{"out", out},
-                 Out{"inverseOut", inverseOut}, LateOut{"countsOut", countsOut});
+void plan_unique_consecutive(Plan& plan, const Tensor& self, bool inverts, bool counts, int64_t dim,
+                             DynamicTensor& out, const Tensor& inverse,
+                             const DynamicTensor& lengths) {
+  require_same_dtype(out, self);
+  const size_t along = dim == kNoDim ? 0 : wrap_dim(dim, self);
+  const View source = dim == kNoDim ? flattened(plan, self) : View(self);
+  require_shape(out, source.shape(), "room for every element");
+  out.dim = along;
+  const View runs = add_runs(plan, source, along, out);
+  if (inverts) {
+    require_shape(inverse, dim == kNoDim ? self.shape() : runs.shape(),
+                  "a place for each element or slice");
+    add_copy(plan, inverse, reshaped(runs, inverse.shape()).value());
+  }
+  if (counts) add_lengths(plan, runs, lengths);
 }
-FOOTHILL_PHASE_TWO(aclnnUniqueConsecutive)
 
-aclnnStatus aclnnUniqueDimGetWorkspaceSize(const aclTensor* self, bool sorted, bool returnInverse,
-                                           int64_t dim, aclTensor* out, aclTensor* inverseOut,
-                                           aclTensor* countsOut, uint64_t* workspaceSize,
-                                           aclOpExecutor** executor) {
-  return prepare("aclnnUniqueDim", UniqueSlices{out}, {workspaceSize, executor}, In{"self", self},
-                 sorted, returnInverse, dim, LateOut{"out", out}, Out{"inverseOut", inverseOut},
-                 LateOut{"countsOut", countsOut});
+// torch-npu hands out the inverse whether or not it was asked for.
+void plan_unique_dim(Plan& plan, const Tensor& self, bool /*sorted*/, bool inverts, int64_t dim,
+                     DynamicTensor& out, const Tensor& inverse, const DynamicTensor& lengths) {
+  require_same_dtype(out, self);
+  const size_t along = wrap_dim(dim, self);
+  if (self.shape()[along] > INT32_MAX) {
+    refuse("self has {} slices along dim; it may have {}", self.shape()[along], INT32_MAX);
+  }
+  require_shape(out, self.shape(), "room for every element");
+  out.dim = along;
+  const View order = add_dictionary_order(plan, self, along);
+  const View sorted = result_of(plan, GatherSlices{along}, self.dtype, self.shape(), self, order);
+  const View runs = add_runs(plan, sorted, along, out);
+  if (inverts || inverse.count() > 0) {
+    require_shape(inverse, runs.shape(), "a place for each slice");
+    plan.add(Scatter{0, math::Combine::kReplace}, inverse, runs, order, runs);
+  }
+  add_lengths(plan, runs, lengths);
 }
-FOOTHILL_PHASE_TWO(aclnnUniqueDim)
+
+}  // namespace foothill::ops

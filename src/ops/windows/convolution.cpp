@@ -1,15 +1,9 @@
 #include <algorithm>
 
-#include "aclnnop/aclnn_conv_depthwise2d.h"
-#include "aclnnop/aclnn_conv_tbc.h"
-#include "aclnnop/aclnn_convolution.h"
-#include "aclnnop/aclnn_convolution_backward.h"
 #include "base/arithmetic.h"
-#include "ops/common/operator.h"
+#include "ops/windows/planners.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 constexpr size_t kFirstSpatial = 2;
@@ -126,61 +120,9 @@ Step& add_in_3d(Plan& plan, const Primitive& primitive, const View& out, const V
                   with_three_spatial_dims(b));
 }
 
-void convolve(Plan& plan, const Tensor& input, const Tensor& weight, const MaybeTensor& bias,
-              const Dims& stride, const Dims& padding, const Dims& dilation, bool is_transposed,
-              const Dims& output_padding, int64_t groups, const Tensor& out) {
-  const auto [window, shape] =
-      geometry_of(input, weight, stride, padding, dilation, is_transposed, output_padding, groups);
-  if (bias) require_floats(*bias, {shape[1]}, "one element for each channel of out");
-  require_floats(out, shape, "the convolution's shape");
-  Step& step = add_in_3d(plan, Convolution{window, groups, is_transposed}, out, input, weight);
-  if (bias) step.inputs.push_back(*bias);
-}
-
-void convolve_depthwise(Plan& plan, const Tensor& self, const Tensor& weight, const Dims& kernel,
-                        const MaybeTensor& bias, const Dims& stride, const Dims& padding,
-                        const Dims& dilation, const Tensor& out) {
-  require_rank(self, kFirstSpatial + 2);
-  require_rank(weight, self.rank());
-  const Window::Numbers size = spatial_numbers(kernel, "kernelSize", 2, 1);
-  const int64_t groups = std::max<int64_t>(self.shape()[1], 1);
-  require_shape(weight,
-                {round_up(weight.shape()[0], groups), std::min<int64_t>(self.shape()[1], 1),
-                 size[1], size[2]},
-                "a multiple of self's channels, 1, and then kernelSize");
-  convolve(plan, self, weight, bias, stride, padding, dilation, false, {}, groups, out);
-}
-
 void add_channel_sums(Plan& plan, const View& out, const View& terms) {
   const DType dtype = out.dtype == terms.dtype ? terms.dtype : computed(terms.dtype);
   plan.add(Reduce{Reduce::Kind::kSum, dtype, terms.rank() - 1}, out, transposed(terms, 0, 1));
-}
-
-void convolve_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
-                       const Tensor& weight, const Dims& stride, const Dims& padding,
-                       const Dims& dilation, bool is_transposed, const Dims& output_padding,
-                       int64_t groups, const Dims& mask, const MaybeTensor& of_input,
-                       const MaybeTensor& of_weight, const MaybeTensor& of_bias) {
-  require_flags(mask, 3);
-  if (mask[0] != 0 && !of_input) refuse_null("gradInputOutOptional");
-  if (mask[1] != 0 && !of_weight) refuse_null("gradWeightOutOptional");
-  if (mask[2] != 0 && !of_bias) refuse_null("gradBiasOutOptional");
-  const auto [window, shape] =
-      geometry_of(input, weight, stride, padding, dilation, is_transposed, output_padding, groups);
-  require_floats(gradient, shape, "the convolution's shape");
-  if (of_input && mask[0] != 0) {
-    require_floats(*of_input, input.shape(), "input's shape");
-    add_in_3d(plan, Convolution{window, groups, !is_transposed}, *of_input, gradient, weight);
-  }
-  if (of_weight && mask[1] != 0) {
-    require_floats(*of_weight, weight.shape(), "weight's shape");
-    add_in_3d(plan, WeightGradient{window, groups}, *of_weight, is_transposed ? gradient : input,
-              is_transposed ? input : gradient);
-  }
-  if (of_bias && mask[2] != 0) {
-    require_floats(*of_bias, {shape[1]}, "one element for each channel of gradOutput");
-    add_channel_sums(plan, *of_bias, gradient);
-  }
 }
 
 // [time, batch, channels] as [batch, channels, time].
@@ -207,93 +149,81 @@ Window checked_tbc(const Tensor& input, const Tensor& weight, const Tensor& bias
   return window;
 }
 
-void convolve_tbc(Plan& plan, const Tensor& self, const Tensor& weight, const Tensor& bias,
-                  int64_t pad, const Tensor& out) {
+}  // namespace
+
+void plan_convolution(Plan& plan, const Tensor& input, const Tensor& weight,
+                      const MaybeTensor& bias, const Dims& stride, const Dims& padding,
+                      const Dims& dilation, bool is_transposed, const Dims& output_padding,
+                      int64_t groups, const Tensor& out) {
+  const auto [window, shape] =
+      geometry_of(input, weight, stride, padding, dilation, is_transposed, output_padding, groups);
+  if (bias) require_floats(*bias, {shape[1]}, "one element for each channel of out");
+  require_floats(out, shape, "the convolution's shape");
+  Step& step = add_in_3d(plan, Convolution{window, groups, is_transposed}, out, input, weight);
+  if (bias) step.inputs.push_back(*bias);
+}
+
+void plan_depthwise_convolution(Plan& plan, const Tensor& self, const Tensor& weight,
+                                const Dims& kernel, const MaybeTensor& bias, const Dims& stride,
+                                const Dims& padding, const Dims& dilation, const Tensor& out) {
+  require_rank(self, kFirstSpatial + 2);
+  require_rank(weight, self.rank());
+  const Window::Numbers size = spatial_numbers(kernel, "kernelSize", 2, 1);
+  const int64_t groups = std::max<int64_t>(self.shape()[1], 1);
+  require_shape(weight,
+                {round_up(weight.shape()[0], groups), std::min<int64_t>(self.shape()[1], 1),
+                 size[1], size[2]},
+                "a multiple of self's channels, 1, and then kernelSize");
+  plan_convolution(plan, self, weight, bias, stride, padding, dilation, false, {}, groups, out);
+}
+
+void plan_convolution_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
+                               const Tensor& weight, const Dims& stride, const Dims& padding,
+                               const Dims& dilation, bool is_transposed, const Dims& output_padding,
+                               int64_t groups, const Dims& mask, const MaybeTensor& grad_input,
+                               const MaybeTensor& grad_weight, const MaybeTensor& grad_bias) {
+  require_flags(mask, 3);
+  if (mask[0] != 0 && !grad_input) refuse_null("gradInputOutOptional");
+  if (mask[1] != 0 && !grad_weight) refuse_null("gradWeightOutOptional");
+  if (mask[2] != 0 && !grad_bias) refuse_null("gradBiasOutOptional");
+  const auto [window, shape] =
+      geometry_of(input, weight, stride, padding, dilation, is_transposed, output_padding, groups);
+  require_floats(gradient, shape, "the convolution's shape");
+  if (grad_input && mask[0] != 0) {
+    require_floats(*grad_input, input.shape(), "input's shape");
+    add_in_3d(plan, Convolution{window, groups, !is_transposed}, *grad_input, gradient, weight);
+  }
+  if (grad_weight && mask[1] != 0) {
+    require_floats(*grad_weight, weight.shape(), "weight's shape");
+    add_in_3d(plan, WeightGradient{window, groups}, *grad_weight, is_transposed ? gradient : input,
+              is_transposed ? input : gradient);
+  }
+  if (grad_bias && mask[2] != 0) {
+    require_floats(*grad_bias, {shape[1]}, "one element for each channel of gradOutput");
+    add_channel_sums(plan, *grad_bias, gradient);
+  }
+}
+
+void plan_conv_tbc(Plan& plan, const Tensor& self, const Tensor& weight, const Tensor& bias,
+                   int64_t pad, const Tensor& out) {
   add_in_3d(plan, Convolution{checked_tbc(self, weight, bias, pad, out), 1, false},
             with_time_last(out), with_time_last(self), transposed(weight, 0, 2))
       .inputs.push_back(bias);
 }
 
-void convolve_tbc_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
-                           const Tensor& weight, const Tensor& bias, int64_t pad,
-                           const Tensor& of_input, const Tensor& of_weight, const Tensor& of_bias) {
+void plan_conv_tbc_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
+                            const Tensor& weight, const Tensor& bias, int64_t pad,
+                            const Tensor& grad_input, const Tensor& grad_weight,
+                            const Tensor& grad_bias) {
   const Window window = checked_tbc(input, weight, bias, pad, gradient);
-  require_floats(of_input, input.shape(), "input's shape");
-  require_floats(of_weight, weight.shape(), "weight's shape");
-  require_floats(of_bias, bias.shape(), "bias's shape");
-  add_in_3d(plan, Convolution{window, 1, true}, with_time_last(of_input), with_time_last(gradient),
-            transposed(weight, 0, 2));
-  add_in_3d(plan, WeightGradient{window, 1}, transposed(of_weight, 0, 2), with_time_last(input),
+  require_floats(grad_input, input.shape(), "input's shape");
+  require_floats(grad_weight, weight.shape(), "weight's shape");
+  require_floats(grad_bias, bias.shape(), "bias's shape");
+  add_in_3d(plan, Convolution{window, 1, true}, with_time_last(grad_input),
+            with_time_last(gradient), transposed(weight, 0, 2));
+  add_in_3d(plan, WeightGradient{window, 1}, transposed(grad_weight, 0, 2), with_time_last(input),
             with_time_last(gradient));
-  add_channel_sums(plan, of_bias, with_time_last(gradient));
+  add_channel_sums(plan, grad_bias, with_time_last(gradient));
 }
 
-}  // namespace
-
-// cubeMathType only permits a lower precision.
-aclnnStatus aclnnConvolutionGetWorkspaceSize(const aclTensor* input, const aclTensor* weight,
-                                             const aclTensor* biasOptional,
-                                             const aclIntArray* stride, const aclIntArray* padding,
-                                             const aclIntArray* dilation, bool transposed,
-                                             const aclIntArray* outputPadding, int64_t groups,
-                                             aclTensor* out, int8_t /*cubeMathType*/,
-                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnConvolution", convolve, {workspaceSize, executor}, In{"input", input},
-                 In{"weight", weight}, Optional{In{"biasOptional", biasOptional}},
-                 IntsIn{"stride", stride}, IntsIn{"padding", padding}, IntsIn{"dilation", dilation},
-                 transposed, IntsIn{"outputPadding", outputPadding}, groups, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnConvolution)
-
-aclnnStatus aclnnConvolutionBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* input, const aclTensor* weight,
-    const aclIntArray* /*biasSizesOptional*/, const aclIntArray* stride, const aclIntArray* padding,
-    const aclIntArray* dilation, bool transposed, const aclIntArray* outputPadding, int64_t groups,
-    const aclBoolArray* outputMask, int8_t /*cubeMathType*/, aclTensor* gradInputOutOptional,
-    aclTensor* gradWeightOutOptional, aclTensor* gradBiasOutOptional, uint64_t* workspaceSize,
-    aclOpExecutor** executor) {
-  return prepare("aclnnConvolutionBackward", convolve_backward, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"input", input}, In{"weight", weight},
-                 IntsIn{"stride", stride}, IntsIn{"padding", padding}, IntsIn{"dilation", dilation},
-                 transposed, IntsIn{"outputPadding", outputPadding}, groups,
-                 BoolsIn{"outputMask", outputMask},
-                 Optional{Out{"gradInputOutOptional", gradInputOutOptional}},
-                 Optional{Out{"gradWeightOutOptional", gradWeightOutOptional}},
-                 Optional{Out{"gradBiasOutOptional", gradBiasOutOptional}});
-}
-FOOTHILL_PHASE_TWO(aclnnConvolutionBackward)
-
-aclnnStatus aclnnConvDepthwise2dGetWorkspaceSize(
-    const aclTensor* self, const aclTensor* weight, const aclIntArray* kernelSize,
-    const aclTensor* biasOptional, const aclIntArray* stride, const aclIntArray* padding,
-    const aclIntArray* dilation, aclTensor* out, int8_t /*cubeMathType*/, uint64_t* workspaceSize,
-    aclOpExecutor** executor) {
-  return prepare("aclnnConvDepthwise2d", convolve_depthwise, {workspaceSize, executor},
-                 In{"self", self}, In{"weight", weight}, IntsIn{"kernelSize", kernelSize},
-                 Optional{In{"biasOptional", biasOptional}}, IntsIn{"stride", stride},
-                 IntsIn{"padding", padding}, IntsIn{"dilation", dilation}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnConvDepthwise2d)
-
-aclnnStatus aclnnConvTbcGetWorkspaceSize(const aclTensor* self, const aclTensor* weight,
-                                         const aclTensor* bias, int64_t pad, aclTensor* out,
-                                         int8_t /*cubeMathType*/, uint64_t* workspaceSize,
-                                         aclOpExecutor** executor) {
-  return prepare("aclnnConvTbc", convolve_tbc, {workspaceSize, executor}, In{"self", self},
-                 In{"weight", weight}, In{"bias", bias}, pad, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnConvTbc)
-
-aclnnStatus aclnnConvTbcBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                 const aclTensor* input, const aclTensor* weight,
-                                                 const aclTensor* bias, int64_t pad,
-                                                 int8_t /*cubeMathType*/, aclTensor* gradInputOut,
-                                                 aclTensor* gradWeightOut, aclTensor* gradBiasOut,
-                                                 uint64_t* workspaceSize,
-                                                 aclOpExecutor** executor) {
-  return prepare("aclnnConvTbcBackward", convolve_tbc_backward, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"input", input}, In{"weight", weight},
-                 In{"bias", bias}, pad, Out{"gradInputOut", gradInputOut},
-                 Out{"gradWeightOut", gradWeightOut}, Out{"gradBiasOut", gradBiasOut});
-}
-FOOTHILL_PHASE_TWO(aclnnConvTbcBackward)
+}  // namespace foothill::ops

@@ -1,20 +1,14 @@
-// Lays windows out, and adds up again what unfolding or padding has repeated.
-#include "aclnnop/aclnn_im2col.h"
-#include "aclnnop/aclnn_im2col_backward.h"
-#include "aclnnop/aclnn_pad_backward.h"
-#include "aclnnop/aclnn_unfold_grad.h"
+// Im2col, and the gradients of Im2col and Unfold.
 #include "ops/common/assembly.h"
-#include "ops/common/operator.h"
 #include "ops/windows/linear_map.h"
+#include "ops/windows/planners.h"
 #include "ops/windows/sliding.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
-Sliding columns_of(const Dims& kernel, const Dims& dilations, const Dims& paddings,
-                   const Dims& strides) {
+SlidingWindow columns_of(const Dims& kernel, const Dims& dilations, const Dims& paddings,
+                         const Dims& strides) {
   const Dims size = per_dimension("kernelSize", kernel, 2, 1);
   const Dims dilation = per_dimension("dilation", dilations, 2, 1, {1, 1});
   const Dims padding = per_dimension("padding", paddings, 2, 0, {0, 0});
@@ -37,10 +31,12 @@ View zero_padded(Plan& plan, const Tensor& self, const Dims& padding) {
   return padded;
 }
 
-void im2col(Plan& plan, const Tensor& self, const Dims& kernel, const Dims& dilations,
-            const Dims& paddings, const Dims& strides, const Tensor& out) {
+}  // namespace
+
+void plan_im2col(Plan& plan, const Tensor& self, const Dims& kernel, const Dims& dilations,
+                 const Dims& paddings, const Dims& strides, const Tensor& out) {
   require_movable(self, out);
-  const Sliding sliding = columns_of(kernel, dilations, paddings, strides);
+  const SlidingWindow sliding = columns_of(kernel, dilations, paddings, strides);
   Dims shape = sliding.windows_over(self);
   const size_t channels = self.rank() - 3;
   const Dims windows{shape[channels + 1], shape[channels + 2]};
@@ -66,13 +62,12 @@ void im2col(Plan& plan, const Tensor& self, const Dims& kernel, const Dims& dila
   plan.add(Copy{}, reshaped(out, source.shape()).value(), source);
 }
 
-void im2col_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, const Dims& kernel,
-                     const Dims& dilations, const Dims& paddings, const Dims& strides,
-                     const Tensor& out) {
-  require_dtype(gradient, kFloats);
+void plan_im2col_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, const Dims& kernel,
+                          const Dims& dilations, const Dims& paddings, const Dims& strides,
+                          const Tensor& out) {
   require_same_dtype(out, gradient);
   require_rank(gradient, 2, 3);
-  const Sliding sliding = columns_of(kernel, dilations, paddings, strides);
+  const SlidingWindow sliding = columns_of(kernel, dilations, paddings, strides);
   const size_t channels = gradient.rank() - 2;
   const int64_t taps = element_count(sliding.size);
   Dims shape = gradient.layout.dimensions(0, channels).shape;
@@ -103,9 +98,8 @@ void im2col_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, cons
   });
 }
 
-void unfold_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, int64_t given_dim,
-                     int64_t size, int64_t step, const Tensor& out) {
-  require_dtype(gradient, kFloats);
+void plan_unfold_grad(Plan& plan, const Tensor& gradient, const Dims& sizes, int64_t given_dim,
+                      int64_t size, int64_t step, const Tensor& out) {
   require_same_dtype(out, gradient);
   require_shape(out, sizes, "inputSizes");
   Tensor target = at_least_1d(out);
@@ -133,140 +127,4 @@ void unfold_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, int6
   });
 }
 
-enum class Edge : uint8_t { kReflects, kRepeats };
-
-struct PadBackward {
-  Edge edge;
-  size_t rank;
-
-  void operator()(Plan& plan, const Tensor& gradient, const Tensor& self, const Dims& padding,
-                  const Tensor& out) const {
-    require_gradient_of(self, gradient, out);
-    require_shape(gradient, padded_shape(self, padding), "self's shape with its padding");
-    add_transposed_maps(plan, out, gradient, rank, [&](size_t i, LinearMap& map) {
-      const int64_t last = map.inputs() - 1;
-      for (int64_t j = 0; j < map.outputs(); ++j) {
-        const int64_t place = j - padding[2 * (rank - 1 - i)];
-        const int64_t nearest = std::clamp<int64_t>(place, 0, last);
-        map.add(j, edge == Edge::kReflects ? 2 * nearest - place : nearest, 1);
-      }
-    });
-  }
-
-  Dims padded_shape(const Tensor& self, const Dims& padding) const {
-    require_rank(self, rank + 1, rank + 2);
-    if (padding.size() != 2 * rank)
-      refuse("padding has {} values; it must have {}", padding.size(), 2 * rank);
-    Dims shape = self.shape();
-    for (size_t i = 0; i < padding.size(); ++i) {
-      const size_t d = self.rank() - 1 - i / 2;
-      const int64_t length = self.shape()[d];
-      if (length == 0)
-        refuse("self has shape {}; what is padded must not be empty", to_string(self.shape()));
-      const int64_t most = edge == Edge::kReflects ? length - 1 : kMaxSpanBytes;
-      if (padding[i] < -kMaxSpanBytes || padding[i] > most)
-        refuse("padding holds {}; it must be in [-2^56, {}]", padding[i], most);
-      shape[d] += padding[i];
-    }
-    return shape;
-  }
-};
-
-}  // namespace
-
-aclnnStatus aclnnIm2colGetWorkspaceSize(const aclTensor* self, const aclIntArray* kernelSize,
-                                        const aclIntArray* dilation, const aclIntArray* padding,
-                                        const aclIntArray* stride, aclTensor* out,
-                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnIm2col", im2col, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"kernelSize", kernelSize}, IntsIn{"dilation", dilation},
-                 IntsIn{"padding", padding}, IntsIn{"stride", stride}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnIm2col)
-
-aclnnStatus aclnnIm2colBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclIntArray* inputSize, const aclIntArray* kernelSize,
-    const aclIntArray* dilation, const aclIntArray* padding, const aclIntArray* stride,
-    aclTensor* out, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnIm2colBackward", im2col_backward, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, IntsIn{"inputSize", inputSize},
-                 IntsIn{"kernelSize", kernelSize}, IntsIn{"dilation", dilation},
-                 IntsIn{"padding", padding}, IntsIn{"stride", stride}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnIm2colBackward)
-
-aclnnStatus aclnnUnfoldGradGetWorkspaceSize(const aclTensor* gradOutput,
-                                            const aclIntArray* inputSizes, int64_t dim,
-                                            int64_t size, int64_t step, aclTensor* out,
-                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnUnfoldGrad", unfold_backward, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, IntsIn{"inputSizes", inputSizes}, dim, size, step,
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnUnfoldGrad)
-
-aclnnStatus aclnnReflectionPad1dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                         const aclTensor* self,
-                                                         const aclIntArray* padding, aclTensor* out,
-                                                         uint64_t* workspaceSize,
-                                                         aclOpExecutor** executor) {
-  return prepare("aclnnReflectionPad1dBackward", PadBackward{Edge::kReflects, 1},
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReflectionPad1dBackward)
-
-aclnnStatus aclnnReflectionPad2dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                         const aclTensor* self,
-                                                         const aclIntArray* padding, aclTensor* out,
-                                                         uint64_t* workspaceSize,
-                                                         aclOpExecutor** executor) {
-  return prepare("aclnnReflectionPad2dBackward", PadBackward{Edge::kReflects, 2},
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReflectionPad2dBackward)
-
-aclnnStatus aclnnReflectionPad3dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                         const aclTensor* self,
-                                                         const aclIntArray* padding, aclTensor* out,
-                                                         uint64_t* workspaceSize,
-                                                         aclOpExecutor** executor) {
-  return prepare("aclnnReflectionPad3dBackward", PadBackward{Edge::kReflects, 3},
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReflectionPad3dBackward)
-
-aclnnStatus aclnnReplicationPad1dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                          const aclTensor* self,
-                                                          const aclIntArray* padding,
-                                                          aclTensor* out, uint64_t* workspaceSize,
-                                                          aclOpExecutor** executor) {
-  return prepare("aclnnReplicationPad1dBackward", PadBackward{Edge::kRepeats, 1},
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReplicationPad1dBackward)
-
-aclnnStatus aclnnReplicationPad2dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                          const aclTensor* self,
-                                                          const aclIntArray* padding,
-                                                          aclTensor* out, uint64_t* workspaceSize,
-                                                          aclOpExecutor** executor) {
-  return prepare("aclnnReplicationPad2dBackward", PadBackward{Edge::kRepeats, 2},
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReplicationPad2dBackward)
-
-aclnnStatus aclnnReplicationPad3dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                          const aclTensor* self,
-                                                          const aclIntArray* padding,
-                                                          aclTensor* out, uint64_t* workspaceSize,
-                                                          aclOpExecutor** executor) {
-  return prepare("aclnnReplicationPad3dBackward", PadBackward{Edge::kRepeats, 3},
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnReplicationPad3dBackward)
+}  // namespace foothill::ops

@@ -1,15 +1,10 @@
 // Grids of points in an image, and the image's values at them.
-#include "aclnnop/aclnn_affine_grid.h"
-#include "aclnnop/aclnn_grid_sampler2d.h"
-#include "aclnnop/aclnn_grid_sampler3d.h"
 #include "ops/common/assembly.h"
-#include "ops/common/operator.h"
 #include "ops/windows/grid_taps.h"
+#include "ops/windows/planners.h"
 #include "ops/windows/sliding.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
 template <class Mode>
@@ -48,36 +43,10 @@ GridSample checked_sampling(size_t rank, const Tensor& input, const Tensor& grid
   return how;
 }
 
-template <size_t Rank>
-void sample(Plan& plan, const Tensor& input, const Tensor& grid, int64_t interpolation,
-            int64_t padding, bool aligns_corners, const Tensor& out) {
-  const GridSample how =
-      checked_sampling(Rank, input, grid, interpolation, padding, aligns_corners, out);
-  if constexpr (Rank == 2) {
-    plan.add(how, out, input, grid);
-  } else {
-    add_sampling(plan, how, input, grid, out);
-  }
-}
-
 const View* gradient_if(bool is_wanted, const MaybeTensor& out, const Tensor& model) {
   if (!is_wanted || !out) return nullptr;
   require_like(*out, model);
   return &*out;
-}
-
-template <size_t Rank>
-void sample_backward(Plan& plan, const Tensor& gradient, const Tensor& input, const Tensor& grid,
-                     int64_t interpolation, int64_t padding, bool aligns_corners, const Dims& mask,
-                     const MaybeTensor& of_input, const MaybeTensor& of_grid) {
-  require_flags(mask, 2);
-  if (mask[0] != 0 && !of_input) refuse_null("gradInputOutOptional");
-  if (mask[1] != 0 && !of_grid) refuse_null("gradGridOutOptional");
-  const GridSample how =
-      checked_sampling(Rank, input, grid, interpolation, padding, aligns_corners, gradient);
-  add_sampling_gradients(plan, how, input, grid, gradient,
-                         gradient_if(mask[0] != 0, of_input, input),
-                         gradient_if(mask[1] != 0, of_grid, grid));
 }
 
 // [coordinates and a 1, ...]: the centre of each element, with the last dimension's coordinate
@@ -101,9 +70,36 @@ View add_centres(Plan& plan, DType dtype, const Dims& sizes, bool aligns_corners
   return centres;
 }
 
-void affine_grid(Plan& plan, const Tensor& theta, const Dims& size, bool aligns_corners,
-                 const Tensor& out) {
-  require_dtype(theta, kFloats);
+}  // namespace
+
+void plan_grid_sample(Plan& plan, size_t rank, const Tensor& input, const Tensor& grid,
+                      int64_t interpolation, int64_t padding, bool aligns_corners,
+                      const Tensor& out) {
+  const GridSample how =
+      checked_sampling(rank, input, grid, interpolation, padding, aligns_corners, out);
+  if (rank == 2) {
+    plan.add(how, out, input, grid);
+  } else {
+    add_sampling(plan, how, input, grid, out);
+  }
+}
+
+void plan_grid_sample_backward(Plan& plan, size_t rank, const Tensor& gradient, const Tensor& input,
+                               const Tensor& grid, int64_t interpolation, int64_t padding,
+                               bool aligns_corners, const Dims& mask, const MaybeTensor& grad_input,
+                               const MaybeTensor& grad_grid) {
+  require_flags(mask, 2);
+  if (mask[0] != 0 && !grad_input) refuse_null("gradInputOutOptional");
+  if (mask[1] != 0 && !grad_grid) refuse_null("gradGridOutOptional");
+  const GridSample how =
+      checked_sampling(rank, input, grid, interpolation, padding, aligns_corners, gradient);
+  add_sampling_gradients(plan, how, input, grid, gradient,
+                         gradient_if(mask[0] != 0, grad_input, input),
+                         gradient_if(mask[1] != 0, grad_grid, grid));
+}
+
+void plan_affine_grid(Plan& plan, const Tensor& theta, const Dims& size, bool aligns_corners,
+                      const Tensor& out) {
   require_same_dtype(out, theta);
   if (size.size() != 4 && size.size() != 5)
     refuse("size has {} values; it must have 4 or 5", size.size());
@@ -125,56 +121,4 @@ void affine_grid(Plan& plan, const Tensor& theta, const Dims& size, bool aligns_
   });
 }
 
-}  // namespace
-
-aclnnStatus aclnnGridSampler2DGetWorkspaceSize(const aclTensor* input, const aclTensor* grid,
-                                               int64_t interpolationMode, int64_t paddingMode,
-                                               bool alignCorners, aclTensor* out,
-                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnGridSampler2D", sample<2>, {workspaceSize, executor}, In{"input", input},
-                 In{"grid", grid}, interpolationMode, paddingMode, alignCorners, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnGridSampler2D)
-
-aclnnStatus aclnnAffineGridGetWorkspaceSize(const aclTensor* theta, const aclIntArray* size,
-                                            bool alignCorners, aclTensor* out,
-                                            uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnAffineGrid", affine_grid, {workspaceSize, executor}, In{"theta", theta},
-                 IntsIn{"size", size}, alignCorners, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnAffineGrid)
-
-aclnnStatus aclnnGridSampler2DBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* input, const aclTensor* grid,
-    int64_t interpolationMode, int64_t paddingMode, bool alignCorners,
-    const aclBoolArray* outputMask, aclTensor* gradInputOutOptional, aclTensor* gradGridOutOptional,
-    uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnGridSampler2DBackward", sample_backward<2>, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"input", input}, In{"grid", grid},
-                 interpolationMode, paddingMode, alignCorners, BoolsIn{"outputMask", outputMask},
-                 Optional(Out{"gradInputOutOptional", gradInputOutOptional}),
-                 Optional(Out{"gradGridOutOptional", gradGridOutOptional}));
-}
-FOOTHILL_PHASE_TWO(aclnnGridSampler2DBackward)
-
-aclnnStatus aclnnGridSampler3DGetWorkspaceSize(const aclTensor* input, const aclTensor* grid,
-                                               int64_t interpolationMode, int64_t paddingMode,
-                                               bool alignCorners, aclTensor* out,
-                                               uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnGridSampler3D", sample<3>, {workspaceSize, executor}, In{"input", input},
-                 In{"grid", grid}, interpolationMode, paddingMode, alignCorners, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnGridSampler3D)
-
-aclnnStatus aclnnGridSampler3DBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* input, const aclTensor* grid,
-    int64_t interpolationMode, int64_t paddingMode, bool alignCorners,
-    const aclBoolArray* outputMask, aclTensor* gradInputOutOptional, aclTensor* gradGridOutOptional,
-    uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnGridSampler3DBackward", sample_backward<3>, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"input", input}, In{"grid", grid},
-                 interpolationMode, paddingMode, alignCorners, BoolsIn{"outputMask", outputMask},
-                 Optional(Out{"gradInputOutOptional", gradInputOutOptional}),
-                 Optional(Out{"gradGridOutOptional", gradGridOutOptional}));
-}
-FOOTHILL_PHASE_TWO(aclnnGridSampler3DBackward)
+}  // namespace foothill::ops

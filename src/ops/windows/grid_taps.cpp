@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "math/cubic.h"
+#include "ops/common/plan_builder.h"
 #include "ops/common/steps.h"
-#include "ops/common/workbench.h"
 
 namespace foothill::ops {
 namespace {
@@ -30,7 +30,7 @@ struct Tap {
 // Finds the taps along one dimension. A tap outside the source names the place just after it.
 class Ruler {
  public:
-  Ruler(Workbench& reals, Workbench& integers, const GridSample& how, int64_t length)
+  Ruler(PlanBuilder& reals, PlanBuilder& integers, const GridSample& how, int64_t length)
       : reals_(reals), integers_(integers), how_(how), size_(static_cast<double>(length)) {}
 
   std::vector<Tap> taps(const View& coordinate) const {
@@ -111,8 +111,8 @@ class Ruler {
             {if_inside(weight.value), if_inside(weight.slope)}};
   }
 
-  Workbench& reals_;
-  Workbench& integers_;
+  PlanBuilder& reals_;
+  PlanBuilder& integers_;
   const GridSample& how_;
   double size_;
 };
@@ -133,7 +133,7 @@ class Sampler {
     const int64_t points = grid.layout.dimensions(1, rank + 1).count();
     samples_ = {shape_[0], shape_[1], points};
     steps::checked_count(samples_, "grid");
-    const View coordinates = reals_.read_as(grid, {shape_[0], 1, points, grid.shape().back()});
+    const View coordinates = reals_.reshape(grid, {shape_[0], 1, points, grid.shape().back()});
     for (size_t d = 0; d < rank; ++d) {
       const Ruler ruler(reals_, integers_, how, with_margin_[kFirstSpatial + d]++);
       taps_.push_back(ruler.taps(selected(coordinates, 3, static_cast<int64_t>(rank - 1 - d))));
@@ -141,12 +141,12 @@ class Sampler {
     steps::checked_count(with_margin_, "input");
   }
 
-  Workbench& bench() { return reals_; }
+  PlanBuilder& builder() { return reals_; }
   const Dims& samples_shape() const { return samples_; }
 
   View blank_images() {
     const int64_t elements = element_count(with_margin_) / (shape_[0] * shape_[1]);
-    return reals_.fresh_of({shape_[0], shape_[1], elements}, 0);
+    return reals_.full({shape_[0], shape_[1], elements}, 0);
   }
 
   View without_margin(View images) const {
@@ -156,7 +156,7 @@ class Sampler {
 
   View with_margin(const View& source) {
     View images = blank_images();
-    reals_.put(without_margin(images), source);
+    reals_.store(without_margin(images), source);
     return images;
   }
 
@@ -166,16 +166,16 @@ class Sampler {
     const int64_t each = std::ssize(taps_[0]);
     int64_t count = 1;
     for (size_t d = 0; d < taps_.size(); ++d) count *= each;
-    const View index = integers_.fresh(taps_[0][0].index.shape());
+    const View index = integers_.empty(taps_[0][0].index.shape());
     for (int64_t number = 0; number < count; ++number) {
       Corner corner;
       int64_t digits = number;
       for (size_t d = 0; d < taps_.size(); ++d, digits /= each) {
         corner.push_back(&taps_[d][digits % each]);
         if (d == 0) continue;
-        integers_.put(index, Formula::kAddScaled,
-                      {corner[d]->index, d == 1 ? corner[0]->index : index},
-                      {static_cast<double>(with_margin_[kFirstSpatial + d])});
+        integers_.store(index, Formula::kAddScaled,
+                        {corner[d]->index, d == 1 ? corner[0]->index : index},
+                        {static_cast<double>(with_margin_[kFirstSpatial + d])});
       }
       reals_.with_scratch([&] { visit(corner, broadcast(index, samples_)); });
     }
@@ -194,14 +194,14 @@ class Sampler {
   }
 
   View values(const View& images, const View& index) {
-    View found = reals_.fresh(samples_);
+    View found = reals_.empty(samples_);
     reals_.plan().add(GatherSlices{kFirstSpatial}, found, images, index);
     return found;
   }
 
  private:
-  Workbench reals_;
-  Workbench integers_;
+  PlanBuilder reals_;
+  PlanBuilder integers_;
   Dims shape_;
   Dims with_margin_;
   Dims samples_;
@@ -209,31 +209,31 @@ class Sampler {
 };
 
 void add_source_gradient(Sampler& sampler, const View& gradient, const View& out) {
-  Workbench& bench = sampler.bench();
+  PlanBuilder& builder = sampler.builder();
   const View sums = sampler.blank_images();
   sampler.for_each_corner([&](const Sampler::Corner& corner, const View& index) {
-    const View terms = bench.map(Formula::kMul, {gradient, sampler.weight(corner)});
-    bench.plan().add(Scatter{kFirstSpatial, math::Combine::kAdd}, sums, sums, index, terms);
+    const View terms = builder.map(Formula::kMul, {gradient, sampler.weight(corner)});
+    builder.plan().add(Scatter{kFirstSpatial, math::Combine::kAdd}, sums, sums, index, terms);
   });
-  bench.put(out, sampler.without_margin(sums));
+  builder.store(out, sampler.without_margin(sums));
 }
 
 void add_grid_gradient(Sampler& sampler, const View& source, const View& gradient,
                        const View& out) {
-  Workbench& bench = sampler.bench();
+  PlanBuilder& builder = sampler.builder();
   const View images = sampler.with_margin(source);
   const int64_t rank = out.shape().back();
-  const View sums = bench.fresh_of({gradient.shape()[0], gradient.shape()[2], rank}, 0);
+  const View sums = builder.full({gradient.shape()[0], gradient.shape()[2], rank}, 0);
   sampler.for_each_corner([&](const Sampler::Corner& corner, const View& index) {
     const View terms = sampler.values(images, index);
-    bench.put(terms, Formula::kMul, {terms, gradient});
-    const View total = transposed(bench.sum(transposed(terms, 1, 2)), 1, 2);
+    builder.store(terms, Formula::kMul, {terms, gradient});
+    const View total = transposed(builder.sum(transposed(terms, 1, 2)), 1, 2);
     for (int64_t d = 0; d < rank; ++d) {
       const View sum = unsqueezed(selected(sums, 2, rank - 1 - d), 1);
-      bench.put(sum, Formula::kAffine, {total, sampler.weight(corner, d), sum});
+      builder.store(sum, Formula::kAffine, {total, sampler.weight(corner, d), sum});
     }
   });
-  bench.put(out, bench.read_as(sums, out.shape()));
+  builder.store(out, builder.reshape(sums, out.shape()));
 }
 
 }  // namespace
@@ -242,33 +242,33 @@ void add_sampling(Plan& plan, const GridSample& how, const View& source, const V
                   const View& out) {
   if (out.count() == 0) return;
   Sampler sampler(plan, how, source, grid);
-  Workbench& bench = sampler.bench();
+  PlanBuilder& builder = sampler.builder();
   const View images = sampler.with_margin(source);
-  const View sums = bench.fresh_of(sampler.samples_shape(), 0);
+  const View sums = builder.full(sampler.samples_shape(), 0);
   sampler.for_each_corner([&](const Sampler::Corner& corner, const View& index) {
     const View values = sampler.values(images, index);
-    bench.put(sums, Formula::kAffine, {values, sampler.weight(corner), sums});
+    builder.store(sums, Formula::kAffine, {values, sampler.weight(corner), sums});
   });
-  bench.put(out, bench.read_as(sums, out.shape()));
+  builder.store(out, builder.reshape(sums, out.shape()));
 }
 
 void add_sampling_gradients(Plan& plan, const GridSample& how, const View& source, const View& grid,
-                            const View& gradient, const View* of_source, const View* of_grid) {
+                            const View& gradient, const View* grad_source, const View* grad_grid) {
   const auto clear = [&](const View* out) {
     if (out != nullptr) add_copy(plan, *out, steps::filled(0, out->shape(), out->dtype));
   };
   if (gradient.count() == 0) {
-    clear(of_source);
-    clear(of_grid);
+    clear(grad_source);
+    clear(grad_grid);
     return;
   }
   Sampler sampler(plan, how, source, grid);
-  const View flat = sampler.bench().read_as(gradient, sampler.samples_shape());
-  if (of_source != nullptr) add_source_gradient(sampler, flat, *of_source);
+  const View flat = sampler.builder().reshape(gradient, sampler.samples_shape());
+  if (grad_source != nullptr) add_source_gradient(sampler, flat, *grad_source);
   if (how.interpolation == Interpolation::kNearest) {
-    clear(of_grid);
-  } else if (of_grid != nullptr) {
-    add_grid_gradient(sampler, source, flat, *of_grid);
+    clear(grad_grid);
+  } else if (grad_grid != nullptr) {
+    add_grid_gradient(sampler, source, flat, *grad_grid);
   }
 }
 

@@ -13,6 +13,6 @@ void add_sampling(Plan& plan, const GridSample& how, const View& source, const V
 
 // `gradient` has the shape of out. A gradient that is not wanted is null.
 void add_sampling_gradients(Plan& plan, const GridSample& how, const View& source, const View& grid,
-                            const View& gradient, const View* of_source, const View* of_grid);
+                            const View& gradient, const View* grad_source, const View* grad_grid);
 
 }  // namespace foothill::ops

@@ -8,11 +8,9 @@
 
 #include "math/cubic.h"
 #include "ops/windows/linear_map.h"
+#include "ops/windows/planners.h"
 
 namespace foothill::ops::interpolation {
-
-// The smooth modes anti-alias.
-enum class Mode : uint8_t { kNearest, kNearestExact, kLinear, kCubic, kSmoothLinear, kSmoothCubic };
 
 // How far the source moves for each element. The caller's scale counts if it is positive.
 template <class T>
@@ -74,16 +72,16 @@ class Interpolation {
     if (aligns_corners && map.outputs() == 1) step_ = 0;
   }
 
-  void add(Mode mode) const {
+  void add(UpsampleMode mode) const {
     for (int64_t i = 0; i < map_.outputs(); ++i) {
       const T centre = step_ * (static_cast<T>(i) + T{0.5});
       const T place = aligns_corners_ ? step_ * static_cast<T>(i) : centre - T{0.5};
-      if (mode == Mode::kLinear) {
+      if (mode == UpsampleMode::kLinear) {
         add_linear(i, last_ + 1 == map_.outputs() ? static_cast<T>(i) : std::max<T>(place, 0));
-      } else if (mode == Mode::kCubic) {
+      } else if (mode == UpsampleMode::kCubic) {
         add_cubic(i, place);
       } else {
-        add_smooth(i, centre, mode == Mode::kSmoothCubic);
+        add_smooth(i, centre, mode == UpsampleMode::kAntialiasedCubic);
       }
     }
   }

@@ -1,39 +1,14 @@
-// Maxima of windows, their positions, and the way back to those.
-#include "aclnnop/aclnn_adaptive_max_pool.h"
-#include "aclnnop/aclnn_max_pool.h"
-#include "aclnnop/aclnn_max_pool_with_indices.h"
-#include "aclnnop/aclnn_max_unpool.h"
+// Max pooling, its indices and gradients, and max unpooling.
 #include "ops/common/assembly.h"
-#include "ops/common/operator.h"
 #include "ops/windows/linear_map.h"
+#include "ops/windows/planners.h"
 #include "ops/windows/sliding.h"
 
-using namespace foothill;
-using namespace foothill::ops;
-
+namespace foothill::ops {
 namespace {
 
-void max_pool(Plan& plan, const Tensor& self, const Dims& kernel, const Dims& strides,
-              int64_t auto_pad, const Dims& pads, const Dims& dilations, int64_t ceil_mode,
-              const Tensor& out) {
-  if (auto_pad != 0) refuse("autoPad is {}; it must be 0, with the padding in pads", auto_pad);
-  if (pads.size() == 3 || pads.size() > 4) {
-    refuse("pads has {} values; it must have 0, 1, 2 or 4", pads.size());
-  }
-  const Dims size = per_dimension("kernelShape", kernel, 2, 1);
-  const Dims stride = per_dimension("strides", strides, 2, 1, size);
-  const Dims dilation = per_dimension("dilations", dilations, 2, 1, {1, 1});
-  const Dims sides = per_dimension("pads", pads, pads.size() == 4 ? 4 : 2, 0, {0, 0});
-  const Dims after{sides[sides.size() - 2], sides.back()};
-  const Sliding sliding{size, stride, dilation, {sides[0], sides[1]}, after, ceil_mode != 0};
-  const Dims shape = sliding.pooled_shape(self, "pads");
-  require_same_dtype(out, self);
-  require_shape(out, shape, "the pooled shape");
-  add_pool(plan, Pool::Kind::kMax, 0, sliding, out, self);
-}
-
-Sliding windows_of(size_t rank, const Dims& kernel, const Dims& strides, const Dims& paddings,
-                   const Dims& dilations, bool ceil_mode) {
+SlidingWindow windows_of(size_t rank, const Dims& kernel, const Dims& strides, const Dims& paddings,
+                         const Dims& dilations, bool ceil_mode) {
   const Dims size = per_dimension("kernelSize", kernel, rank, 1);
   const Dims stride = per_dimension("stride", strides, rank, 1, size);
   const Dims padding = per_dimension("padding", paddings, rank, 0, Dims(rank, 0));
@@ -69,7 +44,7 @@ void require_maxima(const Tensor& self, size_t rank, const Dims& shape, const Te
   require_countable(self, rank, indices.dtype);
 }
 
-void add_maxima(Plan& plan, const Sliding& sliding, const View& out, const View& positions,
+void add_maxima(Plan& plan, const SlidingWindow& sliding, const View& out, const View& positions,
                 const View& source) {
   add_pool(plan, Pool::Kind::kMax, 0, sliding, out, source)
       .side_outputs.push_back(as_volumes(positions, sliding.rank()));
@@ -89,31 +64,11 @@ void add_unpooling(Plan& plan, math::Combine combine, size_t rank, const View& o
   });
 }
 
-template <size_t Rank>
-void pool_with_indices(Plan& plan, const Tensor& self, const Dims& kernel, const Dims& stride,
-                       const Dims& padding, const Dims& dilation, bool ceil_mode, const Tensor& out,
-                       const Tensor& indices) {
-  const Sliding sliding = windows_of(Rank, kernel, stride, padding, dilation, ceil_mode);
-  require_maxima(self, Rank, sliding.pooled_shape(self, "padding"), out, indices);
-  add_maxima(plan, sliding, out, indices, self);
-}
-
-template <size_t Rank>
-void indices_backward(Plan& plan, const Tensor& gradient, const Tensor& self, const Tensor& indices,
-                      const Dims& kernel, const Dims& stride, const Dims& padding,
-                      const Dims& dilation, bool ceil_mode, const Tensor& out) {
-  const Sliding sliding = windows_of(Rank, kernel, stride, padding, dilation, ceil_mode);
-  require_gradient_of(self, gradient, out);
-  require_shape(gradient, sliding.pooled_shape(self, "padding"), "the pooled shape");
-  require_positions(indices, gradient.shape());
-  add_unpooling(plan, math::Combine::kAdd, Rank, out, indices, gradient);
-}
-
 // A mask has at least two bytes for each element of each window. A channel's bytes begin with the
 // positions as int32, unless a window is one element, whose position needs no record.
 class Mask {
  public:
-  Mask(const Tensor& mask, const Tensor& self, const Sliding& sliding, const View& pooled)
+  Mask(const Tensor& mask, const Tensor& self, const SlidingWindow& sliding, const View& pooled)
       : mask_(mask), positions_(with_flat_planes(pooled, 2)), taps_(element_count(sliding.size)) {
     require_dtype(mask, {DType::kI8});
     require_countable(self, 2, DType::kI32);
@@ -161,36 +116,8 @@ class Mask {
   int64_t taps_;
 };
 
-void pool_with_mask(Plan& plan, const Tensor& self, const Dims& kernel, const Dims& stride,
-                    const Dims& padding, const Dims& dilation, bool ceil_mode, const Tensor& out,
-                    const Tensor& indices) {
-  const Sliding sliding = windows_of(2, kernel, stride, padding, dilation, ceil_mode);
-  const Dims shape = sliding.pooled_shape(self, "padding");
-  require_same_dtype(out, self);
-  require_shape(out, shape, "the pooled shape");
-  const Mask mask(indices, self, sliding, out);
-  const View positions = mask.new_positions(plan);
-  add_maxima(plan, sliding, out, reshaped(positions, shape).value(), self);
-  mask.add_store(plan, positions);
-}
-
-void mask_backward(Plan& plan, const Tensor& gradient, const Tensor& self, const Tensor& indices,
-                   const Dims& kernel, const Dims& stride, const Dims& padding,
-                   const Dims& dilation, bool ceil_mode, const Tensor& out) {
-  const Sliding sliding = windows_of(2, kernel, stride, padding, dilation, ceil_mode);
-  require_gradient_of(self, gradient, out);
-  require_shape(gradient, sliding.pooled_shape(self, "padding"), "the pooled shape");
-  const Mask mask(indices, self, sliding, gradient);
-  if (mask.holds_positions())
-    return add_unpooling(plan, math::Combine::kAdd, 2, out, mask.add_load(plan), gradient);
-  View visited = out;
-  for (size_t i = 0, d = out.rank() - 2; i < 2; ++i, ++d)
-    visited = sliced(visited, d, 0, gradient.shape()[d], sliding.stride[i]);
-  add_copy(plan, out, zeros_like(out));
-  add_copy(plan, visited, gradient);
-}
-
-// The elements of each window in turn. A short window repeats its last, which changes no maximum.
+// The input positions of each adaptive window, padded to one length. A short window repeats its
+// last position, which does not change its maximum.
 std::vector<int64_t> evened_windows(int64_t windows, int64_t length) {
   int64_t size = 0;
   for (int64_t i = 0; i < windows; ++i)
@@ -204,27 +131,96 @@ std::vector<int64_t> evened_windows(int64_t windows, int64_t length) {
   return origins;
 }
 
-template <size_t Rank>
-void adaptive_max_pool(Plan& plan, const Tensor& self, const Dims& sizes, const Tensor& out,
-                       const Tensor& indices) {
-  require_dtype(self, kFloats);
-  require_maxima(self, Rank, resized_shape(self, sizes, Rank), out, indices);
+}  // namespace
+
+void plan_max_pool(Plan& plan, const Tensor& self, const Dims& kernel, const Dims& strides,
+                   int64_t auto_pad, const Dims& pads, const Dims& dilations, int64_t ceil_mode,
+                   const Tensor& out) {
+  if (auto_pad != 0) refuse("autoPad is {}; it must be 0, with the padding in pads", auto_pad);
+  if (pads.size() == 3 || pads.size() > 4) {
+    refuse("pads has {} values; it must have 0, 1, 2 or 4", pads.size());
+  }
+  const Dims size = per_dimension("kernelShape", kernel, 2, 1);
+  const Dims stride = per_dimension("strides", strides, 2, 1, size);
+  const Dims dilation = per_dimension("dilations", dilations, 2, 1, {1, 1});
+  const Dims sides = per_dimension("pads", pads, pads.size() == 4 ? 4 : 2, 0, {0, 0});
+  const Dims after{sides[sides.size() - 2], sides.back()};
+  const SlidingWindow sliding{size, stride, dilation, {sides[0], sides[1]}, after, ceil_mode != 0};
+  const Dims shape = sliding.pooled_shape(self, "pads");
+  require_same_dtype(out, self);
+  require_shape(out, shape, "the pooled shape");
+  add_pool(plan, Pool::Kind::kMax, 0, sliding, out, self);
+}
+
+void plan_max_pool_with_indices(Plan& plan, size_t rank, const Tensor& self, const Dims& kernel,
+                                const Dims& stride, const Dims& padding, const Dims& dilation,
+                                bool ceil_mode, const Tensor& out, const Tensor& indices) {
+  const SlidingWindow sliding = windows_of(rank, kernel, stride, padding, dilation, ceil_mode);
+  require_maxima(self, rank, sliding.pooled_shape(self, "padding"), out, indices);
+  add_maxima(plan, sliding, out, indices, self);
+}
+
+void plan_max_pool_with_indices_backward(Plan& plan, size_t rank, const Tensor& gradient,
+                                         const Tensor& self, const Tensor& indices,
+                                         const Dims& kernel, const Dims& stride,
+                                         const Dims& padding, const Dims& dilation, bool ceil_mode,
+                                         const Tensor& out) {
+  const SlidingWindow sliding = windows_of(rank, kernel, stride, padding, dilation, ceil_mode);
+  require_gradient_of(self, gradient, out);
+  require_shape(gradient, sliding.pooled_shape(self, "padding"), "the pooled shape");
+  require_positions(indices, gradient.shape());
+  add_unpooling(plan, math::Combine::kAdd, rank, out, indices, gradient);
+}
+
+void plan_max_pool_with_mask(Plan& plan, const Tensor& self, const Dims& kernel, const Dims& stride,
+                             const Dims& padding, const Dims& dilation, bool ceil_mode,
+                             const Tensor& out, const Tensor& indices) {
+  const SlidingWindow sliding = windows_of(2, kernel, stride, padding, dilation, ceil_mode);
+  const Dims shape = sliding.pooled_shape(self, "padding");
+  require_same_dtype(out, self);
+  require_shape(out, shape, "the pooled shape");
+  const Mask mask(indices, self, sliding, out);
+  const View positions = mask.new_positions(plan);
+  add_maxima(plan, sliding, out, reshaped(positions, shape).value(), self);
+  mask.add_store(plan, positions);
+}
+
+void plan_max_pool_with_mask_backward(Plan& plan, const Tensor& gradient, const Tensor& self,
+                                      const Tensor& indices, const Dims& kernel, const Dims& stride,
+                                      const Dims& padding, const Dims& dilation, bool ceil_mode,
+                                      const Tensor& out) {
+  const SlidingWindow sliding = windows_of(2, kernel, stride, padding, dilation, ceil_mode);
+  require_gradient_of(self, gradient, out);
+  require_shape(gradient, sliding.pooled_shape(self, "padding"), "the pooled shape");
+  const Mask mask(indices, self, sliding, gradient);
+  if (mask.holds_positions())
+    return add_unpooling(plan, math::Combine::kAdd, 2, out, mask.add_load(plan), gradient);
+  View visited = out;
+  for (size_t i = 0, d = out.rank() - 2; i < 2; ++i, ++d)
+    visited = sliced(visited, d, 0, gradient.shape()[d], sliding.stride[i]);
+  add_copy(plan, out, zeros_like(out));
+  add_copy(plan, visited, gradient);
+}
+
+void plan_adaptive_max_pool(Plan& plan, size_t rank, const Tensor& self, const Dims& sizes,
+                            const Tensor& out, const Tensor& indices) {
+  require_maxima(self, rank, resized_shape(self, sizes, rank), out, indices);
   if (out.count() == 0) return;
-  const Dims lengths = last_sizes(self, Rank);
-  Dims size(Rank, 0);
+  const Dims lengths = last_sizes(self, rank);
+  Dims size(rank, 0);
   bool is_even = true;
-  for (size_t i = 0; i < Rank; ++i) {
+  for (size_t i = 0; i < rank; ++i) {
     size[i] = lengths[i] / sizes[i];
     is_even = is_even && lengths[i] % sizes[i] == 0 && size[i] <= INT32_MAX;
   }
   const auto side_by_side = [&] {
-    return Sliding{size, size, Dims(Rank, 1), Dims(Rank, 0), Dims(Rank, 0)};
+    return SlidingWindow{size, size, Dims(rank, 1), Dims(rank, 0), Dims(rank, 0)};
   };
   if (is_even) return add_maxima(plan, side_by_side(), out, indices, self);
 
   View source = self;
-  std::vector<int64_t> places{0};  // In self, of the source's elements.
-  for (size_t i = 0, d = self.rank() - Rank; i < Rank; ++i, ++d) {
+  std::vector<int64_t> places{0};  // The position in self of each element of `source`.
+  for (size_t i = 0, d = self.rank() - rank; i < rank; ++i, ++d) {
     if (lengths[i] + 2 * sizes[i] > kLargestTable / std::ssize(places)) {
       refuse(
           "self has shape {} and outputSize is {}; uneven windows must hold at most 2^27 elements "
@@ -250,175 +246,24 @@ void adaptive_max_pool(Plan& plan, const Tensor& self, const Dims& sizes, const 
   plan.add(Copy{}, indices, found);
 }
 
-template <size_t Rank>
-void adaptive_backward(Plan& plan, const Tensor& gradient, const Tensor& self,
-                       const Tensor& indices, const Tensor& out) {
+void plan_adaptive_max_pool_backward(Plan& plan, size_t rank, const Tensor& gradient,
+                                     const Tensor& self, const Tensor& indices, const Tensor& out) {
   require_gradient_of(self, gradient, out);
-  require_rank(self, Rank + 1, Rank + 2);
+  require_rank(self, rank + 1, rank + 2);
   require_rank(gradient, self.rank());
-  require_shape(gradient, resized_shape(self, last_sizes(gradient, Rank), Rank),
+  require_shape(gradient, resized_shape(self, last_sizes(gradient, rank), rank),
                 "self's batch and channels");
   require_positions(indices, gradient.shape());
-  add_unpooling(plan, math::Combine::kAdd, Rank, out, indices, gradient);
+  add_unpooling(plan, math::Combine::kAdd, rank, out, indices, gradient);
 }
 
-template <size_t Rank>
-void unpool(Plan& plan, const Tensor& self, const Tensor& indices, const Dims& sizes,
-            const Tensor& out) {
+void plan_max_unpool(Plan& plan, size_t rank, const Tensor& self, const Tensor& indices,
+                     const Dims& sizes, const Tensor& out) {
   require_movable(self, out);
-  require_shape(out, resized_shape(self, sizes, Rank),
+  require_shape(out, resized_shape(self, sizes, rank),
                 "self's batch and channels, and then outputSize");
   require_positions(indices, self.shape());
-  add_unpooling(plan, math::Combine::kReplace, Rank, out, indices, self);
+  add_unpooling(plan, math::Combine::kReplace, rank, out, indices, self);
 }
 
-void unpool_3d(Plan& plan, const Tensor& self, const Tensor& indices, const Dims& sizes,
-               const Dims& /*stride*/, const Dims& /*padding*/, const Tensor& out) {
-  unpool<3>(plan, self, indices, sizes, out);
-}
-
-}  // namespace
-
-aclnnStatus aclnnMaxPoolGetWorkspaceSize(const aclTensor* self, const aclIntArray* kernelShape,
-                                         const aclIntArray* strides, int64_t autoPad,
-                                         const aclIntArray* pads, const aclIntArray* dilations,
-                                         int64_t ceilMode, aclTensor* out, uint64_t* workspaceSize,
-                                         aclOpExecutor** executor) {
-  return prepare("aclnnMaxPool", max_pool, {workspaceSize, executor}, In{"self", self},
-                 IntsIn{"kernelShape", kernelShape}, IntsIn{"strides", strides}, autoPad,
-                 IntsIn{"pads", pads}, IntsIn{"dilations", dilations}, ceilMode, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnMaxPool)
-
-aclnnStatus aclnnMaxPool2dWithIndicesGetWorkspaceSize(
-    const aclTensor* self, const aclIntArray* kernelSize, const aclIntArray* stride,
-    const aclIntArray* padding, const aclIntArray* dilation, bool ceilMode, aclTensor* out,
-    aclTensor* indicesOut, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnMaxPool2dWithIndices", pool_with_indices<2>, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"kernelSize", kernelSize}, IntsIn{"stride", stride},
-                 IntsIn{"padding", padding}, IntsIn{"dilation", dilation}, ceilMode,
-                 Out{"out", out}, Out{"indicesOut", indicesOut});
-}
-FOOTHILL_PHASE_TWO(aclnnMaxPool2dWithIndices)
-
-aclnnStatus aclnnMaxPool2dWithIndicesBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* self, const aclTensor* indices,
-    const aclIntArray* kernelSize, const aclIntArray* stride, const aclIntArray* padding,
-    const aclIntArray* dilation, bool ceilMode, aclTensor* out, uint64_t* workspaceSize,
-    aclOpExecutor** executor) {
-  return prepare("aclnnMaxPool2dWithIndicesBackward", indices_backward<2>,
-                 {workspaceSize, executor}, In{"gradOutput", gradOutput}, In{"self", self},
-                 In{"indices", indices}, IntsIn{"kernelSize", kernelSize}, IntsIn{"stride", stride},
-                 IntsIn{"padding", padding}, IntsIn{"dilation", dilation}, ceilMode,
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnMaxPool2dWithIndicesBackward)
-
-aclnnStatus aclnnMaxPool3dWithArgmaxGetWorkspaceSize(
-    const aclTensor* self, const aclIntArray* kernelSize, const aclIntArray* stride,
-    const aclIntArray* padding, const aclIntArray* dilation, bool ceilMode, aclTensor* out,
-    aclTensor* indicesOut, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnMaxPool3dWithArgmax", pool_with_indices<3>, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"kernelSize", kernelSize}, IntsIn{"stride", stride},
-                 IntsIn{"padding", padding}, IntsIn{"dilation", dilation}, ceilMode,
-                 Out{"out", out}, Out{"indicesOut", indicesOut});
-}
-FOOTHILL_PHASE_TWO(aclnnMaxPool3dWithArgmax)
-
-aclnnStatus aclnnMaxPool3dWithArgmaxBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* self, const aclTensor* indices,
-    const aclIntArray* kernelSize, const aclIntArray* stride, const aclIntArray* padding,
-    const aclIntArray* dilation, bool ceilMode, aclTensor* out, uint64_t* workspaceSize,
-    aclOpExecutor** executor) {
-  return prepare("aclnnMaxPool3dWithArgmaxBackward", indices_backward<3>, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"self", self}, In{"indices", indices},
-                 IntsIn{"kernelSize", kernelSize}, IntsIn{"stride", stride},
-                 IntsIn{"padding", padding}, IntsIn{"dilation", dilation}, ceilMode,
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnMaxPool3dWithArgmaxBackward)
-
-aclnnStatus aclnnMaxPool2dWithMaskGetWorkspaceSize(
-    const aclTensor* self, const aclIntArray* kernelSize, const aclIntArray* stride,
-    const aclIntArray* padding, const aclIntArray* dilation, bool ceilMode, aclTensor* out,
-    aclTensor* indicesOut, uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnMaxPool2dWithMask", pool_with_mask, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"kernelSize", kernelSize}, IntsIn{"stride", stride},
-                 IntsIn{"padding", padding}, IntsIn{"dilation", dilation}, ceilMode,
-                 Out{"out", out}, Out{"indicesOut", indicesOut});
-}
-FOOTHILL_PHASE_TWO(aclnnMaxPool2dWithMask)
-
-aclnnStatus aclnnMaxPool2dWithMaskBackwardGetWorkspaceSize(
-    const aclTensor* gradOutput, const aclTensor* self, const aclTensor* indices,
-    const aclIntArray* kernelSize, const aclIntArray* stride, const aclIntArray* padding,
-    const aclIntArray* dilation, bool ceilMode, aclTensor* out, uint64_t* workspaceSize,
-    aclOpExecutor** executor) {
-  return prepare("aclnnMaxPool2dWithMaskBackward", mask_backward, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"self", self}, In{"indices", indices},
-                 IntsIn{"kernelSize", kernelSize}, IntsIn{"stride", stride},
-                 IntsIn{"padding", padding}, IntsIn{"dilation", dilation}, ceilMode,
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnMaxPool2dWithMaskBackward)
-
-aclnnStatus aclnnAdaptiveMaxPool2dGetWorkspaceSize(const aclTensor* self,
-                                                   const aclIntArray* outputSize, aclTensor* out,
-                                                   aclTensor* indicesOut, uint64_t* workspaceSize,
-                                                   aclOpExecutor** executor) {
-  return prepare("aclnnAdaptiveMaxPool2d", adaptive_max_pool<2>, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"outputSize", outputSize}, Out{"out", out},
-                 Out{"indicesOut", indicesOut});
-}
-FOOTHILL_PHASE_TWO(aclnnAdaptiveMaxPool2d)
-
-aclnnStatus aclnnAdaptiveMaxPool2dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                           const aclTensor* self,
-                                                           const aclTensor* indices, aclTensor* out,
-                                                           uint64_t* workspaceSize,
-                                                           aclOpExecutor** executor) {
-  return prepare("aclnnAdaptiveMaxPool2dBackward", adaptive_backward<2>, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"self", self}, In{"indices", indices},
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnAdaptiveMaxPool2dBackward)
-
-aclnnStatus aclnnAdaptiveMaxPool3dGetWorkspaceSize(const aclTensor* self,
-                                                   const aclIntArray* outputSize, aclTensor* out,
-                                                   aclTensor* indicesOut, uint64_t* workspaceSize,
-                                                   aclOpExecutor** executor) {
-  return prepare("aclnnAdaptiveMaxPool3d", adaptive_max_pool<3>, {workspaceSize, executor},
-                 In{"self", self}, IntsIn{"outputSize", outputSize}, Out{"out", out},
-                 Out{"indicesOut", indicesOut});
-}
-FOOTHILL_PHASE_TWO(aclnnAdaptiveMaxPool3d)
-
-aclnnStatus aclnnAdaptiveMaxPool3dBackwardGetWorkspaceSize(const aclTensor* gradOutput,
-                                                           const aclTensor* self,
-                                                           const aclTensor* indices, aclTensor* out,
-                                                           uint64_t* workspaceSize,
-                                                           aclOpExecutor** executor) {
-  return prepare("aclnnAdaptiveMaxPool3dBackward", adaptive_backward<3>, {workspaceSize, executor},
-                 In{"gradOutput", gradOutput}, In{"self", self}, In{"indices", indices},
-                 Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnAdaptiveMaxPool3dBackward)
-
-aclnnStatus aclnnMaxUnpool2dGetWorkspaceSize(const aclTensor* self, const aclTensor* indices,
-                                             const aclIntArray* outputSize, aclTensor* out,
-                                             uint64_t* workspaceSize, aclOpExecutor** executor) {
-  return prepare("aclnnMaxUnpool2d", unpool<2>, {workspaceSize, executor}, In{"self", self},
-                 In{"indices", indices}, IntsIn{"outputSize", outputSize}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnMaxUnpool2d)
-
-aclnnStatus aclnnMaxUnpool3dGetWorkspaceSize(const aclTensor* self, const aclTensor* indices,
-                                             const aclIntArray* outputSize,
-                                             const aclIntArray* stride, const aclIntArray* padding,
-                                             aclTensor* out, uint64_t* workspaceSize,
-                                             aclOpExecutor** executor) {
-  return prepare("aclnnMaxUnpool3d", unpool_3d, {workspaceSize, executor}, In{"self", self},
-                 In{"indices", indices}, IntsIn{"outputSize", outputSize}, IntsIn{"stride", stride},
-                 IntsIn{"padding", padding}, Out{"out", out});
-}
-FOOTHILL_PHASE_TWO(aclnnMaxUnpool3d)
+}  // namespace foothill::ops

@@ -26,14 +26,14 @@ inline Dims per_dimension(const char* argument, const Dims& given, size_t rank, 
   return given.size() == rank ? given : Dims(rank, given[0]);
 }
 
-// Of the last dimensions of a tensor that has channels and perhaps a batch before them.
-struct Sliding {
+// A window that slides over the last dimensions, after the channels and an optional batch.
+struct SlidingWindow {
   Dims size;
   Dims stride;
   Dims dilation;
   Dims before;
   Dims after;
-  bool overhangs = false;  // Whether the last window may reach beyond the padding.
+  bool overhangs = false;  // ceil_mode: the last window may reach beyond the padding.
 
   size_t rank() const { return size.size(); }
 
@@ -83,7 +83,7 @@ inline Window::Numbers for_volumes(const Dims& numbers, int32_t missing) {
   return result;
 }
 
-inline Step& add_pool(Plan& plan, Pool::Kind kind, int64_t divisor, const Sliding& sliding,
+inline Step& add_pool(Plan& plan, Pool::Kind kind, int64_t divisor, const SlidingWindow& sliding,
                       const View& out, const View& source) {
   const Window window{for_volumes(sliding.stride, 1), for_volumes(sliding.before, 0),
                       for_volumes(sliding.dilation, 1)};
@@ -111,7 +111,7 @@ inline Dims last_sizes(const View& view, size_t rank) {
   return view.layout.dimensions(view.rank() - rank, view.rank()).shape;
 }
 
-// What adaptive pooling reduces to one of `windows` elements.
+// The input range of one of adaptive pooling's `windows` outputs.
 inline Range adaptive_window(int64_t window, int64_t windows, int64_t length) {
   return {window * length / windows, ((window + 1) * length + windows - 1) / windows};
 }

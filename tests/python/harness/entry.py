@@ -59,6 +59,8 @@ class Operator:
     mixes: Sequence = ()
     # () -> the signatures to offer to `accepts`, if not all.
     candidates: Callable | None = None
+    # () -> accepted Cases whose dtypes suit only one mode or layout, and so are no signatures.
+    special_cases: Callable = tuple
     # Whether other instruction sets and a GPU give the same bits.
     same_bits_everywhere: bool = True
     # Whether an output's shape may differ from the result's in dimensions of size 1.

@@ -12,7 +12,7 @@ from operators.bounds import near, roundoff
 from operators.elementwise import elementwise, on_arrays, on_tensors
 from operators.formulas import FUNCTION_ULPS, first, mild
 from operators.moving import draw_dim, with_size
-from operators.pointwise import NUMBERS, REALS, WITH_BUFFER
+from operators.pointwise import NUMBERS, REALS, WITH_BUFFER, with_any_buffer
 from operators.pytorch import to_torch
 from pyacl.dtypes import COMPLEX, FLOAT32, FLOAT64, FLOATS
 
@@ -212,7 +212,12 @@ ENTRIES = [
     _gradient("HardshrinkBackward", aten.hardshrink_backward, parameter_count=1),
     _gradient("SoftshrinkBackward", aten.softshrink_backward, parameter_count=1),
     _gradient("SoftplusBackward", aten.softplus_backward, parameter_count=2),
-    _gradient("LogSigmoidBackward", _log_sigmoid, hard_calls=lambda: [WITH_BUFFER]),
+    _gradient(
+        "LogSigmoidBackward",
+        _log_sigmoid,
+        hard_calls=lambda: [WITH_BUFFER],
+        special_cases=with_any_buffer("LogSigmoidBackward"),
+    ),
     replace(_LEAKY, generate=_generate_leaky),
     Operator(
         "EluBackward",

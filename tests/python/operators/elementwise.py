@@ -152,6 +152,9 @@ def elementwise(
     bad_calls = [*_shape_errors(name, tensors, promoted[0], choices), *bad_calls]
 
     def candidates():
+        if "condition" in typed:
+            mixes = _few_mixes(typed[1:])
+            return [{"condition": dtype} | mix for dtype in dtypes.ALL for mix in mixes]
         if len(typed) > 3:
             return _few_mixes(typed)
         mixes = itertools.product(dtypes.ALL, repeat=len(typed))

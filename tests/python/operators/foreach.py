@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import torch
 
-from harness.case import SCALAR, SCALAR_LIST, TENSOR_LIST, names_of_type, typed_names
+from harness.case import SCALAR, SCALAR_LIST, TENSOR_LIST, headers, names_of_type, typed_names
 from harness.draw import Draw
 from harness.entry import BadCall, Operator, signature_of
 from harness.expectations import Result
@@ -199,10 +199,7 @@ def _update(call):
     return {"scaleOut": Result(from_torch(scale)), "growthTrackerOut": Result(from_torch(tracker))}
 
 
-_UNARY = (
-    "Abs Acos Asin Atan Cos Cosh Erf Erfc Exp Expm1 Log Log10 Log1p Log2 Neg Sigmoid Sign Sin Sinh "
-    "Sqrt Tan Tanh Reciprocal"
-)
+_UNARY = [name for name in _ON_TENSORS if f"Foreach{name}" in headers().operators]
 _ONE = Values.of(BOOL, True)
 _TWO_FLAGS = {
     "scaledGradsRef": [zeros(FLOAT32)],
@@ -211,7 +208,7 @@ _TWO_FLAGS = {
 }
 
 ENTRIES = [
-    *(foreach(name, name) for name in _UNARY.split()),
+    *(foreach(name, name) for name in _UNARY),
     *(
         entry
         for kind in ("ScalarV2", "ScalarList")

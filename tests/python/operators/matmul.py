@@ -6,8 +6,10 @@ import numpy as np
 
 from harness.entry import BadCall, Operator
 from harness.expectations import Result
+from harness.placement import place
 from harness.values import FORMATS, Values, make_complex, widen_halves, zeros
 from operators.pytorch import promote_tensors
+from pyacl import DType
 from pyacl.dtypes import (
     BFLOAT16,
     COMPLEX,
@@ -223,8 +225,8 @@ def _quantized_mixes():
             yield from (mix | {"biasOptional": bias} for bias in dict.fromkeys((dtype, FLOAT32)))
 
 
-def _bad_quantized(label, name, value, seen=None, **others):
-    arguments = {
+def _quantized_call():
+    return {
         "x": zeros(FLOAT16, 2, 64),
         "weight": zeros(INT8, 64, 3),
         "antiquantScale": zeros(FLOAT16, 2, 3),
@@ -233,7 +235,16 @@ def _bad_quantized(label, name, value, seen=None, **others):
         "antiquantGroupSize": 32,
         "yOut": zeros(FLOAT16, 2, 3),
     }
-    return BadCall(label, (name,), arguments | {name: value} | others, seen)
+
+
+def _bad_quantized(label, name, value, seen=None, **others):
+    return BadCall(label, (name,), _quantized_call() | {name: value} | others, seen)
+
+
+def _packed_weights():
+    """int4 needs a layout that splits no byte. test_matmul_weights.py checks its results."""
+    case = place("WeightQuantBatchMatmulV2", _quantized_call())
+    return [case.with_view("weight", dtype=DType("int4", "ACL_INT4"), strides=(1, 64))]
 
 
 _BAD_QUANTIZED = [
@@ -261,6 +272,7 @@ ENTRIES = [
         quantized_product,
         _BAD_QUANTIZED,
         mixes=list(_quantized_mixes()),
+        special_cases=_packed_weights,
         same_bits_everywhere=False,
     ),
     Operator(

@@ -4,6 +4,7 @@
 """
 
 import math
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from torch.nn import functional
 
 from harness.entry import BadCall, Operator
 from harness.expectations import Result
+from harness.placement import place
 from harness.values import Values, zeros
 from operators import formulas, reciprocal, remainder
 from operators.elementwise import (
@@ -24,6 +26,7 @@ from operators.elementwise import (
 from operators.formulas import COMPOSED_ULPS, approximately, product, with_any_zero
 from pyacl import dtypes
 from pyacl.dtypes import (
+    ALL,
     BFLOAT16,
     BOOL,
     COMPLEX,
@@ -62,6 +65,31 @@ _ROUNDING = {"promoted": ORDERED, "hard_calls": formulas.any_input}
 _BITWISE = {"promoted": (*INTEGERS, BOOL)}
 WITH_BUFFER = {name: Values.of(FLOAT32, [-1, 0, 2]) for name in ("gradOutput", "self", "out")}
 WITH_BUFFER["bufferOptional"] = zeros(FLOAT32, 0)
+
+
+def with_any_buffer(name):
+    """The buffer is never read or written."""
+    return lambda: [place(name, WITH_BUFFER | {"bufferOptional": zeros(each, 0)}) for each in ALL]
+
+
+def _true_complex_divisions(name):
+    """Only mode 0 takes complex numbers."""
+    other_shape = () if name.endswith("s") else (3,)
+    for dtype in COMPLEX:
+        call = {"self": zeros(dtype, 3), "other": zeros(dtype, *other_shape), "mode": 0}
+        yield place(name, call | {"out": zeros(dtype, 3)})
+
+
+def _rounded_division(name):
+    return elementwise(
+        name,
+        formulas.divide,
+        promoted=NUMBERS,
+        choices={"mode": (1, 2)},
+        hard_calls=formulas.true_divisions,
+        special_cases=partial(_true_complex_divisions, name),
+        bad_calls=_bad_option("mode", 3, other=zeros(FLOAT32)),
+    )
 
 
 def _bad_alpha(label, dtype, number):
@@ -222,14 +250,7 @@ ENTRIES = [
     *family("Frac", on_arrays(lambda x: x - np.trunc(x)), promoted=FLOATS),
     *family("FmodTensor FmodScalar", formulas.fmod, promoted=NUMBERS),
     *family("FloorDivide FloorDivides", formulas.floor_divide, promoted=NUMBERS),
-    *family(
-        "DivMod DivMods",
-        formulas.divide,
-        promoted=NUMBERS,
-        choices={"mode": (1, 2)},
-        hard_calls=formulas.true_divisions,
-        bad_calls=_bad_option("mode", 3, other=zeros(FLOAT32)),
-    ),
+    *map(_rounded_division, ("DivMod", "DivMods", "InplaceDivMod", "InplaceDivMods")),
     *family("BitwiseAndTensor BitwiseAndScalar", on_tensors(torch.bitwise_and), **_BITWISE),
     *family("BitwiseOrTensor BitwiseOrScalar", on_tensors(torch.bitwise_or), **_BITWISE),
     *family("BitwiseXorTensor BitwiseXorScalar", on_tensors(torch.bitwise_xor), **_BITWISE),
@@ -343,7 +364,11 @@ ENTRIES = [
     *family("Mish", formulas.mish, **_ACTIVATION),
     *family("LogSigmoid", formulas.log_sigmoid, **_ACTIVATION),
     *family(
-        "LogSigmoidForward", formulas.log_sigmoid, hard_calls=lambda: [WITH_BUFFER], **_INEXACT
+        "LogSigmoidForward",
+        formulas.log_sigmoid,
+        hard_calls=lambda: [WITH_BUFFER],
+        special_cases=with_any_buffer("LogSigmoidForward"),
+        **_INEXACT,
     ),
     *family("Hardshrink", formulas.hardshrink, promoted=FLOATS, parameter_count=1),
     *family("Softshrink", formulas.softshrink, promoted=FLOATS, parameter_count=1),

@@ -1,5 +1,6 @@
 """Reductions to a truth value."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -64,11 +65,12 @@ def _membership(name, tensor, scalar, combine):
 
 
 _gives_truth = alike("out", among=(BOOL, UINT8))
+_BAD_DIMS = replace(BAD_DIMS, arguments=BAD_DIMS.arguments | {"out": zeros(BOOL, 2, 1)})
 
 
 ENTRIES = [
-    loose_entry("Any", _gives_truth, _generate_truth, partial(_truth, np.any), [BAD_DIMS]),
-    loose_entry("All", _gives_truth, _generate_truth, partial(_truth, np.all), [BAD_DIMS]),
+    loose_entry("Any", _gives_truth, _generate_truth, partial(_truth, np.any), [_BAD_DIMS]),
+    loose_entry("All", _gives_truth, _generate_truth, partial(_truth, np.all), [_BAD_DIMS]),
     loose_entry(
         "Equal",
         lambda types: _gives_truth(types) and bool(promote_tensors(types["self"], types["other"])),

@@ -1,0 +1,190 @@
+#include "bindings/aclnn/call.h"
+
+#include <array>
+#include <cstdio>
+#include <utility>
+
+#include "base/boundary.h"
+#include "base/float_mode.h"
+#include "base/overlap.h"
+#include "descriptors/tables.h"
+#include "plan/observer.h"
+
+namespace foothill::aclnn {
+
+using ops::refuse;
+using ops::Tensor;
+
+namespace {
+
+bool is_plain_strided(const TensorDescriptor& tensor) {
+  switch (tensor.format) {
+    case ACL_FORMAT_ND:
+    case ACL_FORMAT_NC:
+    case ACL_FORMAT_NCL:
+    case ACL_FORMAT_NCHW:
+    case ACL_FORMAT_NHWC:
+    case ACL_FORMAT_HWCN:
+    case ACL_FORMAT_NCDHW:
+    case ACL_FORMAT_NDHWC: return true;
+    // ggml gives this format to weights that it has passed to aclnnTransMatmulWeight.
+    case ACL_FORMAT_FRACTAL_NZ: return tensor.storage_shape.size() == 1;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+Call::Call(const char* name, Results results) : results_(results) {
+  if (results.workspace_size == nullptr) ops::refuse_null("workspaceSize");
+  if (results.executor == nullptr) ops::refuse_null("executor");
+  handle_ = static_cast<aclOpExecutor*>(executors.emplace(name));
+  executor_ = executors.find(handle_);
+}
+
+Call::~Call() {
+  if (handle_ != nullptr) executors.erase(handle_);
+}
+
+Tensor Call::tensor(const char* name, const aclTensor* handle, Direction direction, DTypeSet dtypes,
+                    size_t max_rank) {
+  const TensorDescriptor& descriptor = find(foothill::tensors, name, handle);
+  if (descriptor.layout.rank() > max_rank) {
+    refuse("{} has rank {} (shape {}); at most {} dimensions are accepted", name,
+           descriptor.layout.rank(), to_string(descriptor.layout.shape), max_rank);
+  }
+  if (!is_plain_strided(descriptor)) {
+    refuse(
+        "{} has format {}, which is blocked or unknown; describe it as strided data, with "
+        "ACL_FORMAT_ND",
+        name, descriptor.format);
+  }
+  const auto slot = static_cast<uint32_t>(executor_->arguments.size());
+  const Range bytes = descriptor.bytes;
+  const bool is_output = direction != Direction::kIn;
+  executor_->arguments.emplace_back(name, direction != Direction::kOut, is_output, descriptor.dtype,
+                                    descriptor.data, bytes);
+  Tensor result(name, descriptor.dtype, slot, bytes.empty() ? 0 : descriptor.offset,
+                descriptor.layout);
+  require_dtype(result, dtypes);
+  // Clients pass any stride for a dimension of size 1, and for an empty tensor.
+  for (size_t d = 0; d < result.rank(); ++d) {
+    if (bytes.empty() || result.shape()[d] == 1) result.layout.strides[d] = 0;
+  }
+  if (is_output && may_overlap_itself(result.layout)) [[unlikely]] {
+    result = through_temporary(result, direction);
+  }
+  return result;
+}
+
+// An output that overlaps itself must be stored in row-major order, whatever views the planner
+// takes of it. So the planner gets a temporary, which the last step copies to the output.
+Tensor Call::through_temporary(const Tensor& output, Direction direction) {
+  Tensor temporary = with_view(output, plan().temporary(output.dtype, output.shape()));
+  if (direction == Direction::kInOut) plan().add(Copy{}, temporary, output);
+  last_steps_.emplace_back(Copy{.ordered = true}, output).inputs.push_back(temporary);
+  return temporary;
+}
+
+std::vector<Tensor> Call::tensors(const char* name, const aclTensorList* handle,
+                                  Direction direction, DTypeSet dtypes) {
+  const auto& handles = find(tensor_lists, name, handle);
+  std::vector<Tensor> members;
+  members.reserve(handles.size());
+  for (const aclTensor* member : handles)
+    members.push_back(tensor(name, member, direction, dtypes));
+  return members;
+}
+
+std::vector<Tensor> Call::nullable_tensors(const char* name, const aclTensorList* handle,
+                                           DTypeSet dtypes) {
+  std::vector<Tensor> members;
+  for (const aclTensor* member : find(tensor_lists, name, handle)) {
+    const bool is_none = find(foothill::tensors, name, member).layout.shape == Dims{0};
+    members.push_back(tensor(name, member, Direction::kIn, is_none ? kElementTypes : dtypes));
+  }
+  return members;
+}
+
+ops::DynamicTensor Call::dynamic_output(const char* name, const aclTensor* handle,
+                                        DTypeSet dtypes) {
+  ops::DynamicTensor output{tensor(name, handle, Direction::kOut, dtypes),
+                            std::make_shared<std::atomic<int64_t>>(-1)};
+  require_rank(output, 1, kUsualMaxRank);
+  return output;
+}
+
+void Call::check_chip(const ops::ChipSupports& supports) const {
+  ops::check_chip_support(supports, executor_->arguments);
+}
+
+void Call::finish() {
+  for (const Step& step : last_steps_) plan().steps.push_back(step);
+  *results_.workspace_size = is_observed() ? workspace_wanted(plan()) : 0;
+  *results_.executor = std::exchange(handle_, nullptr);
+}
+
+Tensor to_scalar(const char* name, const aclScalar* handle, DTypeSet dtypes) {
+  Tensor scalar(name, find(scalars, name, handle));
+  require_dtype(scalar, dtypes);
+  return scalar;
+}
+
+std::vector<Tensor> to_scalars(const char* name, const aclScalarList* handle, DTypeSet dtypes) {
+  std::vector<Tensor> members;
+  for (const aclScalar* member : find(scalar_lists, name, handle)) {
+    members.push_back(to_scalar(name, member, dtypes));
+  }
+  return members;
+}
+
+Dims to_dims(const char* name, const aclIntArray* handle) {
+  return Dims(std::span<const int64_t>(find(int_arrays, name, handle)));
+}
+
+Dims to_flags(const char* name, const aclBoolArray* handle) {
+  Dims flags;
+  for (const Bool flag : find(bool_arrays, name, handle)) flags.push_back(cast<int64_t>(flag));
+  return flags;
+}
+
+DType to_dtype(const char* name, const aclDataType& dtype) {
+  const int number = enum_value(dtype);
+  const std::optional<DType> known = from_acl(number);
+  if (!known) refuse("{} is {}; pass an aclDataType such as ACL_FLOAT", name, number);
+  return *known;
+}
+
+void require_null(const char* name, const void* handle) {
+  if (handle != nullptr) refuse("{} is given; Foothill lacks that mode, so it must be null", name);
+}
+
+void require_zero(const char* name, int64_t value) {
+  if (value != 0) refuse("{} is {}; Foothill lacks that mode, so it must be 0", name, value);
+}
+
+void publish_size(const ops::DynamicTensor& output, const aclTensor* handle) {
+  find(tensors, output.name, handle).dynamic = {output.dim, output.size};
+}
+
+aclnnStatus plan_in_scope(const CallScope& scope, const char* name, Results results,
+                          RequiredArguments required, FunctionRef<void(Call&)> add_steps) {
+  if (scope.interrupts_a_call()) return answer_interrupting_call(name);
+  try {
+    const StandardFloatMode mode;
+    // A null argument has its own status, which takes precedence over any other fault.
+    for (const RequiredArgument& argument : required) {
+      if (argument.pointer == nullptr) ops::refuse_null(argument.name);
+    }
+    Call call(name, results);
+    add_steps(call);
+    call.finish();
+    return ACLNN_SUCCESS;
+  } catch (...) {
+    std::array<char, 128> function;
+    std::snprintf(function.data(), function.size(), "%sGetWorkspaceSize", name);
+    return report_current_exception(function.data());
+  }
+}
+
+}  // namespace foothill::aclnn

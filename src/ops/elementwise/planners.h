@@ -1,0 +1,92 @@
+// Elementwise operators, and their in-place and Foreach forms. A planner expects the dtypes that
+// operators.toml declares.
+#pragma once
+
+#include <string_view>
+
+#include "ops/elementwise/rules.h"
+
+namespace foothill::ops {
+
+// activation.cpp
+void plan_gelu(Plan& plan, const Tensor& self, int64_t approximate, const Tensor& out);
+void plan_swiglu(Plan& plan, const Tensor& x, int64_t dim, const Tensor& out);
+void plan_geglu(Plan& plan, const Tensor& self, int64_t dim, int64_t approximate,
+                bool activate_left, const Tensor& out, const Tensor& gelu_out);
+void plan_glu(Plan& plan, const Tensor& self, int64_t dim, const Tensor& out);
+void plan_celu(Plan& plan, const Tensor& self, const Tensor& alpha, const Tensor& out);
+void plan_prelu(Plan& plan, const Tensor& self, const Tensor& weight, const Tensor& out);
+
+// arithmetic.cpp
+void plan_outer(Plan& plan, const Tensor& self, const Tensor& vec2, const Tensor& out);
+void plan_reversed_sub(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
+                       const Tensor& out);
+void plan_masked_scale(Plan& plan, const Tensor& self, const Tensor& mask, double scale,
+                       const Tensor& out);
+void plan_complex(Plan& plan, Formula coordinates, const Tensor& first, const Tensor& second,
+                  const Tensor& out);
+void plan_add(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
+              const Tensor& out);
+void plan_sub(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& alpha,
+              const Tensor& out);
+void plan_power(Plan& plan, const Tensor& self, const Tensor& exponent, const Tensor& out);
+void plan_rounded_division(Plan& plan, const Tensor& self, const Tensor& other, int32_t mode,
+                           const Tensor& out);
+
+// assignment.cpp
+void plan_cast(Plan& plan, const Tensor& self, DType dtype, const Tensor& out);
+void plan_fill(Plan& plan, const Tensor& self, const Tensor& value);
+void plan_masked_fill(Plan& plan, const Tensor& self, const Tensor& mask, const Tensor& value);
+void plan_one(Plan& plan, const Tensor& self);
+void plan_fill_from_tensor(Plan& plan, const Tensor& self, const Tensor& value);
+void plan_masked_fill_from_tensor(Plan& plan, const Tensor& self, const Tensor& mask,
+                                  const Tensor& value);
+void plan_copy(Plan& plan, const Tensor& self, const Tensor& source);
+void plan_zero(Plan& plan, const Tensor& self);
+
+// clamp.cpp
+void plan_clamp(Plan& plan, const Tensor& self, const MaybeTensor& lowest,
+                const MaybeTensor& highest, const Tensor& out);
+void plan_clamp_by_tensors(Plan& plan, const Tensor& self, const MaybeTensor& lowest,
+                           const MaybeTensor& highest, const Tensor& out);
+void plan_nan_to_num(Plan& plan, const Tensor& self, float nan, float posinf, float neginf,
+                     const Tensor& out);
+
+// comparison.cpp
+void plan_is_infinity(Plan& plan, int sign, const Tensor& self, const Tensor& out);
+void plan_is_close(Plan& plan, const Tensor& self, const Tensor& other, double rtol, double atol,
+                   bool equal_nan, const Tensor& out);
+
+// foreach.cpp
+void plan_copy_to(Plan& plan, const Tensor& source, const Tensor& out);
+void plan_rounding(Plan& plan, const Tensor& x, const Tensor& mode, const Tensor& out);
+void plan_weighted(Plan& plan, const Elementwise& rule, const Tensors& x1, const Tensors& x2,
+                   const Tensors& x3, const Tensor& scalars, const Tensors& out);
+
+// gradients.cpp
+void plan_gelu_backward(Plan& plan, const Tensor& grad, const Tensor& self,
+                        std::string_view approximate, const Tensor& out);
+void plan_leaky_relu_backward(Plan& plan, const Tensor& grad, const Tensor& self,
+                              const Tensor& slope, bool self_is_result, const Tensor& out);
+void plan_elu_backward(Plan& plan, const Tensor& grad, const Tensor& alpha, const Tensor& scale,
+                       const Tensor& input_scale, bool is_result, const Tensor& self,
+                       const Tensor& out);
+void plan_logit_backward(Plan& plan, const Tensor& self, const Tensor& grad, double eps,
+                         const Tensor& out);
+void plan_glu_backward(Plan& plan, const Tensor& grad, const Tensor& self, int64_t dim,
+                       const Tensor& out);
+void plan_prelu_backward(Plan& plan, const Tensor& grad, const Tensor& self, const Tensor& weight,
+                         const Tensor& self_out, const Tensor& weight_out);
+
+// reciprocal.cpp
+void plan_reciprocal(Plan& plan, const Tensor& self, const Tensor& out);
+
+// remainder.cpp
+void plan_remainder(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& out);
+
+// unary.cpp
+void plan_logit(Plan& plan, const Tensor& self, double eps, const Tensor& out);
+void plan_round_decimals(Plan& plan, const Tensor& self, int64_t decimals, const Tensor& out);
+void plan_bitwise_not(Plan& plan, const Tensor& self, const Tensor& out);
+
+}  // namespace foothill::ops

@@ -1,0 +1,1 @@
+"""Turns the operators' declarations, src/ops/*/operators.toml, into code and documentation."""

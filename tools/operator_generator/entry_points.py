@@ -1,0 +1,113 @@
+"""The C entry points of a family, written against src/bindings/aclnn/call.h."""
+
+from collections.abc import Iterator
+
+from . import dtypes
+from .declarations import CHIP_FAMILIES, Operator
+from .parameters import Parameter
+
+_FILE = """\
+// Generated from src/ops/{family}/operators.toml.
+{headers}
+#include "bindings/aclnn/call.h"
+#include "ops/elementwise/foreach.h"
+#include "ops/{family}/planners.h"
+
+using namespace foothill;
+using namespace foothill::aclnn;
+using namespace foothill::ops;
+{operators}"""
+
+_OPERATOR = """
+aclnnStatus aclnn{name}GetWorkspaceSize(
+    {parameters}, uint64_t* workspaceSize, aclOpExecutor** executor) {{
+  return plan_call("aclnn{name}", {{workspaceSize, executor}}, {{{required}}}, [&](Call& call) {{
+    {statements}
+  }});
+}}
+
+aclnnStatus aclnn{name}(
+    void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {{
+  return launch_executor("aclnn{name}", workspace, workspaceSize, executor, stream);
+}}
+"""
+
+_DIRECTIONS = {"in": "kIn", "out": "kOut", "inout": "kInOut"}
+_CHIP_SUPPORT = {"yes": "kYes", "no": "kNo", "no-bf16": "kNoBf16"}
+
+
+def cpp_chips(operator: Operator) -> str:
+    """A ChipSupports."""
+    levels = (_CHIP_SUPPORT.get(operator.chips.get(each, ""), "kUnknown") for each in CHIP_FAMILIES)
+    return "ChipSupports{" + ", ".join(f"ChipSupport::{level}" for level in levels) + "}"
+
+
+def _c_name(parameter: Parameter) -> str:
+    """The declared name is left for the value that the planner gets."""
+    return parameter.name if parameter.listed_kind == "number" else f"c_{parameter.name}"
+
+
+def _conversion(parameter: Parameter) -> str:
+    """The expression that turns a C argument into the planner's."""
+    given = f'"{parameter.name}", {_c_name(parameter)}'
+    accepted = dtypes.cpp_set(parameter.dtypes)
+    if "dynamic" in parameter.modifiers:
+        return f"call.dynamic_output({given}, {accepted})"
+    if "nullable" in parameter.modifiers:
+        return f"call.nullable_tensors({given}, {accepted})"
+    if direction := _DIRECTIONS.get(parameter.kind.removesuffix("[]")):
+        method = "tensors" if parameter.kind.endswith("[]") else "tensor"
+        rank = ", kMaxRank" * ("any-rank" in parameter.modifiers)
+        return f"call.{method}({given}, Direction::{direction}, {accepted}{rank})"
+    return {
+        "scalar": f"to_scalar({given}, {accepted})",
+        "scalar[]": f"to_scalars({given}, {accepted})",
+        "int[]": f"to_dims({given})",
+        "bool[]": f"to_flags({given})",
+        "dtype": f"to_dtype({given})",
+        "string": f"std::string_view({_c_name(parameter)})",
+    }[parameter.kind]
+
+
+def _statements(operator: Operator) -> Iterator[str]:
+    # The order of the tensors gives them their slots.
+    for each in operator.parameters:
+        if each.use == "unsupported":
+            check = "require_null" if each.is_pointer else "require_zero"
+            yield f'{check}("{each.name}", {_c_name(each)});'
+        elif each.is_used and each.listed_kind != "number":
+            value = _conversion(each)
+            if each.is_optional:
+                value = f"{_c_name(each)} != nullptr ? std::optional({value}) : std::nullopt"
+            yield f"[[maybe_unused]] auto {each.name} = {value};"
+    if operator.chips:
+        yield f"call.check_chip({cpp_chips(operator)});"
+    yield f"{operator.function}({', '.join(['call.plan()', *operator.arguments])});"
+    for each in operator.parameters:
+        if "dynamic" in each.modifiers:
+            yield f"publish_size({each.name}, {_c_name(each)});"
+
+
+def _define(operator: Operator) -> str:
+    return _OPERATOR.format(
+        name=operator.name,
+        parameters=", ".join(
+            each.c_type if each.use == "ignored" else f"{each.c_type} {_c_name(each)}"
+            for each in operator.parameters
+        ),
+        required=", ".join(
+            f'{{"{each.name}", {_c_name(each)}}}'
+            for each in operator.parameters
+            if each.is_pointer and each.is_used and not each.is_optional
+        ),
+        statements="\n    ".join(_statements(operator)),
+    )
+
+
+def entry_points(family: str, operators: list[Operator]) -> str:
+    headers = sorted({operator.header for operator in operators})
+    return _FILE.format(
+        family=family,
+        headers="\n".join(f'#include "aclnnop/{header}"' for header in headers),
+        operators="".join(map(_define, operators)),
+    )
