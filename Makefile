@@ -9,8 +9,8 @@ STAGE := $(BUILD)/stage
 TEST_ENV ?= $(CURDIR)/build/python-test
 BENCH_ENV ?= $(CURDIR)/build/python-bench
 WITH_STAGE := ASCEND_HOME_PATH="$(STAGE)"
-# By file, since some share a costly fixture, and by name, which starts the slowest early.
-IN_PARALLEL := -n $(JOBS) --dist loadfile --no-loadscope-reorder
+# Each worker runs consecutive tests, which may share a costly fixture, and then steals from others.
+IN_PARALLEL := -n $(JOBS) --dist worksteal
 
 CXX_FILES = $(shell find include src examples packaging tests tools bench -regex '.*\.\(h\|cpp\|cuh?\)')
 
@@ -84,7 +84,7 @@ bench-check: stage test-env ## Check that the benchmark runs, on tiny inputs
 
 lint: stage test-env ## Run the formatters' checks, the linters and the type checker
 	@scripts/install-packages lint
-	clang-format --dry-run --Werror $(CXX_FILES)
+	@clang-format --dry-run --Werror $(CXX_FILES)
 	"$(TEST_ENV)/bin/ruff" format --check .
 	"$(TEST_ENV)/bin/ruff" check .
 	"$(TEST_ENV)/bin/mypy"
@@ -94,7 +94,7 @@ lint: stage test-env ## Run the formatters' checks, the linters and the type che
 
 format: test-env ## Format all C++ and Python
 	@scripts/install-packages lint
-	clang-format -i $(CXX_FILES)
+	@clang-format -i $(CXX_FILES)
 	"$(TEST_ENV)/bin/ruff" format .
 
 clean: ## Remove the preset's build, but not the Python environments

@@ -22,22 +22,38 @@ cmake --build "build/$(1)" -j $(JOBS) $(3)
 ctest --test-dir "build/$(1)" -j $(JOBS) --output-on-failure --progress --no-tests=error $(4)
 endef
 
-.PHONY: sanitize sanitize-all
+.PHONY: sanitize sanitize-asan sanitize-tsan sanitize-all
 
-sanitize: $(SANITIZERS:%=sanitize-%) ## Test the runtime and kernels under the sanitizers; SANITIZERS=tsan picks one
+sanitize: $(SANITIZERS:%=sanitize-%) ## Test the runtime, and every operator in brief, under the sanitizers; SANITIZERS=tsan picks one
 
 sanitize-all: $(SANITIZERS:%=sanitize-all-%) ## The same for all C++ tests and instruction sets, and the differential suite
 
-sanitize-%:
-	$(call test_sanitized,$*,-DFOOTHILL_SIMD_TARGETS=$(SANITIZED_SIMD) -DFOOTHILL_CORE_OPERATORS_ONLY=ON,\
-	  --target $(SANITIZED_$*:%=%_tests) abandon foothill_tour,\
-	  -R '^($(subst $() ,|,$(SANITIZED_$*) abandon tour))(\.|_tests|$$)')
+sanitize-asan: CORE_ONLY := OFF
+sanitize-tsan: CORE_ONLY := ON
 
+define test_sanitized_briefly
+$(call test_sanitized,$(1),-DFOOTHILL_SIMD_TARGETS=$(SANITIZED_SIMD) -DFOOTHILL_CORE_OPERATORS_ONLY=$(CORE_ONLY),\
+  --target $(SANITIZED_$(1):%=%_tests) abandon foothill_tour $(2),\
+  -R '^($(subst $() ,|,$(SANITIZED_$(1)) abandon tour))(\.|_tests|$$)')
+endef
+
+# $(call pytest_sanitized,PRESET,ARGUMENTS)
 # Python has no sanitizer, so it is loaded first. Python's leaks and PyTorch's threads are not ours.
+define pytest_sanitized
+@cmake --install "build/$(1)" --prefix "$(CURDIR)/build/$(1)/stage" >/dev/null
+LD_PRELOAD="$$($(CXX) -print-file-name=lib$(1).so) libstdc++.so.6" \
+  ASAN_OPTIONS=$$ASAN_OPTIONS:detect_leaks=0 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+  ASCEND_HOME_PATH="$(CURDIR)/build/$(1)/stage" "$(TEST_ENV)/bin/python" -m pytest -q --capture=sys \
+  $(2) $(ARGS)
+endef
+
+sanitize-asan: test-env
+	$(call test_sanitized_briefly,asan,foothill_product)
+	$(call pytest_sanitized,asan,-n $(JOBS) --brief tests/python/test_results.py -k test_small_tensors)
+
+sanitize-tsan:
+	$(call test_sanitized_briefly,tsan)
+
 sanitize-all-%: test-env
 	$(call test_sanitized,$*,-UFOOTHILL_SIMD_TARGETS -UFOOTHILL_CORE_OPERATORS_ONLY)
-	@cmake --install "build/$*" --prefix "$(CURDIR)/build/$*/stage" >/dev/null
-	LD_PRELOAD="$$($(CXX) -print-file-name=lib$*.so) libstdc++.so.6" \
-	  ASAN_OPTIONS=$$ASAN_OPTIONS:detect_leaks=0 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
-	  ASCEND_HOME_PATH="$(CURDIR)/build/$*/stage" "$(TEST_ENV)/bin/python" -m pytest -q --capture=sys \
-	  $(DIFFERENTIAL_TESTS:%=tests/python/test_%.py) $(ARGS)
+	$(call pytest_sanitized,$*,$(DIFFERENTIAL_TESTS:%=tests/python/test_%.py))
