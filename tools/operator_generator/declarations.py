@@ -126,7 +126,7 @@ def _foreach(operator: Operator, accepted: dtypes.DTypes) -> Operator:
     return replace(
         operator,
         name=f"Foreach{operator.name}",
-        summary=f"aclnn{operator.name} of each tensor of x, into the same position of out, which may be x.",
+        summary=f"aclnn{operator.name} of each tensor of x. The list out may be x itself.",
         header="aclnn_foreach_unary.h",
         parameters=tuple(lists.get(each, each) for each in operator.parameters),
         function="plan_foreach",

@@ -206,6 +206,9 @@ TEST(Exit, FromASignalHandlerInTheMiddleOfACallLetsDestructorsRelease) {
 }
 
 TEST(Exit, FromASignalHandlerDuringAWaitLetsDestructorsWaitToo) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "ThreadSanitizer defers the signal until the wait has taken its lock again";
+#endif
   in_process_that_exits_from_a_handler([] {
     static auto* const client = new Client;
     static uint8_t* byte = client->upload(Bytes{0});
