@@ -17,6 +17,11 @@ bool is_in_torch_npu(const void* address);
 // Whether a source file or a library is a part of the package torch or torch_npu.
 bool is_pytorch_path(std::string_view path);
 
+// Whether the frame is in the wheel's module for graphs.
+inline bool is_in_npu_graphs(const Frame& frame) {
+  return frame.file.ends_with("/torch_npu/npu/graphs.py");
+}
+
 // On one of autograd's own threads, the number of the backward pass that it is working on. Else -1.
 int backward_pass_of_worker();
 // On any thread. On the task queue's, only the launch's `stack` can tell. It may be null.

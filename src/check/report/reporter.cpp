@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "base/ledger_marks.h"
+#include "python/pytorch.h"
 
 namespace foothill::check {
 namespace {
@@ -61,8 +62,20 @@ std::string identity_of(const Finding& finding) {
   return identity;
 }
 
+// Some wheels fill the generator's seed and offset when a capture begins and again at each replay,
+// on different streams and with no wait in between.
+bool fills_graph_generator(const Party& party) {
+  const python::Stack* stack = party.caller.site->python_stack();
+  if (stack == nullptr || party.caller.is_replayed) return false;
+  const python::Frame& frame = *stack->frames.front();
+  return python::is_in_npu_graphs(frame) &&
+         (frame.function == "capture_begin" || frame.function == "replay");
+}
+
 // The wheel runs on NPUs as it is, and a user can change neither what it caches nor its threads.
 bool is_torch_npus_own_affair(const Finding& finding) {
+  if (finding.id == Id::kStreamRace)
+    return std::ranges::all_of(finding.parties, fills_graph_generator);
   const bool is_housekeeping =
       finding.id == Id::kLeak || (finding.id == Id::kContext && finding.level == Level::kWarning);
   return is_housekeeping && finding.parties.front().caller.site->is_torch_npu();

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "python/pytorch.h"
+
 namespace foothill::check {
 namespace {
 
@@ -40,7 +42,7 @@ void record_write_across_regions(Scene& scene, const Touch& write) {
 // torch-npu's make_graphed_callables warms up and captures on tensors from torch.empty_like.
 bool is_graph_placeholder(const Extent& extent) {
   const python::Stack* stack = extent.allocator ? extent.allocator->site->python_stack() : nullptr;
-  return stack != nullptr && stack->frames.front()->file.ends_with("/torch_npu/npu/graphs.py");
+  return stack != nullptr && python::is_in_npu_graphs(*stack->frames.front());
 }
 
 void check_read(Scene& scene, const Caller& caller, Extent& extent, const Touch& read) {
