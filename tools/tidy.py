@@ -87,7 +87,7 @@ def find_stamps(checks: list[Check], folder: Path, jobs: int) -> None:
         for number, check in enumerate(checks)
     ]
     (folder / "database.json").write_text(json.dumps(database))
-    command = [str(SCANNER), f"-j={jobs}", f"--compilation-database={folder}/database.json"]
+    command = [str(SCANNER), "-j", str(jobs), f"-compilation-database={folder}/database.json"]
     rules = subprocess.run(command, capture_output=True, text=True).stdout.replace("\\\n", " ")
     linter = [Path(PROGRAM), ROOT / ".clang-tidy"]
     CACHE.mkdir(parents=True, exist_ok=True)
