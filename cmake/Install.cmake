@@ -25,6 +25,8 @@ foreach(target IN LISTS foothill_binaries)
   target_link_options(${target} PRIVATE "LINKER:--disable-new-dtags")
 endforeach()
 
+install(TARGETS ascend_kernel_hook mspti LIBRARY DESTINATION lib64/hooks)
+
 foreach(name IN LISTS foothill_link_names)
   install(FILES "${PROJECT_BINARY_DIR}/lib64/lib${name}.so" DESTINATION lib64 COMPONENT links)
 endforeach()

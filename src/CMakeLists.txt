@@ -74,7 +74,6 @@ foreach(library ascend_kernel_hook mspti)
   target_compile_options(${library} PRIVATE -fno-sanitize=all)
   set_target_properties(${library} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64/hooks")
-  install(TARGETS ${library} LIBRARY DESTINATION lib64/hooks)
 endforeach()
 
 add_executable(npu-smi smi/main.cpp)
