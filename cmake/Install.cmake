@@ -43,6 +43,7 @@ install(CODE "include([[${CMAKE_CURRENT_LIST_DIR}/Bundle.cmake]])
 
 install(DIRECTORY include/ "${foothill_generated}/include/" DESTINATION include)
 install(FILES cmake/set_env.sh DESTINATION .)
+install(FILES "${foothill_generated}/probe/chip_probe.cpp" DESTINATION share/foothill)
 
 # torch-npu looks for these folders, and takes its choice of optimiser from the version.
 foreach(folder compiler opp runtime)

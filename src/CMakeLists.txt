@@ -2,7 +2,9 @@ foothill_layer(base FOLDER base SHARED_WHOLE SOURCES *.cpp USES fmt::fmt)
 target_include_directories(foothill_base PUBLIC "${PROJECT_SOURCE_DIR}/include")
 foothill_layer(math FOLDER math USES foothill_base)
 target_include_directories(foothill_math INTERFACE "${foothill_generated}/math")
-foothill_layer(plan FOLDER plan SHARED_WHOLE SOURCES *.cpp USES foothill_math)
+foothill_layer(chips FOLDER chips SHARED_WHOLE SOURCES *.cpp USES foothill_base)
+target_include_directories(foothill_chips PUBLIC "${foothill_generated}/chips")
+foothill_layer(plan FOLDER plan SHARED_WHOLE SOURCES *.cpp USES foothill_math foothill_chips)
 foothill_layer(queue FOLDER queue SHARED_WHOLE SOURCES *.cpp USES foothill_plan)
 foothill_layer(cuda_support FOLDER backend/cuda_support USES foothill_plan)
 
@@ -33,7 +35,7 @@ foothill_layer(descriptors FOLDER descriptors SOURCES *.cpp api/*.cpp USES footh
 # Planners cannot include descriptors or the runtime, so they see no C handle.
 set(planners */*.cpp)
 if(FOOTHILL_CORE_OPERATORS_ONLY)
-  set(planners common/checks.cpp common/chips.cpp elementwise/reciprocal.cpp
+  set(planners common/checks.cpp elementwise/reciprocal.cpp
       elementwise/remainder.cpp indexing/scatter.cpp indexing/scatter_nd.cpp indexing/take.cpp
       normalization/renorm.cpp random/random.cpp random/uniform.cpp)
 endif()
@@ -45,7 +47,7 @@ target_sources(foothill_aclnn PRIVATE ${entry_points})
 target_include_directories(foothill_aclnn PRIVATE "${foothill_generated}/include"
                            "${PROJECT_SOURCE_DIR}/include/aclnn")
 
-foothill_library(ascendcl LAYERS base plan queue python runtime check trace cpu ${simd_layers})
+foothill_library(ascendcl LAYERS base chips plan queue python runtime check trace cpu ${simd_layers})
 target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_BLIS_LIBRARY}"
                       "${FOOTHILL_SLEEF_LIBRARY}")
 foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
@@ -86,4 +88,4 @@ set_target_properties(npu-smi PROPERTIES
   INSTALL_RPATH "$ORIGIN/../lib64")
 
 # For tests of the internals.
-set(foothill_cpu_layers base plan queue cpu ${simd_layers} PARENT_SCOPE)
+set(foothill_cpu_layers base chips plan queue cpu ${simd_layers} PARENT_SCOPE)

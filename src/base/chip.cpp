@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.h"
+
 namespace foothill {
 namespace {
 
@@ -26,6 +28,17 @@ constexpr std::array<Family, kChipFamilyCount> kFamilies{{
     {"Ascend950", {"Ascend950PR", "Ascend950DT"}},
 }};
 
+// docs/chips.md gives the source of each size.
+std::optional<int64_t> memory_of(ChipFamily family, std::string_view member) {
+  constexpr int64_t kGiB = int64_t{1} << 30;
+  if (member == "Ascend910B4") return 32 * kGiB;
+  if (family == ChipFamily::k910B) return kGiB * 6097 / 100;  // What is left to programs of 64 GB.
+  if (family == ChipFamily::k910C) return 64 * kGiB;
+  if (member == "Ascend950DT") return 96 * kGiB;
+  if (member == "Ascend310P1") return 48 * kGiB;
+  return std::nullopt;
+}
+
 // "Ascend950PR_9599" names an Ascend950PR.
 std::string_view without_part_number(std::string_view text) {
   const size_t separator = text.find_last_not_of("0123456789");
@@ -38,14 +51,21 @@ std::string_view without_part_number(std::string_view text) {
 
 const char* name(ChipFamily family) { return kFamilies[static_cast<size_t>(family)].name; }
 
+std::string accepted_chip_names() {
+  std::array<const char*, kChipFamilyCount> names{};
+  std::ranges::transform(kFamilies, names.begin(), &Family::name);
+  return "a family (" + alternatives(names) + ") or a full name such as " + kDefaultSocName;
+}
+
 std::optional<Chip> find_chip(std::string_view text) {
   if (text.empty()) return std::nullopt;
   for (size_t i = 0; i < kFamilies.size(); ++i) {
     const auto family = static_cast<ChipFamily>(i);
     const auto& members = kFamilies[i].members;
-    if (text == name(family)) return Chip{family, std::string(members[0])};
-    if (std::find(members.begin(), members.end(), without_part_number(text)) != members.end()) {
-      return Chip{family, std::string(text)};
+    const std::string_view soc_name = text == name(family) ? members[0] : text;
+    const std::string_view member = without_part_number(soc_name);
+    if (std::ranges::count(members, member) > 0) {
+      return Chip{family, std::string(soc_name), memory_of(family, member)};
     }
   }
   return std::nullopt;

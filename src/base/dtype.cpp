@@ -56,13 +56,15 @@ constexpr auto kByAclType = [] {
 
 const char* name(DType dtype) { return kNamings[ordinal(dtype)].name; }
 
-std::string to_string(DTypeSet dtypes) {
-  std::vector<const char*> names;
+std::vector<const char*> names(DTypeSet dtypes) {
+  std::vector<const char*> members;
   for (size_t i = 0; i < kNamings.size(); ++i) {
-    if (dtypes.contains(static_cast<DType>(i))) names.push_back(kNamings[i].name);
+    if (dtypes.contains(static_cast<DType>(i))) members.push_back(kNamings[i].name);
   }
-  return alternatives(names);
+  return members;
 }
+
+std::string to_string(DTypeSet dtypes) { return alternatives(names(dtypes)); }
 
 aclDataType to_acl(DType dtype) { return kNamings[ordinal(dtype)].acl_type; }
 

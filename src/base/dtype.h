@@ -10,6 +10,7 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "acl/acl_base.h"
 #include "base/element.h"
@@ -95,6 +96,9 @@ class DTypeSet {
   uint32_t bits_ = 0;
 };
 
+template <DType... Members>
+inline constexpr DTypeSet kDTypes(std::initializer_list<DType>{Members...});
+
 inline constexpr DTypeSet kBoolType{DType::kBool};
 inline constexpr DTypeSet kIndexTypes{DType::kI32, DType::kI64};
 inline constexpr DTypeSet kCommonIntegers =
@@ -142,6 +146,7 @@ constexpr DType computed(DType dtype) {
 }
 
 const char* name(DType dtype);
+std::vector<const char*> names(DTypeSet dtypes);
 std::string to_string(DTypeSet dtypes);
 
 aclDataType to_acl(DType dtype);

@@ -47,6 +47,10 @@ template <class... Args>
 // Text from outside, made fit for a message: quoted, on one line, of bounded length, and UTF-8.
 std::string quoted(std::string_view text);
 
+// The user's text, with its control characters escaped, so that it can neither steer a terminal nor
+// forge a line.
+std::string printable(std::string_view text);
+
 // Joins names as "a, b or c".
 template <class Range>
 std::string alternatives(const Range& names) {

@@ -1,13 +1,17 @@
-// How a checked process tells `foothill check` of a finding for which the ledger has no room: by a
-// bit of the file's mode, which can be set on a full disk.
+// What checked processes and `foothill check` agree on about the ledger (cli/ledger.h).
 #pragma once
 
 #include <sys/stat.h>
 
 #include <string>
+#include <string_view>
 
 namespace foothill {
 
+// Begins a line that holds a JSON object for the summary.
+inline constexpr std::string_view kLedgerNote = "note ";
+
+// A finding for which the ledger has no room sets a bit of the file's mode, which a full disk allows.
 inline constexpr mode_t kUncountedError = S_IXUSR;
 inline constexpr mode_t kUncountedWarning = S_IXGRP;
 

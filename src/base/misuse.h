@@ -16,6 +16,10 @@ struct Misuse {
     kInvalidHandle,  // One that was never made, or is of another kind.
     kNullHandle,
     kNoContext,
+    // These are no mistakes: Foothill lacks what an NPU may have. The subject is the name, as text,
+    // of the operator or of the parameter that selects the mode.
+    kMissingOperator,
+    kMissingMode,
   };
 
   Kind kind = Kind::kNone;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "base/byte_size.h"
 #include "base/error.h"
 #include "base/host.h"
 #include "base/text.h"
@@ -11,6 +12,9 @@
 
 namespace foothill {
 namespace {
+
+// Less is surely a size whose unit was left out.
+constexpr int64_t kLeastDeviceMemory = int64_t{1} << 20;
 
 bool parse_switch(const Variable& variable) {
   if (variable.value.empty() || variable.value == "0") return false;
@@ -38,13 +42,24 @@ std::vector<int64_t> parse_device_numbers(const Variable& variable) {
 std::optional<Chip> parse_chip(const Variable& variable) {
   if (variable.value.empty()) return std::nullopt;
   if (auto chip = find_chip(variable.value)) return chip;
-  std::vector<const char*> families(kChipFamilyCount);
-  for (size_t i = 0; i < kChipFamilyCount; ++i) families[i] = name(static_cast<ChipFamily>(i));
-  variable.refuse("a family (" + alternatives(families) + ") or a full name such as " +
-                  kDefaultSocName);
+  variable.refuse(accepted_chip_names());
+}
+
+std::optional<int64_t> parse_memory(const Variable& variable) {
+  if (variable.value.empty()) return std::nullopt;
+  const std::optional<int64_t> bytes = parse_byte_size(variable.value);
+  if (!bytes || *bytes < kLeastDeviceMemory) {
+    variable.refuse("a size of at least 1M, such as 512M, 32G or 60.97GiB");
+  }
+  return bytes;
 }
 
 }  // namespace
+
+const Chip& Settings::presented_chip() const {
+  static const Chip& usual = *new Chip(*find_chip(kDefaultSocName));
+  return chip ? *chip : usual;
+}
 
 DeviceList Settings::devices(int found) const {
   DeviceList list{device_count.value_or(std::min(found, kMaxDevices)), {}};
@@ -73,6 +88,7 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
   result.device_count = read("FOOTHILL_DEVICE_COUNT").as_number(1, kMaxDevices);
   result.wanted_devices = parse_device_numbers(read("ASCEND_RT_VISIBLE_DEVICES"));
   result.chip = parse_chip(read("FOOTHILL_SOC"));
+  result.device_memory = parse_memory(read("FOOTHILL_MEMORY"));
   result.simd = read("FOOTHILL_SIMD").value;
   result.check = {.enabled = parse_switch(read("FOOTHILL_CHECK")),
                   .strict = parse_switch(read("FOOTHILL_CHECK_STRICT")),

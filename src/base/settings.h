@@ -37,10 +37,14 @@ struct Settings {
   int threads = 1;
   std::optional<int> device_count;
   std::vector<int64_t> wanted_devices;  // Empty for all.
-  std::optional<Chip> chip;
+  std::optional<Chip> chip;  // The one whose limits are enforced.
+  std::optional<int64_t> device_memory;
   std::string simd;  // Empty for the best. The CPU back end knows the names.
   CheckSettings check;
   std::string trace;  // A path, or empty.
+
+  // The chip that Foothill reports itself to be.
+  const Chip& presented_chip() const;
 
   // For a back end that has `found` devices of its own.
   DeviceList devices(int found) const;

@@ -6,7 +6,9 @@
 
 #include "base/fork.h"
 #include "base/handle_table.h"
+#include "check/chip/chip_checker.h"
 #include "check/host_checker.h"
+#include "check/memory/imports.h"
 #include "check/memory/masking_backend.h"
 #include "check/rules/lifetimes.h"
 #include "check/rules/mismatches.h"
@@ -23,6 +25,15 @@ namespace {
 // thread's objects are being destroyed.
 thread_local VectorClock* promise = nullptr;
 
+// For every library that has been loaded since the last time. Takes the loader's lock, so call it
+// without the checker's.
+void intercept_imports() {
+  redirect_new_imports([](std::string_view function) {
+    void* interceptor = system_call_interceptor(function);
+    return interceptor != nullptr ? interceptor : warning_interceptor(function);
+  });
+}
+
 // Passes what happens on to the rules.
 class Checker final : public Observer {
  public:
@@ -31,9 +42,11 @@ class Checker final : public Observer {
         backend_(make_masking_backend(inner, settings.device_kind == DeviceKind::kCpu,
                                       scene_.blocks, lock_)),
         work_(settings, scene_, lock_, *backend_),
-        host_(scene_, lock_, work_.races, inner) {}
+        host_(scene_, lock_, work_.races, inner),
+        chip_(settings, scene_, lock_) {}
 
   HostChecker& host() { return host_; }
+  ChipChecker& chip() { return chip_; }
   Backend& backend() { return *backend_; }
 
   void call_began(const ApiCall& /*call*/) override {
@@ -50,6 +63,11 @@ class Checker final : public Observer {
   void call_failed(const ApiCall& call, const Error& error) override {
     const std::lock_guard guard(lock_);
     report_refusal(scene_, lifetimes_, call, error);
+    chip_.check_failure(call, error.misuse());
+  }
+  void call_judged(const chips::Call& call, const chips::Ruling& ruling) override {
+    const std::lock_guard guard(lock_);
+    chip_.check_call(call, ruling);
   }
 
   void executor_launched(const void* executor) override { executor_stacks_.launch(executor); }
@@ -118,7 +136,7 @@ class Checker final : public Observer {
   }
 
   void allocated(const Allocation& allocation) override {
-    intercept_system_calls(host_);
+    intercept_imports();
     const std::lock_guard guard(lock_);
     Block& block = *scene_.blocks.around(address_of(allocation.data));
     Blocks::trim(block, allocation.size);
@@ -132,6 +150,11 @@ class Checker final : public Observer {
     work_.contexts.check_use(block);
     work_.races.check_free(block);
     block.freer = scene_.sites.caller();
+  }
+
+  void memory_use_grew(int device, int64_t bytes_in_use) override {
+    const std::lock_guard guard(lock_);
+    chip_.notes.add_memory_use(device, bytes_in_use);
   }
 
   void reserved(const Allocation& addresses) override {
@@ -210,7 +233,7 @@ class Checker final : public Observer {
 
   void before_work(const StreamInfo* stream, const Work& work) override {
     if (stream != nullptr && std::holds_alternative<work::Copy>(work))
-      intercept_system_calls(host_);
+      intercept_imports();
     work_.check(stream, work);
   }
   void after_work(const StreamInfo* stream, const Work& work, bool accepted) override {
@@ -255,6 +278,7 @@ class Checker final : public Observer {
     Reporter::note_unchecked(work_.await_inspections());
     const std::lock_guard guard(lock_);
     lifetimes_.report_leaks();
+    chip_.notes.note_exact_peaks();
     scene_.reporter.write_summary();
     *status = scene_.reporter.exit_status(*status);
   }
@@ -287,6 +311,7 @@ class Checker final : public Observer {
   std::unique_ptr<Backend> backend_;
   WorkChecker work_;
   HostChecker host_;
+  ChipChecker chip_;
   Lifetimes lifetimes_{scene_};
   python::ExecutorStacks executor_stacks_;
   // What was written of each physical memory when it was last unmapped.
@@ -301,7 +326,9 @@ Installation start_checker(const Settings& settings, Backend& backend) {
   Checker& checker = *new Checker(settings, backend);
   enrol_for_fork(checker);
   install_fault_handler(checker.host());
-  intercept_system_calls(checker.host());
+  listen_to_system_calls(checker.host());
+  listen_to_warnings(checker.chip());
+  intercept_imports();
   return {checker.backend(), checker};
 }
 

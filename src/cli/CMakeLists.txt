@@ -1,7 +1,7 @@
 # The foothill command.
 
 foothill_layer(cli FOLDER cli SOURCES *.cpp
-               USES foothill_ops foothill_runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
+               USES foothill_runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_include_directories(foothill_cli PRIVATE "${foothill_generated}/cli")
 target_compile_definitions(foothill_cli PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
 # Parsing and printing take far longer to optimise than to run.

@@ -1,6 +1,7 @@
 // What each subcommand does. `settings` are the variables that its options set.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ Ending trace(Variables settings, const std::string& file, Program program);
 // Returns whether the runtime can be used.
 bool print_info(const Variables& settings);
 void print_environment(const Variables& settings);
-void list_operators(const std::vector<std::string>& names, bool json);
+void list_operators(const std::vector<std::string>& names, const std::optional<std::string>& soc,
+                    bool json);
+// Returns whether no trial of the report contradicts the rules.
+bool compare_with_rules(const std::string& path, const std::optional<std::string>& soc);
 
 }  // namespace foothill::cli

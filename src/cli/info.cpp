@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "base/byte_size.h"
 #include "base/settings.h"
 #include "cli/commands.h"
 #include "cli/failure.h"
@@ -34,8 +35,9 @@ void print_machine(const Trial& trial) {
   const Settings in_effect = parse_settings([](const char* name) { return std::getenv(name); });
   print_fact("Threads", std::to_string(in_effect.threads));
   const std::optional<Chip>& chip = in_effect.chip;
-  print_fact("Chip", chip ? chip->soc_name + ", refusing what that chip refuses"
+  print_fact("Chip", chip ? chip->soc_name + ", refusing what that chip is known to refuse"
                           : kDefaultSocName + std::string(", accepting what any chip accepts"));
+  if (trial.memory > 0) print_fact("Memory", format_byte_size(trial.memory) + " for each device");
   if (in_effect.device_kind != DeviceKind::kCuda) print_fact("CUDA", cuda_prospects());
 }
 

@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "base/text.h"
+#include "cli/chip_summary.h"
 #include "cli/commands.h"
 #include "cli/failure.h"
 #include "cli/ledger.h"
@@ -70,6 +71,17 @@ std::string summary(const Ledger::Counts& counts, const char* level) {
                      counts.has_uncounted ? ", further " + uncounted : "");
 }
 
+void append_line(const std::string& file, const std::string& line) {
+  // Without O_NONBLOCK, a pipe whose reader has gone would hang the command.
+  const int descriptor =
+      open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+  const bool is_written = descriptor >= 0 && fcntl(descriptor, F_SETFL, O_APPEND) == 0 &&
+                          dprintf(descriptor, "%s\n", line.c_str()) >= 0;
+  const char* cause = std::strerror(errno);
+  if (descriptor >= 0) close(descriptor);
+  if (!is_written) tell(fmt::format("{} lacks the summary ({})", foothill::quoted(file), cause));
+}
+
 }  // namespace
 
 void run(const Variables& settings, Program program) {
@@ -95,6 +107,11 @@ Ending check(Variables settings, const CheckFiles& files, Program program) {
   if (found.nobody_came) {
     tell_that_the_runtime_was_unused(program, "nothing was checked");
     return ending;
+  }
+  const std::string json = variable("FOOTHILL_CHECK_JSON");
+  for (const ChipSummary& chip : summarize_chips(found.notes, ending.succeeded())) {
+    if (!trim(json).empty()) append_line(json, chip.json);
+    tell(chip.text);
   }
   tell(fmt::format("the check found {} and {}", summary(found.errors, "error"),
                    summary(found.warnings, "warning")));

@@ -4,7 +4,6 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -18,9 +17,15 @@
 namespace foothill::cli {
 namespace {
 
+constexpr int kLongestLine = 1 << 16;  // A note may hold a path, with six bytes for each of its own.
+
 struct stat add_findings(std::FILE* file, Ledger::Contents& contents) {
   std::fseek(file, 0, SEEK_SET);
-  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), file) != nullptr;) {
+  for (std::vector<char> line(kLongestLine); std::fgets(line.data(), kLongestLine, file) != nullptr;) {
+    if (const std::string_view text = line.data(); text.starts_with(kLedgerNote)) {
+      contents.notes.emplace_back(text.substr(kLedgerNote.size()));
+      continue;
+    }
     const std::vector<std::string_view> words = split(trim(line.data()), ' ');
     if (words.size() < 2) continue;
     std::string id(words[1]);

@@ -1,10 +1,11 @@
-// The file to which every process of a checked program adds a line for each distinct finding. A
-// child's findings thus count even if its parent ignores its status.
+// The file to which every process of a checked program adds a line for each distinct finding, and
+// notes for the summary. A child's findings thus count even if its parent ignores its status.
 #pragma once
 
 #include <cstdio>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace foothill::cli {
 
@@ -21,6 +22,7 @@ class Ledger {
   struct Contents {
     Counts errors;
     Counts warnings;
+    std::vector<std::string> notes;
     bool nobody_came = false;  // Each process opens the file when it starts the runtime.
   };
 

@@ -45,6 +45,11 @@ class CommandLine {
     ops->add_option("NAME", operator_names_,
                     "Show each argument of operators with this in their name")
         ->take_all();
+    add_chip(ops, "List this chip's rules, with their sources");
+
+    compare_ = add("compare", "Compare a report of chip_probe with the rules for its chip");
+    add_file(compare_, "REPORT", report_, "What chip_probe wrote")->required();
+    add_chip(compare_, "Use this chip's rules instead");
   }
 
   int execute(int argc, char** argv) {
@@ -57,8 +62,9 @@ class CommandLine {
       refuse(error, argc > 1 ? argv[1] : "");
     }
     if (info_->parsed()) return print_info(settings_) ? 0 : kNegativeAnswer;
+    if (compare_->parsed()) return compare_with_rules(report_, soc_) ? 0 : kNegativeAnswer;
     if (!is_launcher(app_.get_subcommands().front())) {
-      env_->parsed() ? print_environment(settings_) : list_operators(operator_names_, json_);
+      env_->parsed() ? print_environment(settings_) : list_operators(operator_names_, soc_, json_);
       return 0;
     }
     Program program = argv + own_words;
@@ -86,6 +92,7 @@ class CommandLine {
           ->type_name(value);
     };
     option("--soc", "NAME", "FOOTHILL_SOC", "Be this chip, such as Ascend310P");
+    option("--memory", "SIZE", "FOOTHILL_MEMORY", "A device's memory, such as 32G");
     option("--device", "cpu|cuda", "FOOTHILL_DEVICE", "What stands in for the NPU");
     option("--devices", "N", "FOOTHILL_DEVICE_COUNT", "How many devices there are");
     option("--threads", "N", "FOOTHILL_THREADS", "Threads for one operator");
@@ -101,6 +108,11 @@ class CommandLine {
   void add_switch(CLI::App* command, const char* flag, const char* setting, const char* help) {
     command->add_flag_callback(
         flag, [this, setting] { settings_[setting] = "1"; }, help);
+  }
+
+  void add_chip(CLI::App* command, const char* help) {
+    const auto set = [this](const std::string& name) { soc_ = name; };
+    command->add_option_function<std::string>("--soc", set, help)->type_name("NAME");
   }
 
   static CLI::Option* add_file(CLI::App* command, const char* flag, std::string& file,
@@ -158,11 +170,14 @@ class CommandLine {
   CLI::App* trace_;
   CLI::App* info_;
   CLI::App* env_;
+  CLI::App* compare_;
 
   Variables settings_;
   CheckFiles check_files_;
   std::string trace_file_;
   std::vector<std::string> operator_names_;
+  std::optional<std::string> soc_;
+  std::string report_;
   bool json_ = false;
 };
 

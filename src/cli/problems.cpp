@@ -6,6 +6,7 @@
 #include <fstream>
 #include <optional>
 
+#include "base/byte_size.h"
 #include "base/host.h"
 #include "base/settings.h"
 #include "base/text.h"
@@ -90,6 +91,14 @@ void check_threads(std::vector<std::string>& warnings) {
       *threads, usable_cpus()));
 }
 
+void check_memory(std::vector<std::string>& warnings) {
+  const std::optional<int64_t> bytes = parse_byte_size(trim(variable("FOOTHILL_MEMORY")));
+  if (bytes <= usable_memory() || trim(variable("FOOTHILL_DEVICE")) == "cuda") return;
+  warnings.push_back(fmt::format(
+      "FOOTHILL_MEMORY is {}, but this machine has {}, beyond which allocations fail",
+      format_byte_size(*bytes), format_byte_size(usable_memory())));
+}
+
 void check_spelling(std::vector<std::string>& warnings) {
   Variables unread = settings_in_effect();
   parse_settings([&](const char* name) -> const char* {
@@ -121,7 +130,7 @@ std::vector<std::string> refused_settings() {
 std::vector<std::string> setup_warnings() {
   std::vector<std::string> warnings;
   for (const auto check :
-       {check_libraries, check_homes, check_huge_pages, check_threads, check_spelling}) {
+       {check_libraries, check_homes, check_huge_pages, check_threads, check_memory, check_spelling}) {
     check(warnings);
   }
   return warnings;

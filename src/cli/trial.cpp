@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/process.h"
 #include "runtime/backend_choice.h"
+#include "runtime/device_memory.h"
 
 namespace foothill::cli {
 namespace {
@@ -22,6 +23,7 @@ std::string start_runtime() try {
   }
   std::string answer{kStarted};
   const std::vector<int>& visible = backend().devices().visible;
+  if (!visible.empty()) answer += std::to_string(device_capacity(0));
   for (int device = 0; device < std::ssize(visible); ++device) {
     answer += '\n' + backend().describe(device);
     if (visible[device] != device) answer += fmt::format(", the machine's {}", visible[device]);
@@ -47,7 +49,7 @@ Trial try_runtime(const Variables& changes) {
   if (answer.empty()) return {"the runtime crashed while it started", {}};
   if (answer[0] == kRefused) return {answer.substr(1), {}};
   const std::vector<std::string_view> lines = split(answer, '\n');
-  return {"", {lines.begin() + 1, lines.end()}};
+  return {"", {lines.begin() + 1, lines.end()}, parse_integer(lines[0].substr(1)).value_or(0)};
 }
 
 bool has_cuda_plugin() {

@@ -2,6 +2,7 @@
 // none of the files that the settings name.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace foothill::cli {
 struct Trial {
   std::string error;                 // What aclInit says, if it fails.
   std::vector<std::string> devices;  // What does the work of each visible one.
+  int64_t memory = 0;                // The first one's.
 };
 
 // With this process's environment, and then `changes`.

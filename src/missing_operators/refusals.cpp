@@ -7,7 +7,7 @@ namespace {
 
 aclError refuse(const char* name) {
   return foothill::guarded(name, [&] {
-    foothill::fail(ACL_ERROR_FEATURE_UNSUPPORTED,
+    foothill::fail({foothill::Misuse::Kind::kMissingOperator, name}, ACL_ERROR_FEATURE_UNSUPPORTED,
                    "Foothill lacks the operator {}; `foothill ops` lists those that it has", name);
   });
 }

@@ -10,6 +10,7 @@
 
 #include "base/calls.h"
 #include "base/function_ref.h"
+#include "chips/verdict.h"
 #include "plan/argument.h"
 #include "plan/backend.h"
 
@@ -135,6 +136,9 @@ class Observer : public CallObserver {
   // device of its context, if it has one.
   virtual void context_needed(std::optional<int> /*current*/, const StreamInfo* /*stream*/) {}
 
+  // Against the chip that Foothill presents. An operator's call is judged at the end of phase 1.
+  virtual void call_judged(const chips::Call& /*call*/, const chips::Ruling& /*ruling*/) {}
+
   virtual void stream_created(const StreamInfo& /*stream*/) {}
   // Its work may go on.
   virtual void stream_destroyed(const StreamInfo& /*stream*/) {}
@@ -146,6 +150,8 @@ class Observer : public CallObserver {
   // With the size that the program asked for. A free is announced before it waits for the streams.
   virtual void allocated(const Allocation& /*allocation*/) {}
   virtual void freed(const Allocation& /*allocation*/) {}
+  // After an allocation of either kind of device memory.
+  virtual void memory_use_grew(int /*device*/, int64_t /*bytes_in_use*/) {}
   // Of virtual memory. An unmapping too is announced before it waits.
   virtual void reserved(const Allocation& /*addresses*/) {}
   virtual void unreserved(const Allocation& /*addresses*/) {}

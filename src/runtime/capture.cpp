@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <mutex>
+#include <thread>
+#include <utility>
 #include <vector>
 
 #include "base/fork.h"
+#include "runtime/chip_limits.h"
+#include "runtime/context.h"
 #include "runtime/graph.h"
 
 namespace foothill {
@@ -15,6 +19,8 @@ using Progress = std::vector<size_t>;
 struct Capture {
   std::shared_ptr<Graph> graph;   // Null once it has ended.
   std::vector<Progress> members;  // The first is the stream that began it.
+  aclmdlRICaptureMode mode = ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
+  std::thread::id thread = std::this_thread::get_id();
 };
 
 struct CapturePoint {
@@ -26,6 +32,13 @@ namespace {
 
 // Of all captures and seats.
 constinit ForkSafe<std::mutex> captures_mutex;
+
+std::vector<const Capture*>& captures_in_progress() {
+  static auto& captures = *new std::vector<const Capture*>;
+  return captures;
+}
+
+thread_local aclmdlRICaptureMode mode_of_thread = ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
 
 // Null unless the stream is capturing. It gives up its seat in one that has ended.
 Capture* capture_of(const Stream& stream) {
@@ -46,6 +59,7 @@ void take_seat(const Stream& stream, const std::shared_ptr<Capture>& capture) {
 
 aclmdlRI close(Capture& capture) {
   notify(&Observer::capture_ended);
+  std::erase(captures_in_progress(), &capture);
   const std::shared_ptr<Graph> graph = std::move(capture.graph);
   graph->finish();
   return graph->handle();
@@ -64,7 +78,8 @@ bool add_node(const Stream& stream, const Item& item) {
 
 }  // namespace
 
-void begin_capture(const Stream& stream) {
+void begin_capture(const Stream& stream, aclmdlRICaptureMode mode) {
+  enforce_chip_limit(chips::kGraphCapture);
   const std::lock_guard lock(captures_mutex);
   if (capture_of(stream) != nullptr) {
     fail(ACL_ERROR_RT_STREAM_CAPTURED,
@@ -72,7 +87,10 @@ void begin_capture(const Stream& stream) {
   }
   const auto capture = std::make_shared<Capture>();
   capture->members.emplace_back(1);
+  capture->mode = mode;
+  captures_in_progress().reserve(captures_in_progress().size() + 1);
   capture->graph = create_graph(stream.device());
+  captures_in_progress().push_back(capture.get());
   take_seat(stream, capture);
   notify(&Observer::capture_began);
 }
@@ -111,6 +129,33 @@ void leave_capture(const Stream& stream) {
   aclmdlRI unwanted = close(*capture);
   lock.unlock();
   destroy_graph(unwanted);
+}
+
+aclmdlRICaptureMode exchange_capture_mode(aclmdlRICaptureMode mode) {
+  return std::exchange(mode_of_thread, mode);
+}
+
+void enforce_limits_of_captures() {
+  if (!are_calls_judged() || mode_of_thread == ACL_MODEL_RI_CAPTURE_MODE_RELAXED) return;
+  const std::optional<int> device = device_of_thread();
+  bool is_global = false;
+  bool is_own = false;
+  {
+    const std::lock_guard lock(captures_mutex);
+    for (const Capture* capture : captures_in_progress()) {
+      // No source says what a capture forbids on other devices.
+      if (capture->mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED || capture->graph->device() != device) {
+        continue;
+      }
+      is_global |= capture->mode == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
+      is_own |= capture->thread == std::this_thread::get_id();
+    }
+  }
+  if (is_global && mode_of_thread == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL) {
+    enforce_chip_limit(chips::kSyncCopyInGlobalCapture);
+  } else if (is_own) {
+    enforce_chip_limit(chips::kSyncCopyInThreadLocalCapture);
+  }
 }
 
 aclmdlRI graph_in_capture(const Stream& stream) {

@@ -12,10 +12,15 @@ namespace foothill {
 // What an event stands for that was recorded in a capture.
 struct CapturePoint;
 
-void begin_capture(const Stream& stream);
+void begin_capture(const Stream& stream, aclmdlRICaptureMode mode);
 aclmdlRI end_capture(const Stream& stream);
 // For a stream that is destroyed. A capture that it began is lost.
 void leave_capture(const Stream& stream);
+
+// Sets the calling thread's mode, and returns the one that it had.
+aclmdlRICaptureMode exchange_capture_mode(aclmdlRICaptureMode mode);
+// Holds a synchronous copy to the chip's rules for the captures that are in progress.
+void enforce_limits_of_captures();
 
 // Null unless the stream is capturing.
 aclmdlRI graph_in_capture(const Stream& stream);

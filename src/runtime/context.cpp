@@ -111,15 +111,14 @@ Context current_context() {
                        ACL_ERROR_RT_CONTEXT_NULL);
 }
 
+std::optional<int> device_of_thread() {
+  if (const Context* context = contexts.find(current)) return context->device;
+  const int fallback = fallback_device;
+  return fallback != kNoDevice ? std::optional(fallback) : std::nullopt;
+}
+
 void announce_context_needed(const StreamInfo* stream) {
-  if (!is_observed()) return;
-  std::optional<int> device;
-  if (const Context* context = contexts.find(current)) {
-    device = context->device;
-  } else if (const int fallback = fallback_device; fallback != kNoDevice) {
-    device = fallback;
-  }
-  notify(&Observer::context_needed, device, stream);
+  if (is_observed()) notify(&Observer::context_needed, device_of_thread(), stream);
 }
 
 aclrtStream create_stream() {

@@ -27,6 +27,8 @@ void set_fallback_device(std::optional<int> device);
 // These throw if the thread has no context.
 aclrtContext current_context_handle();
 Context current_context();
+// Nothing if the thread has no context.
+std::optional<int> device_of_thread();
 
 // Tells the observers that an NPU would need the thread's context here. `stream` may be null.
 void announce_context_needed(const StreamInfo* stream);

@@ -1,7 +1,10 @@
 #include "runtime/device_memory.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "base/settings.h"
+#include "plan/observer.h"
 #include "runtime/address_space.h"
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
@@ -13,21 +16,35 @@ namespace {
 // How long an allocation that has failed waits for queued work, in a process with ranks.
 constexpr std::chrono::seconds kAllocationTimeout{10};
 
+const char* origin_of_limit(int device) {
+  const int64_t capacity = device_capacity(device);
+  if (capacity > backend().capacity(device)) return " (this machine has less than FOOTHILL_MEMORY)";
+  if (capacity == backend().capacity(device)) return "";
+  return settings().device_memory ? " (FOOTHILL_MEMORY)" : " (the card of FOOTHILL_SOC)";
+}
+
 // `try_allocate` returns null if the back end has no memory.
 void* allocate_or_refuse(size_t size, int device, FunctionRef<void*()> try_allocate) {
-  const auto has_room = [&] {
-    return std::cmp_less_equal(size, backend().capacity(device) - bytes_in_use(device));
-  };
+  // A device may be given more memory than the back end has.
+  const int64_t limit = std::min(device_capacity(device), backend().capacity(device));
+  const auto has_room = [&] { return std::cmp_less_equal(size, limit - bytes_in_use(device)); };
   reclaim_idle_memory();
-  if (void* result = has_room() ? try_allocate() : nullptr) return result;
-  reclaim_memory(deadline_with_ranks(kAllocationTimeout));
-  if (has_room()) {
+  void* result = has_room() ? try_allocate() : nullptr;
+  if (result == nullptr) reclaim_memory(deadline_with_ranks(kAllocationTimeout));
+  if (result == nullptr && has_room()) {
     release_quarantined_blocks();
-    if (void* result = try_allocate()) return result;
+    result = try_allocate();
   }
-  fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
-       "{} bytes could not be allocated, with {} of {} in use; ask for less, or free memory first",
-       size, bytes_in_use(device), backend().capacity(device));
+  if (result == nullptr) {
+    fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
+         "{} bytes could not be allocated, with {} of {} in use{}; ask for less, or free memory "
+         "first",
+         size, bytes_in_use(device), limit, origin_of_limit(device));
+  }
+  if (device != Allocation::kHost && is_observed()) {
+    notify(&Observer::memory_use_grew, device, bytes_in_use(device));
+  }
+  return result;
 }
 
 }  // namespace
@@ -41,6 +58,13 @@ aclrtDrvMemHandle allocate_physical(size_t size, int device) {
   const int64_t rounded = in_granules(size);
   return allocate_or_refuse(rounded, device,
                             [&] { return try_allocate_physical(rounded, device); });
+}
+
+int64_t device_capacity(int device) {
+  const int64_t backed = backend().capacity(device);
+  if (device == Allocation::kHost) return backed;
+  if (settings().device_memory) return *settings().device_memory;
+  return settings().chip ? std::min(settings().chip->memory.value_or(backed), backed) : backed;
 }
 
 int64_t bytes_in_use(int device) {

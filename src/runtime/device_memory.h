@@ -8,6 +8,7 @@
 #include "acl/acl_rt.h"
 #include "base/deadline.h"
 #include "base/layout.h"
+#include "base/shared.h"
 
 namespace foothill {
 
@@ -16,6 +17,8 @@ namespace foothill {
 void* allocate(size_t size, int device);
 aclrtDrvMemHandle allocate_physical(size_t size, int device);
 
+// The size that the device reports: that of FOOTHILL_MEMORY, of the chip's card, or of the back end.
+FOOTHILL_SHARED int64_t device_capacity(int device);
 int64_t bytes_in_use(int device);
 
 // Completes postponed frees and unmappings, and frees memory that no graph holds any longer, if

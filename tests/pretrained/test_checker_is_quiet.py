@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
-CAUSAL = """bloom codegen cohere falcon gemma gemma2 gpt2 gpt_bigcode gpt_neox gptj granite llama
+CAUSAL = """bloom codegen cohere gemma gemma2 gpt2 gpt_bigcode gpt_neox gptj granite llama
     mistral mpt olmo olmo2 opt phi phi3 qwen2 qwen3 stablelm starcoder2 mixtral qwen2_moe"""
 MASKED = "albert bert deberta-v2 distilbert electra mpnet roberta roformer xlm-roberta modernbert"
 SEQ2SEQ = "bart marian pegasus t5"
-VISION = "beit convnext dinov2 efficientnet mobilenet_v2 regnet resnet swin vit"
+VISION = "beit convnext dinov2 efficientnet mobilenet_v2 regnet resnet vit"
 
 PROLOGUE = """
 import sys, torch, torch_npu, transformers as tf
@@ -83,9 +83,10 @@ for precision in "bf16", "fp16":
 """
 
 
-def expect_quiet(folder, program, *arguments):
-    report = folder / "findings"
-    settings = {f"FOOTHILL_CHECK{name}": "1" for name in ("", "_NAN", "_STRICT")}
+def check(folder, chip, program, *arguments):
+    """The process, and its findings apart from the warnings of doubtful calls."""
+    report = folder / f"findings{chip}"
+    settings = {"FOOTHILL_CHECK": "1", "FOOTHILL_CHECK_NAN": "1", "FOOTHILL_SOC": chip}
     settings |= {"FOOTHILL_CHECK_JSON": str(report), "FOOTHILL_DEVICE_COUNT": "1"}
     finished = subprocess.run(
         [sys.executable, "-c", PROLOGUE + program, *arguments],
@@ -94,7 +95,14 @@ def expect_quiet(folder, program, *arguments):
         text=True,
         check=False,
     )
-    findings = [json.loads(line)["id"] for line in report.read_text().splitlines()]
+    findings = map(json.loads, report.read_text().splitlines())
+    return finished, [
+        each["id"] for each in findings if (each["id"], each["level"]) != ("chip-limit", "warning")
+    ]
+
+
+def expect_quiet(folder, program, *arguments, chip="Ascend910B"):
+    finished, findings = check(folder, chip, program, *arguments)
     assert (finished.returncode, findings) == (0, []), finished.stderr
 
 
@@ -113,3 +121,14 @@ def test_vision_models(tmp_path):
 
 def test_trainer_with_lora(tmp_path):
     expect_quiet(tmp_path, TRAINER, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "arguments", [(TEXT, "AutoModelForCausalLM", "falcon"), (IMAGES, "swin")], ids=["falcon", "swin"]
+)
+def test_models_whose_masks_an_npu_refuses(tmp_path, arguments):
+    """This wheel passes their broadcast masks as they are. Later ones expand them for that reason."""
+    expect_quiet(tmp_path, *arguments, chip="")
+    finished, findings = check(tmp_path, "Ascend910B", *arguments)
+    assert findings == ["chip-limit"]
+    assert "refuses a mask whose shape" in finished.stderr

@@ -137,12 +137,13 @@ def test_options_choose_the_device_and_the_operators(probe, tmp_path):
     assert [each["operator"] for each in trials] == ["aclnnAbs"] * 15 + ["aclnnMm"] * 15
 
 
-def test_the_checker_finds_nothing(probe, tmp_path):
+def test_the_checker_finds_no_misuse(probe, tmp_path):
     findings = tmp_path / "findings"
     under = ("check", "--workspace", "--json", findings)
     _, *trials = lines_of(write_report(probe, tmp_path / "report", under=under))
     assert {each["result"] for each in trials} == {"ok", "refused"}
-    assert findings.read_text() == ""
+    # It tries dtypes that chips refuse on purpose.
+    assert {each.get("id") for each in lines_of(findings)} == {"chip-limit", None}
 
 
 def test_a_bad_trial_costs_only_itself(probe, tmp_path):

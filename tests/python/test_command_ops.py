@@ -1,6 +1,8 @@
 """`foothill ops` agrees with the headers, and with this suite's own account of each operator."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +17,8 @@ from test_chips import FAMILIES, TABLE
 KINDS = {TENSOR: "tensor", TENSOR_LIST: "tensor-list", SCALAR: "scalar"}
 KINDS |= {"aclIntArray*": "int-array", "aclDataType": "dtype", "char*": "text"}
 KINDS |= {"aclScalarList*": "scalar-list", "aclBoolArray*": "bool-array"}
-CHIP_WORDS = {"?": "unknown", "no bf16": "no-bf16", "offset % 4 == 0": "yes"}
+# Where the vendor's page is silent, another source may speak.
+CHIP_WORDS = {"?": ["unknown", "yes"], "no bf16": ["no-bf16"], "offset % 4 == 0": ["yes"]}
 
 
 @pytest.fixture(scope="module")
@@ -44,8 +47,10 @@ def test_an_entry(device, listed, operator):
         accepted = {each[name].name for each in signatures if name in each}
         assert set(seen.get("dtypes", [])) == accepted, name
 
-    cells = [CHIP_WORDS.get(cell, cell) for cell in TABLE.get(operator.name, "?" * len(FAMILIES))]
-    assert entry["chips"] == dict(zip(FAMILIES, cells, strict=True))
+    assert list(entry["chips"]) == FAMILIES
+    assert {entry["chips"]["Ascend910"], entry["chips"]["Ascend310P"]} <= {"no", "no-bf16"}
+    for family, cell in zip(FAMILIES, TABLE.get(operator.name, []), strict=False):
+        assert entry["chips"][family] in CHIP_WORDS.get(cell, [cell])
     assert entry["backends"]["cpu"] == "native"
     assert entry["backends"]["cuda"] in ("native", "partly-staged", "staged")
 
@@ -79,3 +84,36 @@ def test_settings_do_not_change_the_list(tmp_path):
     finished = foothill("ops", "Take", env=settings | {"FOOTHILL_TRACE": tmp_path / "trace.json"})
     assert (finished.stdout, finished.stderr) == (output("ops", "Take"), "")
     assert not list(tmp_path.iterdir())
+
+
+def rules_of(chip):
+    return json.loads(output("ops", "--soc", chip, "--json"))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_chips_rules_are_listed_with_their_sources(family):
+    text = output("ops", "--soc", family)
+    listed = rules_of(family)
+    for entry in listed["operators"] + listed["runtime"]:
+        for rule in entry["rules"]:
+            assert f"[{rule['source']}]" in text
+    assert text.count("any argument: bf16") == (family in ("Ascend910", "Ascend310P"))
+
+
+def test_the_manual_gives_each_chips_coverage():
+    manual = (Path(__file__).parents[2] / "docs/chips.md").read_text()
+    for family in FAMILIES:
+        claims = [{rule["claim"] for rule in each["rules"]} for each in rules_of(family)["operators"]]
+        listed = sum(bool(each & {"takes", "promised", "only"}) for each in claims)
+        closed = sum(bool(each & {"promised", "only"}) for each in claims)
+        share = 100 * listed // len(claims)
+        assert re.search(rf"\| `{family}` .*\| {listed} \({share}%\) \| {closed} \|", manual)
+        assert f"{listed} of {len(claims)} operators ({share}%)" in output("ops", "--soc", family)
+        assert family != "Ascend910B" or share >= 85
+
+
+def test_names_pick_a_chips_rules():
+    lines = [" ".join(line.split()) for line in output("ops", "--soc", "Ascend310P", "Take").splitlines()]
+    assert lines[lines.index("aclnnTake") + 2] == "refused every call [the vendor's page of aclnnTake]"
+    assert "aclnnAbs" not in lines
+    assert_fails(foothill("ops", "--soc", "910\n"), 125, r'"910\x0a" is no chip', "Ascend910B3")

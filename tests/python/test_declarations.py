@@ -13,7 +13,35 @@ variants = ["inplace", "foreach"]
 """
 
 
-def load(folder, text):
+SHARED = """
+[sources]
+page = "the page of {}"
+
+[[groups]]
+name = "all"
+operators = "*"
+chips = [{ on = "310P", refused = "*: bf16", source = "page: a chip" }]
+
+[runtime]
+"""
+
+RULES = """
+chips = [
+  { on = "910B", only = "self: f16 f32", source = "page: Softsign" },
+  { variant = "foreach", on = "950", takes = "f32", source = "page: Foreach" },
+]
+
+[[Softsign.limits]]
+on = "910B 950"
+doubtful = "self.rank() > 6"
+what = "many dimensions"
+fix = "merge some"
+source = "page: Softsign"
+"""
+
+
+def load(folder, text, shared=SHARED):
+    (folder / "chips.toml").write_text(shared)
     (folder / "family").mkdir()
     (folder / "family/operators.toml").write_bytes(text.encode())
     return declarations.load(folder)
@@ -59,7 +87,7 @@ def test_a_declared_operator_leaves_the_missing_list(tmp_path):
         ("in self", "in x", "its variants need a parameter 'self'"),
         ("formula", "fromula", "'fromula' is no key"),
         ('formula = "Softsign"', "", "either a formula or a planner"),
-        ('"foreach"', '"inplace"', "InplaceSoftsign is already declared"),
+        ('"foreach"]', '"foreach"]' + SOFTSIGN.replace("[S", "[InplaceS"), "is already declared"),
         ('["inplace", "foreach"]', '"inplace"', "variants must be a list"),
         ('"Softsign"', "Softsign", "line 5"),
         ("[Softsign]", "[aclnnSoftsign]", "without the prefix aclnn"),
@@ -70,3 +98,35 @@ def test_a_declared_operator_leaves_the_missing_list(tmp_path):
 def test_a_wrong_declaration_is_named(tmp_path, right, wrong, complaint):
     with pytest.raises(SystemExit, match=rf"operators\.toml: .*{complaint}"):
         load(tmp_path, SOFTSIGN.replace(right, wrong))
+
+
+def test_variants_and_groups_share_rules(tmp_path):
+    plain, in_place, foreach = load(tmp_path, SOFTSIGN + RULES)
+    assert [rule.claim for rule in plain.rules] == ["refused", "only", "doubtful"]
+    assert plain.rules[1].source == "the page of Softsign"
+    assert in_place.rules[1].parameters == ("selfRef",)
+    assert in_place.rules[2].condition == "selfRef.rank() > 6"
+    assert [rule.families for rule in foreach.rules] == [("310P",), ("950",)]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "complaint"),
+    [
+        ('"910B",', '"910C",', "'910C' is no family of chips"),
+        ("only =", "onyl =", "'onyl' is no key of a rule"),
+        (', source = "page: Foreach"', "", "a rule must have on, source, and one of"),
+        ("page: Foreach", "hearsay", "'hearsay' is no source"),
+        ("self: f16", "input: f16", "'input' is no tensor or dtype parameter"),
+        ('variant = "foreach"', 'variant = "each"', "'each' is no variant of it"),
+        ('fix = "merge some"', "", "a limit must have what and fix"),
+        ('"950", takes = "f32"', '"310P", takes = "bf16"', "on 310P, bf16 works by the page of F"),
+    ],
+)
+def test_a_wrong_rule_is_named(tmp_path, right, wrong, complaint):
+    with pytest.raises(SystemExit, match=rf"operators\.toml: \[Softsign\]: {complaint}"):
+        load(tmp_path, SOFTSIGN + RULES.replace(right, wrong))
+
+
+def test_a_group_names_operators(tmp_path):
+    with pytest.raises(SystemExit, match="'Softsing' names no operator"):
+        load(tmp_path, SOFTSIGN, SHARED.replace('"*"', '"Softsing"'))

@@ -19,7 +19,7 @@ from operators.distributions import (
     randperm_call,
     seeding,
 )
-from pyacl.dtypes import BOOL, FLOAT32, FLOAT64, INT64
+from pyacl.dtypes import BOOL, FLOAT32, FLOAT64, INT8, INT64
 from test_random import COUNT, assert_equally_likely, assert_independent, assert_plausible
 
 WEIGHTS = np.array([0, 3, 0.5, 0, 0, 1, 5.5, 0])
@@ -49,6 +49,14 @@ def test_normal_draws_are_normal_and_independent(run, dtype):
     shares = stats.norm.cdf(drawn.astype(np.float64), -3, 2.5)
     assert_plausible(stats.kstest(shares, "uniform").pvalue)
     assert_independent(shares[::2], shares[1::2])
+
+
+@pytest.mark.parametrize("dtype", [INT8, INT64, BOOL], ids=str)
+def test_normal_integers_are_the_float_draws_converted(run, dtype):
+    floats, integers = (
+        run("InplaceNormal", normal_call(each, (1000,), -3.0, 12.0)) for each in (FLOAT32, dtype)
+    )
+    assert np.array_equal(integers, floats.astype(dtype.host))
 
 
 @pytest.mark.parametrize("chance", [0.001, 0.3, 0.99])

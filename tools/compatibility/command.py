@@ -11,7 +11,13 @@ from .programs import Word, attempt, output
 
 # Newer versions of CLI11 put spaces between an option's names.
 _OPTION = re.compile(r"^ {2,10}(-[-\w]+(?:, *-[-\w]+)*)(?: (\S+))?( REQUIRED)?", re.MULTILINE)
-_VALUES = {"--soc": "Ascend310P", "--device": "cpu", "--devices": "2", "--threads": "3"}
+_VALUES = {
+    "--soc": "Ascend310P",
+    "--memory": "1G",
+    "--device": "cpu",
+    "--devices": "2",
+    "--threads": "3",
+}
 
 
 def collect(tree: Path, scratch: Path) -> Facts:

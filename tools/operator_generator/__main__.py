@@ -4,10 +4,11 @@ import argparse
 import re
 from pathlib import Path
 
-from . import reference, tables
-from .declarations import Operator, load
+from . import chip_tables, reference, tables
+from .declarations import Operator, SharedRules, load
 from .entry_points import entry_points
 from .headers import headers
+from .probe import probe_source
 
 SOURCES = Path(__file__).resolve().parents[2] / "src"
 
@@ -18,8 +19,12 @@ def generated_code(operators: list[Operator], built: list[Operator]) -> dict[str
     for family in {operator.family for operator in built}:
         members = [operator for operator in built if operator.family == family]
         files[f"aclnn/{family}.cpp"] = entry_points(family, members)
+    runtime = SharedRules.load(SOURCES / "ops/chips.toml").runtime
     return files | {
+        "chips/rule_tables.inc": chip_tables.rule_tables(built, runtime),
+        "chips/runtime_rule_names.inc": chip_tables.runtime_rule_names(runtime),
         "math/formula_names.inc": tables.formula_list(SOURCES / "math/formulas"),
+        "probe/chip_probe.cpp": probe_source(built),
         "cli/operator_table.inc": tables.operator_table(built),
         "missing_operators/names.inc": tables.missing_operators(
             SOURCES / "missing_operators/wanted.txt", operators

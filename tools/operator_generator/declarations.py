@@ -1,26 +1,29 @@
 """Reads the declarations. docs/declarations.md describes their format."""
 
+import fnmatch
+import itertools
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from . import dtypes
+from .chip_rules import Rule, check_rules, parse_rules
 from .parameters import Parameter
+from .validation import require_among
 
 if sys.version_info >= (3, 11):
     import tomllib
 else:
     import tomli as tomllib
 
-# In the order of the enum ChipFamily.
-CHIP_FAMILIES = ("910", "310P", "310B", "910B", "910_93", "950")
-_CHIP_SUPPORT = ("yes", "no", "no-bf16")
 _CUDA_SUPPORT = ("native", "partly-staged", "staged")
-_KEYS = "summary header parameters formula promoted planner variants cuda chips also_declares"
-_TYPES = {"parameters": (list, "a list"), "variants": (list, "a list"), "chips": (dict, "a table")}
+_TEXT_KEYS = ("summary", "header", "formula", "promoted", "planner", "cuda", "also_declares")
+_IN_PLACE_NAMES = {"self": "selfRef", "out": "selfRef"}
+_LIST_KEYS = ("parameters", "variants", "chips", "limits")
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,8 @@ class Operator:
     arguments: tuple[str, ...]
     """What the planner gets after the plan, as C++ expressions."""
     cuda: str
-    chips: dict[str, str]
+    rules: tuple[Rule, ...]
+    """Its groups' come first."""
     also_declares: str = ""
 
     def parameter(self, name: str) -> Parameter:
@@ -52,12 +56,6 @@ def _snake_case(name: str) -> str:
 
 def default_header(name: str) -> str:
     return f"aclnn_{_snake_case(name.removeprefix('Inplace'))}.h"
-
-
-def _require_among(what: str, values: Any, choices: Any) -> None:
-    for value in values:
-        if value not in choices:
-            raise ValueError(f"{value!r} is no {what}; use {', '.join(choices)}")
 
 
 def _split_arguments(text: str) -> list[str]:
@@ -113,6 +111,9 @@ def _in_place(operator: Operator, accepted: dtypes.DTypes) -> Operator:
         arguments=tuple(
             "selfRef" if each in ("self", "out") else each for each in operator.arguments
         ),
+        rules=tuple(
+            rule.renamed(_IN_PLACE_NAMES) for rule in operator.rules if rule.variant != "foreach"
+        ),
     )
 
 
@@ -131,25 +132,25 @@ def _foreach(operator: Operator, accepted: dtypes.DTypes) -> Operator:
         parameters=tuple(lists.get(each, each) for each in operator.parameters),
         function="plan_foreach",
         arguments=(operator.function, *arguments),
-        chips={},
+        rules=tuple(rule.renamed({"self": "x"}) for rule in operator.rules if rule.variant == "foreach"),
     )
 
 
 _VARIANTS = {"inplace": _in_place, "foreach": _foreach}
 
 
-def _declared_by(name: str, family: str, table: dict[str, Any]) -> Iterator[Operator]:
-    _require_among("key", table, _KEYS.split())
+def _declared_by(
+    name: str, family: str, table: dict[str, Any], sources: dict[str, str]
+) -> Iterator[Operator]:
+    require_among("key", table, _TEXT_KEYS + _LIST_KEYS)
     if not {"summary", "parameters"} <= table.keys():
         raise ValueError("it must have a summary and parameters")
     for key, value in table.items():
-        kind, called = _TYPES.get(key, (str, "a string"))
+        kind, called = (list, "a list") if key in _LIST_KEYS else (str, "a string")
         if not isinstance(value, kind):
             raise ValueError(f"{key} must be {called}")
-    chips, cuda = table.get("chips", {}), table.get("cuda", "native")
-    _require_among("family of chips", chips, CHIP_FAMILIES)
-    _require_among("level of support", chips.values(), _CHIP_SUPPORT)
-    _require_among("value of cuda", [cuda], _CUDA_SUPPORT)
+    cuda = table.get("cuda", "native")
+    require_among("value of cuda", [cuda], _CUDA_SUPPORT)
     parameters = tuple(map(Parameter.parse, table["parameters"]))
     if not parameters or len({each.name for each in parameters}) < len(parameters):
         raise ValueError("it must have parameters, each with a name of its own")
@@ -165,27 +166,88 @@ def _declared_by(name: str, family: str, table: dict[str, Any]) -> Iterator[Oper
         parameters,
         *_call_of(table, parameters),
         cuda,
-        chips,
+        tuple(parse_rules(table, sources)),
         table.get("also_declares", ""),
     )
-    yield operator
-    for text in table.get("variants", []):
-        variant, _, accepted = text.partition(":")
-        _require_among("variant", [variant], _VARIANTS)
+    yield replace(operator, rules=tuple(rule for rule in operator.rules if not rule.variant))
+    variants = dict(text.partition(":")[::2] for text in table.get("variants", []))
+    require_among("variant", variants, _VARIANTS)
+    require_among("variant of it", {rule.variant for rule in operator.rules} - {""}, variants)
+    for variant, accepted in variants.items():
         yield _VARIANTS[variant](operator, dtypes.parse_dtypes(accepted))
+
+
+@contextmanager
+def _blaming(place: object) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, AttributeError) as error:
+        sys.exit(f"{place}: {error}")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    with _blaming(path):
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+
+
+@dataclass(frozen=True)
+class Group:
+    patterns: tuple[str, ...]
+    """For its members' names, as in a shell."""
+    rules: tuple[Rule, ...]
+
+    def rules_of(self, operator: Operator) -> tuple[Rule, ...]:
+        """An operator's in-place form is a member too."""
+        names = {operator.name, operator.name.removeprefix("Inplace")}
+        if not any(fnmatch.filter(names, pattern) for pattern in self.patterns):
+            return ()
+        renames = _IN_PLACE_NAMES if len(names) > 1 else {}
+        return tuple(rule.renamed(renames) for rule in self.rules)
+
+
+@dataclass(frozen=True)
+class SharedRules:
+    """What chips.toml holds."""
+
+    sources: dict[str, str]
+    groups: list[Group]
+    runtime: dict[str, tuple[Rule, ...]]
+
+    @classmethod
+    def load(cls, path: Path) -> "SharedRules":
+        document = _read(path)
+        shared = cls(document["sources"], [], {})
+        for table in document["groups"]:
+            with _blaming(f"{path}: the group {table.get('name')!r}"):
+                require_among("key", table, ("name", "operators", "chips", "limits"))
+                rules = (
+                    replace(rule, group=table["name"]) for rule in parse_rules(table, shared.sources)
+                )
+                shared.groups.append(Group(tuple(table["operators"].split()), tuple(rules)))
+        for name, table in document["runtime"].items():
+            with _blaming(f"{path}: [runtime.{name}]"):
+                shared.runtime[name] = tuple(parse_rules(table, shared.sources))
+        return shared
+
+    def added_to(self, operator: Operator) -> Operator:
+        lists = [group.rules_of(operator) for group in self.groups]
+        rules = tuple(itertools.chain(*lists, operator.rules))
+        check_rules(rules, operator.parameters)
+        return replace(operator, rules=rules)
 
 
 def load(ops_folder: Path) -> list[Operator]:
     """All operators, in the order of their declarations. Exits with a message if one is wrong."""
+    shared = SharedRules.load(ops_folder / "chips.toml")
     operators: dict[str, Operator] = {}
     for path in sorted(ops_folder.glob("*/operators.toml")):
-        place = str(path)
-        try:
-            for name, table in tomllib.loads(path.read_text(encoding="utf-8-sig")).items():
-                place = f"{path}: [{name}]"
-                for operator in _declared_by(name, path.parent.name, table):
-                    if operators.setdefault(operator.name, operator) is not operator:
+        for name, table in _read(path).items():
+            with _blaming(f"{path}: [{name}]"):
+                for operator in _declared_by(name, path.parent.name, table, shared.sources):
+                    if operator.name in operators:
                         raise ValueError(f"{operator.name} is already declared")
-        except (ValueError, TypeError, AttributeError) as error:
-            sys.exit(f"{place}: {error}")
+                    operators[operator.name] = shared.added_to(operator)
+    for pattern in (pattern for group in shared.groups for pattern in group.patterns):
+        if not fnmatch.filter(operators, pattern):
+            sys.exit(f"{ops_folder / 'chips.toml'}: {pattern!r} names no operator")
     return list(operators.values())

@@ -1,15 +1,17 @@
 """The C entry points of a family, written against src/bindings/aclnn/call.h."""
 
+import re
 from collections.abc import Iterator
 
 from . import dtypes
-from .declarations import CHIP_FAMILIES, Operator
+from .declarations import Operator
 from .parameters import Parameter
 
 _FILE = """\
 // Generated from src/ops/{family}/operators.toml.
 {headers}
 #include "bindings/aclnn/call.h"
+#include "ops/common/conditions.h"
 #include "ops/elementwise/foreach.h"
 #include "ops/{family}/planners.h"
 
@@ -33,13 +35,6 @@ aclnnStatus aclnn{name}(
 """
 
 _DIRECTIONS = {"in": "kIn", "out": "kOut", "inout": "kInOut"}
-_CHIP_SUPPORT = {"yes": "kYes", "no": "kNo", "no-bf16": "kNoBf16"}
-
-
-def cpp_chips(operator: Operator) -> str:
-    """A ChipSupports."""
-    levels = (_CHIP_SUPPORT.get(operator.chips.get(each, ""), "kUnknown") for each in CHIP_FAMILIES)
-    return "ChipSupports{" + ", ".join(f"ChipSupport::{level}" for level in levels) + "}"
 
 
 def _c_name(parameter: Parameter) -> str:
@@ -69,6 +64,20 @@ def _conversion(parameter: Parameter) -> str:
     }[parameter.kind]
 
 
+def _judgement(operator: Operator) -> str:
+    dtype_parameters = (
+        f'{{"{each.name}", {each.name}}}'
+        for each in operator.parameters
+        if each.kind == "dtype" and each.is_used
+    )
+    conditions = (
+        re.sub(r"\bformat\((\w+)\)", r"format_of(c_\1)", rule.condition)
+        for rule in operator.rules
+        if rule.subject == "condition"
+    )
+    return f"call.judge({{{', '.join(dtype_parameters)}}}, {{{', '.join(conditions)}}})"
+
+
 def _statements(operator: Operator) -> Iterator[str]:
     # The order of the tensors gives them their slots.
     for each in operator.parameters:
@@ -80,9 +89,9 @@ def _statements(operator: Operator) -> Iterator[str]:
             if each.is_optional:
                 value = f"{_c_name(each)} != nullptr ? std::optional({value}) : std::nullopt"
             yield f"[[maybe_unused]] auto {each.name} = {value};"
-    if operator.chips:
-        yield f"call.check_chip({cpp_chips(operator)});"
     yield f"{operator.function}({', '.join(['call.plan()', *operator.arguments])});"
+    # After the planner, so that a condition can rely on shapes that agree.
+    yield f"if (are_calls_judged()) {_judgement(operator)};"
     for each in operator.parameters:
         if "dynamic" in each.modifiers:
             yield f"publish_size({each.name}, {_c_name(each)});"
@@ -92,7 +101,7 @@ def _define(operator: Operator) -> str:
     return _OPERATOR.format(
         name=operator.name,
         parameters=", ".join(
-            each.c_type if each.use == "ignored" else f"{each.c_type} {_c_name(each)}"
+            "[[maybe_unused]] " * (each.use == "ignored") + f"{each.c_type} {_c_name(each)}"
             for each in operator.parameters
         ),
         required=", ".join(

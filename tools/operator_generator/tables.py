@@ -5,7 +5,6 @@ from pathlib import Path
 
 from . import dtypes
 from .declarations import Operator
-from .entry_points import cpp_chips
 
 
 def operator_table(operators: list[Operator]) -> str:
@@ -19,7 +18,7 @@ def operator_table(operators: list[Operator]) -> str:
         arrays.append(f"constexpr Parameter kOf{operator.name}[] = {{{parameters}}};\n")
         rows.append(
             f'    {{"aclnn{operator.name}", "aclnnop/{operator.header}", kOf{operator.name}, '
-            f'"{operator.cuda}", {cpp_chips(operator)}}},\n'
+            f'"{operator.cuda}"}},\n'
         )
     return "".join([*arrays, "constexpr Operator kOperators[] = {\n", *rows, "};\n"])
 

@@ -1,5 +1,6 @@
 #include "bindings/aclnn/call.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <utility>
@@ -114,8 +115,18 @@ ops::DynamicTensor Call::dynamic_output(const char* name, const aclTensor* handl
   return output;
 }
 
-void Call::check_chip(const ops::ChipSupports& supports) const {
-  ops::check_chip_support(supports, executor_->arguments);
+void Call::judge(std::initializer_list<chips::TypedArgument> dtypes,
+                 std::initializer_list<bool> conditions) const {
+  SmallVector<chips::TypedArgument, 8> arguments;
+  for (const Argument& argument : executor_->arguments) {
+    // A list counts once for each dtype that it holds.
+    const bool is_repeat = std::ranges::any_of(arguments, [&](const chips::TypedArgument& each) {
+      return each.name == argument.name && each.dtype == argument.dtype;
+    });
+    if (!is_repeat) arguments.push_back({argument.name, argument.dtype});
+  }
+  for (const chips::TypedArgument& dtype : dtypes) arguments.push_back(dtype);
+  enforce_chip_limits({*chips::find_operator_rules(executor_->plan.name), arguments, conditions});
 }
 
 void Call::finish() {
@@ -155,12 +166,20 @@ DType to_dtype(const char* name, const aclDataType& dtype) {
   return *known;
 }
 
+aclFormat format_of(const aclTensor* handle) {
+  return static_cast<aclFormat>(find(tensors, "a tensor", handle).format);
+}
+
 void require_null(const char* name, const void* handle) {
-  if (handle != nullptr) refuse("{} is given; Foothill lacks that mode, so it must be null", name);
+  if (handle == nullptr) return;
+  fail({Misuse::Kind::kMissingMode, name}, ACLNN_ERR_PARAM_INVALID,
+       "{} is given; Foothill lacks that mode, so it must be null", name);
 }
 
 void require_zero(const char* name, int64_t value) {
-  if (value != 0) refuse("{} is {}; Foothill lacks that mode, so it must be 0", name, value);
+  if (value == 0) return;
+  fail({Misuse::Kind::kMissingMode, name}, ACLNN_ERR_PARAM_INVALID,
+       "{} is {}; Foothill lacks that mode, so it must be 0", name, value);
 }
 
 void publish_size(const ops::DynamicTensor& output, const aclTensor* handle) {

@@ -12,7 +12,7 @@
 #include "base/function_ref.h"
 #include "descriptors/executor.h"
 #include "ops/common/checks.h"
-#include "ops/common/chips.h"
+#include "runtime/chip_limits.h"
 
 namespace foothill::aclnn {
 
@@ -42,7 +42,10 @@ class Call {
                                             DTypeSet dtypes);
   ops::DynamicTensor dynamic_output(const char* name, const aclTensor* handle, DTypeSet dtypes);
 
-  void check_chip(const ops::ChipSupports& supports) const;
+  // Holds the call to the chip's rules. `dtypes` are the parameters that name one, and `conditions`
+  // says which of the operator's limits the call meets.
+  void judge(std::initializer_list<chips::TypedArgument> dtypes,
+             std::initializer_list<bool> conditions) const;
   Plan& plan() { return executor_->plan; }
   void finish();
 
@@ -62,6 +65,9 @@ Dims to_dims(const char* name, const aclIntArray* handle);
 Dims to_flags(const char* name, const aclBoolArray* handle);
 // By reference, since a caller may pass any number, and loading that as an enum is undefined.
 DType to_dtype(const char* name, const aclDataType& dtype);
+
+// For the conditions of limits.
+aclFormat format_of(const aclTensor* handle);
 
 // For the parameters of modes that Foothill lacks.
 void require_null(const char* name, const void* handle);

@@ -11,7 +11,6 @@
 
 #include "base/read_safely.h"
 #include "base/small_vector.h"
-#include "check/memory/imports.h"
 #include "check/region.h"
 
 namespace foothill::check {
@@ -146,25 +145,22 @@ constexpr auto kInterceptors = []<size_t... Index>(std::index_sequence<Index...>
 }
 (std::make_index_sequence<kFunctions.size()>());
 
-void* interceptor_of(std::string_view name) {
+}  // namespace
+
+void listen_to_system_calls(SystemCallHandler& handler) {
   for (size_t i = 0; i < kFunctions.size(); ++i) {
-    if (name == kFunctions[i].name && originals[i] != nullptr) {
+    originals[i] = reinterpret_cast<Signature*>(dlsym(RTLD_DEFAULT, kFunctions[i].name));
+  }
+  installed = &handler;
+}
+
+void* system_call_interceptor(std::string_view function) {
+  for (size_t i = 0; i < kFunctions.size(); ++i) {
+    if (function == kFunctions[i].name && originals[i] != nullptr) {
       return reinterpret_cast<void*>(kInterceptors[i]);
     }
   }
   return nullptr;
-}
-
-}  // namespace
-
-void intercept_system_calls(SystemCallHandler& handler) {
-  if (installed == nullptr) {
-    for (size_t i = 0; i < kFunctions.size(); ++i) {
-      originals[i] = reinterpret_cast<Signature*>(dlsym(RTLD_DEFAULT, kFunctions[i].name));
-    }
-    installed = &handler;
-  }
-  redirect_new_imports(interceptor_of);
 }
 
 }  // namespace foothill::check

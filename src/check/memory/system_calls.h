@@ -2,6 +2,8 @@
 // EFAULT. So the program's calls of read, write and their kin are led through the checker.
 #pragma once
 
+#include <string_view>
+
 #include "base/layout.h"
 
 namespace foothill::check {
@@ -16,8 +18,10 @@ class SystemCallHandler {
   virtual void end_system_call(Range bytes) = 0;
 };
 
-// Redirects the calls of every library that has been loaded since the last time. Takes the loader's
-// lock, so call it without the checker's. The first call comes before any other.
-void intercept_system_calls(SystemCallHandler& handler);
+// Once, before the imports are redirected. Takes the loader's lock.
+void listen_to_system_calls(SystemCallHandler& handler);
+
+// What to put in place of an imported function, or null.
+void* system_call_interceptor(std::string_view function);
 
 }  // namespace foothill::check

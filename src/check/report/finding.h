@@ -29,13 +29,14 @@ enum class Id : uint8_t {
   kCollectiveMismatch,
   kInvalidHandle,
   kNonFinite,
+  kChipLimit,
 };
 
 // In the order of Id. Users' files hold these, so none may change.
 inline constexpr auto kIdNames = std::to_array<std::string_view>(
     {"out-of-bounds", "use-after-free", "host-pointer", "host-access", "stream-race",
      "missing-sync", "uninitialized-read", "index-range", "executor-reuse", "workspace", "context",
-     "leak", "portability", "collective-mismatch", "invalid-handle", "non-finite"});
+     "leak", "portability", "collective-mismatch", "invalid-handle", "non-finite", "chip-limit"});
 
 inline std::string_view name(Id id) { return kIdNames[static_cast<size_t>(id)]; }
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "check/report/finding.h"
 
 namespace foothill::check {
@@ -11,24 +12,6 @@ constexpr size_t kFramesShown = 12;
 // Of those beside the user's own, or of the framework's if there are no others.
 constexpr size_t kOtherFramesShown = 4;
 constexpr size_t kLongestFunction = 200;
-
-// Names and paths are the user's, and must neither steer a terminal nor forge a line.
-std::string printable(std::string_view text) {
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<uint8_t>(text[i]);
-    const auto next = static_cast<uint8_t>(i + 1 < text.size() ? text[i + 1] : 0);
-    if (byte < 0x20 || byte == 0x7F) {
-      result += fmt::format("\\x{:02x}", byte);
-    } else if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // The upper controls, in UTF-8.
-      result += fmt::format("\\u{:04x}", next);
-      ++i;
-    } else {
-      result += text[i];
-    }
-  }
-  return result;
-}
 
 // The names of templates can fill a screen.
 std::string shortened(const std::string& function) {

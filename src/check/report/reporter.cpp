@@ -129,6 +129,11 @@ void Reporter::report(const Finding& finding) {
   write_all(STDERR_FILENO, as_text(finding, number, all_frames_));
 }
 
+void Reporter::note(std::string_view line) {
+  // One message is enough when the disk is full.
+  if (takes_notes_) takes_notes_ = append(ledger_path_, fmt::format("{}{}\n", kLedgerNote, line));
+}
+
 void Reporter::note_unchecked(size_t launches) {
   if (launches == 0) return;
   write_all(STDERR_FILENO, fmt::format("foothill check: process {} ended with {} {} still queued "

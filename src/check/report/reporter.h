@@ -22,6 +22,8 @@ class Reporter {
 
   void report(const Finding& finding);
 
+  // Adds a line to the ledger, for the summary of `foothill check`.
+  void note(std::string_view line);
   static void note_unchecked(size_t launches);
 
   void write_summary() const;
@@ -43,6 +45,7 @@ class Reporter {
   bool strict_;
   bool all_frames_;
   std::atomic<bool> fails_{false};
+  bool takes_notes_ = true;
   std::vector<Suppression> suppressions_;
   std::string json_path_;
   std::string ledger_path_;

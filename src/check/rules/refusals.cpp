@@ -30,7 +30,9 @@ void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, con
   };
   const char* free_once = "free memory once, after its last use";
   switch (misuse.kind) {
-    case Misuse::Kind::kNone: return;
+    case Misuse::Kind::kNone:
+    case Misuse::Kind::kMissingOperator:
+    case Misuse::Kind::kMissingMode: return;
     case Misuse::Kind::kOutOfBounds:
       if (const Block* block = scene.blocks.around(bytes);
           block != nullptr && block->mappings.unmapper_of(bytes) != nullptr) {

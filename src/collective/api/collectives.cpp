@@ -3,6 +3,7 @@
 
 #include "collective/api/arguments.h"
 #include "collective/reduction.h"
+#include "runtime/chip_limits.h"
 
 using namespace foothill;
 using namespace foothill::collective;
@@ -23,6 +24,10 @@ Call reducing(Call call, const HcclReduceOp& op) {
   if (!kReducibleTypes.contains(call.dtype)) {
     fail(ACL_ERROR_INVALID_PARAM, "dataType is {}, which can be moved but not reduced; pass {}",
          name(call.dtype), to_string(kReducibleTypes));
+  }
+  if (are_calls_judged()) {
+    const chips::TypedArgument argument{"dataType", call.dtype};
+    enforce_chip_limits({chips::kHcclReduction, {&argument, 1}, {}});
   }
   call.reducer = static_cast<Reducer>(value);
   return call;

@@ -13,9 +13,6 @@
 
 namespace foothill::ops {
 
-template <DType... Members>
-inline constexpr DTypeSet kDTypes(std::initializer_list<DType>{Members...});
-
 // An argument with its name. A scalar arrives as a 0-dim constant.
 struct Tensor : View {
   Tensor(const char* argument, DType type, uint32_t position, int64_t start, const Layout& elements)

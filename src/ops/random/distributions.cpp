@@ -16,7 +16,7 @@ void require_deviation(float deviation) {
 }
 
 void add_normal(Plan& plan, const View& out, double mean, double deviation, const Seed& seed) {
-  const DType dtype = computed(out.dtype);
+  const DType dtype = out.dtype == DType::kF64 ? DType::kF64 : DType::kF32;
   const View pairs = add_unit_draws(plan, dtype, {out.count(), 2}, seed);
   const auto member = [&](int64_t which) {
     return reshaped(sliced(pairs, 1, which, 1), out.shape()).value_or(pairs);

@@ -1,5 +1,4 @@
 #include "base/limits.h"
-#include "ops/common/chips.h"
 #include "ops/random/planners.h"
 #include "ops/random/seeding.h"
 
@@ -30,10 +29,6 @@ void plan_random(Plan& plan, const Tensor& self, int64_t from, int64_t to, const
 }
 
 void plan_random_without_range(Plan& plan, const Tensor& self, const Seed& seed) {
-  if (seed.seed_tensor != nullptr && chip_is(ChipFamily::k950) && seed.offset % 4 != 0) {
-    refuse("offset is {}; Ascend950 (FOOTHILL_SOC) takes only multiples of 4",
-           static_cast<int64_t>(seed.offset));
-  }
   add_random(plan, self, integers_among(self.dtype, {0, largest_exact_integer(self.dtype)}), seed);
 }
 

@@ -91,7 +91,9 @@ void do_now(const Item& item, const Act& act) {
 
 void copy_now(const std::optional<work::Copy>& copy) {
   require_task_queue_alive();
-  if (copy) do_now(*copy, [&](Backend& target) { target.copy(copy->transfer); });
+  if (!copy) return;
+  enforce_limits_of_captures();
+  do_now(*copy, [&](Backend& target) { target.copy(copy->transfer); });
 }
 
 void copy_later(aclrtStream stream, const std::optional<work::Copy>& copy) {

@@ -3,6 +3,7 @@
 #include "base/boundary.h"
 #include "base/task_queue.h"
 #include "runtime/backend_choice.h"
+#include "runtime/chip_limits.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
 #include "runtime/device_memory.h"
@@ -82,6 +83,7 @@ aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags) {
   return guarded(__func__, [&] {
     check_device("peerDeviceId", peerDeviceId);
     if (flags != 0) fail(ACL_ERROR_INVALID_PARAM, "flags is {}; pass 0", flags);
+    enforce_chip_limit(chips::kPeerAccess);
   });
 }
 

@@ -1,6 +1,4 @@
 // Entry points that capture and replay graphs.
-#include <utility>
-
 #include "acl/acl.h"
 #include "base/boundary.h"
 #include "runtime/capture.h"
@@ -10,8 +8,6 @@
 using namespace foothill;
 
 namespace {
-
-thread_local aclmdlRICaptureMode mode_of_thread = ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
 
 void check_mode(int mode) {
   if (mode < ACL_MODEL_RI_CAPTURE_MODE_GLOBAL || mode > ACL_MODEL_RI_CAPTURE_MODE_RELAXED) {
@@ -25,7 +21,7 @@ void check_mode(int mode) {
 aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode) {
   return guarded(__func__, [&] {
     check_mode(enum_value(mode));
-    begin_capture(*find_stream(stream));
+    begin_capture(*find_stream(stream), mode);
   });
 }
 
@@ -50,7 +46,7 @@ aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus* statu
 aclError aclmdlRICaptureThreadExchangeMode(aclmdlRICaptureMode* mode) {
   return guarded(__func__, [&] {
     check_mode(enum_value(required("mode", mode)));
-    std::swap(*mode, mode_of_thread);
+    *mode = exchange_capture_mode(*mode);
   });
 }
 

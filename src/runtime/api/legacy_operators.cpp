@@ -70,7 +70,7 @@ struct Side {
 void queue_operator(const char* type, Side in, Side out, aclrtStream stream) {
   if (std::string_view(&required("opType", type)) != "Identity") {
     fail(
-        ACL_ERROR_OP_NOT_FOUND,
+        {Misuse::Kind::kMissingOperator, type}, ACL_ERROR_OP_NOT_FOUND,
         "Foothill lacks the legacy operator {}. A framework asks for one when an aclnn operator is "
         "missing (`foothill ops` lists those that exist), or when JIT compilation or private "
         "formats are switched on",

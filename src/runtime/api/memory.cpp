@@ -83,7 +83,7 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {
     check_attribute("attr", enum_value(attr));
     const int device = current_context().device;
     reclaim_idle_memory();
-    const int64_t capacity = backend().capacity(device);
+    const int64_t capacity = device_capacity(device);
     total_bytes = capacity;
     free_bytes =
         std::clamp<int64_t>(capacity - bytes_in_use(device), 0, backend().available(device));

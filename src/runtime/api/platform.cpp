@@ -13,6 +13,7 @@
 #include "runtime/backend_choice.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
+#include "runtime/device_memory.h"
 
 using namespace foothill;
 
@@ -40,7 +41,7 @@ int64_t attribute_of(int device, int attribute) {
     case ACL_DEV_ATTR_AICORE_CORE_NUM:
     case ACL_DEV_ATTR_CUBE_CORE_NUM:
     case ACL_DEV_ATTR_VECTOR_CORE_NUM: return settings().threads;
-    case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE: return backend().capacity(device);
+    case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE: return device_capacity(device);
     case ACL_DEV_ATTR_L2_CACHE_SIZE: return cache_bytes();
     case ACL_DEV_ATTR_IS_VIRTUAL: return 0;  // It is no slice of a larger device.
     default: fail(ACL_ERROR_INVALID_PARAM, "attr is {}; pass an aclrtDevAttr", attribute);

@@ -74,7 +74,7 @@ const char* aclrtGetSocName() {
   // Clients crash on null, so bad settings give an empty name and a message.
   const char* soc_name = "";
   guarded(__func__, [&] {
-    soc_name = settings().chip ? settings().chip->soc_name.c_str() : kDefaultSocName;
+    soc_name = settings().presented_chip().soc_name.c_str();
   });
   return soc_name;
 }

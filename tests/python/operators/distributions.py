@@ -61,7 +61,10 @@ def normal_call(dtype, shape, mean=0.0, std=1.0):
 def _generate_normal(draw, types):
     shape = draw.shape()
     moments = (draw.pick((0.0, -3.5, 1000.0)), draw.pick((1.0, 0.0, 2.0**-6, 12.0)))
-    call = normal_call(types.get("out") or types["self"], shape, *moments)
+    dtype = types.get("out") or types["self"]
+    if dtype not in FLOATS:  # No draw comes near an integer, where its rounding would show.
+        moments = (draw.pick((0.5, 3.5, 100.5)), draw.pick((0.0, 2.0**-6)))
+    call = normal_call(dtype, shape, *moments)
     if "mean" in types:
         call["mean"] = Values.of(types["mean"], draw.generator.normal(0, 10, shape))
     if "std" in types:
@@ -72,13 +75,15 @@ def _generate_normal(draw, types):
 
 def _normal(arguments):
     out = arguments.get("out") or arguments["self"]
-    pairs = _units(arguments, widen_halves(out.dtype), (*out.shape, 2)).astype(Exact)
+    pairs = _units(arguments, FLOAT64 if out.dtype == FLOAT64 else FLOAT32, (*out.shape, 2)).astype(Exact)
     mean, std = (
         np.asarray(each.array if isinstance(each, Values) else each, Exact)
         for each in (arguments["mean"], arguments["std"])
     )
     radius = std * np.sqrt(-2 * np.log1p(-pairs[..., 0]))
     exact = mean + radius * np.cos(8 * np.arctan(Exact(1)) * pairs[..., 1])
+    if out.dtype not in FLOATS:
+        return Result(Values.of(FLOAT32, exact).to(out.dtype))
     return near(out.dtype, exact, (16 * radius + 2 * np.abs(mean)) * roundoff(out.dtype))
 
 
@@ -263,7 +268,7 @@ def _normal_entry(name):
     bad = [zeros(FLOAT32, 2)] * ("mean" in tensors) if "std" in tensors else [-1.0, math.nan]
     return _entry(
         name,
-        {},
+        {"self": (*_NUMBERS, BOOL)},
         _generate_normal,
         _normal,
         _bad(call, "std", *bad),
