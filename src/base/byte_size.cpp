@@ -24,7 +24,7 @@ std::optional<int64_t> parse_byte_size(std::string_view text) {
   if (const size_t prefix = unit.empty() ? std::string::npos : kPrefixes.find(unit.front());
       prefix != std::string::npos) {
     number = std::ldexp(number, 10 * static_cast<int>(prefix + 1));
-    unit.erase(0, unit.ends_with("IB") ? 2 : 1);
+    unit.erase(0, unit.substr(1).starts_with('I') ? 2 : 1);
   }
   const bool is_in_range = number >= 0 && number <= static_cast<double>(kMaxSpanBytes);
   if (error != std::errc{} || !is_in_range || !(unit.empty() || unit == "B")) return std::nullopt;

@@ -8,7 +8,7 @@
 
 namespace foothill {
 
-// Reads "1048576", "512M", "32 GB" or "60.97GiB", in any case.
+// Reads "1048576", "512M", "32 GB", "32Gi" or "60.97GiB", in any case.
 std::optional<int64_t> parse_byte_size(std::string_view text);
 
 // "60.97 GiB"

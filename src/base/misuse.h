@@ -20,6 +20,8 @@ struct Misuse {
     // of the operator or of the parameter that selects the mode.
     kMissingOperator,
     kMissingMode,
+    kBadDType,      // The subject is the argument's name, and `begin` its DType.
+    kMissingDType,  // The same, where the chip is known to take it.
   };
 
   Kind kind = Kind::kNone;

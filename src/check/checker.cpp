@@ -152,9 +152,9 @@ class Checker final : public Observer {
     block.freer = scene_.sites.caller();
   }
 
-  void memory_use_grew(int device, int64_t bytes_in_use) override {
+  void memory_requested(int device, int64_t size, int64_t total, bool is_granted) override {
     const std::lock_guard guard(lock_);
-    chip_.notes.add_memory_use(device, bytes_in_use);
+    chip_.notes.add_memory_request(device, size, total, is_granted);
   }
 
   void reserved(const Allocation& addresses) override {

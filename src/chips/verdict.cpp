@@ -69,7 +69,10 @@ std::string other_chips(const Call& call, const Ruling& ruling) {
   for (const ChipFamily family : kChipFamilies) {
     if (judge(call, family).verdict == Verdict::kKnown) names.push_back(name(family));
   }
-  if (names.empty()) return "No chip is known to take this call";
+  if (names.empty()) {
+    return ruling.verdict == Verdict::kRefused ? "No chip is known to take this call"
+                                               : "It may well work as it is";
+  }
   // The evidence for the other chips is about dtypes alone.
   return ruling.rule->subject == Subject::kCondition
              ? "No such limit is known of " + alternatives(names)

@@ -70,16 +70,24 @@ ChipReport read_chip_report(const std::string& path) {
   for (const std::string_view line : split(text, '\n')) {
     ++number;
     if (trim(line).empty()) continue;
+    const auto refuse = [&](std::string_view cause) {
+      return Failure(kOwnFailure, "{}, line {}: {}", foothill::quoted(path), number, cause);
+    };
+    const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+    if (json.is_discarded() && has_heading && line.data() + line.size() == text.data() + text.size()) {
+      tell(fmt::format("line {} of {} is cut short, and is left out", number, foothill::quoted(path)));
+      break;
+    }
     try {
-      const Json json = Json::parse(line);
       if (std::exchange(has_heading, true)) {
         add_trial(json, report);
       } else {
         report.soc_name = read_heading(json);
       }
-    } catch (const std::exception& error) {
-      throw Failure(kOwnFailure, "{}, line {}: {}", foothill::quoted(path), number,
-                    printable(std::string_view(error.what()).substr(0, 300)));
+    } catch (const Json::exception&) {
+      throw refuse("chip_probe writes no such line; pass one report, as it was written");
+    } catch (const std::invalid_argument& error) {
+      throw refuse(error.what());
     }
   }
   if (report.operators.empty()) {

@@ -47,8 +47,16 @@ struct Facts {
   std::set<Call> calls;
   std::map<std::string, std::map<std::string, Place>> lists;  // By the keys of kLists, and names.
   int64_t peak = 0;
+  // What a device would have held with each request that was refused, by process and size.
+  std::map<std::pair<int64_t, int64_t>, int64_t> unmet_totals;
   std::optional<int64_t> capacity;
+  bool is_complete = true;  // Whether the program ran to its end.
 
+  int64_t unmet() const {
+    int64_t most = 0;
+    for (const auto& [request, total] : unmet_totals) most = std::max(most, total);
+    return most;
+  }
   size_t count(std::string_view verdict) const {
     return std::ranges::count(calls, verdict, &Call::verdict);
   }
@@ -63,15 +71,16 @@ void add_note(const Json& note, Facts& facts) {
     }
     if (!note.at("reason").is_null()) call.reason = note.at("reason");
     facts.calls.insert(std::move(call));
-  } else if (kind != "memory") {
+  } else if (kind == "memory") {
+    facts.peak = std::max(facts.peak, note.at("peak").get<int64_t>());
+  } else if (kind == "unmet") {
+    facts.unmet_totals[{note.at("pid"), note.at("size")}] = note.at("total");
+  } else {
     const bool is_placed = !note.at("file").is_null();
     facts.lists[kind].emplace(note.at("name"),
                               is_placed ? Place{note.at("file"), note.at("line")} : Place{});
-  } else if (const int64_t peak = note.at("peak"); peak > facts.peak) {
-    const Json& capacity = note.at("capacity");
-    facts.capacity = capacity.is_null() ? std::nullopt : std::optional(capacity.get<int64_t>());
-    facts.peak = peak;
   }
+  if (!note.at("capacity").is_null()) facts.capacity = note.at("capacity").get<int64_t>();
 }
 
 // "aclnnAdd (float32, int64)"
@@ -98,19 +107,30 @@ std::string section(std::string_view label, const std::set<std::string>& entries
   return text;
 }
 
-const char* answer(Facts& facts) {
-  if (facts.count("refused") > 0) return "No, it refuses some calls";
-  if (facts.capacity && facts.peak > *facts.capacity) return "No, its memory is too small";
-  if (facts.count("doubtful") > 0) return "Perhaps not, since some calls are doubtful";
-  if (!facts.lists["missing"].empty()) return "Unknown, since Foothill lacks some operators";
-  if (facts.calls.empty()) return "Unknown, since no operator ran";
-  if (facts.count("unknown") > 0) return "Nothing speaks against it, but some calls are unknown";
-  return "Nothing speaks against it";
+struct Answer {
+  const char* word;  // For programs.
+  const char* sentence;
+};
+
+Answer answer(Facts& facts) {
+  if (facts.count("refused") > 0) return {"no", "No, it refuses some calls"};
+  if (facts.capacity && std::max(facts.peak, facts.unmet()) > *facts.capacity) {
+    return {"no", "No, its memory is too small"};
+  }
+  if (facts.unmet() > 0) return {"unknown", "Unknown, since this machine's memory ran out"};
+  if (!facts.lists["missing"].empty()) {
+    return {"unknown", "Unknown, since Foothill lacks some operators"};
+  }
+  if (!facts.is_complete) return {"unknown", "Unknown, since the run failed"};
+  if (facts.calls.empty()) return {"unknown", "Unknown, since no operator ran"};
+  if (facts.count("doubtful") > 0) return {"doubtful", "Nothing is refused, but some calls are doubtful"};
+  if (facts.count("unknown") > 0) return {"unknown", "Nothing is refused, but some calls are unknown"};
+  return {"yes", "Yes, as far as the rules tell"};
 }
 
-std::string as_text(const std::string& chip, Facts& facts, bool has_succeeded) {
-  std::string text = fmt::format("would this run on an {}? {}.\n", printable(chip), answer(facts));
-  if (!has_succeeded) text += "  The run failed, so this may not cover all that the program does.\n";
+std::string as_text(const std::string& chip, Facts& facts) {
+  std::string text = fmt::format("would this run on an {}? {}.\n", printable(chip), answer(facts).sentence);
+  if (!facts.is_complete) text += "  The run failed, so this may not cover all that the program does.\n";
   text += section("Distinct calls",
                   {fmt::format("{} known to work, {} refused, {} doubtful, {} unknown",
                                facts.count("known"), facts.count("refused"),
@@ -134,6 +154,9 @@ std::string as_text(const std::string& chip, Facts& facts, bool has_succeeded) {
   const std::string card = facts.capacity ? " of the card's " + format_byte_size(*facts.capacity)
                                           : "; no source tells this card's size";
   if (facts.peak > 0) text += section("Peak memory", {format_byte_size(facts.peak) + card});
+  if (facts.unmet() > 0) {
+    text += section("Out of memory", {"it asked for " + format_byte_size(facts.unmet()) + card});
+  }
   text.pop_back();
   return text;
 }
@@ -141,7 +164,7 @@ std::string as_text(const std::string& chip, Facts& facts, bool has_succeeded) {
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json as_json(const std::string& chip, Facts& facts) {
-  Json json{{"version", kJsonVersion}, {"type", "summary"}, {"chip", chip}};
+  Json json{{"version", kJsonVersion}, {"type", "summary"}, {"chip", chip}, {"answer", answer(facts).word}, {"complete", facts.is_complete}};
   for (const std::string_view verdict : chips::kVerdictNames) {
     json["counts"][std::string(verdict)] = facts.count(verdict);
   }
@@ -165,13 +188,14 @@ Json as_json(const std::string& chip, Facts& facts) {
     }
   }
   json["peak_memory"] = facts.peak;
+  json["unmet_memory"] = facts.unmet() > 0 ? Json(facts.unmet()) : Json();
   json["card_memory"] = facts.capacity ? Json(*facts.capacity) : Json();
   return json;
 }
 
 }  // namespace
 
-std::vector<ChipSummary> summarize_chips(const std::vector<std::string>& notes, bool has_succeeded) {
+std::vector<ChipSummary> summarize_chips(const std::vector<std::string>& notes, bool is_complete) {
   std::map<std::string, Facts> chips;
   for (const std::string& line : notes) {
     try {
@@ -184,7 +208,8 @@ std::vector<ChipSummary> summarize_chips(const std::vector<std::string>& notes, 
   std::vector<ChipSummary> summaries;
   summaries.reserve(chips.size());
   for (auto& [chip, facts] : chips) {
-    summaries.push_back({as_text(chip, facts, has_succeeded), as_json(chip, facts).dump(-1, ' ', true)});
+    facts.is_complete = is_complete;
+    summaries.push_back({as_text(chip, facts), as_json(chip, facts).dump(-1, ' ', true)});
   }
   return summaries;
 }

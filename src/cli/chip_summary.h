@@ -13,6 +13,6 @@ struct ChipSummary {
   std::string json;  // One line, without its break.
 };
 
-std::vector<ChipSummary> summarize_chips(const std::vector<std::string>& notes, bool has_succeeded);
+std::vector<ChipSummary> summarize_chips(const std::vector<std::string>& notes, bool is_complete);
 
 }  // namespace foothill::cli

@@ -108,15 +108,17 @@ Ending check(Variables settings, const CheckFiles& files, Program program) {
     tell_that_the_runtime_was_unused(program, "nothing was checked");
     return ending;
   }
+  const bool strict = trim(variable("FOOTHILL_CHECK_STRICT")) == "1";
+  const bool fails = found.errors.any() || (strict && found.warnings.any());
+  // A process with findings turns its own status of 0 into that.
+  const bool is_complete = ending.succeeded() || (fails && ending.status == kFindings);
   const std::string json = variable("FOOTHILL_CHECK_JSON");
-  for (const ChipSummary& chip : summarize_chips(found.notes, ending.succeeded())) {
+  for (const ChipSummary& chip : summarize_chips(found.notes, is_complete)) {
     if (!trim(json).empty()) append_line(json, chip.json);
     tell(chip.text);
   }
   tell(fmt::format("the check found {} and {}", summary(found.errors, "error"),
                    summary(found.warnings, "warning")));
-  const bool strict = trim(variable("FOOTHILL_CHECK_STRICT")) == "1";
-  const bool fails = found.errors.any() || (strict && found.warnings.any());
   return fails && ending.succeeded() ? Ending{kFindings} : ending;
 }
 

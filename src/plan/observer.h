@@ -150,8 +150,9 @@ class Observer : public CallObserver {
   // With the size that the program asked for. A free is announced before it waits for the streams.
   virtual void allocated(const Allocation& /*allocation*/) {}
   virtual void freed(const Allocation& /*allocation*/) {}
-  // After an allocation of either kind of device memory.
-  virtual void memory_use_grew(int /*device*/, int64_t /*bytes_in_use*/) {}
+  // Of either kind of device memory. `total` is what the device would hold with it.
+  virtual void memory_requested(int /*device*/, int64_t /*size*/, int64_t /*total*/,
+                                bool /*is_granted*/) {}
   // Of virtual memory. An unmapping too is announced before it waits.
   virtual void reserved(const Allocation& /*addresses*/) {}
   virtual void unreserved(const Allocation& /*addresses*/) {}

@@ -17,9 +17,9 @@ void enforce_chip_limits(const chips::Call& call) {
 }
 
 void enforce_chip_limit(const chips::RuleSet& limit) {
-  // Each family of chips has at most one rule in the set, and all share the condition.
-  constexpr std::array<bool, kChipFamilyCount> kMet{true, true, true, true, true, true};
-  if (are_calls_judged()) enforce_chip_limits({limit, {}, kMet});
+  if (!are_calls_judged()) return;
+  const SmallVector<bool, 8> all_met(limit.rules.size(), true);
+  enforce_chip_limits({limit, {}, all_met});
 }
 
 }  // namespace foothill

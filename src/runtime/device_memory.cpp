@@ -35,14 +35,16 @@ void* allocate_or_refuse(size_t size, int device, FunctionRef<void*()> try_alloc
     release_quarantined_blocks();
     result = try_allocate();
   }
+  if (device != Allocation::kHost && is_observed()) {
+    const auto wanted = static_cast<int64_t>(std::min<size_t>(size, kMaxSpanBytes));
+    notify(&Observer::memory_requested, device, wanted,
+           bytes_in_use(device) + (result == nullptr ? wanted : 0), result != nullptr);
+  }
   if (result == nullptr) {
     fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
          "{} bytes could not be allocated, with {} of {} in use{}; ask for less, or free memory "
          "first",
          size, bytes_in_use(device), limit, origin_of_limit(device));
-  }
-  if (device != Allocation::kHost && is_observed()) {
-    notify(&Observer::memory_use_grew, device, bytes_in_use(device));
   }
   return result;
 }

@@ -123,8 +123,17 @@ def test_trainer_with_lora(tmp_path):
     expect_quiet(tmp_path, TRAINER, tmp_path)
 
 
+GROUPED_QUERIES = 'SMALL["num_key_value_heads"] = 2' + TEXT
+
+
 @pytest.mark.parametrize(
-    "arguments", [(TEXT, "AutoModelForCausalLM", "falcon"), (IMAGES, "swin")], ids=["falcon", "swin"]
+    "arguments",
+    [
+        (TEXT, "AutoModelForCausalLM", "falcon"),
+        (GROUPED_QUERIES, "AutoModelForCausalLM", "llama"),
+        (IMAGES, "swin"),
+    ],
+    ids=["falcon", "grouped-llama", "swin"],
 )
 def test_models_whose_masks_an_npu_refuses(tmp_path, arguments):
     """This wheel passes their broadcast masks as they are. Later ones expand them for that reason."""

@@ -51,13 +51,13 @@ def test_each_device_has_the_memory_that_it_is_given():
 
 @pytest.mark.parametrize(
     ("text", "size"),
-    [("1048576", MIB), ("512m", 512 * MIB), (" 1.5 GB ", 3 * GIB // 2), ("2GiB", 2 * GIB)],
+    [("1048576", MIB), ("512m", 512 * MIB), (" 1.5 GB ", 3 * GIB // 2), ("2Gi", 2 * GIB)],
 )
 def test_sizes_are_read_as_people_write_them(text, size):
     assert in_child({"FOOTHILL_MEMORY": text}, total_memory) == size
 
 
-@pytest.mark.parametrize("text", ["32", "0G", "-1G", "1e3M", "nan", "infG", "G", "3GG", "1Gi", "9999999T"])
+@pytest.mark.parametrize("text", ["32", "0G", "-1G", "1e3M", "nan", "infG", "G", "3GG", "1iG", "9999999T"])
 def test_a_bad_size_is_refused(text):
     assert_fails(foothill("run", "--memory", text, "--", "true"), 125, "FOOTHILL_MEMORY", "32G")
 

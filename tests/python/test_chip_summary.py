@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+import pytest
+
 import pyacl
 from harness.command import FINDINGS, foothill
 
@@ -66,7 +68,7 @@ def test_calls_are_counted_by_their_verdicts(tmp_path):
 def test_with_a_chip_a_refusal_is_an_error_at_its_line(tmp_path):
     finished, (error, warning), _ = check(tmp_path, MIXED + EPILOGUE, "--soc", "Ascend910B")
     assert (finished.returncode, finished.stdout) == (FINDINGS, "161002\n")
-    assert "The run failed" in finished.stderr
+    assert "The run failed" not in finished.stderr
     assert (error["level"], warning["level"]) == ("error", "warning")
     assert error["advice"].startswith("convert it to bool, int64, float16, bfloat16 or float32")
     source = (tmp_path / "program.py").read_text().splitlines()
@@ -120,6 +122,31 @@ legacy(b"Odd\\n\\x1b\\xff", 0, None, None, 0, None, None, None, 0, 0, None, None
     assert missing[0]["file"] == str(tmp_path / "program.py")
     assert "Unknown, since Foothill lacks some operators" in finished.stderr
     assert r"Odd\x0a\x1b" in finished.stderr
+
+
+@pytest.mark.parametrize(
+    ("program", "answer", "sentence"),
+    [
+        ("", "yes", "Yes, as far as"),
+        ("os.abort()", "unknown", "Unknown, since the run failed"),
+        ("device.allocate(62 << 20)", "no", "it asked for 65 MiB of the card's 64 MiB"),
+        ("try: device.allocate(62 << 20)\nexcept AclError: pass", "no", "memory is too small"),
+        (
+            "try: device.allocate(62 << 20)\n"
+            "except AclError: memory.close(); memory = device.allocate(62 << 20)",
+            "yes",
+            "62 MiB of the card's 64 MiB",
+        ),
+        # Foothill's own check of the dtypes comes first in these.
+        ("run('Expm1', dtypes.COMPLEX64)", "no", "self has dtype complex64, which Ascend910B3"),
+    ],
+)
+def test_the_answer(tmp_path, program, answer, sentence):
+    program = f"run('Abs', dtypes.FLOAT32)\n{program}\n{EPILOGUE}"
+    finished, _, summaries = check(tmp_path, program, "--memory", "64M")
+    assert summaries["Ascend910B3"]["answer"] == answer
+    assert summaries["Ascend910B3"]["complete"] == (finished.returncode == 0)
+    assert sentence in finished.stderr
 
 
 def test_a_pipe_without_a_reader_does_not_hang_the_summary(tmp_path):

@@ -84,7 +84,7 @@ GOOD = trial("Abs", "float32", "ok")
         (b"", "holds no trials"),
         (text_of(GOOD).encode(), "line 1: this is no report of chip_probe"),
         (text_of(HEADING | {"version": 2}).encode(), "only version 1"),
-        (text_of(HEADING, GOOD).encode()[:-9], "line 2"),
+        (text_of(HEADING, GOOD, HEADING).encode(), "line 3: chip_probe writes no such line"),
         (text_of(HEADING, GOOD, GOOD | {"dtype": "half"}).encode(), 'line 3: "half" is no dtype'),
         (text_of(HEADING, GOOD | {"result": "fine"}).encode(), '"fine" is no result'),
         (text_of(HEADING, [[]]).encode(), "line 2"),
@@ -97,6 +97,13 @@ GOOD = trial("Abs", "float32", "ok")
 def test_a_bad_report_is_explained(tmp_path, contents, cause):
     (tmp_path / "report").write_bytes(contents)
     assert_fails(foothill("compare", tmp_path / "report"), 125, cause)
+
+
+def test_a_report_that_was_cut_short_is_read(tmp_path):
+    (tmp_path / "report").write_text(text_of(HEADING, GOOD, GOOD)[:-9])
+    finished = foothill("compare", tmp_path / "report")
+    assert (finished.returncode, "line 3" in finished.stderr) == (0, True)
+    assert "1 trials agree" in finished.stdout
 
 
 def test_a_file_that_cannot_be_read_is_explained(tmp_path):

@@ -127,6 +127,12 @@ def test_a_wrong_rule_is_named(tmp_path, right, wrong, complaint):
         load(tmp_path, SOFTSIGN + RULES.replace(right, wrong))
 
 
+def test_in_place_a_promise_covers_only_what_can_be_stored(tmp_path):
+    rule = 'chips = [{ on = "910B", promised = "f32 i32", source = "page: Softsign" }]'
+    plain, in_place, _ = load(tmp_path, SOFTSIGN + rule)
+    assert (plain.rules[1].dtypes, in_place.rules[1].dtypes) == ({"f32", "i32"}, {"f32"})
+
+
 def test_a_group_names_operators(tmp_path):
     with pytest.raises(SystemExit, match="'Softsing' names no operator"):
         load(tmp_path, SOFTSIGN, SHARED.replace('"*"', '"Softsing"'))

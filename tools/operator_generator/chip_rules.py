@@ -39,7 +39,7 @@ class Rule:
         """The rule for a variant whose parameters have other names."""
         return replace(
             self,
-            parameters=tuple(names.get(each, each) for each in self.parameters),
+            parameters=tuple(dict.fromkeys(names.get(each, each) for each in self.parameters)),
             condition=re.sub(r"\w+", lambda word: names.get(word[0], word[0]), self.condition),
             variant="",
         )
@@ -89,6 +89,19 @@ def data_tensors(parameters: tuple[Parameter, ...]) -> tuple[str, ...]:
     floats = [each for each in tensors if each.dtypes & _FLOATS]
     inputs = [each for each in floats if each.kind.startswith("in")]
     return tuple(each.name for each in inputs or floats or tensors[:1])
+
+
+def in_place_rules(rule: Rule, parameters: tuple[Parameter, ...]) -> Iterator[Rule]:
+    """That sin takes integers does not mean that it can store its result in them."""
+    stored = next(each.dtypes for each in parameters if each.name == "selfRef")
+    names = rule.parameters or data_tensors(parameters)
+    if rule.claim not in ("takes", "promised") or "selfRef" not in names or rule.dtypes <= stored:
+        yield rule
+        return
+    if rule.dtypes & stored:
+        yield replace(rule, parameters=("selfRef",), dtypes=rule.dtypes & stored)
+    if others := tuple(name for name in names if name != "selfRef"):
+        yield replace(rule, parameters=others)
 
 
 def check_rules(rules: tuple[Rule, ...], parameters: tuple[Parameter, ...]) -> None:

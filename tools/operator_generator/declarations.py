@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from . import dtypes
-from .chip_rules import Rule, check_rules, parse_rules
+from .chip_rules import Rule, check_rules, in_place_rules, parse_rules
 from .parameters import Parameter
 from .validation import require_among
 
@@ -101,19 +101,19 @@ def _call_of(
 def _in_place(operator: Operator, accepted: dtypes.DTypes) -> Operator:
     self, out = operator.parameter("self"), operator.parameter("out")
     both = Parameter("selfRef", "inout", dtypes=accepted or self.dtypes & out.dtypes)
+    parameters = tuple(
+        both if each is self else each for each in operator.parameters if each is not out
+    )
+    shared = (rule.renamed(_IN_PLACE_NAMES) for rule in operator.rules if rule.variant != "foreach")
     return replace(
         operator,
         name=f"Inplace{operator.name}",
         summary=f"aclnn{operator.name} in place: selfRef is both self and out.",
-        parameters=tuple(
-            both if each is self else each for each in operator.parameters if each is not out
-        ),
+        parameters=parameters,
         arguments=tuple(
             "selfRef" if each in ("self", "out") else each for each in operator.arguments
         ),
-        rules=tuple(
-            rule.renamed(_IN_PLACE_NAMES) for rule in operator.rules if rule.variant != "foreach"
-        ),
+        rules=tuple(each for rule in shared for each in in_place_rules(rule, parameters)),
     )
 
 

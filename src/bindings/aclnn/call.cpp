@@ -8,6 +8,7 @@
 #include "base/boundary.h"
 #include "base/float_mode.h"
 #include "base/overlap.h"
+#include "base/settings.h"
 #include "descriptors/tables.h"
 #include "plan/observer.h"
 
@@ -115,8 +116,7 @@ ops::DynamicTensor Call::dynamic_output(const char* name, const aclTensor* handl
   return output;
 }
 
-void Call::judge(std::initializer_list<chips::TypedArgument> dtypes,
-                 std::initializer_list<bool> conditions) const {
+SmallVector<chips::TypedArgument, 8> Call::typed_arguments() const {
   SmallVector<chips::TypedArgument, 8> arguments;
   for (const Argument& argument : executor_->arguments) {
     // A list counts once for each dtype that it holds.
@@ -125,8 +125,31 @@ void Call::judge(std::initializer_list<chips::TypedArgument> dtypes,
     });
     if (!is_repeat) arguments.push_back({argument.name, argument.dtype});
   }
-  for (const chips::TypedArgument& dtype : dtypes) arguments.push_back(dtype);
+  return arguments;
+}
+
+void Call::judge(std::initializer_list<chips::TypedArgument> dtypes,
+                 std::initializer_list<bool> conditions) {
+  is_judged_ = true;
+  auto arguments = typed_arguments();
+  arguments.append(dtypes);
   enforce_chip_limits({*chips::find_operator_rules(executor_->plan.name), arguments, conditions});
+}
+
+void Call::judge_refusal(const Error& error) const {
+  const Misuse& misuse = error.misuse();
+  const bool is_bad_dtype = misuse.kind == Misuse::Kind::kBadDType;
+  if (is_judged_ || !(is_bad_dtype || misuse.kind == Misuse::Kind::kNone)) return;
+  const auto arguments = typed_arguments();
+  const chips::Call call{*chips::find_operator_rules(executor_->plan.name), arguments, {}};
+  const Chip& chip = settings().presented_chip();
+  const chips::Verdict verdict = chips::judge(call, chip.family).verdict;
+  if (verdict == chips::Verdict::kRefused) return enforce_chip_limits(call);
+  if (is_bad_dtype && verdict == chips::Verdict::kKnown &&
+      call.rules.is_data_tensor(static_cast<const char*>(misuse.subject))) {
+    fail({Misuse::Kind::kMissingDType, misuse.subject, misuse.begin}, error.status(),
+         "{}. An {} takes that dtype, but Foothill lacks it", error.what(), chip.soc_name);
+  }
 }
 
 void Call::finish() {
@@ -196,7 +219,12 @@ aclnnStatus plan_in_scope(const CallScope& scope, const char* name, Results resu
       if (argument.pointer == nullptr) ops::refuse_null(argument.name);
     }
     Call call(name, results);
-    add_steps(call);
+    try {
+      add_steps(call);
+    } catch (const Error& error) {
+      if (are_calls_judged()) call.judge_refusal(error);
+      throw;
+    }
     call.finish();
     return ACLNN_SUCCESS;
   } catch (...) {

@@ -45,15 +45,20 @@ class Call {
   // Holds the call to the chip's rules. `dtypes` are the parameters that name one, and `conditions`
   // says which of the operator's limits the call meets.
   void judge(std::initializer_list<chips::TypedArgument> dtypes,
-             std::initializer_list<bool> conditions) const;
+             std::initializer_list<bool> conditions);
+  // For a call that Foothill has refused, by the dtypes that it has seen so far. It may throw a
+  // better error.
+  void judge_refusal(const Error& error) const;
   Plan& plan() { return executor_->plan; }
   void finish();
 
  private:
+  SmallVector<chips::TypedArgument, 8> typed_arguments() const;
   ops::Tensor through_temporary(const ops::Tensor& output, Direction direction);
 
   std::vector<Step> last_steps_;
   Results results_;
+  bool is_judged_ = false;
   aclOpExecutor* handle_ = nullptr;
   Executor* executor_ = nullptr;
 };

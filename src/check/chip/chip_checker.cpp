@@ -34,13 +34,19 @@ void ChipChecker::report(const chips::Call& call, const chips::Ruling& ruling) {
 }
 
 void ChipChecker::check_failure(const ApiCall& call, const Misuse& misuse) {
-  const bool is_mode = misuse.kind == Misuse::Kind::kMissingMode;
-  if (!is_mode && misuse.kind != Misuse::Kind::kMissingOperator) return;
-  const std::string subject = static_cast<const char*>(misuse.subject);
-  notes.add_missing(is_mode                ? fmt::format("{} with {}", call.stem, subject)
-                    : subject == call.stem ? subject
-                                           : "the legacy operator " + subject,
-                    scene_.sites.caller().site->python_stack());
+  const auto* subject = static_cast<const char*>(misuse.subject);
+  std::string missing;
+  if (misuse.kind == Misuse::Kind::kMissingOperator) {
+    missing = subject == call.stem ? subject : fmt::format("the legacy operator {}", subject);
+  } else if (misuse.kind == Misuse::Kind::kMissingMode) {
+    missing = fmt::format("{} with {}", call.stem, subject);
+  } else if (misuse.kind == Misuse::Kind::kMissingDType) {
+    missing = fmt::format("{} with {} in {}", call.stem, subject,
+                          name(static_cast<DType>(misuse.begin)));
+  } else {
+    return;
+  }
+  notes.add_missing(missing, scene_.sites.caller().site->python_stack());
 }
 
 void ChipChecker::warned(std::string_view message) {

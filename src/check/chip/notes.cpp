@@ -1,6 +1,6 @@
 #include "check/chip/notes.h"
 
-#include <fmt/format.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
@@ -19,6 +19,9 @@ void append_bytes(std::string& key, const T* const& pointer) {
 std::string line_of(const Settings& settings, const char* kind, Json fields) {
   fields["kind"] = kind;
   fields["chip"] = settings.presented_chip().soc_name;
+  const std::optional<int64_t> card =
+      settings.device_memory ? settings.device_memory : settings.presented_chip().memory;
+  fields["capacity"] = card ? Json(*card) : Json();
   return fields.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
@@ -69,25 +72,27 @@ void ChipNotes::add_once(const char* kind, const std::string& name, const python
   reporter_.note(line_of(settings_, kind, std::move(fields)));
 }
 
-void ChipNotes::add_memory_use(int device, int64_t bytes) {
+void ChipNotes::add_memory_request(int device, int64_t size, int64_t total, bool is_granted) {
+  // A pool that is refused gives its cache back and asks again, which takes the refusal back.
+  if (is_granted ? refused_sizes_.erase(size) > 0 : refused_sizes_.insert(size).second) {
+    reporter_.note(line_of(settings_, "unmet",
+                           {{"pid", getpid()}, {"size", size}, {"total", is_granted ? 0 : total}}));
+  }
+  if (!is_granted) return;
   Peak& peak = peaks_[device];
-  peak.bytes = std::max(peak.bytes, bytes);
-  if (peak.bytes - peak.noted > peak.noted / 100) note_peak(device, peak);
+  peak.bytes = std::max(peak.bytes, total);
+  if (peak.bytes - peak.noted > peak.noted / 100) note_peak(peak);
 }
 
 void ChipNotes::note_exact_peaks() {
   for (auto& [device, peak] : peaks_) {
-    if (peak.bytes > peak.noted) note_peak(device, peak);
+    if (peak.bytes > peak.noted) note_peak(peak);
   }
 }
 
-void ChipNotes::note_peak(int device, Peak& peak) {
+void ChipNotes::note_peak(Peak& peak) {
   peak.noted = peak.bytes;
-  const std::optional<int64_t> card =
-      settings_.device_memory ? settings_.device_memory : settings_.presented_chip().memory;
-  reporter_.note(line_of(
-      settings_, "memory",
-      {{"device", device}, {"peak", peak.bytes}, {"capacity", card ? Json(*card) : Json()}}));
+  reporter_.note(line_of(settings_, "memory", {{"peak", peak.bytes}}));
 }
 
 }  // namespace foothill::check

@@ -25,7 +25,7 @@ class ChipNotes {
   void add_cpu_fallback(const std::string& name, const python::Stack* stack);
   void add_trap(const std::string& text, const python::Stack* stack);
 
-  void add_memory_use(int device, int64_t bytes);
+  void add_memory_request(int device, int64_t size, int64_t total, bool is_granted);
   // Until then, a noted peak may be up to 1% too low.
   void note_exact_peaks();
 
@@ -36,7 +36,7 @@ class ChipNotes {
   };
 
   void add_once(const char* kind, const std::string& name, const python::Stack* stack);
-  void note_peak(int device, Peak& peak);
+  void note_peak(Peak& peak);
 
   const Settings& settings_;
   Reporter& reporter_;
@@ -44,6 +44,7 @@ class ChipNotes {
   std::unordered_set<std::string> calls_;
   std::set<std::pair<std::string_view, std::string>> others_;
   std::map<int, Peak> peaks_;
+  std::set<int64_t> refused_sizes_;
 };
 
 }  // namespace foothill::check

@@ -32,6 +32,8 @@ void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, con
   switch (misuse.kind) {
     case Misuse::Kind::kNone:
     case Misuse::Kind::kMissingOperator:
+    case Misuse::Kind::kBadDType:
+    case Misuse::Kind::kMissingDType:
     case Misuse::Kind::kMissingMode: return;
     case Misuse::Kind::kOutOfBounds:
       if (const Block* block = scene.blocks.around(bytes);

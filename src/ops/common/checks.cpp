@@ -10,7 +10,9 @@ void refuse_null(const char* name) {
 }
 
 void refuse_dtype(const Tensor& tensor, DTypeSet accepted) {
-  refuse("{} has dtype {}; it must be {}", tensor.name, name(tensor.dtype), to_string(accepted));
+  fail({Misuse::Kind::kBadDType, tensor.name, static_cast<int64_t>(tensor.dtype)},
+       ACLNN_ERR_PARAM_INVALID, "{} has dtype {}; it must be {}", tensor.name, name(tensor.dtype),
+       to_string(accepted));
 }
 
 void require_same_dtype(const Tensor& tensor, const Tensor& model) {
