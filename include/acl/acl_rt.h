@@ -161,6 +161,11 @@ ACL_FUNC_VISIBILITY aclError aclrtDestroyContext(aclrtContext context);
 ACL_FUNC_VISIBILITY aclError aclrtSetCurrentContext(aclrtContext context);
 ACL_FUNC_VISIBILITY aclError aclrtGetCurrentContext(aclrtContext* context);
 
+/* *active is 1 if the device has its default context, which aclrtSetDevice makes on any thread, and
+ * else 0. flags may be null; *flags is 0. */
+ACL_FUNC_VISIBILITY aclError aclrtGetPrimaryCtxState(int32_t deviceId, uint32_t* flags,
+                                                     int32_t* active);
+
 /* ---- Streams. Where work is queued or awaited, null is the current context's default stream. ----
  */
 

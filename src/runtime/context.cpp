@@ -63,6 +63,11 @@ void use_default_context(int device) {
   notify(&Observer::device_set, device);
 }
 
+bool has_default_context(int device) {
+  check_device("deviceId", device);
+  return default_contexts[device] != nullptr;
+}
+
 void destroy_context(aclrtContext context) {
   const aclError status = context == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_CONTEXT_NULL;
   const Context doomed = contexts.copy(context, "context", status);

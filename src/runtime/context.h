@@ -18,6 +18,8 @@ struct Context {
 aclrtContext create_context(int device);
 void use_default_context(int device);
 
+bool has_default_context(int device);
+
 void destroy_context(aclrtContext context);
 void make_current(aclrtContext context);
 

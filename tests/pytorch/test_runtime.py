@@ -131,6 +131,16 @@ def test_a_format_cast_gives_a_copy():
     assert torch.equal(torch_npu.npu_format_cast(x.npu(), 3).cpu(), x)
 
 
+def test_the_compatible_mode(script):
+    """There, newer wheels ask aclrtGetPrimaryCtxState whether a device is in use."""
+    program = (
+        "import torch; x = torch.ones(3).pin_memory().npu().requires_grad_();"
+        "(x * x).sum().backward(); print(x.grad.tolist())"
+    )
+    finished = script("-c", program, TORCH_NPU_USE_COMPATIBLE_IMPL=1)
+    assert (finished.returncode, finished.stdout) == (0, "[2.0, 2.0, 2.0]\n")
+
+
 def test_a_program_exits_cleanly_with_work_queued(script):
     finished = script("-c", "import torch; x = torch.ones(999, 999).npu(); y = x @ x @ x")
     assert (finished.returncode, finished.stdout, finished.stderr) == (0, "", "")

@@ -112,3 +112,11 @@ aclError aclrtGetCurrentContext(aclrtContext* context) {
     result = current_context_handle();
   });
 }
+
+aclError aclrtGetPrimaryCtxState(int32_t deviceId, uint32_t* flags, int32_t* active) {
+  return guarded(__func__, [&] {
+    int32_t& result = required("active", active);
+    result = has_default_context(deviceId) ? 1 : 0;
+    if (flags != nullptr) *flags = 0;
+  });
+}

@@ -36,6 +36,7 @@ TEST_F(Devices, ThatDoNotExistAreRefused) {
     EXPECT_REFUSED(aclrtResetDevice(id), kStatus, cause);
     EXPECT_REFUSED(aclrtResetDeviceForce(id), kStatus, cause);
     EXPECT_REFUSED(aclrtCreateContext(&context, id), kStatus, cause);
+    EXPECT_REFUSED(aclrtGetPrimaryCtxState(id, nullptr, &reachable), kStatus, cause);
     EXPECT_REFUSED(aclrtDeviceCanAccessPeer(&reachable, id, 0), kStatus, cause);
     EXPECT_REFUSED(aclrtDeviceCanAccessPeer(&reachable, 0, id), kStatus, cause);
     EXPECT_REFUSED(aclrtDeviceEnablePeerAccess(id, 0), kStatus, cause);
@@ -84,6 +85,22 @@ TEST_F(Devices, AResetWaitsDropsFaultsAndLeavesHandlesUsable) {
     EXPECT_OK(aclrtSynchronizeStream(stream()));
     EXPECT_EQ(download(byte, 1), Bytes{1});
   }
+}
+
+TEST(PrimaryContext, IsActiveOnceItsDeviceIsSet) {
+  in_fresh_process({}, [] {
+    uint32_t flags = 1;
+    int32_t active = -1;
+    create_context(0);
+    EXPECT_OK(aclrtGetPrimaryCtxState(0, &flags, &active));
+    EXPECT_EQ(flags, 0U);
+    EXPECT_EQ(active, 0);
+    EXPECT_OK(aclrtSetDevice(0));
+    EXPECT_OK(aclrtGetPrimaryCtxState(0, nullptr, &active));
+    EXPECT_EQ(active, 1);
+    EXPECT_REFUSED(aclrtGetPrimaryCtxState(0, &flags, nullptr), ACL_ERROR_INVALID_PARAM,
+                   "active is null");
+  });
 }
 
 TEST(AbandonedStreams, DoNotCountTowardsTheLimitAfterAResetOrTheEndOfTheirContext) {
