@@ -1,8 +1,10 @@
 // The activation functions of neural networks.
 #pragma once
 
+#include "math/complex_functions.h"
 #include "math/flushed_exp.h"
 #include "math/formula.h"
+#include "math/formulas/reciprocal.h"
 #include "math/functions.h"
 #include "math/operations.h"
 
@@ -18,10 +20,16 @@ FOOTHILL_PORTABLE V logistic_divisor(V x) {
   }
 }
 
-struct Sigmoid : Signature<kFloatLanes, 1> {
+struct Sigmoid : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return V(1) / logistic_divisor(x);
+  }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
+    const Complex<double> power = exp(negated(cast<Complex<double>>(z)));
+    return cast<Complex<T>>(Reciprocal::apply(Complex<double>{1 + power.real, power.imag}));
   }
 };
 

@@ -1,7 +1,9 @@
 // Sums, products, powers and signs.
 #pragma once
 
+#include "math/complex_functions.h"
 #include "math/formula.h"
+#include "math/formulas/reciprocal.h"
 #include "math/functions.h"
 #include "math/operations.h"
 
@@ -79,7 +81,7 @@ struct Lerp : Signature<kFloatLanes, 3> {
   }
 };
 
-struct Pow : Signature<kRealLanes, 2> {
+struct Pow : Signature<kAllLanes, 2> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V base, V exponent) {
     if constexpr (Real<Lane<V>>) {
@@ -90,7 +92,29 @@ struct Pow : Signature<kRealLanes, 2> {
     }
   }
 
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> base, Complex<T> exponent) {
+    return cast<Complex<T>>(
+        of_complex(cast<Complex<double>>(base), cast<Complex<double>>(exponent)));
+  }
+
  private:
+  // As in PyTorch, the whole exponents from -2 to 3 avoid the logarithm, so that i^2 is exactly -1.
+  static FOOTHILL_PORTABLE Complex<double> of_complex(Complex<double> base,
+                                                      Complex<double> exponent) {
+    if (base.real == 1 && base.imag == 0) return {1, 0};
+    if (exponent.imag == 0) {
+      const double n = exponent.real;
+      if (n == 0) return {1, 0};
+      if (n == 1) return base;
+      const Complex<double> square = times(base, base);
+      if (n == 2) return square;
+      if (n == 3) return times(square, base);
+      if (n == -1 || n == -2) return Reciprocal::apply(n == -1 ? base : square);
+    }
+    return exp(times(exponent, log(base)));
+  }
+
   struct OfIntegers {
     template <class T>
     FOOTHILL_PORTABLE T operator()(T base, T exponent) const {

@@ -58,6 +58,11 @@ struct Ge : Predicate<2> {
   }
 };
 
+template <class T>
+FOOTHILL_PORTABLE T truth_of(Complex<T> z) {
+  return select(z.real == 0 && z.imag == 0, T{0}, T{1});
+}
+
 struct LogicalNot : Predicate<1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
@@ -65,24 +70,39 @@ struct LogicalNot : Predicate<1> {
   }
 };
 
-struct LogicalAnd : Predicate<2> {
+struct LogicalAnd : Predicate<2, kAllLanes> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V a, V b) {
     return select(a == V(0) || b == V(0), V(0), V(1));
   }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> a, Complex<T> b) {
+    return {apply(truth_of(a), truth_of(b)), 0};
+  }
 };
 
-struct LogicalOr : Predicate<2> {
+struct LogicalOr : Predicate<2, kAllLanes> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V a, V b) {
     return select(a == V(0) && b == V(0), V(0), V(1));
   }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> a, Complex<T> b) {
+    return {apply(truth_of(a), truth_of(b)), 0};
+  }
 };
 
-struct LogicalXor : Predicate<2> {
+struct LogicalXor : Predicate<2, kAllLanes> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V a, V b) {
     return Ne::apply(LogicalNot::apply(a), LogicalNot::apply(b));
+  }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> a, Complex<T> b) {
+    return {apply(truth_of(a), truth_of(b)), 0};
   }
 };
 

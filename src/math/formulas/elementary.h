@@ -1,62 +1,69 @@
-// The elementary functions of real numbers.
+// The elementary functions.
 #pragma once
 
+#include "math/complex_functions.h"
 #include "math/formula.h"
+#include "math/formulas/reciprocal.h"
 #include "math/functions.h"
 #include "math/operations.h"
 
 namespace foothill::math {
 
-struct Sqrt : Signature<kFloatLanes, 1> {
+struct Sqrt : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return sqrt(x);
   }
 };
 
-struct Rsqrt : Signature<kFloatLanes, 1> {
+struct Rsqrt : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return V(1) / sqrt(x);
   }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
+    return cast<Complex<T>>(Reciprocal::apply(sqrt(cast<Complex<double>>(z))));
+  }
 };
 
-struct Log : Signature<kFloatLanes, 1> {
+struct Log : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return log(x);
   }
 };
 
-struct Exp : Signature<kFloatLanes, 1> {
+struct Exp : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return exp(x);
   }
 };
 
-struct Sin : Signature<kFloatLanes, 1> {
+struct Sin : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return sin(x);
   }
 };
 
-struct Cos : Signature<kFloatLanes, 1> {
+struct Cos : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return cos(x);
   }
 };
 
-struct Tanh : Signature<kFloatLanes, 1> {
+struct Tanh : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return tanh(x);
   }
 };
 
-struct Tan : Signature<kFloatLanes, 1> {
+struct Tan : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return tan(x);
@@ -84,7 +91,7 @@ struct Atan : Signature<kFloatLanes, 1> {
   }
 };
 
-struct Atanh : Signature<kFloatLanes, 1> {
+struct Atanh : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return atanh(x);
@@ -105,14 +112,14 @@ struct Expm1 : Signature<kFloatLanes, 1> {
   }
 };
 
-struct Log2 : Signature<kFloatLanes, 1> {
+struct Log2 : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return log2(x);
   }
 };
 
-struct Log10 : Signature<kFloatLanes, 1> {
+struct Log10 : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return log10(x);
@@ -162,31 +169,51 @@ struct Log1p : Signature<kFloatLanes, 1> {
   }
 };
 
-struct Asinh : Signature<kFloatLanes, 1> {
+struct Asinh : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return flip_sign(log_if_huge(abs(x), V(kLn2<V>), asinh(abs(x))), x);
   }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
+    return asinh(z);
+  }
 };
 
-struct Acosh : Signature<kFloatLanes, 1> {
+struct Acosh : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return select(x < V(1), V(kNaN<Lane<V>>), log_if_huge(x, V(kLn2<V>), acosh(x)));
   }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
+    return acosh(z);
+  }
 };
 
-struct Sinh : Signature<kFloatLanes, 1> {
+struct Sinh : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return flip_sign(half_exp_if_large(abs(x), sinh(abs(x))), x);
   }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
+    return sinh(z);
+  }
 };
 
-struct Cosh : Signature<kFloatLanes, 1> {
+struct Cosh : Signature<kDivisibleLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {
     return half_exp_if_large(abs(x), cosh(x));
+  }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z) {
+    return cosh(z);
   }
 };
 

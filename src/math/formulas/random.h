@@ -17,11 +17,18 @@ struct Gaussian : Signature<kFloatLanes, 2, 2> {
 };
 
 // `shift` is 2^-(bit + 1), which moves that bit of the byte to just behind the point.
-struct KeepIfBit : Signature<kFloatLanes, 2, 2> {
+struct KeepIfBit : Signature<kDivisibleLanes, 2, 2> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x, V byte, V shift, V scale) {
     const V shifted = byte * shift;
     return select(shifted - floor(shifted) < V(0.5), V(0), x * scale);
+  }
+
+  template <class T>
+  static FOOTHILL_PORTABLE Complex<T> apply(Complex<T> z, Complex<T> byte, Complex<T> shift,
+                                            Complex<T> scale) {
+    return {apply(z.real, byte.real, shift.real, scale.real),
+            apply(z.imag, byte.real, shift.real, scale.real)};
   }
 };
 

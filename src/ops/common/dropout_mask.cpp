@@ -10,7 +10,8 @@ namespace foothill::ops {
 
 void add_masking(Plan& plan, const View& out, const View& source, const View& mask, int64_t first,
                  double keep_probability) {
-  const DType dtype = computed(source.dtype);
+  const DType dtype =
+      category(source.dtype) < Category::kFloat ? DType::kF64 : computed(source.dtype);
   const auto number = [dtype](double value) { return Scalar::of(value).to(dtype); };
   for (int64_t done = 0; done < out.count();) {
     const auto [bit, byte] = std::div(first + done, mask.count());

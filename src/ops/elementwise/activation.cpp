@@ -1,12 +1,14 @@
 // Activations and gated linear units.
 #include "ops/elementwise/activation.h"
 #include "ops/elementwise/planners.h"
+#include "ops/elementwise/through_floats.h"
 
 namespace foothill::ops {
 namespace {
 
 constexpr Elementwise kSwiGlu(Formula::kSwiGlu, kFloats);
 constexpr Elementwise kGelu(Formula::kGelu, kFloats);
+constexpr Elementwise kHardsigmoid(Formula::kHardsigmoid, kFloats);
 constexpr Elementwise kPrelu(Formula::kPrelu, kFloats);
 
 bool asks_for_tanh(int64_t approximate) {
@@ -76,6 +78,19 @@ void plan_glu(Plan& plan, const Tensor& self, int64_t dim, const Tensor& out) {
   const auto [linear, gate] = halves_of(self, dim);
   require_like_half(out, gate);
   kGlu(plan, linear, gate, out);
+}
+
+void plan_elu(Plan& plan, const Tensor& self, const Tensor& alpha, const Tensor& scale,
+              const Tensor& input_scale, const Tensor& out) {
+  apply_through_floats(plan, DType::kF32, self, out, [&](const Tensor& x, const Tensor& result) {
+    kElu(plan, x, alpha, scale, input_scale, result);
+  });
+}
+
+void plan_hardsigmoid(Plan& plan, const Tensor& self, const Tensor& out) {
+  apply_through_floats(plan, DType::kF32, self, out, [&](const Tensor& x, const Tensor& result) {
+    kHardsigmoid(plan, x, result);
+  });
 }
 
 void plan_celu(Plan& plan, const Tensor& self, const Tensor& alpha, const Tensor& out) {

@@ -14,6 +14,9 @@ void plan_swiglu(Plan& plan, const Tensor& x, int64_t dim, const Tensor& out);
 void plan_geglu(Plan& plan, const Tensor& self, int64_t dim, int64_t approximate,
                 bool activate_left, const Tensor& out, const Tensor& gelu_out);
 void plan_glu(Plan& plan, const Tensor& self, int64_t dim, const Tensor& out);
+void plan_elu(Plan& plan, const Tensor& self, const Tensor& alpha, const Tensor& scale,
+              const Tensor& input_scale, const Tensor& out);
+void plan_hardsigmoid(Plan& plan, const Tensor& self, const Tensor& out);
 void plan_celu(Plan& plan, const Tensor& self, const Tensor& alpha, const Tensor& out);
 void plan_prelu(Plan& plan, const Tensor& self, const Tensor& weight, const Tensor& out);
 

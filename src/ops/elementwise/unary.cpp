@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "ops/elementwise/planners.h"
+#include "ops/elementwise/through_floats.h"
 
 namespace foothill::ops {
 namespace {
@@ -17,9 +18,16 @@ void plan_logit(Plan& plan, const Tensor& self, double eps, const Tensor& out) {
 }
 
 void plan_round_decimals(Plan& plan, const Tensor& self, int64_t decimals, const Tensor& out) {
+  // An integer has no decimals to lose, and a double cannot hold every int64.
+  if (kIntegers.contains(self.dtype) && decimals >= 0) {
+    require_same_dtype(out, self);
+    return kRound(plan, self, out);
+  }
   const double power = std::pow(10.0, std::abs(static_cast<double>(decimals)));
-  kRoundScaled(plan, self, scalar_named("decimals", decimals < 0 ? 1 : power),
-               scalar_named("decimals", decimals < 0 ? power : 1), out);
+  apply_through_floats(plan, DType::kF64, self, out, [&](const Tensor& x, const Tensor& result) {
+    kRoundScaled(plan, x, scalar_named("decimals", decimals < 0 ? 1 : power),
+                 scalar_named("decimals", decimals < 0 ? power : 1), result);
+  });
 }
 
 void plan_bitwise_not(Plan& plan, const Tensor& self, const Tensor& out) {

@@ -32,6 +32,8 @@ void plan_pointwise_loss(Plan& plan, Formula formula, const Tensor& self, const 
 void plan_pointwise_loss_backward(Plan& plan, Formula formula, const Tensor& grad_output,
                                   const Tensor& self, const Tensor& target, int64_t reduction,
                                   const Tensor& out);
+void plan_l1_loss(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
+                  const Tensor& out);
 void plan_smooth_l1_loss(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
                          float beta, const Tensor& out);
 void plan_smooth_l1_loss_backward(Plan& plan, const Tensor& grad_output, const Tensor& self,

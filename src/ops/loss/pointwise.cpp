@@ -121,6 +121,27 @@ void add_gradient(Plan& plan, const Tensor& grad_output, const Loss& loss, const
   if (sums) add_sum_to_shape(plan, out, terms);
 }
 
+// The terms and their sum wrap, as in PyTorch. PyTorch has no mean of integers; here it is
+// truncated.
+void add_integer_l1_loss(Plan& plan, const Tensor& self, const Tensor& target,
+                         LossReduction reduction, const Tensor& out) {
+  require_castable(target.dtype, out);
+  const Dims shape = common_shape(self.shape(), target);
+  const View terms = plan.temporary(DType::kI64, shape);
+  plan.add(Map{Formula::kSub, DType::kI64}, terms, broadcast(self, shape),
+           broadcast(target, shape));
+  plan.add(Map{Formula::kAbs, DType::kI64}, terms, terms);
+  if (reduction == LossReduction::kNone) {
+    plan.add(Copy{}, reshaped_output(out, shape, "the shape of the terms"), terms);
+  } else if (reduction == LossReduction::kSum) {
+    add_reduction(plan, reduction, out, terms);
+  } else {
+    const View mean = plan.temporary(DType::kF64, {});
+    plan.add(Reduce{Reduce::Kind::kMean, DType::kF64, terms.rank()}, mean, terms);
+    plan.add(Copy{}, single_element(out), mean);
+  }
+}
+
 double checked_beta(float beta) {
   if (std::isnan(beta) || beta < 0) refuse("beta is {}; it must be at least 0", beta);
   return beta;
@@ -139,6 +160,21 @@ void plan_pointwise_loss_backward(Plan& plan, Formula formula, const Tensor& gra
                                   const Tensor& self, const Tensor& target, int64_t reduction,
                                   const Tensor& out) {
   add_gradient(plan, grad_output, {formula, self, target, reduction}, out);
+}
+
+void plan_l1_loss(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
+                  const Tensor& out) {
+  if (self.dtype != DType::kI64)
+    return add_loss(plan, {Formula::kSmoothL1, self, target, reduction}, out);
+  if (out.dtype == DType::kI64)
+    return add_integer_l1_loss(plan, self, target, loss_reduction(reduction), out);
+  if (!kFloats.contains(target.dtype)) {
+    refuse("self is int64 and target has dtype {}; out must then be int64, but has dtype {}",
+           name(target.dtype), name(out.dtype));
+  }
+  const Tensor floats = with_view(self, plan.temporary(loss_dtype({&target, &out}), self.shape()));
+  plan.add(Copy{}, floats, self);
+  add_loss(plan, {Formula::kSmoothL1, floats, target, reduction}, out);
 }
 
 void plan_smooth_l1_loss(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,

@@ -83,7 +83,16 @@ void add_even_steps(Plan& plan, double first, double last, const View& target) {
 
 // PyTorch casts the ends to an integer out's dtype before it spaces them.
 double end_point(const Tensor& scalar, const Tensor& out) {
-  return kFloats.contains(out.dtype) ? real_value(scalar) : std::trunc(real_value(scalar));
+  return kIntegers.contains(out.dtype) ? std::trunc(real_value(scalar)) : real_value(scalar);
+}
+
+void add_complex_steps(Plan& plan, Complex<double> first, Complex<double> last,
+                       const View& target) {
+  const View real = plan.temporary(DType::kF64, target.shape());
+  const View imag = plan.temporary(DType::kF64, target.shape());
+  add_even_steps(plan, first.real, last.real, real);
+  add_even_steps(plan, first.imag, last.imag, imag);
+  plan.add(Map{Formula::kCartesian, DType::kC128}, target, real, imag);
 }
 
 }  // namespace
@@ -119,6 +128,11 @@ void plan_range(Plan& plan, const Tensor& start, const Tensor& end, const Tensor
 
 void plan_linspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps,
                    const Tensor& out) {
+  if (kComplexTypes.contains(out.dtype)) {
+    return add_complex_steps(plan, start.constant.as<Complex<double>>(),
+                             end.constant.as<Complex<double>>(),
+                             reshaped_output(out, {steps}, "[steps]"));
+  }
   add_even_steps(plan, end_point(start, out), end_point(end, out),
                  reshaped_output(out, {steps}, "[steps]"));
 }

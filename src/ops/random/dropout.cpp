@@ -59,8 +59,7 @@ void add_dropout(Plan& plan, const View& out, const View& source, const View& ma
 }
 
 void check_source(const Tensor& source, const Tensor& out) {
-  require_dtype(source, kFloats);
-  require_dtype(out, kFloats);
+  kFloats.contains(source.dtype) ? require_dtype(out, kFloats) : require_same_dtype(out, source);
   require_same_shape(out, source);
 }
 

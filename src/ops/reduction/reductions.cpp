@@ -29,9 +29,30 @@ void add_norm(Plan& plan, const Tensor& self, const Tensor& p, const Dims& dims,
   reduce_into(plan, Kind::kNorm, source.dtype, source, reduced, out, order);
 }
 
+// Reduce treats the two parts of a complex number separately, which suits only sums. So a complex
+// product is the last of Scan's running products.
+void add_complex_product(Plan& plan, const View& self, DimSet reduced, const View& target) {
+  if (self.count() == 0) {
+    return add_copy(plan, target, steps::filled(1, target.shape(), target.dtype));
+  }
+  Dims order;
+  for (const bool is_reduced : {false, true}) {
+    for (size_t d = 0; d < self.rank(); ++d) {
+      if (reduced[d] == is_reduced) order.push_back(static_cast<int64_t>(d));
+    }
+  }
+  const int64_t length = self.count() / target.count();
+  const View rows = in_shape(plan, permuted(self, order), {target.count(), length});
+  const View running = steps::result_of(plan, Scan{math::Combine::kMultiply, target.dtype},
+                                        target.dtype, rows.shape(), rows);
+  add_copy(plan, target, in_shape(plan, sliced(running, 1, length - 1, 1), target.shape()));
+}
+
 void add_product(Plan& plan, const Tensor& self, DimSet reduced, DType dtype, const Tensor& out) {
-  require_dtype(self, kRealTypes);
-  require_result_dtype(self, dtype, out, kRealTypes);
+  require_result_dtype(self, dtype, out, kElementTypes);
+  if (kComplexTypes.contains(dtype)) {
+    return add_complex_product(plan, self, reduced, kept_output(out, self, reduced));
+  }
   reduce_into(plan, Kind::kProduct, dtype, self, reduced, out);
 }
 

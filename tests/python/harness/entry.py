@@ -67,6 +67,8 @@ class Operator:
     loose_shapes: bool = False
     # Whether the output's shape says what to compute.
     free_shapes: bool = False
+    # (Values) -> an operand that the reference can judge, where the operands promote to complex.
+    tame_complex: Callable | None = None
 
     def __repr__(self):
         return self.name

@@ -9,8 +9,9 @@ from harness import philox
 from harness.case import typed_names
 from harness.entry import BadCall, Operator
 from harness.expectations import Result
-from harness.values import FORMATS, Exact, Values, finite_range, widen_halves, zeros
+from harness.values import FORMATS, Exact, Values, finite_range, make_complex, widen_halves, zeros
 from operators.bounds import near, roundoff
+from operators.formulas import converted, real_type
 from pyacl import dtypes
 from pyacl.dtypes import (
     BOOL,
@@ -75,7 +76,9 @@ def _generate_normal(draw, types):
 
 def _normal(arguments):
     out = arguments.get("out") or arguments["self"]
-    pairs = _units(arguments, FLOAT64 if out.dtype == FLOAT64 else FLOAT32, (*out.shape, 2)).astype(Exact)
+    pairs = _units(arguments, FLOAT64 if out.dtype == FLOAT64 else FLOAT32, (*out.shape, 2)).astype(
+        Exact
+    )
     mean, std = (
         np.asarray(each.array if isinstance(each, Values) else each, Exact)
         for each in (arguments["mean"], arguments["std"])
@@ -177,6 +180,16 @@ def _mask(arguments, count, probability):
 
 
 def _masked(values, mask, probability, dtype):
+    if dtype in COMPLEX:
+        part = real_type(dtype)
+        real, imaginary = (
+            _masked(Values(part, each), mask, probability, part).values.array
+            for each in (values.array.real, values.array.imag)
+        )
+        return Result(Values(dtype, make_complex(real, imaginary)))
+    if dtype not in FLOATS:
+        floats = _masked(values.to(FLOAT64), mask, probability, FLOAT64)
+        return Result(converted(floats.values, dtype))
     count, numbers = values.array.size, values.to(widen_halves(values.dtype)).array
     planes = np.unpackbits(mask.array[None, : _mask_bytes(count)], axis=0, bitorder="little")
     kept = planes.reshape(-1)[:count].reshape(values.shape) & (probability < 1)
@@ -235,14 +248,21 @@ def _bad(call, name, *values):
     ]
 
 
-def _entry(name, choices, generate, reference, bad_calls=(), alike=(), **details):
-    """`choices` has the dtypes of what does not take floats. Those `alike` have one dtype."""
+def _entry(
+    name, choices, generate, reference, bad_calls=(), alike=(), also=lambda _: True, **details
+):
+    """`choices` has the dtypes of what does not take floats. Those `alike` have one dtype, and
+    `also` is a further rule."""
     choices = {"seedTensor": [INT64], "offsetTensor": [INT64]} | choices
     choices = {each: choices.get(each, FLOATS) for each in typed_names(name)}
 
     def accepts(signature):
         shared = {dtype for each, dtype in signature.items() if each in alike}
-        return len(shared) < 2 and all(dtype in choices[each] for each, dtype in signature.items())
+        return (
+            len(shared) < 2
+            and also(signature)
+            and all(dtype in choices[each] for each, dtype in signature.items())
+        )
 
     def candidates():
         present = {each: types for each, types in choices.items() if types}
@@ -288,6 +308,12 @@ def _bad_dropouts(out_dtype):
     ]
 
 
+def _only_floats_mix(types):
+    pair = {types.get("self") or types["input"], types["out"]}
+    return len(pair) == 1 or pair <= set(FLOATS)
+
+
+_DROPPED = dict.fromkeys(("self", "input", "out"), (*_NUMBERS, BOOL, *COMPLEX))
 _BAD_MULTINOMIALS = [
     *_bad(multinomial_call(_MATRIX, 4, False), "numsamples", 4, 0, -1),
     *_bad(multinomial_call(_MATRIX, 1, True), "self", zeros(FLOAT32), zeros(FLOAT32, 2, 0)),
@@ -341,14 +367,20 @@ ENTRIES = [
         for name in ("DropoutGenMask", "DropoutGenMaskV2", "DropoutGenMaskV2Tensor")
     ),
     _entry(
-        "DropoutDoMask", {"mask": [UINT8]}, _generate_dropout, _applied_mask, _bad_dropouts(FLOAT32)
+        "DropoutDoMask",
+        _DROPPED | {"mask": [UINT8]},
+        _generate_dropout,
+        _applied_mask,
+        _bad_dropouts(FLOAT32),
+        also=_only_floats_mix,
     ),
     _entry(
         "DropoutV3",
-        {"noiseShapeOptional": [], "maskOut": [UINT8]},
+        _DROPPED | {"noiseShapeOptional": [], "maskOut": [UINT8]},
         _generate_dropout,
         _dropout,
         _bad_dropouts(FLOAT32),
+        also=_only_floats_mix,
     ),
     *(
         _entry(

@@ -103,6 +103,7 @@ def elementwise(
     scalars = [each for each in operands if each not in tensors]
     promoting = [each for each in scalars if promotes_parameters or each not in constants]
     choices = options.pop("choices", {})
+    tame_complex = options.get("tame_complex")
     output = output_name(name)
 
     def promote(types):
@@ -135,6 +136,8 @@ def elementwise(
             else tame(draw.values(types[each], shapes.get(each, ())))
             for each in operands
         }
+        if tame_complex and promote(types) in dtypes.COMPLEX:
+            arguments = {each: tame_complex(values) for each, values in arguments.items()}
         arguments |= {each: draw.pick(values) for each, values in choices.items()}
         return arguments | {"out": zeros(types[output], *np.broadcast_shapes(*shapes.values()))}
 

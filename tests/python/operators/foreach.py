@@ -55,10 +55,13 @@ def foreach(name, base_name, base_names=None, **fixed):
         call |= {
             each: [one[names[each]] for one in numbers] for each in names_of_type(name, SCALAR_LIST)
         }
-        return call | {
+        lists = {
             each: [draw.values(types[each], shape) for shape in shapes]
             for each in names_of_type(name, TENSOR_LIST)
         }
+        if base.tame_complex and any(types[each] in COMPLEX for each in names if each != "out"):
+            lists = {each: list(map(base.tame_complex, members)) for each, members in lists.items()}
+        return call | lists
 
     def reference(call):
         def member(i):

@@ -170,6 +170,9 @@ def logit(x, eps):
 
 
 def round_decimals(x, decimals):
+    if x.dtype not in FORMATS:
+        rounded = converted(round_decimals(x.to(FLOAT64), decimals).values, x.dtype)
+        return Result(x if decimals >= 0 else rounded)
     return on_tensors(lambda tensor: torch.round(tensor, decimals=decimals))(x)
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -392,6 +393,47 @@ def _bad_pointwise():
     ]
 
 
+def _with_int64(entry):
+    """L1Loss also takes an int64 self. With a target of integers, its out is int64."""
+    integers = (*SIGNED, UINT8, BOOL)
+
+    def accepts(types):
+        if types["self"] != INT64:
+            return entry.accepts(types)
+        if types["out"] == INT64:
+            return types["target"] in integers
+        return types["target"] in FLOATS and types["out"] in FLOATS
+
+    def generate(draw, types):
+        call = entry.generate(draw, types)
+        if types["out"] == INT64 and call["reduction"] != MEAN:
+            call |= {
+                each: draw.values(types[each], call[each].shape) for each in ("self", "target")
+            }
+        return call
+
+    def reference(call):
+        if call["out"].dtype != INT64:
+            return entry.reference(call)
+        terms = np.abs(call["self"].array - call["target"].to(INT64).array)
+        mean = terms.sum() // max(terms.size, 1)
+        return Result(Values.of(INT64, (terms, mean, terms.sum())[call["reduction"]]))
+
+    return replace(entry, accepts=accepts, generate=generate, reference=reference, candidates=None)
+
+
+def _pointwise_entry(name, function, scores, targets, is_arithmetic):
+    entry = _entry(
+        name,
+        (*FLOATS, *SIGNED, UINT8, BOOL),
+        partial(_generate_pointwise, name, scores, targets),
+        partial(_pointwise, name, function),
+        _bad_pointwise(),
+        same_bits_everywhere=is_arithmetic,
+    )
+    return _with_int64(entry) if name == "L1Loss" else entry
+
+
 # PyTorch's function, what self and target hold, and whether only arithmetic is involved.
 _POINTWISE = {
     "MseLoss": (functional.mse_loss, _real, _real, True),
@@ -448,15 +490,8 @@ ENTRIES = [
         for suffix in ("", "Backward")
     ),
     *(
-        _entry(
-            name,
-            (*FLOATS, *SIGNED, UINT8, BOOL),
-            partial(_generate_pointwise, name, scores, targets),
-            partial(_pointwise, name, function),
-            _bad_pointwise(),
-            same_bits_everywhere=is_arithmetic,
-        )
-        for loss, (function, scores, targets, is_arithmetic) in _POINTWISE.items()
+        _pointwise_entry(name, *details)
+        for loss, details in _POINTWISE.items()
         for name in (loss, f"{loss}Backward", *["KlDivTargetBackward"] * (loss == "KlDiv"))
     ),
 ]

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from harness.entry import BadCall
-from harness.values import Values, zeros
+from harness.values import Values, make_complex, zeros
 from operators.bounds import near, roundoff
 from operators.derived import alike, derived
 from operators.moving import call, draw_fill, draw_images, moved
@@ -44,9 +44,22 @@ def _spaced(arguments, round_ends=float):
     return np.where(i < max(steps // 2, 1), start + i * step, end - (steps - 1 - i) * step)
 
 
+def _accepts_linspace(types):
+    return types["out"] in COMPLEX or not any(dtype in COMPLEX for dtype in types.values())
+
+
+def _generate_linspace(draw, types):
+    call = _generate_space(draw, types)
+    ends = {name: call[name].item() + draw.pick((0, 2j, -0.5j)) for name in ("start", "end")}
+    return call | _scalars(types, **ends)
+
+
 def _linspace(arguments):
     dtype = arguments["out"].dtype
-    return Values.of(dtype, _spaced(arguments, float if dtype in FLOATS else int))
+    if dtype in COMPLEX:
+        parts = (_spaced(arguments, np.real), _spaced(arguments, lambda end: complex(end).imag))
+        return Values.of(dtype, make_complex(*parts))
+    return Values.of(dtype, _spaced(arguments, float if dtype in (*FLOATS, BOOL) else int))
 
 
 def _logspace(arguments):
@@ -105,7 +118,7 @@ ENTRIES = [
         ],
         free_shapes=True,
     ),
-    derived("Linspace", _accepts_numbers, _generate_space, _linspace, loose_shapes=True),
+    derived("Linspace", _accepts_linspace, _generate_linspace, _linspace, loose_shapes=True),
     derived(
         "LogSpace",
         _accepts_numbers,

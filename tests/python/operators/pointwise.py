@@ -4,6 +4,7 @@
 """
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,9 +13,11 @@ from torch.nn import functional
 
 from harness.entry import BadCall, Operator
 from harness.expectations import Result
+from harness.machine import ON_CUDA
 from harness.placement import place
 from harness.values import Values, zeros
-from operators import formulas, reciprocal, remainder
+from operators import complex_functions, formulas, reciprocal, remainder
+from operators.complex_functions import or_real
 from operators.elementwise import (
     at_least_float,
     elementwise,
@@ -39,6 +42,7 @@ from pyacl.dtypes import (
     INT64,
     SIGNED,
     UINT8,
+    UINT16,
 )
 
 INTEGERS = (*SIGNED, UINT8)
@@ -56,6 +60,9 @@ _REMAINDER = {
 _INEXACT = {"promoted": FLOATS, "same_bits_everywhere": False}
 _ACTIVATION = _INEXACT | {"hard_calls": formulas.any_input}
 _FUNCTION = _ACTIVATION | {"promoted": REALS, "result_type": at_least_float}
+# The real roots are exact. The complex ones come from another library on a GPU.
+_ROOT = {"same_bits_everywhere": not ON_CUDA}
+_POWER = _INEXACT | {"promoted": NUMBERS + COMPLEX, "tame_complex": complex_functions.for_powers}
 _BOUNDED = {"promoted": NUMBERS, "promotes_parameters": True}
 _COMPARISON = {"promoted": ORDERED, "compares": True}
 _EQUALITY = _COMPARISON | {"promoted": ORDERED + COMPLEX}
@@ -144,6 +151,54 @@ def _bad_option(name, value, **others):
     return [BadCall(f"{name} out of range", (name,), _VECTOR | {name: value} | others)]
 
 
+def _function(name, of_reals, of_complex, **options):
+    """One that takes complex numbers too."""
+    options |= {
+        "promoted": REALS + COMPLEX,
+        "tame_complex": complex_functions.within_contract,
+        "hard_calls": lambda: [*formulas.any_input(), *complex_functions.edges()],
+    }
+    return family(name, or_real(of_complex, of_reals), **_FUNCTION | options)
+
+
+def _keeps_integer_dtype(types):
+    return types["self"] in FLOATS or types.get("out", types["self"]) == types["self"]
+
+
+def _through_floats(entry, integers, tame=lambda values: values):
+    """`entry`, and for `integers` its float32 result, converted to self's dtype."""
+
+    def with_floats(types):
+        return types | {each: FLOAT32 for each in ("self", "out") if each in types}
+
+    def accepts(types):
+        if types["self"] not in integers:
+            return entry.accepts(types)
+        return _keeps_integer_dtype(types) and entry.accepts(with_floats(types))
+
+    def generate(draw, types):
+        if types["self"] not in integers:
+            return entry.generate(draw, types)
+        call = entry.generate(draw, with_floats(types))
+        x = tame(draw.values(types["self"], call["self"].shape))
+        return call | {"self": x, "out": zeros(x.dtype, *x.shape)}
+
+    def reference(call):
+        x = call["self"]
+        if x.dtype not in integers:
+            return entry.reference(call)
+        floats = entry.reference(call | dict.fromkeys(("self", "out"), x.to(FLOAT32)))
+        return Result(formulas.converted(floats.values, x.dtype))
+
+    return replace(entry, accepts=accepts, generate=generate, reference=reference)
+
+
+def _away_from_integer_results(x):
+    """Between -200 and -1, the last bit of Elu's exponential can decide what is truncated."""
+    is_close = (x.array < 0) & (x.array.astype(np.float64) > -200)
+    return Values.of(x.dtype, np.where(is_close, np.int8(-1), x.array))
+
+
 def _outer_product():
     """Mul, of a column and a row."""
     mul = elementwise("Mul", on_arrays(product), promoted=ORDERED + COMPLEX)
@@ -191,20 +246,20 @@ ENTRIES = [
     ),
     *family(
         "PowTensorTensor PowScalarTensor",
-        approximately(torch.pow),
-        **_INEXACT | {"promoted": NUMBERS},
+        or_real(complex_functions.power, approximately(torch.pow)),
+        **_POWER,
     ),
     *family(
         "PowTensorScalar",
-        formulas.power_by_scalar,
+        or_real(complex_functions.power, formulas.power_by_scalar),
         parameter_count=1,
-        hard_calls=formulas.roots,
+        hard_calls=lambda: [*formulas.roots(), *complex_functions.whole_powers()],
         bad_calls=[
             _bad_exponent(UINT8, -1),
             _bad_exponent(UINT8, 256),
             _bad_exponent(INT32, 2**32),
         ],
-        **_INEXACT | _BOUNDED,
+        **_BOUNDED | _POWER,
     ),
     *family("Neg", on_arrays(np.negative), promoted=NUMBERS + COMPLEX),
     *family("Abs", formulas.magnitude, promoted=ORDERED + COMPLEX, gives=formulas.real_type),
@@ -244,7 +299,8 @@ ENTRIES = [
     *family(
         "RoundDecimals",
         formulas.round_decimals,
-        promoted=FLOATS,
+        promoted=(*FLOATS, INT32, INT64),
+        also=_keeps_integer_dtype,
         choices={"decimals": (0, 1, 3, -2)},
     ),
     *family("Frac", on_arrays(lambda x: x - np.trunc(x)), promoted=FLOATS),
@@ -262,7 +318,12 @@ ENTRIES = [
     *family("EqTensor EqScalar", on_tensors(torch.eq), **_EQUALITY),
     *family("NeTensor NeScalar", on_tensors(torch.ne), **_EQUALITY),
     *family("LtTensor LtScalar", on_tensors(torch.lt), **_COMPARISON),
-    *family("LeTensor LeScalar LessScalar", on_tensors(torch.le), **_COMPARISON),
+    *family(
+        "LeTensor LeScalar",
+        lambda a, b: Result(Values.of(BOOL, a.array <= b.array)),
+        **_COMPARISON | {"promoted": (*ORDERED, UINT16)},
+    ),
+    *family("LessScalar", on_tensors(torch.le), **_COMPARISON),
     *family("GtTensor GtScalar", on_tensors(torch.gt), **_COMPARISON),
     *family("GeTensor GeScalar", on_tensors(torch.ge), **_COMPARISON),
     *family("LogicalNot", on_tensors(torch.logical_not), **_COMPARISON),
@@ -282,9 +343,9 @@ ENTRIES = [
         promoted=NUMBERS,
         parameter_count=2,
     ),
-    *family("LogicalAnd", on_tensors(torch.logical_and), **_COMPARISON),
-    *family("LogicalOr", on_tensors(torch.logical_or), **_COMPARISON),
-    *family("LogicalXor", on_tensors(torch.logical_xor), **_COMPARISON),
+    *family("LogicalAnd", on_tensors(torch.logical_and), **_EQUALITY),
+    *family("LogicalOr", on_tensors(torch.logical_or), **_EQUALITY),
+    *family("LogicalXor", on_tensors(torch.logical_xor), **_EQUALITY),
     *family("IsFinite", on_tensors(torch.isfinite), **_PROPERTY | {"promoted": REALS + COMPLEX}),
     *family("IsPosInf", on_tensors(torch.isposinf), **_PROPERTY),
     *family("IsNegInf", on_tensors(torch.isneginf), **_PROPERTY),
@@ -318,30 +379,30 @@ ENTRIES = [
         choices={"nan": (0.0, 2.5), "posinf": (7.0, math.inf), "neginf": (-9.0, -math.inf)},
     ),
     # Functions
-    *family("Sqrt", on_arrays(np.sqrt), **_FUNCTION | {"same_bits_everywhere": True}),
-    *family("Rsqrt", formulas.rsqrt, **_FUNCTION | {"same_bits_everywhere": True}),
-    *family("Log", approximately(torch.log), **_FUNCTION),
-    *family("Exp", approximately(torch.exp), **_FUNCTION),
-    *family("Sin", approximately(torch.sin), **_FUNCTION),
-    *family("Cos", approximately(torch.cos), **_FUNCTION),
-    *family("Tanh", approximately(torch.tanh), **_FUNCTION),
-    *family("Tan", approximately(torch.tan), **_FUNCTION),
+    *_function("Sqrt", on_arrays(np.sqrt), complex_functions.of(np.sqrt), **_ROOT),
+    *_function("Rsqrt", formulas.rsqrt, complex_functions.rsqrt, **_ROOT),
+    *_function("Log", approximately(torch.log), complex_functions.of(np.log)),
+    *_function("Exp", approximately(torch.exp), complex_functions.of(np.exp)),
+    *_function("Sin", approximately(torch.sin), complex_functions.of(np.sin)),
+    *_function("Cos", approximately(torch.cos), complex_functions.of(np.cos)),
+    *_function("Tanh", approximately(torch.tanh), complex_functions.of(np.tanh)),
+    *_function("Tan", approximately(torch.tan), complex_functions.of(np.tan)),
     *family("Asin", approximately(torch.asin), **_FUNCTION),
     *family("Acos", approximately(torch.acos), **_FUNCTION),
     *family("Atan", approximately(torch.atan), **_FUNCTION),
-    *family("Atanh", approximately(torch.atanh), **_FUNCTION),
+    *_function("Atanh", approximately(torch.atanh), complex_functions.of(np.arctanh)),
     *family("Exp2", approximately(torch.exp2), **_FUNCTION),
     *family("Expm1", approximately(torch.expm1), **_FUNCTION),
     *family("Log1p", approximately(torch.log1p), **_FUNCTION),
-    *family("Log2", approximately(torch.log2), **_FUNCTION),
-    *family("Log10", approximately(torch.log10), **_FUNCTION),
+    *_function("Log2", approximately(torch.log2), complex_functions.logarithm(2)),
+    *_function("Log10", approximately(torch.log10), complex_functions.logarithm(10)),
     *family("Erf", approximately(torch.erf), **_FUNCTION),
-    *family("Asinh", approximately(torch.asinh, COMPOSED_ULPS), **_FUNCTION),
-    *family("Acosh", approximately(torch.acosh, COMPOSED_ULPS), **_FUNCTION),
+    *_function("Asinh", approximately(torch.asinh, COMPOSED_ULPS), complex_functions.asinh),
+    *_function("Acosh", approximately(torch.acosh, COMPOSED_ULPS), complex_functions.acosh),
     *family("Erfc", approximately(torch.erfc, COMPOSED_ULPS), **_FUNCTION),
     *family("Erfinv", approximately(torch.erfinv, COMPOSED_ULPS), **_FUNCTION),
-    *family("Sinh", formulas.hyperbolic(np.sinh), **_FUNCTION),
-    *family("Cosh", formulas.hyperbolic(np.cosh), **_FUNCTION),
+    *_function("Sinh", formulas.hyperbolic(np.sinh), complex_functions.of(np.sinh)),
+    *_function("Cosh", formulas.hyperbolic(np.cosh), complex_functions.of(np.cosh)),
     *family("Sinc", formulas.sinc, **_FUNCTION),
     *family("Logit", formulas.logit, choices={"eps": (-1.0, 1e-6, 0.25)}, **_BINARY_FUNCTION),
     *family("Atan2", approximately(torch.atan2, COMPOSED_ULPS), **_BINARY_FUNCTION),
@@ -373,7 +434,7 @@ ENTRIES = [
     *family("Hardshrink", formulas.hardshrink, promoted=FLOATS, parameter_count=1),
     *family("Softshrink", formulas.softshrink, promoted=FLOATS, parameter_count=1),
     *family("AddRelu", formulas.add_relu, promoted=(*FLOATS, INT32, INT64), parameter_count=1),
-    *family("Sigmoid", formulas.sigmoid, **_FUNCTION),
+    *_function("Sigmoid", formulas.sigmoid, complex_functions.sigmoid),
     *family("Silu", formulas.silu, **_ACTIVATION),
     *family("FastGelu", formulas.fast_gelu, **_ACTIVATION),
     *family("Gelu", formulas.gelu, **_ACTIVATION),
@@ -384,7 +445,10 @@ ENTRIES = [
         bad_calls=[BadCall("no such mode", ("approximate",), _VECTOR | {"approximate": 2}, "2")],
         **_INEXACT,
     ),
-    *family("Elu", formulas.elu, parameter_count=3, **_INEXACT),
+    *(
+        _through_floats(entry, (*INTEGERS, BOOL), _away_from_integer_results)
+        for entry in family("Elu", formulas.elu, parameter_count=3, **_INEXACT)
+    ),
     *family("Softplus", formulas.softplus, parameter_count=2, **_INEXACT),
     *family("Relu", with_any_zero(on_tensors(torch.relu)), promoted=NUMBERS),
     *family(
@@ -393,6 +457,9 @@ ENTRIES = [
         promoted=FLOATS,
         parameter_count=1,
     ),
-    *family("Hardsigmoid", on_tensors(functional.hardsigmoid), promoted=FLOATS),
+    *(
+        _through_floats(entry, (INT32,))
+        for entry in family("Hardsigmoid", on_tensors(functional.hardsigmoid), promoted=FLOATS)
+    ),
     *family("Hardswish", on_tensors(functional.hardswish), promoted=FLOATS),
 ]

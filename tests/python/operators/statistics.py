@@ -32,6 +32,8 @@ def _generate_product(draw, types, along_one):
     factors = np.where(draw.generator.random(shape) * factors.size < 4, 3, factors)
     if all(dtype.host.kind in "if" for dtype in types.values()):
         factors = factors * draw.generator.choice((1, -1), shape)
+    if types["self"] in COMPLEX:
+        factors = factors * np.exp(1j * draw.generator.uniform(0, 7, shape))
     along = {"dim": draw_dim(draw, len(shape)), "keepDim": draw.one_in(2)} if along_one else {}
     return {"self": Values.of(types["self"], factors), "dtype": types["out"]} | along
 
@@ -43,6 +45,10 @@ def _product(arguments):
         return Values.of(dtype, rows.all(1).reshape(shape))
     if dtype not in FORMATS:
         return Values.of(dtype, rows.astype(np.uint64).prod(1).reshape(shape))
+    if dtype in COMPLEX:
+        # Each complex product is off by less than three roundings.
+        exact = rows.astype(np.clongdouble).prod(1).reshape(shape)
+        return near(dtype, exact, 3 * rows.shape[1] * roundoff(FLOAT64) * np.abs(exact))
     exact = rows.astype(Exact).prod(1).reshape(shape)
     return near(dtype, exact, rows.shape[1] * roundoff(FLOAT64) * np.abs(exact))
 
@@ -156,7 +162,7 @@ ENTRIES = [
     *(
         loose_entry(
             name,
-            lambda types: types["self"] in REAL and types["out"] in REAL,
+            lambda types: types["self"] in REAL or types["out"] in COMPLEX,
             partial(_generate_product, along_one=name == "ProdDim"),
             _product,
             [BAD_DIM, BadCall("another dtype", ("dtype",), CALL | {"dtype": FLOAT64})],
