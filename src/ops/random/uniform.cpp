@@ -25,6 +25,12 @@ math::UniformReals reals_between(const Tensor& self, double from, double to) {
 }  // namespace
 
 void plan_uniform(Plan& plan, const Tensor& self, double from, double to, const Seed& seed) {
+  if (kIntegers.contains(self.dtype)) {
+    const Tensor draws = with_view(self, plan.temporary(DType::kF32, self.shape()));
+    plan_uniform(plan, draws, from, to, seed);
+    plan.add(Copy{}, self, draws);
+    return;
+  }
   add_random(plan, self, reals_between(self, from, to), seed);
 }
 

@@ -7,7 +7,9 @@ import numpy as np
 from harness import philox
 from harness.case import parameters
 from harness.entry import BadCall, Operator
+from harness.expectations import Result
 from harness.values import FORMATS, Values, finite_range, zeros
+from operators.formulas import converted
 from pyacl.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, FLOATS, INT64, SIGNED, UINT8
 
 _RANDOM_TYPES = (*FLOATS, *SIGNED, UINT8, BOOL)
@@ -46,7 +48,15 @@ def _draw_integer_range(draw, dtype):
     return low, low + span
 
 
+def _uniform(dtype, *arguments):
+    if dtype in FLOATS:
+        return philox.reals(dtype, *arguments)
+    return Result(converted(philox.reals(FLOAT32, *arguments).values, dtype))
+
+
 def _draw_real_range(draw, dtype):
+    if dtype not in FLOATS:
+        return draw.pick(((0.0, 100.0), (-7.5, 7.5), _draw_real_range(draw, FLOAT32)))
     form = FORMATS[dtype]
     ends = np.nan_to_num(draw.values(draw.pick((dtype, FLOAT64)), (2,)).array.astype(np.float64))
     low, high = sorted(ends.clip(-form.largest, form.largest).tolist())
@@ -154,7 +164,7 @@ def _entry(name, types, stream, draw_range, bad_ranges=(), hard_calls=tuple):
 _INTEGERS = (philox.integers, _draw_integer_range)
 _RANDOM = (_RANDOM_TYPES, *_INTEGERS, list(_bad_integer_ranges()))
 _WITHOUT_FROM_TO = ([dtype for dtype in _RANDOM_TYPES if dtype != FLOAT64], *_INTEGERS)
-_UNIFORM = (FLOATS, philox.reals, _draw_real_range, list(_bad_real_ranges()))
+_UNIFORM = ((*FLOATS, *SIGNED, UINT8), _uniform, _draw_real_range, list(_bad_real_ranges()))
 
 ENTRIES = [
     _entry("InplaceRandom", *_RANDOM, _hard_integer_ranges),
