@@ -58,6 +58,7 @@ test-env:
 	  numpy scipy matplotlib pytest pytest-xdist hypothesis ruff mypy
 
 test-python: stage test-env ## Run the differential suite alone; ARGS go to pytest
+	cmake --build "$(BUILD)" --target foothill_plan_facts
 	$(WITH_STAGE) "$(TEST_ENV)/bin/python" -m pytest -q $(IN_PARALLEL) $(ARGS)
 
 test-large: stage test-env ## Test tensors of more than 2^31 elements (needs 12 GiB)

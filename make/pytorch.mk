@@ -15,7 +15,7 @@ WITH_TORCH_NPU = PYTHONPATH="$(TORCH_NPU):$(CURDIR)/tools$(1)" \
 PRETRAINED_TESTS = $(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained
 
 .PHONY: torch-npu-env test-pytorch test-distributed test-wheels record-wheels test-pretrained \
-        test-pythons bench-pytorch bench-checker bench-allreduce
+        test-pythons bench-pytorch bench-memory bench-checker bench-allreduce
 
 # The wheel asks for PyTorch's own CPU build by name, and conda-forge's serves as well.
 torch-npu-env: stage test-env
@@ -64,6 +64,9 @@ test-pretrained: torch-npu-env ## Compare three downloaded models with the CPU, 
 
 bench-pytorch: torch-npu-env ## Time training steps beside PyTorch's CPU device; ARGS=--help
 	$(WITH_TORCH_NPU) bench/training_speed.py $(ARGS)
+
+bench-memory: torch-npu-env ## Measure long jobs' memory and time beside PyTorch's CPU device
+	$(WITH_TORCH_NPU) bench/memory_use.py $(ARGS)
 
 bench-checker: torch-npu-env ## Time training steps under the checker, and watch its memory
 	$(WITH_TORCH_NPU) bench/checker_cost.py $(ARGS)

@@ -4,7 +4,8 @@ foothill_layer(math FOLDER math USES foothill_base)
 target_include_directories(foothill_math INTERFACE "${foothill_generated}/math")
 foothill_layer(chips FOLDER chips SHARED_WHOLE SOURCES *.cpp USES foothill_base)
 target_include_directories(foothill_chips PUBLIC "${foothill_generated}/chips")
-foothill_layer(plan FOLDER plan SHARED_WHOLE SOURCES *.cpp USES foothill_math foothill_chips)
+foothill_layer(plan FOLDER plan SHARED_WHOLE SOURCES *.cpp primitives/*.cpp
+               USES foothill_math foothill_chips)
 foothill_layer(queue FOLDER queue SHARED_WHOLE SOURCES *.cpp USES foothill_plan)
 foothill_layer(cuda_support FOLDER backend/cuda_support USES foothill_plan)
 
@@ -35,7 +36,7 @@ foothill_layer(descriptors FOLDER descriptors SOURCES *.cpp api/*.cpp USES footh
 # Planners cannot include descriptors or the runtime, so they see no C handle.
 set(planners */*.cpp)
 if(FOOTHILL_CORE_OPERATORS_ONLY)
-  set(planners common/checks.cpp elementwise/reciprocal.cpp
+  set(planners common/checks.cpp common/plan_builder.cpp elementwise/reciprocal.cpp
       elementwise/remainder.cpp indexing/scatter.cpp indexing/scatter_nd.cpp indexing/take.cpp
       normalization/renorm.cpp random/random.cpp random/uniform.cpp)
 endif()

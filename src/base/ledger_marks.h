@@ -11,7 +11,8 @@ namespace foothill {
 // Begins a line that holds a JSON object for the summary.
 inline constexpr std::string_view kLedgerNote = "note ";
 
-// A finding for which the ledger has no room sets a bit of the file's mode, which a full disk allows.
+// A finding for which the ledger has no room sets a bit of the file's mode, which a full disk
+// allows.
 inline constexpr mode_t kUncountedError = S_IXUSR;
 inline constexpr mode_t kUncountedWarning = S_IXGRP;
 

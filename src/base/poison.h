@@ -10,6 +10,12 @@
 
 namespace foothill {
 
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool kPoisons = true;
+#else
+inline constexpr bool kPoisons = false;
+#endif
+
 inline void poison([[maybe_unused]] const void* data, [[maybe_unused]] int64_t size) {
 #ifdef __SANITIZE_ADDRESS__
   __asan_poison_memory_region(data, size);

@@ -37,7 +37,7 @@ struct Settings {
   int threads = 1;
   std::optional<int> device_count;
   std::vector<int64_t> wanted_devices;  // Empty for all.
-  std::optional<Chip> chip;  // The one whose limits are enforced.
+  std::optional<Chip> chip;             // The one whose limits are enforced.
   std::optional<int64_t> device_memory;
   std::string simd;  // Empty for the best. The CPU back end knows the names.
   CheckSettings check;

@@ -61,18 +61,27 @@ class SmallVector {
   // What these four are given must not refer to this vector's own elements.
   template <class... Args>
   T& emplace_back(Args&&... args) {
-    reserve(size_ + 1);
+    if (size_ == capacity_) [[unlikely]] {
+      grow(2 * size_);
+    }
     T* element = new (end()) T{std::forward<Args>(args)...};
     ++size_;
     return *element;
   }
   void push_back(const T& value) { emplace_back(value); }
   void append(std::span<const T> values) {
+    if (empty()) reserve(values.size());
     for (const T& value : values) push_back(value);
   }
   void resize(size_t count, const T& value = {}) {
     while (size_ < count) push_back(value);
     resize_down(count);
+  }
+
+  void reserve(size_t count) {
+    if (count > capacity_) [[unlikely]] {
+      grow(count);
+    }
   }
 
   // Removes element i and returns it.
@@ -95,11 +104,6 @@ class SmallVector {
   T* local() { return reinterpret_cast<T*>(local_); }
   bool is_local() const { return capacity_ == N; }
 
-  void reserve(size_t count) {
-    if (count > capacity_) [[unlikely]] {
-      grow(count * 2);
-    }
-  }
   [[gnu::noinline]] void grow(size_t capacity) {
     T* larger = std::allocator<T>().allocate(capacity);
     std::uninitialized_move(begin(), end(), larger);

@@ -38,12 +38,12 @@ void intercept_imports() {
 class Checker final : public Observer {
  public:
   Checker(const Settings& settings, Backend& inner)
-      : scene_(settings.check),
+      : rule_state_(settings.check),
         backend_(make_masking_backend(inner, settings.device_kind == DeviceKind::kCpu,
-                                      scene_.blocks, lock_)),
-        work_(settings, scene_, lock_, *backend_),
-        host_(scene_, lock_, work_.races, inner),
-        chip_(settings, scene_, lock_) {}
+                                      rule_state_.blocks, lock_)),
+        work_(settings, rule_state_, lock_, *backend_),
+        host_(rule_state_, lock_, work_.races, inner),
+        chip_(settings, rule_state_, lock_) {}
 
   HostChecker& host() { return host_; }
   ChipChecker& chip() { return chip_; }
@@ -62,7 +62,7 @@ class Checker final : public Observer {
 
   void call_failed(const ApiCall& call, const Error& error) override {
     const std::lock_guard guard(lock_);
-    report_refusal(scene_, lifetimes_, call, error);
+    report_refusal(rule_state_, lifetimes_, call, error);
     chip_.check_failure(call, error.misuse());
   }
   void call_judged(const chips::Call& call, const chips::Ruling& ruling) override {
@@ -138,18 +138,18 @@ class Checker final : public Observer {
   void allocated(const Allocation& allocation) override {
     intercept_imports();
     const std::lock_guard guard(lock_);
-    Block& block = *scene_.blocks.around(address_of(allocation.data));
+    Block& block = *rule_state_.blocks.around(address_of(allocation.data));
     Blocks::trim(block, allocation.size);
     reclaim_faults();
-    block.allocator = scene_.sites.caller();
+    block.allocator = rule_state_.sites.caller();
     work_.contexts.add(block);
   }
   void freed(const Allocation& allocation) override {
     const std::lock_guard guard(lock_);
-    Block& block = *scene_.blocks.around(address_of(allocation.data));
+    Block& block = *rule_state_.blocks.around(address_of(allocation.data));
     work_.contexts.check_use(block);
     work_.races.check_free(block);
-    block.freer = scene_.sites.caller();
+    block.freer = rule_state_.sites.caller();
   }
 
   void memory_requested(int device, int64_t size, int64_t total, bool is_granted) override {
@@ -159,19 +159,19 @@ class Checker final : public Observer {
 
   void reserved(const Allocation& addresses) override {
     const std::lock_guard guard(lock_);
-    Block& block = *scene_.blocks.around(address_of(addresses.data));
+    Block& block = *rule_state_.blocks.around(address_of(addresses.data));
     Blocks::trim(block, addresses.size);
     reclaim_faults();
-    block.allocator = scene_.sites.caller();
+    block.allocator = rule_state_.sites.caller();
   }
   void unreserved(const Allocation& addresses) override {
     const std::lock_guard guard(lock_);
-    scene_.blocks.around(address_of(addresses.data))->freer = scene_.sites.caller();
+    rule_state_.blocks.around(address_of(addresses.data))->freer = rule_state_.sites.caller();
   }
   void mapped(const Allocation& mapping, const void* physical) override {
     const Range bytes = shifted({0, mapping.size}, address_of(mapping.data));
     const std::lock_guard guard(lock_);
-    Block& block = *scene_.blocks.around(bytes);
+    Block& block = *rule_state_.blocks.around(bytes);
     const Range part = shifted(bytes, -block.bytes.begin);
     block.written.grow_to(part.end);
     block.mappings.add(bytes);
@@ -187,10 +187,10 @@ class Checker final : public Observer {
   void unmapped(const Allocation& mapping, const void* physical) override {
     const Range bytes = shifted({0, mapping.size}, address_of(mapping.data));
     const std::lock_guard guard(lock_);
-    Block& block = *scene_.blocks.around(bytes);
+    Block& block = *rule_state_.blocks.around(bytes);
     work_.contexts.check_use(block);
     work_.races.check_unused(bytes, "unmaps memory");
-    block.mappings.remove(bytes, scene_.sites.caller());
+    block.mappings.remove(bytes, rule_state_.sites.caller());
     const auto kept = unmapped_contents_.find(physical);
     if (kept == unmapped_contents_.end()) return;
     kept->second.emplace(mapping.size)
@@ -201,12 +201,12 @@ class Checker final : public Observer {
     const std::lock_guard guard(lock_);
     const auto limited = static_cast<int64_t>(std::min<uint64_t>(size, kMaxSpanBytes));
     // A postponed verdict on the memory's earlier owner must not be given on this one.
-    register_region(scene_, shifted({0, limited}, address_of(start)), !work_.postponed.is_empty(),
-                    captures_ > 0);
+    register_region(rule_state_, shifted({0, limited}, address_of(start)),
+                    !work_.postponed.is_empty(), captures_ > 0);
   }
   void region_unregistered(const void* start) override {
     const std::lock_guard guard(lock_);
-    unregister_region(scene_, address_of(start), work_.order.latest_tick());
+    unregister_region(rule_state_, address_of(start), work_.order.latest_tick());
   }
 
   void capture_began() override { ++captures_; }
@@ -215,7 +215,7 @@ class Checker final : public Observer {
     const std::lock_guard guard(lock_);
     std::vector<Caller>& calls = captured_calls_[graph];
     calls.resize(node + 1);
-    calls[node] = scene_.sites.caller();
+    calls[node] = rule_state_.sites.caller();
   }
   void node_replay_began(const void* graph, size_t node) override {
     const std::lock_guard guard(lock_);
@@ -229,11 +229,10 @@ class Checker final : public Observer {
     return work_.demands_workspaces ? workspace_size(plan) : 0;
   }
 
-  std::shared_ptr<Witness> call_witness() override { return witness_of_call(scene_, lock_); }
+  std::shared_ptr<Witness> call_witness() override { return witness_of_call(rule_state_, lock_); }
 
   void before_work(const StreamInfo* stream, const Work& work) override {
-    if (stream != nullptr && std::holds_alternative<work::Copy>(work))
-      intercept_imports();
+    if (stream != nullptr && std::holds_alternative<work::Copy>(work)) intercept_imports();
     work_.check(stream, work);
   }
   void after_work(const StreamInfo* stream, const Work& work, bool accepted) override {
@@ -263,7 +262,7 @@ class Checker final : public Observer {
 
   void fault_taken(const StreamInfo& stream, const Error& fault) override {
     const std::lock_guard guard(lock_);
-    if (const auto finding = work_.suspects.blame(stream, fault)) scene_.report(*finding);
+    if (const auto finding = work_.suspects.blame(stream, fault)) rule_state_.report(*finding);
     work_.suspects.acquit(stream);
   }
   void found_no_fault(const StreamInfo& stream) override {
@@ -272,28 +271,28 @@ class Checker final : public Observer {
   }
 
   void process_ending(int* status) override {
-    *status = scene_.reporter.exit_status(*status);
+    *status = rule_state_.reporter.exit_status(*status);
     // A signal handler has called exit, perhaps from the checker's own handler of SIGSEGV.
     if (is_in_call || lock_.is_held_by_this_thread()) return;
     Reporter::note_unchecked(work_.await_inspections());
     const std::lock_guard guard(lock_);
     lifetimes_.report_leaks();
     chip_.notes.note_exact_peaks();
-    scene_.reporter.write_summary();
-    *status = scene_.reporter.exit_status(*status);
+    rule_state_.reporter.write_summary();
+    *status = rule_state_.reporter.exit_status(*status);
   }
 
   // For base/fork.h.
   bool try_lock() { return lock_.try_lock(); }
-  void prepare_to_fork() { scene_.blocks.prepare_to_fork(); }
+  void prepare_to_fork() { rule_state_.blocks.prepare_to_fork(); }
   void restart_in_child() {
-    scene_.reporter.restart_in_child();
-    scene_.blocks.restart_in_child();
+    rule_state_.reporter.restart_in_child();
+    rule_state_.blocks.restart_in_child();
     lifetimes_.restart_in_child();
     work_.restart_in_child();
   }
   void unlock() {
-    scene_.blocks.finish_fork();
+    rule_state_.blocks.finish_fork();
     lock_.unlock();
   }
 
@@ -303,16 +302,16 @@ class Checker final : public Observer {
     const std::lock_guard guard(lock_);
     change(work_.order);
     work_.races.update();
-    host_.recall_loans();
+    host_.write_back_copies();
   }
 
   Lock lock_;  // Of all the state. Nothing waits for a stream while it is held.
-  Scene scene_;
+  RuleState rule_state_;
   std::unique_ptr<Backend> backend_;
   WorkChecker work_;
   HostChecker host_;
   ChipChecker chip_;
-  Lifetimes lifetimes_{scene_};
+  Lifetimes lifetimes_{rule_state_};
   python::ExecutorStacks executor_stacks_;
   // What was written of each physical memory when it was last unmapped.
   std::unordered_map<const void*, std::optional<WrittenBytes>> unmapped_contents_;

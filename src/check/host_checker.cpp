@@ -27,7 +27,7 @@ bool is_live_pinned(const Block& block, int64_t address) {
 }  // namespace
 
 bool HostChecker::is_guarded(int64_t address) {
-  const Block* block = scene_.blocks.around(address);
+  const Block* block = rule_state_.blocks.around(address);
   return block != nullptr && block->kind != Block::Kind::kPlain;
 }
 
@@ -39,9 +39,9 @@ bool HostChecker::owns_address(int64_t address) {
 
 bool HostChecker::handle_fault(int64_t address, const Stack& stack) {
   const std::lock_guard guard(lock_);
-  Block* block = scene_.blocks.around(address);
+  Block* block = rule_state_.blocks.around(address);
   if (block == nullptr) return false;
-  const Caller host = scene_.sites.host_at(stack);
+  const Caller host = rule_state_.sites.host_at(stack);
   if (is_live_pinned(*block, address)) {
     races_.check_host_use({address, address + 1}, HostUse::kFault, host);
     // Whoever closed the page, the access must not fault for ever.
@@ -49,8 +49,8 @@ bool HostChecker::handle_fault(int64_t address, const Stack& stack) {
     protect_pages({page, page + page_size()}, Permission::kReadWrite);
     return true;
   }
-  report_stray_access(scene_, *block, address, host);
-  return loans_.lend(*block, address);
+  report_stray_access(rule_state_, *block, address, host);
+  return host_copies_.map_copy(*block, address);
 }
 
 bool HostChecker::begin_system_call(Range bytes, bool is_written, const char* function) {
@@ -63,9 +63,9 @@ bool HostChecker::begin_system_call(Range bytes, bool is_written, const char* fu
   const std::string action = fmt::format(
       fmt::runtime(is_written ? "fills the memory with {}" : "passes the memory to {}"), function);
   const std::lock_guard guard(lock_);
-  Block* block = scene_.blocks.around(bytes.begin);
+  Block* block = rule_state_.blocks.around(bytes.begin);
   if (block == nullptr) return false;
-  const Caller host = scene_.sites.host_at(stack);
+  const Caller host = rule_state_.sites.host_at(stack);
   int64_t stray = bytes.begin;
   if (is_live_pinned(*block, bytes.begin)) {
     races_.check_host_use(bytes, is_written ? HostUse::kWrite : HostUse::kRead, host,
@@ -75,9 +75,9 @@ bool HostChecker::begin_system_call(Range bytes, bool is_written, const char* fu
   const int64_t end = std::min(bytes.end, block->territory.end);
   // A short read never gets to the end of the size that it was offered.
   if (stray < end && !(is_written && stray > bytes.begin)) {
-    report_stray_access(scene_, *block, stray, host, action.c_str());
+    report_stray_access(rule_state_, *block, stray, host, action.c_str());
     for (int64_t page = stray / page_size() * page_size(); page < end; page += page_size()) {
-      loans_.lend(*block, page);
+      host_copies_.map_copy(*block, page);
     }
   }
   races_.guard().begin_system_call(bytes);
@@ -90,9 +90,9 @@ void HostChecker::end_system_call(Range bytes) {
 }
 
 void HostChecker::close_opened_memory() {
-  if (!loans_.any() && !races_.guard().has_relaxed()) return;
+  if (!host_copies_.any() && !races_.guard().has_relaxed()) return;
   const std::lock_guard guard(lock_);
-  loans_.recall_all();
+  host_copies_.write_back_all();
   races_.guard().tighten();
 }
 

@@ -3,17 +3,20 @@
 
 #include "base/lock.h"
 #include "check/memory/fault_handler.h"
-#include "check/memory/loans.h"
+#include "check/memory/host_copies.h"
 #include "check/memory/system_calls.h"
 #include "check/rules/races.h"
 
 namespace foothill::check {
 
-// All but `recall_loans` take the lock themselves.
+// All but `write_back_copies` take the lock themselves.
 class HostChecker final : public FaultHandler, public SystemCallHandler {
  public:
-  HostChecker(Scene& scene, Lock& lock, Races& races, Backend& inner)
-      : scene_(scene), lock_(lock), races_(races), loans_(inner, scene.blocks) {}
+  HostChecker(RuleState& rule_state, Lock& lock, Races& races, Backend& inner)
+      : rule_state_(rule_state),
+        lock_(lock),
+        races_(races),
+        host_copies_(inner, rule_state.blocks) {}
 
   bool owns_address(int64_t address) override;
   bool handle_fault(int64_t address, const Stack& stack) override;
@@ -23,15 +26,15 @@ class HostChecker final : public FaultHandler, public SystemCallHandler {
 
   // Closes again what was opened to the program.
   void close_opened_memory();
-  void recall_loans() { loans_.recall_all(); }
+  void write_back_copies() { host_copies_.write_back_all(); }
 
  private:
   bool is_guarded(int64_t address);
 
-  Scene& scene_;
+  RuleState& rule_state_;
   Lock& lock_;
   Races& races_;
-  Loans loans_;
+  HostCopies host_copies_;
 };
 
 }  // namespace foothill::check

@@ -4,7 +4,6 @@
 
 #include "math/formula_list.h"
 #include "plan/aliasing.h"
-#include "plan/index_rule.h"
 
 namespace foothill::check {
 namespace {
@@ -31,7 +30,7 @@ class Collector {
     for (size_t i = 0; i < step.output_count(); ++i) add(step.output_at(i), true);
     for (size_t i = 0; i < step.inputs.size(); ++i) {
       const bool indexed = step.access(i) == Access::kIndexed;
-      if (indexed && step.inputs[kIndexInput].count() == 0) continue;
+      if (indexed && step.index() != nullptr && step.index()->count() == 0) continue;
       if (Touch* read = add(step.inputs[i], false)) {
         read->exact = !indexed;
         read->is_selected = is_selected(step, i);
@@ -65,6 +64,7 @@ class Collector {
   // Null if the view touches none of the program's memory.
   Touch* add(const View& view, bool writes) {
     if (view.storage != View::Storage::kArgument || view.count() == 0) return nullptr;
+    if (view.is_read_back && !writes) return nullptr;  // The plan's own write stands for it.
     const Footprint place = footprint(view, launch_.addresses);
     const Region region(static_cast<int64_t>(place.address), place.element_size, view.layout);
     const Argument& argument = launch_.arguments[view.slot];
@@ -72,19 +72,24 @@ class Collector {
         Touch{{argument.name, writes}, region, 0, false, address_of(launch_.addresses[view.slot])});
   }
 
+  bool coincides(const View& input, const View& output) const {
+    return input.storage == View::Storage::kArgument &&
+           output.storage == View::Storage::kArgument &&
+           coincide(footprint(input, launch_.addresses), footprint(output, launch_.addresses));
+  }
+
   bool is_in_place(const Step& step, size_t input) const {
-    const View& view = step.inputs[input];
-    return step.access(input) == Access::kAligned && view.storage == View::Storage::kArgument &&
-           step.output.storage == View::Storage::kArgument &&
-           coincide(footprint(view, launch_.addresses), footprint(step.output, launch_.addresses));
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      if (step.may_coincide(input, i) && coincides(step.inputs[input], step.output_at(i)))
+        return true;
+    }
+    return false;
   }
 
   // An elementwise operator of several steps may read its input in one and replace it in another.
   bool is_in_place_over_steps(const View& input) const {
     return is_elementwise_ && std::ranges::any_of(launch_.plan.steps, [&](const Step& step) {
-             return step.output.storage == View::Storage::kArgument &&
-                    coincide(footprint(input, launch_.addresses),
-                             footprint(step.output, launch_.addresses));
+             return coincides(input, step.output);
            });
   }
 
@@ -107,7 +112,7 @@ bool certainly_meet(const Use& a, const Region& a_region, const Use& b, const Re
 bool is_elementwise(const Plan& plan) {
   return std::ranges::all_of(plan.steps, [](const Step& step) {
     return std::holds_alternative<Map>(step.primitive) ||
-           std::holds_alternative<Copy>(step.primitive);
+           std::holds_alternative<FusedMap>(step.primitive) || step.is_copy();
   });
 }
 

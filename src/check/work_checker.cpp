@@ -21,10 +21,7 @@ constexpr std::chrono::seconds kPatienceAtExit{10};
 
 // How a launch changes what is known to be written.
 auto follower_of(const Plan& plan, const Touches& touches) {
-  const auto is_copy = [](const Step& step) {
-    return std::holds_alternative<Copy>(step.primitive);
-  };
-  if (!std::ranges::all_of(plan.steps, is_copy)) return follow_writes;
+  if (!std::ranges::all_of(plan.steps, &Step::is_copy)) return follow_writes;
   if (plan.steps.size() != 1 || touches.size() != 2 || touches[1].writes) return follow_move;
   const View& target = plan.steps[0].output;
   const View& source = plan.steps[0].inputs[0];
@@ -40,9 +37,9 @@ void run_in_order(Queue& queue, std::function<void()> read) {
 
 }  // namespace
 
-WorkChecker::WorkChecker(const Settings& settings, Scene& shared_scene, Lock& shared_lock,
+WorkChecker::WorkChecker(const Settings& settings, RuleState& shared_scene, Lock& shared_lock,
                          Backend& masking_backend)
-    : scene(shared_scene),
+    : rule_state(shared_scene),
       lock(shared_lock),
       backend(masking_backend),
       demands_workspaces(settings.check.workspace),
@@ -64,26 +61,26 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
   Touches touches = touches_of(launch);
   std::unique_lock guard(lock);
   admit(touches, ACLNN_ERR_PARAM_INVALID);
-  check_operands_on_device(scene, touches);
-  check_overlaps(scene, launch, touches);
+  check_operands_on_device(rule_state, touches);
+  check_overlaps(rule_state, launch, touches);
   const std::optional<Touch> workspace =
-      demands_workspaces ? check_workspace(scene, launch, touches) : std::nullopt;
+      demands_workspaces ? check_workspace(rule_state, launch, touches) : std::nullopt;
   if (workspace) touches.push_back(*workspace);
   const Epoch epoch = order.queue(stream, launch);
   races.check_queued(touches, epoch);
   std::function<void()> inspection = inspection_of(stream, launch, touches, epoch);
   std::optional<ResultCheck> results;
   if (finds_non_finite && !loss_scaling.excuses_launch()) {
-    results = {FiniteCheck::of(launch, scene.sites.caller(), backend), DataFlow(launch, touches),
-               LaunchRegions(scene.blocks, touches)};
+    results = {FiniteCheck::of(launch, rule_state.sites.caller(), backend),
+               DataFlow(launch, touches), LaunchRegions(rule_state.blocks, touches)};
   }
   unchecked_launches_[epoch.tick] = Delay::kCallback;
   const auto follow = follower_of(launch.plan, touches);
   postponed.judge(epoch, [this, tick = epoch.tick, is_inspected = inspection != nullptr, follow,
-                          launcher = scene.sites.caller(), touches = std::move(touches)] {
+                          launcher = rule_state.sites.caller(), touches = std::move(touches)] {
     if (unchecked_launches_.erase(tick) > 0 && is_inspected)
       unchecked_launches_[tick] = Delay::kInspection;
-    follow(scene, launcher, touches);
+    follow(rule_state, launcher, touches);
   });
   guard.unlock();  // A full queue makes its caller wait.
 
@@ -120,19 +117,19 @@ void WorkChecker::check_results(const StreamInfo* stream, bool accepted) {
     --queued_finite_checks_;
     held_non_finite.follow(flow, finite && finite->wrote_non_finite());
     if (!found) return;
-    held_non_finite.hold(regions.located(scene.blocks, std::move(found->finding), found->bytes),
-                         flow);
+    held_non_finite.hold(
+        regions.located(rule_state.blocks, std::move(found->finding), found->bytes), flow);
   });
 }
 
 void WorkChecker::check_copy(const StreamInfo* stream, const work::Copy& copy) {
   Touches touches = touches_of(copy.transfer);
   admit(touches, ACL_ERROR_INVALID_PARAM);
-  check_direction(scene, touches, copy.kind);
+  check_direction(rule_state, touches, copy.kind);
   if (copy.kind == ACL_MEMCPY_DEVICE_TO_HOST)
     held_non_finite.note_download(touches[1].region.span());
   const auto verdict = [this, transfer = copy.transfer, touches] {
-    follow_copy(scene, transfer, touches);
+    follow_copy(rule_state, transfer, touches);
   };
   if (stream != nullptr) reclaim_faults();  // Pinned pages may be about to close.
   if (stream != nullptr && copy.pageable_source) {
@@ -145,27 +142,30 @@ void WorkChecker::check_copy(const StreamInfo* stream, const work::Copy& copy) {
 void WorkChecker::check_fill(const StreamInfo* stream, const Fill& fill) {
   const Touches touches = touches_of(fill);
   admit(touches, ACL_ERROR_INVALID_PARAM);
-  check_fill_target(scene, touches.front());
-  judge(put_in_order(stream, fill, touches),
-        [this, touches, filler = scene.sites.caller()] { follow_writes(scene, filler, touches); });
+  check_fill_target(rule_state, touches.front());
+  judge(put_in_order(stream, fill, touches), [this, touches, filler = rule_state.sites.caller()] {
+    follow_writes(rule_state, filler, touches);
+  });
 }
 
 void WorkChecker::check_exchange(const StreamInfo& stream, const work::Exchange& exchange) {
   Touches touches = touches_of(exchange);
   admit(touches, ACL_ERROR_INVALID_PARAM);
-  check_operands_on_device(scene, touches);
+  check_operands_on_device(rule_state, touches);
   const std::optional<Epoch> epoch = put_in_order(&stream, exchange, touches);
   // Like a copy, it may move bytes that were never written, such as padding.
   if (!exchange.computes) std::erase_if(touches, [](const Touch& touch) { return !touch.writes; });
-  judge(epoch,
-        [this, touches, caller = scene.sites.caller()] { follow_writes(scene, caller, touches); });
+  judge(epoch, [this, touches, caller = rule_state.sites.caller()] {
+    follow_writes(rule_state, caller, touches);
+  });
 }
 
 void WorkChecker::admit(const Touches& touches, aclError status) {
-  require_allocated(scene, touches, status);
-  check_regions(scene, touches);
+  require_allocated(rule_state, touches, status);
+  check_regions(rule_state, touches);
   for (const Touch& touch : touches) {
-    if (const Block* block = scene.blocks.around(touch.region.span())) contexts.check_use(*block);
+    if (const Block* block = rule_state.blocks.around(touch.region.span()))
+      contexts.check_use(*block);
   }
 }
 
@@ -220,20 +220,20 @@ std::function<void()> WorkChecker::inspection_of(const StreamInfo& stream,
   for (const Step& step : launch.plan.steps) {
     if (can_read_device_memory && can_inspect(step)) {
       wanted = true;
-    } else if (step.has_indices()) {
-      suspects.add(stream, scene.sites.caller());
+    } else if (step.index() != nullptr) {
+      suspects.add(stream, rule_state.sites.caller());
     }
   }
   if (!wanted) return {};
   return [this, epoch, plan = launch.plan, arguments = launch.arguments,
-          launcher = scene.sites.caller(), regions = LaunchRegions(scene.blocks, touches),
-          readable = unmasked(scene.blocks, launch.plan, launch.addresses)] {
+          launcher = rule_state.sites.caller(), regions = LaunchRegions(rule_state.blocks, touches),
+          readable = unmasked(rule_state.blocks, launch.plan, launch.addresses)] {
     std::vector<Observation> observations = inspect(plan, arguments, readable, launcher);
     const std::lock_guard guard(lock);
     unchecked_launches_.erase(epoch.tick);
     for (Observation& observation : observations) {
-      scene.report(
-          regions.located(scene.blocks, std::move(observation.finding), observation.bytes));
+      rule_state.report(
+          regions.located(rule_state.blocks, std::move(observation.finding), observation.bytes));
     }
   };
 }

@@ -11,14 +11,14 @@
 #include "check/rules/non_finite.h"
 #include "check/rules/races.h"
 #include "check/rules/regions.h"
-#include "check/rules/scene.h"
+#include "check/rules/rule_state.h"
 #include "check/rules/values.h"
 
 namespace foothill::check {
 
 // All that the checker knows about queued work, and the way of one piece of it through the rules.
 struct WorkChecker {
-  WorkChecker(const Settings& settings, Scene& shared_scene, Lock& shared_lock,
+  WorkChecker(const Settings& settings, RuleState& shared_scene, Lock& shared_lock,
               Backend& masking_backend);
 
   // Takes the lock itself. Throws if the work must not be done.
@@ -31,7 +31,7 @@ struct WorkChecker {
   size_t await_inspections();
   void restart_in_child();
 
-  Scene& scene;
+  RuleState& rule_state;
   Lock& lock;
   Backend& backend;
   const bool demands_workspaces;
@@ -39,11 +39,11 @@ struct WorkChecker {
   const bool can_read_device_memory;
   Order order;
   Postponed postponed{order};
-  Races races{scene, order, postponed};
-  Contexts contexts{scene};
+  Races races{rule_state, order, postponed};
+  Contexts contexts{rule_state};
   Suspects suspects;
   LossScaling loss_scaling;
-  HeldFindings held_non_finite{scene.reporter};
+  HeldFindings held_non_finite{rule_state.reporter};
 
  private:
   enum class Delay : uint8_t { kCallback, kInspection };

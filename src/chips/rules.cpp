@@ -30,9 +30,8 @@ bool RuleSet::applies(const Rule& rule, std::string_view parameter) const {
 std::span<const RuleSet> operator_rules() { return kOperatorRules; }
 
 const RuleSet* find_operator_rules(std::string_view name) {
-  const auto* found = std::ranges::lower_bound(kOperatorRules, name, {}, [](const RuleSet& each) {
-    return std::string_view(each.name);
-  });
+  const auto* found = std::ranges::lower_bound(
+      kOperatorRules, name, {}, [](const RuleSet& each) { return std::string_view(each.name); });
   return found != std::end(kOperatorRules) && found->name == name ? found : nullptr;
 }
 

@@ -52,7 +52,8 @@ std::string contents_of(const std::string& path) {
     file.read(block.data(), std::ssize(block));
     text.append(block.data(), file.gcount());
   }
-  const char* cause = text.size() > kLargestReport ? "it has more than 64 MiB" : std::strerror(errno);
+  const char* cause =
+      text.size() > kLargestReport ? "it has more than 64 MiB" : std::strerror(errno);
   if (file.eof() && text.size() <= kLargestReport) return text;
   throw Failure(kOwnFailure, "{} cannot be read: {}", foothill::quoted(path), cause);
 }
@@ -74,8 +75,10 @@ ChipReport read_chip_report(const std::string& path) {
       return Failure(kOwnFailure, "{}, line {}: {}", foothill::quoted(path), number, cause);
     };
     const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
-    if (json.is_discarded() && has_heading && line.data() + line.size() == text.data() + text.size()) {
-      tell(fmt::format("line {} of {} is cut short, and is left out", number, foothill::quoted(path)));
+    if (json.is_discarded() && has_heading &&
+        line.data() + line.size() == text.data() + text.size()) {
+      tell(fmt::format("line {} of {} is cut short, and is left out", number,
+                       foothill::quoted(path)));
       break;
     }
     try {

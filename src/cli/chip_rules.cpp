@@ -93,7 +93,8 @@ Json as_json(const RuleSet& set, ChipFamily family) {
     Json described{{"subject", kSubjects[static_cast<size_t>(rule->subject)]},
                    {"claim", kClaims[static_cast<size_t>(rule->claim)]}};
     if (rule->subject == Rule::Subject::kDTypes) {
-      described["parameters"] = split(rule->parameters.empty() ? set.data_tensors : rule->parameters, ' ');
+      described["parameters"] =
+          split(rule->parameters.empty() ? set.data_tensors : rule->parameters, ' ');
       described["dtypes"] = names(rule->dtypes);
     }
     if (rule->subject == Rule::Subject::kCondition) described["what"] = rule->what;

@@ -123,18 +123,22 @@ Answer answer(Facts& facts) {
   }
   if (!facts.is_complete) return {"unknown", "Unknown, since the run failed"};
   if (facts.calls.empty()) return {"unknown", "Unknown, since no operator ran"};
-  if (facts.count("doubtful") > 0) return {"doubtful", "Nothing is refused, but some calls are doubtful"};
-  if (facts.count("unknown") > 0) return {"unknown", "Nothing is refused, but some calls are unknown"};
+  if (facts.count("doubtful") > 0)
+    return {"doubtful", "Nothing is refused, but some calls are doubtful"};
+  if (facts.count("unknown") > 0)
+    return {"unknown", "Nothing is refused, but some calls are unknown"};
   return {"yes", "Yes, as far as the rules tell"};
 }
 
 std::string as_text(const std::string& chip, Facts& facts) {
-  std::string text = fmt::format("would this run on an {}? {}.\n", printable(chip), answer(facts).sentence);
-  if (!facts.is_complete) text += "  The run failed, so this may not cover all that the program does.\n";
-  text += section("Distinct calls",
-                  {fmt::format("{} known to work, {} refused, {} doubtful, {} unknown",
-                               facts.count("known"), facts.count("refused"),
-                               facts.count("doubtful"), facts.count("unknown"))});
+  std::string text =
+      fmt::format("would this run on an {}? {}.\n", printable(chip), answer(facts).sentence);
+  if (!facts.is_complete)
+    text += "  The run failed, so this may not cover all that the program does.\n";
+  text += section(
+      "Distinct calls",
+      {fmt::format("{} known to work, {} refused, {} doubtful, {} unknown", facts.count("known"),
+                   facts.count("refused"), facts.count("doubtful"), facts.count("unknown"))});
   for (const auto& [verdict, label] :
        {std::pair{"refused", "Refused"}, {"doubtful", "Doubtful"}, {"unknown", "Unknown"}}) {
     std::set<std::string> entries;
@@ -164,7 +168,11 @@ std::string as_text(const std::string& chip, Facts& facts) {
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json as_json(const std::string& chip, Facts& facts) {
-  Json json{{"version", kJsonVersion}, {"type", "summary"}, {"chip", chip}, {"answer", answer(facts).word}, {"complete", facts.is_complete}};
+  Json json{{"version", kJsonVersion},
+            {"type", "summary"},
+            {"chip", chip},
+            {"answer", answer(facts).word},
+            {"complete", facts.is_complete}};
   for (const std::string_view verdict : chips::kVerdictNames) {
     json["counts"][std::string(verdict)] = facts.count(verdict);
   }

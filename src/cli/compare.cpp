@@ -45,7 +45,8 @@ Verdict verdict_of(const chips::RuleSet& rules, const Trial& trial, ChipFamily f
 }
 
 void print_names(const char* heading, const std::vector<std::string>& names) {
-  if (!names.empty()) fmt::print("{} ({}):\n  {}\n\n", heading, names.size(), fmt::join(names, " "));
+  if (!names.empty())
+    fmt::print("{} ({}):\n  {}\n\n", heading, names.size(), fmt::join(names, " "));
 }
 
 void print_section(const Section& section) {
@@ -64,8 +65,10 @@ void print_section(const Section& section) {
 bool compare_with_rules(const std::string& path, const std::optional<std::string>& soc) {
   const ChipReport report = read_chip_report(path);
   if (!soc && !find_chip(report.soc_name)) {
-    throw Failure(kOwnFailure, "the report is of {}, which Foothill does not know; name the "
-                  "nearest chip with --soc", foothill::quoted(report.soc_name));
+    throw Failure(kOwnFailure,
+                  "the report is of {}, which Foothill does not know; name the "
+                  "nearest chip with --soc",
+                  foothill::quoted(report.soc_name));
   }
   const Chip chip = chip_named(soc.value_or(report.soc_name));
   std::vector<Section> sections = empty_sections();
@@ -78,7 +81,8 @@ bool compare_with_rules(const std::string& path, const std::optional<std::string
       (rules == nullptr ? undeclared : absent).push_back(printable(name));
       continue;
     }
-    const bool is_lacking = chips::judge({*rules, {}, {}}, chip.family).verdict == Verdict::kRefused;
+    const bool is_lacking =
+        chips::judge({*rules, {}, {}}, chip.family).verdict == Verdict::kRefused;
     // If no dtype works, the cause may as well be the sample call.
     if (!is_lacking && std::ranges::none_of(trials, &Trial::worked)) {
       inconclusive.push_back(name);
@@ -99,15 +103,17 @@ bool compare_with_rules(const std::string& path, const std::optional<std::string
   size_t news = 0;
   for (const Section& section : sections) {
     print_section(section);
-    (section.contradicts ? contradicting : section.heading != nullptr ? news : agreeing) +=
-        section.count;
+    (section.contradicts          ? contradicting
+     : section.heading != nullptr ? news
+                                  : agreeing) += section.count;
   }
   print_names("These failed with every dtype: the chip lacks them, or the sample call is unfit",
               inconclusive);
   print_names("The toolkit does not export these", absent);
   print_names("This Foothill does not have these", undeclared);
-  fmt::print("A report of {} against the rules for {}: {} trials agree, {} contradict, {} tell more.\n",
-             printable(report.soc_name), name(chip.family), agreeing, contradicting, news);
+  fmt::print(
+      "A report of {} against the rules for {}: {} trials agree, {} contradict, {} tell more.\n",
+      printable(report.soc_name), name(chip.family), agreeing, contradicting, news);
   return contradicting == 0;
 }
 

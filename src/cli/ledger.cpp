@@ -17,11 +17,13 @@
 namespace foothill::cli {
 namespace {
 
-constexpr int kLongestLine = 1 << 16;  // A note may hold a path, with six bytes for each of its own.
+constexpr int kLongestLine =
+    1 << 16;  // A note may hold a path, with six bytes for each of its own.
 
 struct stat add_findings(std::FILE* file, Ledger::Contents& contents) {
   std::fseek(file, 0, SEEK_SET);
-  for (std::vector<char> line(kLongestLine); std::fgets(line.data(), kLongestLine, file) != nullptr;) {
+  for (std::vector<char> line(kLongestLine);
+       std::fgets(line.data(), kLongestLine, file) != nullptr;) {
     if (const std::string_view text = line.data(); text.starts_with(kLedgerNote)) {
       contents.notes.emplace_back(text.substr(kLedgerNote.size()));
       continue;

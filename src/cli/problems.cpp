@@ -94,9 +94,9 @@ void check_threads(std::vector<std::string>& warnings) {
 void check_memory(std::vector<std::string>& warnings) {
   const std::optional<int64_t> bytes = parse_byte_size(trim(variable("FOOTHILL_MEMORY")));
   if (bytes <= usable_memory() || trim(variable("FOOTHILL_DEVICE")) == "cuda") return;
-  warnings.push_back(fmt::format(
-      "FOOTHILL_MEMORY is {}, but this machine has {}, beyond which allocations fail",
-      format_byte_size(*bytes), format_byte_size(usable_memory())));
+  warnings.push_back(
+      fmt::format("FOOTHILL_MEMORY is {}, but this machine has {}, beyond which allocations fail",
+                  format_byte_size(*bytes), format_byte_size(usable_memory())));
 }
 
 void check_spelling(std::vector<std::string>& warnings) {
@@ -129,8 +129,8 @@ std::vector<std::string> refused_settings() {
 
 std::vector<std::string> setup_warnings() {
   std::vector<std::string> warnings;
-  for (const auto check :
-       {check_libraries, check_homes, check_huge_pages, check_threads, check_memory, check_spelling}) {
+  for (const auto check : {check_libraries, check_homes, check_huge_pages, check_threads,
+                           check_memory, check_spelling}) {
     check(warnings);
   }
   return warnings;

@@ -34,7 +34,8 @@ void print_table(const std::vector<Row>& rows) {
 
 Chip chip_named(const std::string& name) {
   if (std::optional<Chip> chip = find_chip(name)) return *chip;
-  throw Failure(kOwnFailure, "{} is no chip; name {}", foothill::quoted(name), accepted_chip_names());
+  throw Failure(kOwnFailure, "{} is no chip; name {}", foothill::quoted(name),
+                accepted_chip_names());
 }
 
 }  // namespace foothill::cli

@@ -31,6 +31,7 @@ class Writes {
   bool endanger(size_t reader, size_t input) {
     const View& view = plan_.steps[reader].inputs[input];
     if (!is_argument(view)) return false;
+    if (view.is_read_back) return any_overwrites(reader, reader, reader, input);
     while (first_recent_ + kRecentSteps < reader) add_to_old(first_recent_++);
     if (any_overwrites(first_recent_, reader, reader, input)) return true;
     if (old_.empty()) return false;
@@ -63,10 +64,7 @@ class Writes {
         if (!is_argument(view)) continue;
         const Footprint written = footprint(view, arguments_);
         const bool is_own = writer == reader;
-        if (is_own && output == 0 && coincide(read, written) &&
-            step.access(input) == Access::kAligned) {
-          continue;
-        }
+        if (is_own && coincide(read, written) && step.may_coincide(input, output)) continue;
         if (may_overlap(read, written) && !(is_own && is_stored_later(step, output, arguments_))) {
           return true;
         }
@@ -130,16 +128,20 @@ View snapshot(Plan& plan, const View& view) {
 }
 
 [[gnu::noinline]] Plan rewrite(const Plan& plan, const Addresses& arguments) {
-  Plan safe{plan.name, {}, plan.temporary_bytes};
+  Plan safe{plan.name, {}, plan.temporaries};
   auto steps = plan.steps;
   Writes writes(plan, arguments);
-  for (size_t s = 0; s < steps.size(); ++s) {
+  const auto take_snapshots = [&](size_t s, bool of_read_back) {
     for (size_t input = 0; input < steps[s].inputs.size(); ++input) {
       View& view = steps[s].inputs[input];
-      if (writes.endanger(s, input)) view = snapshot(safe, view);
+      if (view.is_read_back == of_read_back && writes.endanger(s, input))
+        view = snapshot(safe, view);
     }
-  }
-  for (const Step& step : steps) {
+  };
+  for (size_t s = 0; s < steps.size(); ++s) take_snapshots(s, false);
+  for (size_t s = 0; s < steps.size(); ++s) {
+    take_snapshots(s, true);
+    const Step& step = steps[s];
     const size_t position = safe.steps.size();
     safe.steps.push_back(step);
     for (size_t output = 0; output < step.output_count(); ++output) {
@@ -150,6 +152,7 @@ View snapshot(Plan& plan, const View& view) {
       safe.add(Copy{.ordered = may_overlap_itself(view.layout)}, view, result);
     }
   }
+  safe.finish();
   return safe;
 }
 

@@ -1,5 +1,5 @@
-// Makes a plan behave as if every input were read before anything is written, so that kernels
-// need handle only operands that are apart or that coincide.
+// Makes a plan behave as if every input but those read back were read before anything is written,
+// so that kernels need handle only operands that are apart or that coincide.
 #pragma once
 
 #include <optional>

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/error.h"
-#include "plan/index_rule.h"
+#include "plan/primitives/facts.h"
 
 namespace foothill {
 

@@ -2,124 +2,141 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+
+#include "aclnn/acl_meta.h"
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "plan/backend.h"
 
 namespace foothill {
 namespace {
 
-// What takes about as long as one element of an elementwise step.
-constexpr double kProductsPerElement = 32;
-constexpr double kStreamedBytesPerElement = 16;
-constexpr double kElementsPerSortedOne = 8;
-constexpr double kElementsPerSampledOne = 8;
+[[noreturn]] void refuse_size() {
+  fail(
+      ACLNN_ERR_PARAM_INVALID,
+      "the intermediate results would need more than 2^56 bytes; split the call into smaller ones");
+}
 
-double count_of(const View& view) { return static_cast<double>(view.count()); }
+bool holds_temporary(const View& view) {
+  return view.storage == View::Storage::kTemporary && view.count() > 0;
+}
 
-double extent(const View& view, size_t dim) { return static_cast<double>(view.shape()[dim]); }
+template <class Visit>
+void for_each_temporary(const Step& step, const Visit& visit) {
+  for (size_t i = 0; i < step.output_count(); ++i) {
+    if (holds_temporary(step.output_at(i))) visit(step.output_at(i).slot);
+  }
+  for (const View& input : step.inputs) {
+    if (holds_temporary(input)) visit(input.slot);
+  }
+}
 
-double last_extent(const View& view) { return extent(view, view.rank() - 1); }
+// For each temporary, the last step that uses it, or kUnused.
+using LastUses = SmallVector<size_t, 16>;
+constexpr size_t kUnused = SIZE_MAX;
 
-struct StepCost {
-  const Step& step;
+// A bad index is reported, and Compress stores a count, even if nobody reads the output.
+bool has_effect(const Step& step, const LastUses& last_uses) {
+  for (size_t i = 0; i < step.output_count(); ++i) {
+    const View& view = step.output_at(i);
+    const bool is_read =
+        view.storage == View::Storage::kArgument || last_uses[view.slot] != kUnused;
+    if (is_read && view.count() > 0) return true;
+  }
+  const View* index = step.index();
+  return (index != nullptr && index->count() > 0) || step.keeps_part_of_output();
+}
 
-  double operator()(const auto& /*primitive*/) const { return one_pass(); }
-  double operator()(const Sort& /*sort*/) const { return one_pass() * kElementsPerSortedOne; }
+// First fit.
+class ArenaLayout {
+ public:
+  int64_t size() const { return size_; }
 
-  double operator()(const Matmul& /*matmul*/) const { return with_products(last_extent(first())); }
-  double operator()(const QuantizedMatmul& /*matmul*/) const {
-    return with_products(last_extent(first()));
-  }
-  double operator()(const SolveTriangular& /*solve*/) const {
-    return with_products(last_extent(step.inputs[1]));
-  }
-  double operator()(const Convolution& convolution) const {
-    const View& weight = step.inputs[1];
-    const double taps = count_of(weight) / std::max(extent(weight, 0), 1.0);
-    return one_pass() +
-           count_of(convolution.transposed ? first() : step.output) * taps / kProductsPerElement;
-  }
-  double operator()(const WeightGradient& /*gradient*/) const {
-    const double taps = count_of(step.output) / std::max(extent(step.output, 0), 1.0);
-    return one_pass() + count_of(step.inputs[1]) * taps / kProductsPerElement;
-  }
-  double operator()(const Resample& resample) const {
-    const double lines = count_of(step.output) / std::max(extent(step.output, resample.dim), 1.0);
-    return one_pass() + lines * static_cast<double>(resample.taps->taps.size());
-  }
-  double operator()(const GridSample& /*sample*/) const {
-    return one_pass() * kElementsPerSampledOne;
-  }
-  double operator()(const Pool& pool) const {
-    double window = 1;
-    for (const int32_t size : pool.size) window *= size;
-    return std::max(one_pass(), count_of(step.output) * window);
-  }
-  double operator()(const Attention& /*attention*/) const {
-    const double keys = extent(step.inputs[1], 2);
-    const double products = (count_of(first()) + count_of(step.output)) * keys;
-    return with_products(0) + products / kProductsPerElement;
-  }
-
-  const View& first() const { return step.inputs[0]; }
-
-  // In place, a scatter touches only what its indices name.
-  bool scatters_in_place() const {
-    return step.scatters() && first().storage == step.output.storage &&
-           first().slot == step.output.slot && first().offset == step.output.offset;
-  }
-
-  double one_pass() const {
-    const bool skips_base = scatters_in_place();
-    int64_t largest = skips_base ? 0 : step.output.count();
-    for (size_t i = skips_base ? 1 : 0; i < step.inputs.size(); ++i) {
-      if (step.access(i) != Access::kIndexed) largest = std::max(largest, step.inputs[i].count());
+  int64_t take(int64_t bytes) {
+    const auto hole = std::ranges::find_if(holes_, [&](const auto& each) {
+      return each.second - each.first >= bytes || each.second == size_;
+    });
+    const int64_t offset = hole != holes_.end() ? hole->first : size_;
+    if (hole != holes_.end()) {
+      if (offset + bytes < hole->second) holes_.emplace(offset + bytes, hole->second);
+      holes_.erase(hole);
     }
-    return static_cast<double>(largest);
+    size_ = std::max(size_, offset + bytes);
+    if (size_ > kMaxSpanBytes) refuse_size();
+    return offset;
   }
 
-  // The inputs are streamed, and each output element sums this many products.
-  double with_products(double depth) const {
-    double bytes = 0;
-    for (const View& input : step.inputs) {
-      bytes += count_of(input) * static_cast<double>(size_of(input.dtype));
+  void give_back(int64_t begin, int64_t end) {
+    if (const auto next = holes_.find(end); next != holes_.end()) {
+      end = next->second;
+      holes_.erase(next);
     }
-    return bytes / kStreamedBytesPerElement +
-           count_of(step.output) * (1 + depth / kProductsPerElement);
+    const auto after = holes_.lower_bound(begin);
+    if (after != holes_.begin() && std::prev(after)->second == begin)
+      begin = std::prev(after)->first;
+    holes_[begin] = end;
   }
+
+ private:
+  int64_t size_ = 0;
+  std::map<int64_t, int64_t> holes_;  // Where each ends, by where it begins.
 };
 
 }  // namespace
 
-const char* name(const Primitive& primitive) {
-  return std::visit([](const auto& kind) { return kind.kName; }, primitive);
-}
-
-Access Step::access(size_t input) const {
-  return std::visit(
-      [input]<class Kind>(const Kind&) {
-        if constexpr (requires { Kind::access; }) return Kind::access(input);
-        return Access::kWhole;
-      },
-      primitive);
-}
-
-bool Step::keeps_part_of_output() const {
-  return std::visit(
-      []<class Kind>(const Kind&) {
-        return requires { Kind::kKeepsPartOfOutput; };
-      },
-      primitive);
-}
-
 View Plan::temporary(DType dtype, const Dims& shape) {
-  const auto slot = static_cast<uint32_t>(temporary_bytes.size());
-  temporary_bytes.push_back(element_count(shape) * size_of(dtype));
+  // Sizes of 0 count as 1, since the strides must not overflow either.
+  int64_t bound = 1;
+  for (const int64_t size : shape) {
+    if (__builtin_mul_overflow(bound, std::max<int64_t>(size, 1), &bound)) refuse_size();
+  }
+  const int64_t count = element_count(shape);
+  if (count > kMaxSpanBytes / size_of(dtype)) refuse_size();
+  const auto slot = static_cast<uint32_t>(temporaries.size());
+  temporaries.push_back({count * size_of(dtype)});
   return {View::Storage::kTemporary, dtype, slot, 0, Layout::row_major(shape), {}};
+}
+
+void Plan::finish() {
+  if (temporaries.empty()) return;
+  LastUses last_uses(temporaries.size(), kUnused);
+  SmallVector<bool, 32> is_kept(steps.size(), false);
+  for (size_t s = steps.size(); s-- > 0;) {
+    is_kept[s] = has_effect(steps[s], last_uses);
+    if (!is_kept[s]) continue;
+    for_each_temporary(steps[s], [&](uint32_t slot) {
+      if (last_uses[slot] == kUnused) last_uses[slot] = s;
+    });
+  }
+
+  ArenaLayout arena;
+  SmallVector<bool, 32> is_placed(temporaries.size(), false);
+  const auto room = [&](uint32_t slot) {
+    return round_up(temporaries[slot].bytes, kAllocationAlignment);
+  };
+  size_t kept = 0;
+  for (size_t s = 0; s < steps.size(); ++s) {
+    if (!is_kept[s]) continue;
+    for_each_temporary(steps[s], [&](uint32_t slot) {
+      if (!std::exchange(is_placed[slot], true)) temporaries[slot].offset = arena.take(room(slot));
+    });
+    for_each_temporary(steps[s], [&](uint32_t slot) {
+      if (last_uses[slot] != s) return;
+      last_uses[slot] = kUnused;
+      arena.give_back(temporaries[slot].offset, temporaries[slot].offset + room(slot));
+    });
+    if (kept != s) steps[kept] = std::move(steps[s]);
+    ++kept;
+  }
+  while (steps.size() > kept) steps.extract(steps.size() - 1);
+  arena_bytes = arena.size();
 }
 
 int64_t Plan::cost() const {
   constexpr double kEnough = 0x1p40;
   double total = 0;
-  for (const Step& step : steps) total += std::visit(StepCost{step}, step.primitive);
+  for (const Step& step : steps) total += step.cost();
   return static_cast<int64_t>(std::ceil(std::min(total, kEnough)));
 }
 

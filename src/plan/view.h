@@ -19,6 +19,8 @@ struct View {
   int64_t offset = 0;  // In elements, from the slot's address.
   Layout layout;
   Scalar constant;
+  // For an input that is an argument: it is read as the plan's earlier steps have left it.
+  bool is_read_back = false;
 
   // One value, repeated to fill a shape.
   static View of_constant(const Scalar& value, const Dims& shape = {}) {

@@ -1,6 +1,9 @@
 #include "plan/views.h"
 
 #include <algorithm>
+#include <numeric>
+
+#include <algorithm>
 #include <utility>
 
 #include "base/axes.h"
@@ -101,6 +104,41 @@ std::optional<View> reshaped(const View& view, const Dims& shape) {
     if (rest.size == 1) ++run;
   }
   return result;
+}
+
+View broadcast_along(View vector, const Dims& shape, size_t dim) {
+  while (vector.rank() + dim < shape.size()) vector = unsqueezed(vector, 1);
+  return broadcast(vector, shape);
+}
+
+View flipped(const View& view, size_t dim) {
+  const int64_t size = view.shape()[dim];
+  return sliced(view, dim, size - 1, size, -1);
+}
+
+View matrices_transposed(const View& view) {
+  return transposed(view, view.rank() - 2, view.rank() - 1);
+}
+
+View diagonal_of(View view) {
+  const Layout whole = view.layout;
+  view.layout = {{*std::ranges::min_element(whole.shape)},
+                 {std::accumulate(whole.strides.begin(), whole.strides.end(), int64_t{0})}};
+  return view;
+}
+
+View complex_parts(const View& view) {
+  View parts = unsqueezed(view, view.rank(), 2);
+  parts.dtype = view.dtype == DType::kC64 ? DType::kF32 : DType::kF64;
+  parts.offset *= 2;
+  for (int64_t& stride : parts.layout.strides) stride *= 2;
+  parts.layout.strides.back() = 1;
+  return parts;
+}
+
+View read_back(View view) {
+  view.is_read_back = true;
+  return view;
 }
 
 }  // namespace foothill

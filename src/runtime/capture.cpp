@@ -144,7 +144,8 @@ void enforce_limits_of_captures() {
     const std::lock_guard lock(captures_mutex);
     for (const Capture* capture : captures_in_progress()) {
       // No source says what a capture forbids on other devices.
-      if (capture->mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED || capture->graph->device() != device) {
+      if (capture->mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED ||
+          capture->graph->device() != device) {
         continue;
       }
       is_global |= capture->mode == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;

@@ -17,7 +17,8 @@ namespace foothill {
 void* allocate(size_t size, int device);
 aclrtDrvMemHandle allocate_physical(size_t size, int device);
 
-// The size that the device reports: that of FOOTHILL_MEMORY, of the chip's card, or of the back end.
+// The size that the device reports: that of FOOTHILL_MEMORY, of the chip's card, or of the back
+// end.
 FOOTHILL_SHARED int64_t device_capacity(int device);
 int64_t bytes_in_use(int device);
 

@@ -40,7 +40,16 @@ std::string kernels_of(const Plan& plan, DeviceKind device) {
     if (const auto* map = std::get_if<Map>(&step.primitive)) {
       text += fmt::format(" {} in {}", name(map->formula), name(map->dtype));
     }
-    if (device == DeviceKind::kCuda && !has_cuda_kernel(step)) text += " (staged through the CPU)";
+    if (const auto* fused = std::get_if<FusedMap>(&step.primitive)) {
+      text += fmt::format(" of {} formulas in {}", fused->program->operations.size(),
+                          name(fused->program->dtype));
+    }
+    if (const auto* loop = std::get_if<Loop>(&step.primitive)) {
+      text += fmt::format(" over {} items ({})", loop->body->item_count,
+                          kernels_of(loop->body->first, device));
+    } else if (device == DeviceKind::kCuda && !has_cuda_kernel(step)) {
+      text += " (staged through the CPU)";
+    }
   }
   return text;
 }
@@ -50,6 +59,9 @@ struct Labeller {
 
   Label operator()(const work::Launch& launch) const {
     Details details{{"kernel", kernels_of(launch.queued, device)}};
+    if (const int64_t bytes = launch.queued.arena_bytes; bytes > 0) {
+      details.emplace_back("scratch bytes", std::to_string(bytes));
+    }
     for (uint32_t slot = 0; slot < launch.arguments.size(); ++slot) {
       const Argument& argument = launch.arguments[slot];
       details.emplace_back(argument.name, describe(argument, view_of(launch.plan, slot)));

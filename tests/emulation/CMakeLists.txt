@@ -21,18 +21,11 @@ target_include_directories(foothill_cublas_emulated PRIVATE include .)
 target_link_libraries(foothill_cublas_emulated PRIVATE foothill_cuda_headers ascendcl)
 add_dependencies(foothill_cuda_emulated foothill_cublas_emulated)
 
-add_library(foothill_step_kinds MODULE EXCLUDE_FROM_ALL step_kinds/step_kinds.cpp)
-set_target_properties(foothill_step_kinds PROPERTIES INSTALL_RPATH "$ORIGIN")
-target_include_directories(foothill_step_kinds PRIVATE
-  "$<TARGET_PROPERTY:foothill_descriptors,INTERFACE_INCLUDE_DIRECTORIES>")
-target_link_libraries(foothill_step_kinds PRIVATE foothill_cuda_support nnopbase)
-add_dependencies(foothill_cuda_emulated foothill_step_kinds)
-
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 foreach(target foothill_cuda_emulated foothill_cublas_emulated)
   target_compile_options(${target} PRIVATE -O1 -g1 ${sanitizers})
   target_link_options(${target} PRIVATE ${sanitizers})
 endforeach()
 
-install(TARGETS foothill_cuda_emulated foothill_cublas_emulated foothill_step_kinds
+install(TARGETS foothill_cuda_emulated foothill_cublas_emulated
         LIBRARY DESTINATION lib64 COMPONENT emulation EXCLUDE_FROM_ALL)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.command import FINDINGS, foothill
+from harness.command import FINDINGS, findings_in, foothill
 from pyacl import installed_tree
 
 ROOT = Path(__file__).parents[2]
@@ -61,7 +61,7 @@ def test_the_example_gives_the_finding_on_the_page(racy):
 def test_the_fix_on_the_page_leaves_nothing_to_find(fixed):
     finished = foothill("check", "--strict", "--workspace", "--", fixed)
     assert (finished.returncode, finished.stdout) == (0, ANSWER)
-    assert finished.stderr == block("text", "foothill: the check found no")
+    assert finished.stderr == block("text", "foothill: would this run")
 
 
 def test_the_trace_is_as_the_page_says(fixed, tmp_path):
@@ -84,7 +84,7 @@ def test_children_whose_status_is_ignored_are_heard(racy, tmp_path):
     report = tmp_path / "report"
     finished = foothill("check", "--json", report, "--", "sh", "-c", '"$0" & "$0"; wait', racy)
     assert finished.returncode == FINDINGS
-    findings = [json.loads(line) for line in report.read_text().splitlines()]
+    findings = findings_in(report)
     assert [finding["id"] for finding in findings] == ["stream-race"] * 2
     assert findings[0]["pid"] != findings[1]["pid"]
 

@@ -23,10 +23,11 @@ from pyacl.dtypes import (
 from test_chips import FAMILIES
 
 
-
 def tensor(dtype, *shape):
     """Phase 1 reads no memory."""
-    return Tensor(1 << 20, dtype, shape, format="ACL_FORMAT_NCHW" if len(shape) == 4 else "ACL_FORMAT_ND")
+    return Tensor(
+        1 << 20, dtype, shape, format="ACL_FORMAT_NCHW" if len(shape) == 4 else "ACL_FORMAT_ND"
+    )
 
 
 def f16(*shape):

@@ -57,17 +57,25 @@ def test_sizes_are_read_as_people_write_them(text, size):
     assert in_child({"FOOTHILL_MEMORY": text}, total_memory) == size
 
 
-@pytest.mark.parametrize("text", ["32", "0G", "-1G", "1e3M", "nan", "infG", "G", "3GG", "1iG", "9999999T"])
+@pytest.mark.parametrize(
+    "text", ["32", "0G", "-1G", "1e3M", "nan", "infG", "G", "3GG", "1iG", "9999999T"]
+)
 def test_a_bad_size_is_refused(text):
     assert_fails(foothill("run", "--memory", text, "--", "true"), 125, "FOOTHILL_MEMORY", "32G")
 
 
 def test_a_chips_memory_is_at_most_the_hosts():
     host = in_child({}, total_memory)
-    for chip, size in {"Ascend910B4": 32 * GIB, "Ascend950DT": 96 * GIB, "Ascend310B": host}.items():
+    for chip, size in {
+        "Ascend910B4": 32 * GIB,
+        "Ascend950DT": 96 * GIB,
+        "Ascend310B": host,
+    }.items():
         assert in_child({"FOOTHILL_SOC": chip}, total_memory) == min(size, host)
-    sizes = [json.loads(output("ops", "--json", "--soc", chip, "Take"))["memory"]
-             for chip in ("Ascend910B", "Ascend910B4", "Ascend910")]
+    sizes = [
+        json.loads(output("ops", "--json", "--soc", chip, "Take"))["memory"]
+        for chip in ("Ascend910B", "Ascend910B4", "Ascend910")
+    ]
     assert sizes == [int(60.97 * GIB), 32 * GIB, None]
 
 

@@ -118,7 +118,10 @@ legacy(b"Odd\\n\\x1b\\xff", 0, None, None, 0, None, None, None, 0, 0, None, None
 """
     finished, _, summaries = check(tmp_path, program + EPILOGUE)
     missing = summaries["Ascend910B3"]["missing"]
-    assert [each["name"] for each in missing] == ["aclnnAddLora", "the legacy operator Odd\n\x1b\ufffd"]
+    assert [each["name"] for each in missing] == [
+        "aclnnAddLora",
+        "the legacy operator Odd\n\x1b\ufffd",
+    ]
     assert missing[0]["file"] == str(tmp_path / "program.py")
     assert "Unknown, since Foothill lacks some operators" in finished.stderr
     assert r"Odd\x0a\x1b" in finished.stderr

@@ -118,9 +118,7 @@ REPORTS = [
 @pytest.mark.parametrize(("chip", "name", "argument", "dtype"), REPORTS)
 def test_a_reported_refusal(chip, name, argument, dtype):
     operator = OPERATORS[name]
-    signature = next(
-        each for each in operator.some_signatures(10**6) if each[argument] == dtype
-    )
+    signature = next(each for each in operator.some_signatures(10**6) if each[argument] == dtype)
     _, (outcome,) = in_child(
         {"FOOTHILL_SOC": chip}, probes.chip_and_outcomes, [operator.plain_case(signature)]
     )

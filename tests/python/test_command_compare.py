@@ -43,7 +43,10 @@ def test_a_chip_never_runs_what_its_own_rules_refuse(reports):
 def test_another_chips_report_contradicts_the_rules(reports):
     weaker = foothill("compare", "--soc", "Ascend910B", reports["Ascend310P"])
     assert weaker.returncode == 1
-    assert "aclnnAbs bf16 " in sections(weaker.stdout)["The rules say that these work, but they failed"]
+    assert (
+        "aclnnAbs bf16 "
+        in sections(weaker.stdout)["The rules say that these work, but they failed"]
+    )
     assert "Ascend310P3 against the rules for Ascend910B" in weaker.stdout
     stronger = foothill("compare", "--soc", "Ascend310P", reports["Ascend910B"])
     assert stronger.returncode == 1

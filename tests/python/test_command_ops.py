@@ -103,7 +103,9 @@ def test_a_chips_rules_are_listed_with_their_sources(family):
 def test_the_manual_gives_each_chips_coverage():
     manual = (Path(__file__).parents[2] / "docs/chips.md").read_text()
     for family in FAMILIES:
-        claims = [{rule["claim"] for rule in each["rules"]} for each in rules_of(family)["operators"]]
+        claims = [
+            {rule["claim"] for rule in each["rules"]} for each in rules_of(family)["operators"]
+        ]
         listed = sum(bool(each & {"takes", "promised", "only"}) for each in claims)
         closed = sum(bool(each & {"promised", "only"}) for each in claims)
         share = 100 * listed // len(claims)
@@ -113,7 +115,11 @@ def test_the_manual_gives_each_chips_coverage():
 
 
 def test_names_pick_a_chips_rules():
-    lines = [" ".join(line.split()) for line in output("ops", "--soc", "Ascend310P", "Take").splitlines()]
-    assert lines[lines.index("aclnnTake") + 2] == "refused every call [the vendor's page of aclnnTake]"
+    lines = [
+        " ".join(line.split()) for line in output("ops", "--soc", "Ascend310P", "Take").splitlines()
+    ]
+    assert (
+        lines[lines.index("aclnnTake") + 2] == "refused every call [the vendor's page of aclnnTake]"
+    )
     assert "aclnnAbs" not in lines
     assert_fails(foothill("ops", "--soc", "910\n"), 125, r'"910\x0a" is no chip', "Ascend910B3")

@@ -1,6 +1,5 @@
 """What the declarations say of CUDA is what the operators' plans show."""
 
-import ctypes
 import json
 from random import Random
 
@@ -11,8 +10,8 @@ from harness.command import output
 from harness.draw import Draw
 from harness.execution import uploaded
 from harness.placement import place
+from harness.plans import plan_facts
 from operators import OPERATORS
-from pyacl import installed_tree
 
 NATIVE, STAGED = 1, 2
 COLUMN = {NATIVE: "native", STAGED: "staged", NATIVE | STAGED: "partly-staged"}
@@ -21,15 +20,10 @@ CASES = 40
 MOST_CASES = 2000
 
 
-def kinds_of_steps(device, step_kinds, case):
-    with (
-        uploaded(device, case) as buffers,
-        device.prepare(case.operator, *case.device_arguments(buffers).values()) as call,
-    ):
-        executor = call.plan()
-        kinds = step_kinds(ctypes.c_void_p(executor.handle))
-        executor.destroy()
-    return kinds
+def kinds_of_steps(device, case):
+    with uploaded(device, case) as buffers:
+        facts = plan_facts(device, case.operator, case.device_arguments(buffers).values())
+    return NATIVE * (facts.cuda_steps > 0) | STAGED * (facts.cuda_steps < facts.steps)
 
 
 @pytest.fixture(scope="module")
@@ -37,21 +31,13 @@ def listed():
     return {each["name"]: each for each in json.loads(output("ops", "--json"))["operators"]}
 
 
-@pytest.fixture(scope="module")
-def step_kinds():
-    library = installed_tree() / "lib64/libfoothill_step_kinds.so"
-    if not library.exists():
-        pytest.skip("needs the emulation's tree, which `make test-cuda` installs")
-    return ctypes.CDLL(str(library)).foothill_step_kinds
-
-
 @pytest.mark.parametrize("operator", OPERATORS.values(), ids=str)
-def test_the_cuda_column(device, listed, step_kinds, operator):
+def test_the_cuda_column(device, listed, operator):
     declared, kinds = listed[f"aclnn{operator.name}"]["backends"]["cuda"], 0
     for seed in range(MOST_CASES):
         draw = Draw(Random(seed), shapes.small if seed % 2 else shapes.body_and_tail)
         case = place(operator.name, operator.draw_arguments(draw))
-        kinds |= kinds_of_steps(device, step_kinds, case)
+        kinds |= kinds_of_steps(device, case)
         if kinds == NATIVE | STAGED or (seed >= CASES and declared == COLUMN[kinds or NATIVE]):
             break
     assert declared == COLUMN[kinds or NATIVE]

@@ -1,12 +1,11 @@
 """Findings have Python's frames. PYTHONS names more interpreters, as `make test-pythons` does."""
 
-import json
 import os
 import sys
 
 import pytest
 
-from harness.command import FINDINGS, foothill
+from harness.command import FINDINGS, findings_in, foothill
 
 PROGRAM = """\
 import ctypes, sys, threading
@@ -44,7 +43,7 @@ def test_every_call_has_its_python_stack(tmp_path, python):
     program.write_text(PROGRAM)
     finished = foothill("check", "--json", report, python, program)
     assert finished.returncode == FINDINGS
-    findings = [json.loads(line) for line in report.read_text().splitlines()]
+    findings = findings_in(report)
     stacks = [
         [
             (os.path.basename(frame["file"]), frame["line"], frame["function"])

@@ -46,7 +46,9 @@ class Rule:
 
 
 def _common_fields(table: dict[str, Any], claims: tuple[str, ...], sources: dict[str, str]) -> Rule:
-    require_among("key of a rule", table, (*claims, "on", "source", "status", "what", "fix", "variant"))
+    require_among(
+        "key of a rule", table, (*claims, "on", "source", "status", "what", "fix", "variant")
+    )
     made = [claim for claim in claims if claim in table]
     if len(made) != 1 or not {"on", "source"} <= table.keys():
         raise ValueError(f"a rule must have on, source, and one of {', '.join(claims)}")
@@ -85,7 +87,9 @@ def parse_rules(table: dict[str, Any], sources: dict[str, str]) -> Iterator[Rule
 
 def data_tensors(parameters: tuple[Parameter, ...]) -> tuple[str, ...]:
     """The tensors that a list of dtypes is about if it names none: no indices, masks or results."""
-    tensors = [each for each in parameters if each.listed_kind.startswith("tensor") and each.is_used]
+    tensors = [
+        each for each in parameters if each.listed_kind.startswith("tensor") and each.is_used
+    ]
     floats = [each for each in tensors if each.dtypes & _FLOATS]
     inputs = [each for each in floats if each.kind.startswith("in")]
     return tuple(each.name for each in inputs or floats or tensors[:1])

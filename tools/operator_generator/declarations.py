@@ -42,6 +42,8 @@ class Operator:
     rules: tuple[Rule, ...]
     """Its groups' come first."""
     also_declares: str = ""
+    scratch: int = 0
+    """The most bytes of temporaries for each element of a call's largest tensor."""
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:
@@ -132,7 +134,9 @@ def _foreach(operator: Operator, accepted: dtypes.DTypes) -> Operator:
         parameters=tuple(lists.get(each, each) for each in operator.parameters),
         function="plan_foreach",
         arguments=(operator.function, *arguments),
-        rules=tuple(rule.renamed({"self": "x"}) for rule in operator.rules if rule.variant == "foreach"),
+        rules=tuple(
+            rule.renamed({"self": "x"}) for rule in operator.rules if rule.variant == "foreach"
+        ),
     )
 
 
@@ -142,11 +146,14 @@ _VARIANTS = {"inplace": _in_place, "foreach": _foreach}
 def _declared_by(
     name: str, family: str, table: dict[str, Any], sources: dict[str, str]
 ) -> Iterator[Operator]:
-    require_among("key", table, _TEXT_KEYS + _LIST_KEYS)
+    require_among("key", table, (*_TEXT_KEYS, *_LIST_KEYS, "scratch"))
     if not {"summary", "parameters"} <= table.keys():
         raise ValueError("it must have a summary and parameters")
     for key, value in table.items():
+        kind: type
         kind, called = (list, "a list") if key in _LIST_KEYS else (str, "a string")
+        if key == "scratch":
+            kind, called = int, "a whole number"
         if not isinstance(value, kind):
             raise ValueError(f"{key} must be {called}")
     cuda = table.get("cuda", "native")
@@ -168,6 +175,7 @@ def _declared_by(
         cuda,
         tuple(parse_rules(table, sources)),
         table.get("also_declares", ""),
+        table.get("scratch", 0),
     )
     yield replace(operator, rules=tuple(rule for rule in operator.rules if not rule.variant))
     variants = dict(text.partition(":")[::2] for text in table.get("variants", []))
@@ -221,7 +229,8 @@ class SharedRules:
             with _blaming(f"{path}: the group {table.get('name')!r}"):
                 require_among("key", table, ("name", "operators", "chips", "limits"))
                 rules = (
-                    replace(rule, group=table["name"]) for rule in parse_rules(table, shared.sources)
+                    replace(rule, group=table["name"])
+                    for rule in parse_rules(table, shared.sources)
                 )
                 shared.groups.append(Group(tuple(table["operators"].split()), tuple(rules)))
         for name, table in document["runtime"].items():

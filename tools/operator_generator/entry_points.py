@@ -89,7 +89,7 @@ def _statements(operator: Operator) -> Iterator[str]:
             if each.is_optional:
                 value = f"{_c_name(each)} != nullptr ? std::optional({value}) : std::nullopt"
             yield f"[[maybe_unused]] auto {each.name} = {value};"
-    yield f"{operator.function}({', '.join(['call.plan()', *operator.arguments])});"
+    yield f"{operator.function}({', '.join(['call.builder()', *operator.arguments])});"
     # After the planner, so that a condition can rely on shapes that agree.
     yield f"if (are_calls_judged()) {_judgement(operator)};"
     for each in operator.parameters:

@@ -41,7 +41,7 @@ Sample = dict[str, str]
 
 
 @dataclass(frozen=True)
-class _Argument:
+class Argument:
     """Mirrors Argument of driver.cpp."""
 
     name: str
@@ -49,6 +49,9 @@ class _Argument:
     values: str = ""
     shapes: str = ""
     rule: str = "tried"
+
+    def dtype(self, tried: str) -> str:
+        return _RULES[self.rule].get(tried, tried)
 
     def initializer(self) -> str:
         strings = f'"{self.values}", "{self.shapes}"'
@@ -105,7 +108,7 @@ def _split_data(text: str) -> tuple[str, str, str]:
     return match[1] or "", match[2], (match[3] or "").replace(",", " ")
 
 
-def _tensor(operator: Operator, parameter: Parameter, text: str, others: str) -> _Argument:
+def _tensor(operator: Operator, parameter: Parameter, text: str, others: str) -> Argument:
     is_list = parameter.kind.endswith("[]")
     rule, shapes, values = _split_data(text)
     usual_rule, shape, _ = _split_data(others)
@@ -113,7 +116,7 @@ def _tensor(operator: Operator, parameter: Parameter, text: str, others: str) ->
     members = re.findall(r"\[(.*?)\]", shapes or shape * (2 if is_list else 1))
     if len(members) != 1 and not is_list:
         raise ValueError(f"{parameter.name} must have one shape")
-    return _Argument(
+    return Argument(
         parameter.name,
         "kTensors" if is_list else "kTensor",
         values or ("0" if rule in ("i32", "i64") else "1"),
@@ -122,19 +125,19 @@ def _tensor(operator: Operator, parameter: Parameter, text: str, others: str) ->
     )
 
 
-def _scalar(parameter: Parameter, text: str) -> _Argument:
+def _scalar(parameter: Parameter, text: str) -> Argument:
     is_list = parameter.kind.endswith("[]")
     if re.fullmatch(_NUMBER, text):
         text = f"{'f64' if '.' in text else ''}{{{text}}}"
     rule, _, values = _split_data(text)
     kind, ones = ("kScalars", "1 1") if is_list else ("kScalar", "1")
-    return _Argument(parameter.name, kind, values or ones, rule=rule or "python")
+    return Argument(parameter.name, kind, values or ones, rule=rule or "python")
 
 
-def _attribute(parameter: Parameter, text: str) -> _Argument:
+def _attribute(parameter: Parameter, text: str) -> Argument:
     name = parameter.name
     if parameter.kind == "dtype":
-        return _Argument(name, "kDType", rule=_split_data(text)[0] or "tried")
+        return Argument(name, "kDType", rule=_split_data(text)[0] or "tried")
     if parameter.kind == "string":
         kind, pattern, example = "kString", r"\w+", "a word"
     elif parameter.is_pointer:
@@ -145,10 +148,10 @@ def _attribute(parameter: Parameter, text: str) -> _Argument:
         pattern, example, text = _NUMBER, "a number", text or "0"
     if not re.fullmatch(pattern, text):
         raise ValueError(f"its sample must give {name} {example}")
-    return _Argument(name, kind, "" if text == "empty" else text.replace(",", " "))
+    return Argument(name, kind, "" if text == "empty" else text.replace(",", " "))
 
 
-def _arguments(operator: Operator, samples: dict[str, Sample]) -> list[_Argument]:
+def sample_arguments(operator: Operator, samples: dict[str, Sample]) -> list[Argument]:
     sample, defaults = _sample_of(operator, samples), samples[_DEFAULTS]
     others = (defaults | sample)[_OTHER_TENSORS]
     arguments = []
@@ -158,7 +161,7 @@ def _arguments(operator: Operator, samples: dict[str, Sample]) -> list[_Argument
         if parameter.use == "unsupported":
             text = "null" if parameter.is_pointer else "0"
         if text == "null":
-            arguments.append(_Argument(parameter.name, "kNull"))
+            arguments.append(Argument(parameter.name, "kNull"))
         elif is_tensor:
             arguments.append(_tensor(operator, parameter, text, others))
         elif parameter.has_dtype:
@@ -191,7 +194,7 @@ def operator_table(operators: list[Operator], samples: dict[str, Sample]) -> str
     rows = []
     for operator in sorted(operators, key=lambda each: each.name):
         try:
-            arguments = _arguments(operator, samples)
+            arguments = sample_arguments(operator, samples)
         except ValueError as error:
             raise ValueError(f"{operator.name}: {error}") from None
         prototype = ", ".join(map(_passed_type, operator.parameters))

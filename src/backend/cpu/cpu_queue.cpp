@@ -16,14 +16,16 @@ namespace {
 // and all that follows has to be copied into the queue.
 constexpr int64_t kTinyElements = 256 * kKiB;
 constexpr int64_t kTinyBytes = 512 * kKiB;
+// Queueing a plan copies each argument's views, which takes as long as this many elements.
+constexpr int64_t kElementsPerArgument = 256;
 
 // As if each item were a task: a fault is reported, and the rest still runs.
-void run_all(const Machine& machine, const Recording& recording) {
+void run_all(const Machine& machine, const Recording& recording, Arena& arena) {
   std::exception_ptr first_fault;
   for (const Recording::Item& item : recording.items) {
     try {
       if (const auto* launch = std::get_if<Recording::Launch>(&item)) {
-        execute(machine, launch->plan, launch->addresses);
+        execute(machine, launch->plan, launch->addresses, arena);
       } else if (const auto* copy = std::get_if<Recording::Copy>(&item)) {
         execute(machine, copy->transfer);
       } else {
@@ -64,7 +66,12 @@ class CpuQueue final : public Queue {
   void require_reachable(const char* /*name*/, const std::byte* /*address*/) override {}
 
   void launch(const Plan& plan, const Addresses& arguments) override {
-    submit(plan.cost() <= kTinyElements, plan, arguments);
+    const auto run_now = [&] { execute(machine_, plan, arguments, *arena_); };
+    const int64_t most = kTinyElements + kElementsPerArgument * std::ssize(arguments);
+    if (plan.cost() <= most && timeline_->run_if_idle(run_now)) return;
+    timeline_->push({[machine = machine_, plan, arguments, arena = arena_] {
+      execute(machine, plan, arguments, *arena);
+    }});
   }
 
   void copy(const Transfer& transfer, bool transient) override {
@@ -82,7 +89,9 @@ class CpuQueue final : public Queue {
   void fill(const Fill& fill) override { submit(fill.size <= kTinyBytes, fill); }
 
   void replay(const std::shared_ptr<const Recording>& recording) override {
-    timeline_->push({[machine = machine_, recording] { run_all(machine, *recording); }});
+    timeline_->push({[machine = machine_, recording, arena = arena_] {
+      run_all(machine, *recording, *arena);
+    }});
   }
 
   void call(std::function<void()> function) override {
@@ -102,13 +111,14 @@ class CpuQueue final : public Queue {
   std::optional<Error> take_fault() override { return timeline_->take_fault(); }
 
  private:
-  template <class... Work>
-  void submit(bool tiny, const Work&... work) {
-    if (tiny && timeline_->run_if_idle([&] { execute(machine_, work...); })) return;
-    timeline_->push({[machine = machine_, work...] { execute(machine, work...); }});
+  template <class Work>
+  void submit(bool tiny, const Work& work) {
+    if (tiny && timeline_->run_if_idle([&] { execute(machine_, work); })) return;
+    timeline_->push({[machine = machine_, work] { execute(machine, work); }});
   }
 
   Machine machine_;
+  std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();  // Queued work may outlive the queue.
   std::shared_ptr<Timeline> timeline_ = Timeline::create();
 };
 

@@ -1,13 +1,13 @@
 #include "backend/cpu/execute.h"
 
 #include <cstring>
-#include <forward_list>
 #include <optional>
 
 #include "backend/cpu/memory.h"
 #include "backend/cpu/primitives/primitives.h"
 #include "base/axes.h"
 #include "base/float_mode.h"
+#include "base/poison.h"
 #include "plan/index_fault.h"
 
 namespace foothill::cpu {
@@ -29,17 +29,29 @@ std::optional<BadIndex> first_bad_index(const IndexRule& rule, const Operand& in
   return std::nullopt;
 }
 
-void execute_step(const Machine& machine, const Step& step, const Addresses& arguments,
-                  const Addresses& temporaries) {
-  const auto operands = operands_of(step, arguments, temporaries);
+// Lets AddressSanitizer see a kernel that runs from one temporary into the next.
+void poison_all_but(const Step& step, const Memory& memory) {
+  poison(memory.arena, memory.plan.arena_bytes);
+  const auto open = [&](const View& view) {
+    if (view.storage != View::Storage::kTemporary || view.count() == 0) return;
+    const auto [bytes, offset] = memory.plan.temporaries[view.slot];
+    unpoison(memory.arena + offset, bytes);
+  };
+  for (size_t i = 0; i < step.output_count(); ++i) open(step.output_at(i));
+  for (const View& input : step.inputs) open(input);
+}
+
+void execute_step(const Machine& machine, const Step& step, const Memory& memory) {
+  if constexpr (kPoisons) poison_all_but(step, memory);
+  const auto operands = memory.operands_of(step);
   const Outcome outcome = std::visit(
       [&](const auto& primitive) {
         return run(machine, primitive, {operands.data(), operands.size()});
       },
       step.primitive);
   if (outcome == Outcome::kDone) return;
-  const IndexRule rule = index_rule(step);
-  const auto bad = first_bad_index(rule, operands[1 + kIndexInput]);
+  const IndexRule rule = step.index_rule();
+  const auto bad = first_bad_index(rule, memory.bind(*step.index()));
   if (bad) throw index_fault(rule, *bad);
   fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
        "an index was out of range, and then changed while the operator ran; order its writer "
@@ -52,14 +64,15 @@ Operand as_bytes(const std::byte* data, const Layout& layout) {
 
 }  // namespace
 
-void execute(const Machine& machine, const Plan& plan, const Addresses& arguments) try {
+void execute_steps(const Machine& machine, const Memory& memory) {
+  for (const Step& step : memory.plan.steps) execute_step(machine, step, memory);
+}
+
+void execute(const Machine& machine, const Plan& plan, const Addresses& arguments,
+             Arena& arena) try {
   const StandardFloatMode mode;
-  std::forward_list<Scratch> scratch;
-  Addresses temporaries;
-  for (const int64_t bytes : plan.temporary_bytes) {
-    temporaries.push_back(scratch.emplace_front(bytes).data());
-  }
-  for (const Step& step : plan.steps) execute_step(machine, step, arguments, temporaries);
+  const Arena::Lease lease(arena, plan.arena_bytes);
+  execute_steps(machine, {plan, arguments, lease.data()});
 } catch (const Error& error) {
   fail(error.status(), "{}: {}", plan.name, error.what());
 }

@@ -21,6 +21,9 @@ struct Machine {
 
   // Whether a pass over this much memory evicts its own start before it ends.
   bool overflows_cache(int64_t bytes) const { return bytes > cache_bytes; }
+
+  // The same without helpers, for work that already runs on one of the pool's threads.
+  Machine alone() const { return {kernels, ThreadPool::without_helpers(), cache_bytes}; }
 };
 
 // Fewer elements than this are not worth handing to another thread.

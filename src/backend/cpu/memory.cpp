@@ -95,6 +95,18 @@ int64_t discard_memory(std::byte* data, int64_t size) {
   return mapping == MAP_FAILED ? size : 0;
 }
 
+// On small pages, a block that should fill the second-level cache collides with itself there.
+int64_t scratch_block_size(int64_t size) {
+  return round_up(size, size >= kHugePage / 8 ? kHugePage : kAllocationAlignment);
+}
+
+void refuse_scratch(int64_t size) {
+  fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
+       "{} bytes of scratch memory could not be had; free memory, or use smaller tensors or ones "
+       "that do not overlap",
+       size);
+}
+
 Scratch::Scratch(int64_t size) {
   if (size == 0) return;
   if (ScratchCache* cache = ScratchCache::of_this_thread()) {
@@ -103,16 +115,10 @@ Scratch::Scratch(int64_t size) {
     size_ = entry.size;
   }
   if (data_ == nullptr) {
-    // On small pages, a block that should fill the second-level cache collides with itself there.
-    size_ = round_up(size, size >= kHugePage / 8 ? kHugePage : kAllocationAlignment);
+    size_ = scratch_block_size(size);
     data_ = allocate_memory(size_);
   }
-  if (data_ == nullptr) {
-    fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
-         "{} bytes of scratch memory could not be had; free memory, or use smaller tensors or "
-         "ones that do not overlap",
-         size);
-  }
+  if (data_ == nullptr) refuse_scratch(size);
   poison(data_ + size, size_ - size);
 }
 

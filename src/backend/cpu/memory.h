@@ -13,6 +13,10 @@ void release_memory(std::byte* data, int64_t size);
 // Returns a block's pages to the system but keeps its addresses. Returns the bytes still held.
 int64_t discard_memory(std::byte* data, int64_t size);
 
+// How much to allocate for this much scratch, and the error if that fails.
+int64_t scratch_block_size(int64_t size);
+[[noreturn]] void refuse_scratch(int64_t size);
+
 // Uninitialised memory for the length of a scope. Each thread keeps a few blocks for reuse, so
 // that kernels do not pay for page faults again and again.
 class Scratch {

@@ -9,10 +9,6 @@ namespace {
 // Shorter rows are packed before they are converted, since a call for each would cost more.
 constexpr int64_t kShortestConvertedRow = 16;
 
-bool is_flat(const Block& block, BlockShape shape) {
-  return block.column_stride == 1 && (shape.rows == 1 || block.row_stride == shape.columns);
-}
-
 bool is_convertible(const Block& block, BlockShape shape) {
   return is_flat(block, shape) ||
          (block.column_stride == 1 && shape.columns >= kShortestConvertedRow);

@@ -5,6 +5,17 @@
 
 namespace foothill::cpu {
 
+// Whether the block is one run of adjacent elements.
+inline bool is_flat(const Block& block, BlockShape shape) {
+  return block.column_stride == 1 && (shape.rows == 1 || block.row_stride == shape.columns);
+}
+
+// A row of adjacent elements, or several that are `pitch` apart.
+template <class T>
+Block dense_block(T* data, int64_t pitch = 0) {
+  return {reinterpret_cast<std::byte*>(data), kDTypeOf<T>, pitch, 1};
+}
+
 // out = in, for any strides and any dtypes that can be cast. The two must not overlap.
 void copy_block(const Kernels& kernels, const Block& out, const Block& in, BlockShape shape);
 

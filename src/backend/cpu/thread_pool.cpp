@@ -219,6 +219,11 @@ ThreadPool::ThreadPool(int threads) : threads_(threads), crew_(std::make_shared<
 
 ThreadPool::~ThreadPool() { crew_->dismiss(); }
 
+ThreadPool& ThreadPool::without_helpers() {
+  static auto* const pool = new ThreadPool(1);  // Kernels may run in an exit handler.
+  return *pool;
+}
+
 void ThreadPool::share(int64_t count, int64_t grain, Body body) { crew_->run(count, grain, body); }
 
 void ThreadPool::forget_helpers() {

@@ -18,6 +18,9 @@ class ThreadPool {
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
 
+  // Any number of threads may use this one at once.
+  static ThreadPool& without_helpers();
+
   int threads() const { return threads_; }
 
   // Covers [0, count) with calls of `body`, each on at least `grain` items where there are that

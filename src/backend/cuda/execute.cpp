@@ -1,5 +1,6 @@
 #include "backend/cuda/execute.h"
 
+#include <algorithm>
 #include <forward_list>
 
 #include "backend/cuda/blas.h"
@@ -7,6 +8,8 @@
 #include "backend/cuda/staging.h"
 #include "backend/cuda_support/has_kernel.h"
 #include "base/float_mode.h"
+#include "plan/loop_body.h"
+#include "plan/views.h"
 
 namespace foothill::cuda {
 namespace {
@@ -33,7 +36,7 @@ void launch_step(Machine machine, FaultLog& faults, const char* operator_name, c
             move_to_device(machine, operand, constants);
           }
         }
-        if (step.has_indices()) machine.faults = faults.sink_for(operator_name, step);
+        if (step.index() != nullptr) machine.faults = faults.sink_for(operator_name, step);
         if constexpr (kHasCudaKernel<Kind>) run(machine, work, operands);
       },
       step.primitive);
@@ -41,32 +44,80 @@ void launch_step(Machine machine, FaultLog& faults, const char* operator_name, c
   fail(error.status(), "{}: {}", operator_name, error.what());
 }
 
+// A range of a loop is long enough to fill the GPU.
+constexpr int64_t kRangeBytes = 256 * kMiB;
+
+// One operator's steps.
+struct Execution {
+  // The arena comes from a pool that keeps its memory between calls.
+  Scratch arena_of(int64_t bytes) const try {
+    return {machine, bytes};
+  } catch (const Error& error) {
+    fail(error.status(), "{}: {}", operator_name, error.what());
+  }
+
+  void run_steps(const Memory& memory) const {
+    for (const Step& step : memory.plan.steps) run_step(step, memory);
+  }
+
+  void run_step(const Step& step, const Memory& memory) const {
+    if (const std::optional<Plan> simpler = lowered(step)) {
+      for (const Step& each : simpler->steps) run_step(each, memory);
+      return;
+    }
+    auto operands = memory.operands_of(step);
+    const std::span<Operand> all(operands.data(), operands.size());
+    if (const auto* loop = std::get_if<Loop>(&step.primitive)) {
+      const LoopRanges ranges(*loop, all, kRangeBytes);
+      const Scratch arena = arena_of(ranges.arena_bytes());
+      for (int64_t range = 0; range < ranges.count(); ++range) {
+        run_steps({ranges.plan(range), ranges.arguments(range), arena.data()});
+      }
+    } else if (runs_on_gpu(step)) {
+      launch_step(machine, faults, operator_name, step, all);
+    } else {
+      stage_through_host(machine, host, operator_name, step, all);
+    }
+  }
+
+  // Steps over the same views that have kernels, for a step that is made of such.
+  static std::optional<Plan> lowered(const Step& step) {
+    Plan plan;
+    if (std::holds_alternative<FusedMap>(step.primitive)) {
+      if (step.output.count() > 0) add_unfused(plan, step);
+    } else if (const auto* concatenate = std::get_if<Concatenate>(&step.primitive)) {
+      int64_t first = 0;
+      for (const View& input : step.inputs) {
+        const int64_t size = input.shape()[concatenate->dim];
+        plan.add(Copy{}, sliced(step.output, concatenate->dim, first, size), input);
+        first += size;
+      }
+    } else {
+      return std::nullopt;
+    }
+    return plan;
+  }
+
+  const Machine& machine;
+  Backend& host;
+  FaultLog& faults;
+  const char* operator_name;
+};
+
 }  // namespace
 
 bool runs_on_gpu(const Step& step) {
+  const auto* loop = std::get_if<Loop>(&step.primitive);
+  if (loop != nullptr) return std::ranges::all_of(loop->body->first.steps, runs_on_gpu);
   return has_cuda_kernel(step) && (!std::holds_alternative<Matmul>(step.primitive) || has_blas());
 }
 
 void execute(const Machine& machine, Backend& host, FaultLog& faults, const Plan& plan,
              const Addresses& arguments) {
   const StandardFloatMode mode;  // Constants may be converted.
-  std::forward_list<Scratch> scratch;
-  Addresses temporaries;
-  try {
-    for (const int64_t bytes : plan.temporary_bytes) {
-      temporaries.push_back(scratch.emplace_front(machine, bytes).data());
-    }
-  } catch (const Error& error) {
-    fail(error.status(), "{}: {}", plan.name, error.what());
-  }
-  for (const Step& step : plan.steps) {
-    auto operands = operands_of(step, arguments, temporaries);
-    if (runs_on_gpu(step)) {
-      launch_step(machine, faults, plan.name, step, {operands.data(), operands.size()});
-    } else {
-      stage_through_host(machine, host, plan.name, step, {operands.data(), operands.size()});
-    }
-  }
+  const Execution execution{machine, host, faults, plan.name};
+  const Scratch arena = execution.arena_of(plan.arena_bytes);
+  execution.run_steps({plan, arguments, arena.data()});
 }
 
 }  // namespace foothill::cuda

@@ -61,7 +61,7 @@ FaultSink FaultLog::sink_for(const char* operator_name, const Step& step) {
     record_.emplace(machine_, sizeof(FaultRecord)).clear();
     flag_.reset(flags.take());
   }
-  return {record_->as<FaultRecord>(), flag_.get(), ++steps_, {operator_name, index_rule(step)}};
+  return {record_->as<FaultRecord>(), flag_.get(), ++steps_, {operator_name, step.index_rule()}};
 }
 
 std::optional<Error> FaultLog::take() {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "plan/index_rule.h"
+#include "plan/primitives/facts.h"
 
 namespace foothill::cuda {
 

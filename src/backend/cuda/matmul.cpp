@@ -86,18 +86,18 @@ void fill_with_zeros(const Machine& machine, const Operand& out) {
 }  // namespace
 
 void run(const Machine& machine, const Matmul& matmul, Operands operands) {
-  const Operand& result = operands[0];
+  const Operand& result = operands[Matmul::kOut];
   const size_t batch_rank = result.rank() - 2;
   const auto m = static_cast<int>(result.shape()[batch_rank]);
   const auto n = static_cast<int>(result.shape().back());
-  const auto k = static_cast<int>(operands[1].shape().back());
+  const auto k = static_cast<int>(operands[Matmul::kA].shape().back());
   if (result.count() == 0) return;
   if (k == 0) return fill_with_zeros(machine, result);
 
   const Matrices out(machine, result,
                      result.dtype == matmul.dtype ? matmul.dtype : computed(matmul.dtype));
-  const Matrices a(machine, operands[1], matmul.dtype);
-  const Matrices b(machine, operands[2], matmul.dtype);
+  const Matrices a(machine, operands[Matmul::kA], matmul.dtype);
+  const Matrices b(machine, operands[Matmul::kB], matmul.dtype);
   a.load(machine);
   b.load(machine);
 

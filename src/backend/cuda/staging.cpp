@@ -65,7 +65,10 @@ class Mirror {
 void stage_through_host(const Machine& machine, Backend& host, const char* operator_name,
                         const Step& step, Operands operands) {
   give_notice(operator_name);
-  std::vector<Mirror> mirrors(operands.begin(), operands.end());
+  std::vector<Mirror> mirrors;
+  for (const Operand& operand : operands) {
+    if (operand) mirrors.emplace_back(operand);
+  }
   Plan plan{operator_name, {step}, {}};
   Addresses arguments;
   mirrors[0].stand_in(plan.steps[0].output, arguments);

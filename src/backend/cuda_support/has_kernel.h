@@ -2,7 +2,9 @@
 // can use it.
 #pragma once
 
-#include "plan/plan.h"
+#include <algorithm>
+
+#include "plan/loop_body.h"
 
 namespace foothill {
 
@@ -16,7 +18,7 @@ inline constexpr bool kHasCudaKernel =
 
 // cuBLAS has no integer products that wrap, and counts in 32 bits.
 inline bool suits_cublas(const Matmul& matmul, const Step& step) {
-  const Dims& a = step.inputs[0].shape();
+  const Dims& a = step[Matmul::kA].shape();
   return category(matmul.dtype) >= Category::kFloat && a[a.size() - 2] <= INT32_MAX &&
          a.back() <= INT32_MAX && step.output.shape().back() <= INT32_MAX;
 }
@@ -24,6 +26,11 @@ inline bool suits_cublas(const Matmul& matmul, const Step& step) {
 inline bool has_cuda_kernel(const Step& step) {
   if (const auto* matmul = std::get_if<Matmul>(&step.primitive)) return suits_cublas(*matmul, step);
   if (const auto* copy = std::get_if<Copy>(&step.primitive)) return !copy->ordered;
+  if (const auto* loop = std::get_if<Loop>(&step.primitive)) {
+    return std::ranges::all_of(loop->body->first.steps, has_cuda_kernel);
+  }
+  // These two become Maps and Copies.
+  if (step.is_copy() || std::holds_alternative<FusedMap>(step.primitive)) return true;
   return std::visit([]<class Kind>(const Kind&) { return kHasCudaKernel<Kind>; }, step.primitive);
 }
 

@@ -84,7 +84,7 @@ Tensor Call::tensor(const char* name, const aclTensor* handle, Direction directi
 Tensor Call::through_temporary(const Tensor& output, Direction direction) {
   Tensor temporary = with_view(output, plan().temporary(output.dtype, output.shape()));
   if (direction == Direction::kInOut) plan().add(Copy{}, temporary, output);
-  last_steps_.emplace_back(Copy{.ordered = true}, output).inputs.push_back(temporary);
+  last_steps_.emplace_back(Copy{.ordered = true}, output).set(Copy::kSource, temporary);
   return temporary;
 }
 
@@ -93,6 +93,7 @@ std::vector<Tensor> Call::tensors(const char* name, const aclTensorList* handle,
   const auto& handles = find(tensor_lists, name, handle);
   std::vector<Tensor> members;
   members.reserve(handles.size());
+  executor_->arguments.reserve(executor_->arguments.size() + handles.size() + 1);
   for (const aclTensor* member : handles)
     members.push_back(tensor(name, member, direction, dtypes));
   return members;
@@ -154,6 +155,7 @@ void Call::judge_refusal(const Error& error) const {
 
 void Call::finish() {
   for (const Step& step : last_steps_) plan().steps.push_back(step);
+  plan().finish();
   *results_.workspace_size = is_observed() ? workspace_wanted(plan()) : 0;
   *results_.executor = std::exchange(handle_, nullptr);
 }

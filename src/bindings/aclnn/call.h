@@ -49,10 +49,11 @@ class Call {
   // For a call that Foothill has refused, by the dtypes that it has seen so far. It may throw a
   // better error.
   void judge_refusal(const Error& error) const;
-  Plan& plan() { return executor_->plan; }
+  ops::PlanBuilder builder() { return ops::PlanBuilder(plan()); }
   void finish();
 
  private:
+  Plan& plan() { return executor_->plan; }
   SmallVector<chips::TypedArgument, 8> typed_arguments() const;
   ops::Tensor through_temporary(const ops::Tensor& output, Direction direction);
 

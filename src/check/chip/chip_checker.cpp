@@ -13,7 +13,7 @@ void ChipChecker::check_call(const chips::Call& call, const chips::Ruling& rulin
   if (ruling.rule == nullptr && call.arguments.empty()) return;
   notes.add_call(call, ruling);
   if (ruling.rule != nullptr) report(call, ruling);
-  const Site& site = *scene_.sites.caller().site;
+  const Site& site = *rule_state_.sites.caller().site;
   if (const char* trap = trap_of_call(call.rules.name, site)) {
     notes.add_trap(trap, site.python_stack());
   }
@@ -26,11 +26,11 @@ void ChipChecker::report(const chips::Call& call, const chips::Ruling& ruling) {
       ruling.argument != nullptr
           ? fmt::format("is given {} in {}", ruling.argument->name, name(ruling.argument->dtype))
           : "is called";
-  scene_.report({Id::kChipLimit,
-                 fmt::format("{}: {} (source: {})", current_call()->stem, cause, source),
-                 remedies_.insert(remedy).first->c_str(),
-                 {scene_.party(action)},
-                 was_refused ? Level::kError : Level::kWarning});
+  rule_state_.report({Id::kChipLimit,
+                      fmt::format("{}: {} (source: {})", current_call()->stem, cause, source),
+                      remedies_.insert(remedy).first->c_str(),
+                      {rule_state_.party(action)},
+                      was_refused ? Level::kError : Level::kWarning});
 }
 
 void ChipChecker::check_failure(const ApiCall& call, const Misuse& misuse) {
@@ -41,12 +41,12 @@ void ChipChecker::check_failure(const ApiCall& call, const Misuse& misuse) {
   } else if (misuse.kind == Misuse::Kind::kMissingMode) {
     missing = fmt::format("{} with {}", call.stem, subject);
   } else if (misuse.kind == Misuse::Kind::kMissingDType) {
-    missing = fmt::format("{} with {} in {}", call.stem, subject,
-                          name(static_cast<DType>(misuse.begin)));
+    missing =
+        fmt::format("{} with {} in {}", call.stem, subject, name(static_cast<DType>(misuse.begin)));
   } else {
     return;
   }
-  notes.add_missing(missing, scene_.sites.caller().site->python_stack());
+  notes.add_missing(missing, rule_state_.sites.caller().site->python_stack());
 }
 
 void ChipChecker::warned(std::string_view message) {

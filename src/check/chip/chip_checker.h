@@ -7,15 +7,18 @@
 #include "base/lock.h"
 #include "check/chip/notes.h"
 #include "check/chip/wheel_warnings.h"
-#include "check/rules/scene.h"
+#include "check/rules/rule_state.h"
 
 namespace foothill::check {
 
 // All but `warned` need the checker's lock.
 class ChipChecker final : public WarningHandler {
  public:
-  ChipChecker(const Settings& settings, Scene& scene, Lock& lock)
-      : notes(settings, scene.reporter), settings_(settings), scene_(scene), lock_(lock) {}
+  ChipChecker(const Settings& settings, RuleState& rule_state, Lock& lock)
+      : notes(settings, rule_state.reporter),
+        settings_(settings),
+        rule_state_(rule_state),
+        lock_(lock) {}
 
   void check_call(const chips::Call& call, const chips::Ruling& ruling);
   void check_failure(const ApiCall& call, const Misuse& misuse);
@@ -27,7 +30,7 @@ class ChipChecker final : public WarningHandler {
   void report(const chips::Call& call, const chips::Ruling& ruling);
 
   const Settings& settings_;
-  Scene& scene_;
+  RuleState& rule_state_;
   Lock& lock_;
   std::set<std::string> remedies_;  // Findings point to these.
 };

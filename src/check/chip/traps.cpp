@@ -9,7 +9,7 @@ namespace {
 
 struct Trap {
   std::string_view operator_name;  // Empty for any.
-  std::string_view function;       // The innermost Python frame's, which is PyTorch's. Empty for any.
+  std::string_view function;  // The innermost Python frame's, which is PyTorch's. Empty for any.
   const char* text;
 };
 
@@ -66,7 +66,8 @@ std::string operator_run_on_cpu(std::string_view message) {
   for (const auto& [opening, closing] : {std::pair{'\'', '\''}, {'[', ']'}}) {
     const size_t begin = message.find(opening);
     const size_t end = begin != std::string_view::npos ? message.find(closing, begin + 1) : begin;
-    if (end != std::string_view::npos) return std::string(message.substr(begin + 1, end - begin - 1));
+    if (end != std::string_view::npos)
+      return std::string(message.substr(begin + 1, end - begin - 1));
   }
   // The remaining warnings begin with the operator's name.
   return std::string(message.substr(0, message.find(" is not ")));

@@ -23,7 +23,8 @@ struct SourceLocation {
   uint32_t line;
 };
 
-// A std::string by value is passed by its address, and in libstdc++ its first word points to its text.
+// A std::string by value is passed by its address, and in libstdc++ its first word points to its
+// text.
 using FromString = void(void*, Kind, const SourceLocation*, const char* const*, bool);
 using FromLiteral = void(void*, Kind, SourceLocation, const char*, bool);
 

@@ -29,42 +29,44 @@ constexpr auto kDirections = std::to_array<Direction>({
     {ACL_MEMCPY_INTER_DEVICE_TO_DEVICE, "ACL_MEMCPY_INTER_DEVICE_TO_DEVICE", true, true},
 });
 
-void report_host_memory(Scene& scene, const Touch& touch) {
-  scene.report({Id::kHostPointer,
-                fmt::format("{} is in host memory, which an NPU cannot reach", touch.name),
-                kUseDeviceMemory,
-                {scene.party(touch.describe())}},
-               touch.region.span());
+void report_host_memory(RuleState& rule_state, const Touch& touch) {
+  rule_state.report({Id::kHostPointer,
+                     fmt::format("{} is in host memory, which an NPU cannot reach", touch.name),
+                     kUseDeviceMemory,
+                     {rule_state.party(touch.describe())}},
+                    touch.region.span());
 }
 
-void report_overlap(Scene& scene, const std::string& message, const Use& output, Range bytes) {
-  scene.report(
+void report_overlap(RuleState& rule_state, const std::string& message, const Use& output,
+                    Range bytes) {
+  rule_state.report(
       {Id::kPortability,
        message + "; Foothill reads first and writes in order, but an NPU need not",
        {"give the output memory of its own, or make it the very view that the input is",
         "clone() the input or the expanded tensor first, or use the form that is not in place"},
-       {scene.party(output.describe())},
+       {rule_state.party(output.describe())},
        Level::kWarning},
       bytes);
 }
 
 }  // namespace
 
-void require_allocated(Scene& scene, const Touches& touches, aclError status) {
+void require_allocated(RuleState& rule_state, const Touches& touches, aclError status) {
   for (const Touch& touch : touches) {
     const Range bytes = touch.region.span();
-    const Block* block = scene.blocks.around(bytes);
+    const Block* block = rule_state.blocks.around(bytes);
     if (block == nullptr) continue;
     const void* start = pointer_to(bytes.begin);
-    if (block->freer && !block->is_retired && scene.sites.caller().is_replayed) {
-      scene.report({Id::kUseAfterFree,
-                    fmt::format("{} is in memory that was freed after it was captured; Foothill "
-                                "keeps that for the graph, but an NPU need not",
-                                touch.name),
-                    {"destroy a graph before the memory that it uses, and capture it again",
-                     "keep every tensor that a graph uses for as long as the graph is replayed"},
-                    {scene.party(touch.describe())}},
-                   bytes);
+    if (block->freer && !block->is_retired && rule_state.sites.caller().is_replayed) {
+      rule_state.report(
+          {Id::kUseAfterFree,
+           fmt::format("{} is in memory that was freed after it was captured; Foothill "
+                       "keeps that for the graph, but an NPU need not",
+                       touch.name),
+           {"destroy a graph before the memory that it uses, and capture it again",
+            "keep every tensor that a graph uses for as long as the graph is replayed"},
+           {rule_state.party(touch.describe())}},
+          bytes);
     } else if (block->freer) {
       fail({Misuse::Kind::kFreedMemory, start, 0, bytes.size()}, status,
            "{} ({}) is in memory that was freed; free it only after its last use", touch.name,
@@ -77,41 +79,42 @@ void require_allocated(Scene& scene, const Touches& touches, aclError status) {
   }
 }
 
-void check_operands_on_device(Scene& scene, const Touches& touches) {
+void check_operands_on_device(RuleState& rule_state, const Touches& touches) {
   for (const Touch& touch : touches) {
     // What is changed in place has been reported as the output.
-    if (touch.may_coincide || scene.blocks.is_on_device(touch.region.span())) continue;
-    report_host_memory(scene, touch);
+    if (touch.may_coincide || rule_state.blocks.is_on_device(touch.region.span())) continue;
+    report_host_memory(rule_state, touch);
   }
 }
 
-void check_direction(Scene& scene, const Touches& touches, int kind) {
+void check_direction(RuleState& rule_state, const Touches& touches, int kind) {
   const auto* claimed = std::find_if(kDirections.begin(), kDirections.end(),
                                      [&](const Direction& entry) { return entry.kind == kind; });
   if (claimed == kDirections.end()) return;
-  const bool to_device = scene.blocks.is_on_device(touches[0].region.span());
-  const bool from_device = scene.blocks.is_on_device(touches[1].region.span());
+  const bool to_device = rule_state.blocks.is_on_device(touches[0].region.span());
+  const bool from_device = rule_state.blocks.is_on_device(touches[1].region.span());
   if (claimed->to_device == to_device && claimed->from_device == from_device) return;
   const Touch& wrong = touches[claimed->to_device != to_device ? 0 : 1];
-  scene.report({Id::kHostPointer,
-                fmt::format("kind is {}, but the addresses make this copy {}", claimed->name,
-                            kDirections[(from_device ? 2 : 0) + (to_device ? 1 : 0)].name),
-                "pass the kind that the addresses have, and see that dst comes before src",
-                {scene.party(wrong.describe())}},
-               wrong.region.span());
+  rule_state.report({Id::kHostPointer,
+                     fmt::format("kind is {}, but the addresses make this copy {}", claimed->name,
+                                 kDirections[(from_device ? 2 : 0) + (to_device ? 1 : 0)].name),
+                     "pass the kind that the addresses have, and see that dst comes before src",
+                     {rule_state.party(wrong.describe())}},
+                    wrong.region.span());
 }
 
-void check_fill_target(Scene& scene, const Touch& target) {
-  if (scene.blocks.around(target.region.span()) == nullptr) report_host_memory(scene, target);
+void check_fill_target(RuleState& rule_state, const Touch& target) {
+  if (rule_state.blocks.around(target.region.span()) == nullptr)
+    report_host_memory(rule_state, target);
 }
 
-void check_overlaps(Scene& scene, const work::Launch& launch, const Touches& touches) {
+void check_overlaps(RuleState& rule_state, const work::Launch& launch, const Touches& touches) {
   for (const Step& step : launch.plan.steps) {
     for (size_t i = 0; i < step.output_count(); ++i) {
       const View& view = step.output_at(i);
       if (view.storage != View::Storage::kArgument || !overlaps_itself(view.layout)) continue;
       const Argument& output = launch.arguments[view.slot];
-      report_overlap(scene, fmt::format("elements of {} share addresses", output.name),
+      report_overlap(rule_state, fmt::format("elements of {} share addresses", output.name),
                      {output.name, true}, shifted(output.bytes, address_of(output.address)));
     }
   }
@@ -123,7 +126,7 @@ void check_overlaps(Scene& scene, const work::Launch& launch, const Touches& tou
       if (is_in_place || is_same_argument ||
           !certainly_meet(*output, output->region, *other, other->region))
         continue;
-      report_overlap(scene, fmt::format("{} overlaps {}", output->name, other->name), *output,
+      report_overlap(rule_state, fmt::format("{} overlaps {}", output->name, other->name), *output,
                      common(output->region.span(), other->region.span()));
     }
   }

@@ -15,7 +15,7 @@ void Contexts::destroy(const void* context) {
   if (!entry) return;
   Device& device = devices_[entry.mapped().device];
   if (entry.mapped().resets_before == device.resets) device.users = std::max(device.users - 1, 0);
-  *entry.mapped().destroyer = scene_.sites.caller();
+  *entry.mapped().destroyer = rule_state_.sites.caller();
 }
 
 void Contexts::set(int device) {
@@ -31,7 +31,7 @@ void Contexts::reset(int device, bool forced) {
   if (state.users > 0) return;
   ++state.resets;
   state.is_down = true;
-  state.resetter = scene_.sites.caller();
+  state.resetter = rule_state_.sites.caller();
 }
 
 void Contexts::join(const StreamInfo& stream, const void* context) {
@@ -53,18 +53,20 @@ void Contexts::add(Block& block) {
 void Contexts::check_use(std::optional<int> current, const StreamInfo* stream) {
   check_not_finalised();
   if (!current) {
-    scene_.report({Id::kContext,
-                   "this thread has no context, which Foothill tolerates here and an NPU may not",
-                   "call aclrtSetDevice or aclrtSetCurrentContext on this thread first",
-                   {scene_.party("needs a context")},
-                   Level::kWarning});
+    rule_state_.report(
+        {Id::kContext,
+         "this thread has no context, which Foothill tolerates here and an NPU may not",
+         "call aclrtSetDevice or aclrtSetCurrentContext on this thread first",
+         {rule_state_.party("needs a context")},
+         Level::kWarning});
   } else if (stream != nullptr && stream->device != *current) {
-    scene_.report({Id::kContext,
-                   fmt::format("the stream belongs to device {}, but this thread's device is {}",
-                               stream->device, *current),
-                   "call aclrtSetDevice with the stream's device first",
-                   {scene_.party("uses the stream")},
-                   Level::kWarning});
+    rule_state_.report(
+        {Id::kContext,
+         fmt::format("the stream belongs to device {}, but this thread's device is {}",
+                     stream->device, *current),
+         "call aclrtSetDevice with the stream's device first",
+         {rule_state_.party("uses the stream")},
+         Level::kWarning});
   }
   if (stream == nullptr) return;
   const Device& device = devices_[stream->device];
@@ -73,13 +75,14 @@ void Contexts::check_use(std::optional<int> current, const StreamInfo* stream) {
     report_reset(stream->device, "a stream");
   } else if (known != streams_.end() && known->second.context_destroyer != nullptr &&
              *known->second.context_destroyer) {
-    scene_.report({.id = Id::kContext,
-                   .message = "the stream's context has been destroyed, which an NPU need not let "
-                              "the stream outlive",
-                   .advice = "destroy a context after the streams that were made in it",
-                   .parties = {scene_.party("uses the stream")},
-                   .level = Level::kWarning,
-                   .background = {{**known->second.context_destroyer, "destroyed the context"}}});
+    rule_state_.report(
+        {.id = Id::kContext,
+         .message = "the stream's context has been destroyed, which an NPU need not let "
+                    "the stream outlive",
+         .advice = "destroy a context after the streams that were made in it",
+         .parties = {rule_state_.party("uses the stream")},
+         .level = Level::kWarning,
+         .background = {{**known->second.context_destroyer, "destroyed the context"}}});
   }
 }
 
@@ -92,24 +95,25 @@ void Contexts::check_use(const Block& block) {
 
 void Contexts::check_not_finalised() {
   if (!finaliser_) return;
-  scene_.report(
+  rule_state_.report(
       {.id = Id::kContext,
        .message = "the runtime has been finalised, which Foothill tolerates and an NPU may not",
        .advice = "call aclFinalize last, after all has been released and the devices reset",
-       .parties = {scene_.party("uses the runtime")},
+       .parties = {rule_state_.party("uses the runtime")},
        .level = Level::kWarning,
        .background = {{*finaliser_, "finalised the runtime"}}});
 }
 
 void Contexts::report_reset(int device, const char* what) {
-  scene_.report({.id = Id::kContext,
-                 .message = fmt::format("device {} has been reset, which on an NPU releases its "
-                                        "contexts, streams and memory",
-                                        device),
-                 .advice = "reset a device last, after its streams and memory have been released",
-                 .parties = {scene_.party(fmt::format("uses {} after the reset", what))},
-                 .level = Level::kWarning,
-                 .background = {{*devices_[device].resetter, "reset the device"}}});
+  rule_state_.report(
+      {.id = Id::kContext,
+       .message = fmt::format("device {} has been reset, which on an NPU releases its "
+                              "contexts, streams and memory",
+                              device),
+       .advice = "reset a device last, after its streams and memory have been released",
+       .parties = {rule_state_.party(fmt::format("uses {} after the reset", what))},
+       .level = Level::kWarning,
+       .background = {{*devices_[device].resetter, "reset the device"}}});
 }
 
 }  // namespace foothill::check

@@ -6,16 +6,16 @@
 #include <optional>
 #include <unordered_map>
 
-#include "check/rules/scene.h"
+#include "check/rules/rule_state.h"
 
 namespace foothill::check {
 
 class Contexts {
  public:
-  explicit Contexts(Scene& scene) : scene_(scene) {}
+  explicit Contexts(RuleState& rule_state) : rule_state_(rule_state) {}
 
   void initialise() { finaliser_.reset(); }
-  void finalise() { finaliser_ = scene_.sites.caller(); }
+  void finalise() { finaliser_ = rule_state_.sites.caller(); }
 
   void create(const void* context, int device);
   void destroy(const void* context);
@@ -54,7 +54,7 @@ class Contexts {
   void check_not_finalised();
   void report_reset(int device, const char* what);
 
-  Scene& scene_;
+  RuleState& rule_state_;
   std::array<Device, kMaxDevices> devices_;
   std::unordered_map<const void*, Context> contexts_;
   std::unordered_map<uint64_t, Stream> streams_;  // By name.

@@ -15,14 +15,14 @@ constexpr Advice kWriteFirst{
     "make the tensor with torch.zeros or torch.full in place of torch.empty, or write all of it "
     "before this line"};
 
-Block* live_device_block(Scene& scene, const Touch& touch) {
-  Block* block = scene.blocks.around(touch.region.span());
+Block* live_device_block(RuleState& rule_state, const Touch& touch) {
+  Block* block = rule_state.blocks.around(touch.region.span());
   return block != nullptr && !block->is_pinned() && !block->freer ? block : nullptr;
 }
 
 // What keeps the state of all the touched bytes. Null if nothing does.
-Extent* tracked_extent(Scene& scene, const Touch& touch) {
-  Block* block = live_device_block(scene, touch);
+Extent* tracked_extent(RuleState& rule_state, const Touch& touch) {
+  Block* block = live_device_block(rule_state, touch);
   if (block == nullptr || block->pool == nullptr) return block;
   const Range bytes = touch.region.span();
   Extent* region = block->pool->live_at(bytes.begin);
@@ -30,8 +30,8 @@ Extent* tracked_extent(Scene& scene, const Touch& touch) {
 }
 
 // For a write that no one region of a pool holds, such as a graph's of its temporaries.
-void record_write_across_regions(Scene& scene, const Touch& write) {
-  const Block* block = live_device_block(scene, write);
+void record_write_across_regions(RuleState& rule_state, const Touch& write) {
+  const Block* block = live_device_block(rule_state, write);
   if (block == nullptr || write.is_workspace) return;
   const Range bytes = write.region.span();
   block->pool->for_each_live_in(bytes, [&](Extent& region) {
@@ -45,7 +45,7 @@ bool is_graph_placeholder(const Extent& extent) {
   return stack != nullptr && python::is_in_npu_graphs(*stack->frames.front());
 }
 
-void check_read(Scene& scene, const Caller& caller, Extent& extent, const Touch& read) {
+void check_read(RuleState& rule_state, const Caller& caller, Extent& extent, const Touch& read) {
   if (read.is_selected || is_graph_placeholder(extent)) return;
   const Region region = read.region.moved_by(-extent.bytes.begin);
   std::string message;
@@ -66,7 +66,7 @@ void check_read(Scene& scene, const Caller& caller, Extent& extent, const Touch&
     finding.background.push_back(
         {*extent.workspace_user, "overwrote these bytes as its workspace"});
   }
-  scene.report(std::move(finding), read.region.span());
+  rule_state.report(std::move(finding), read.region.span());
 }
 
 void record_write(const Caller& caller, Extent& extent, const Touch& write) {
@@ -84,34 +84,35 @@ void record_write(const Caller& caller, Extent& extent, const Touch& write) {
 
 }  // namespace
 
-void follow_writes(Scene& scene, const Caller& caller, const Touches& touches) {
+void follow_writes(RuleState& rule_state, const Caller& caller, const Touches& touches) {
   for (const bool writes : {false, true}) {
     for (const Touch& touch : touches) {
       if (touch.writes != writes) continue;
-      if (Extent* extent = tracked_extent(scene, touch)) {
-        writes ? record_write(caller, *extent, touch) : check_read(scene, caller, *extent, touch);
+      if (Extent* extent = tracked_extent(rule_state, touch)) {
+        writes ? record_write(caller, *extent, touch)
+               : check_read(rule_state, caller, *extent, touch);
       } else if (writes) {
-        record_write_across_regions(scene, touch);
+        record_write_across_regions(rule_state, touch);
       }
     }
   }
 }
 
-void follow_dense_copy(Scene& scene, const Caller& /*caller*/, const Touches& touches) {
+void follow_dense_copy(RuleState& rule_state, const Caller& /*caller*/, const Touches& touches) {
   const Range to = touches[0].region.span();
   const int64_t size = to.size();
   follow_copy(
-      scene,
+      rule_state,
       {pointer_to(to.begin), size, pointer_to(touches[1].region.span().begin), size, size, 1},
       touches);
 }
 
-void follow_move(Scene& scene, const Caller& caller, const Touches& touches) {
+void follow_move(RuleState& rule_state, const Caller& caller, const Touches& touches) {
   const auto span_in = [](const Extent& extent, const Touch& touch) {
     return touch.region.moved_by(-extent.bytes.begin).span();
   };
   const auto reads_something = [&](const Touch& touch) {
-    const Extent* extent = tracked_extent(scene, touch);
+    const Extent* extent = tracked_extent(rule_state, touch);
     return !touch.writes &&
            (extent == nullptr || !extent->written.is_blank(span_in(*extent, touch)));
   };
@@ -120,19 +121,19 @@ void follow_move(Scene& scene, const Caller& caller, const Touches& touches) {
     // Which bytes of the output come from unwritten ones is not known, so none is claimed.
     Touches writes = touches;
     std::erase_if(writes, [](const Touch& touch) { return !touch.writes; });
-    return follow_writes(scene, caller, writes);
+    return follow_writes(rule_state, caller, writes);
   }
   for (const Touch& touch : touches) {
     Extent* extent =
-        touch.writes && touch.region.is_dense() ? tracked_extent(scene, touch) : nullptr;
+        touch.writes && touch.region.is_dense() ? tracked_extent(rule_state, touch) : nullptr;
     if (extent != nullptr) extent->written.spoil(span_in(*extent, touch));
   }
 }
 
-void follow_copy(Scene& scene, const Transfer& transfer, const Touches& touches) {
-  Extent* target = tracked_extent(scene, touches[0]);
-  Extent* source = tracked_extent(scene, touches[1]);
-  if (target == nullptr) return record_write_across_regions(scene, touches[0]);
+void follow_copy(RuleState& rule_state, const Transfer& transfer, const Touches& touches) {
+  Extent* target = tracked_extent(rule_state, touches[0]);
+  Extent* source = tracked_extent(rule_state, touches[1]);
+  if (target == nullptr) return record_write_across_regions(rule_state, touches[0]);
   if (source == nullptr ||
       !source->written.gap_in(touches[1].region.moved_by(-source->bytes.begin))) {
     return target->written.write(touches[0].region.moved_by(-target->bytes.begin));

@@ -38,15 +38,15 @@ class Leaks {
     group.bytes += bytes;
   }
 
-  void report(Scene& scene) const {
+  void report(RuleState& rule_state) const {
     for (const auto& [key, group] : groups_) {
       const std::string size = group.bytes > 0 ? fmt::format(", {} bytes in all", group.bytes) : "";
-      scene.report({Id::kLeak,
-                    fmt::format("alive at exit: {} {}{}{}", group.count, group.what,
-                                group.count == 1 ? "" : "s", size),
-                    group.advice,
-                    {{group.maker, group.count == 1 ? "made it" : "made them"}},
-                    Level::kWarning});
+      rule_state.report({Id::kLeak,
+                         fmt::format("alive at exit: {} {}{}{}", group.count, group.what,
+                                     group.count == 1 ? "" : "s", size),
+                         group.advice,
+                         {{group.maker, group.count == 1 ? "made it" : "made them"}},
+                         Level::kWarning});
     }
   }
 
@@ -64,10 +64,10 @@ class Leaks {
 
 }  // namespace
 
-void Lifetimes::begin(const void* handle) { lives_[handle] = {scene_.sites.caller(), {}}; }
+void Lifetimes::begin(const void* handle) { lives_[handle] = {rule_state_.sites.caller(), {}}; }
 
 void Lifetimes::end(const void* handle) {
-  lives_[handle].ender = scene_.sites.caller();
+  lives_[handle].ender = rule_state_.sites.caller();
   ended_.push_back(handle);
   if (ended_.size() <= kEndedLivesKept) return;
   lives_.erase(ended_.front());
@@ -85,7 +85,7 @@ void Lifetimes::report_stale(const void* handle, const std::string& message) {
       message,
       {"destroy it once, after its last use; a list destroys its members",
        "torch-npu destroys its streams at exit, so join every thread that uses the device first"},
-      {scene_.party(fmt::format("uses the {}", name(kind)))}};
+      {rule_state_.party(fmt::format("uses the {}", name(kind)))}};
   if (was_consumed) {
     finding.id = Id::kExecutorReuse;
     finding.advice =
@@ -94,12 +94,12 @@ void Lifetimes::report_stale(const void* handle, const std::string& message) {
   if (life.ender)
     finding.background.push_back({*life.ender, was_consumed ? "consumed it" : "destroyed it"});
   if (life.maker) finding.background.push_back({*life.maker, "made it"});
-  scene_.report(finding);
+  rule_state_.report(finding);
 }
 
 void Lifetimes::report_leaks() {
   Leaks leaks;
-  scene_.blocks.for_each_live([&](const Block& block) {
+  rule_state_.blocks.for_each_live([&](const Block& block) {
     if (block.inherited) return;
     if (block.kind == Block::Kind::kReserved) {
       return leaks.add(*block.allocator, "reservation", "release it with aclrtReleaseMemAddress",
@@ -114,7 +114,7 @@ void Lifetimes::report_leaks() {
     if (!life.maker || life.ender || life.inherited || belongs_to_device(kind)) continue;
     leaks.add(*life.maker, name(kind), advice_on_leak(kind), 0);
   }
-  leaks.report(scene_);
+  leaks.report(rule_state_);
 }
 
 void Lifetimes::restart_in_child() {

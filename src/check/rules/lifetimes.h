@@ -6,13 +6,13 @@
 #include <string>
 #include <unordered_map>
 
-#include "check/rules/scene.h"
+#include "check/rules/rule_state.h"
 
 namespace foothill::check {
 
 class Lifetimes {
  public:
-  explicit Lifetimes(Scene& scene) : scene_(scene) {}
+  explicit Lifetimes(RuleState& rule_state) : rule_state_(rule_state) {}
 
   void begin(const void* handle);
   void end(const void* handle);
@@ -29,7 +29,7 @@ class Lifetimes {
     bool inherited = false;
   };
 
-  Scene& scene_;
+  RuleState& rule_state_;
   std::unordered_map<const void*, Life> lives_;
   std::deque<const void*> ended_;  // The latest, whose lives are still kept.
 };

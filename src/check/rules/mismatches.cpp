@@ -17,8 +17,8 @@ std::vector<Frame> frames_in(const std::string& testimony) try {
 
 class CallWitness final : public Witness {
  public:
-  CallWitness(Scene& scene, Lock& lock)
-      : scene_(scene), lock_(lock), caller_(scene.sites.caller()) {}
+  CallWitness(RuleState& rule_state, Lock& lock)
+      : rule_state_(rule_state), lock_(lock), caller_(rule_state.sites.caller()) {}
 
   std::string testimony(size_t limit) override {
     const std::lock_guard guard(lock_);
@@ -33,25 +33,26 @@ class CallWitness final : public Witness {
   void report_mismatch(const std::string& message, const std::string& own_action, const Side& other,
                        const std::string& other_testimony) override {
     const std::lock_guard guard(lock_);
-    const Caller peer = scene_.sites.in_other_process(other.function, frames_in(other_testimony));
-    scene_.report({Id::kCollectiveMismatch,
-                   message,
-                   "make the same calls in the same order on every rank, with sizes, dtypes, "
-                   "reductions and roots that agree",
-                   {{caller_, own_action}, {peer, other.action}}});
+    const Caller peer =
+        rule_state_.sites.in_other_process(other.function, frames_in(other_testimony));
+    rule_state_.report({Id::kCollectiveMismatch,
+                        message,
+                        "make the same calls in the same order on every rank, with sizes, dtypes, "
+                        "reductions and roots that agree",
+                        {{caller_, own_action}, {peer, other.action}}});
   }
 
  private:
-  Scene& scene_;
+  RuleState& rule_state_;
   Lock& lock_;
   Caller caller_;
 };
 
 }  // namespace
 
-std::shared_ptr<Witness> witness_of_call(Scene& scene, Lock& lock) {
+std::shared_ptr<Witness> witness_of_call(RuleState& rule_state, Lock& lock) {
   const std::lock_guard guard(lock);
-  return std::make_shared<CallWitness>(scene, lock);
+  return std::make_shared<CallWitness>(rule_state, lock);
 }
 
 }  // namespace foothill::check

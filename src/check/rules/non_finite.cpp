@@ -7,6 +7,7 @@
 
 #include "base/axes.h"
 #include "base/limits.h"
+#include "plan/loop_body.h"
 #include "python/executor_stacks.h"
 #include "python/pytorch.h"
 
@@ -30,8 +31,10 @@ DType real_type_of(DType dtype) {
 
 // A copy that narrows can overflow, and the others pass on only what they were given.
 bool computes(const Step& step) {
-  if (std::holds_alternative<Copy>(step.primitive))
-    return step.output.dtype != step.inputs[0].dtype;
+  if (step.is_copy()) {
+    return std::ranges::any_of(step.inputs,
+                               [&](const View& input) { return input.dtype != step.output.dtype; });
+  }
   return !step.replaces_by_index() && !std::holds_alternative<Gather>(step.primitive) &&
          !std::holds_alternative<GatherSlices>(step.primitive) && !step.keeps_part_of_output();
 }
@@ -98,13 +101,16 @@ std::shared_ptr<FiniteCheck> FiniteCheck::of(const work::Launch& launch, const C
   };
   std::vector<Tensor> inputs;
   for (const Step& step : launch.plan.steps) {
-    for (size_t i = 0; i < step.output_count() && !step.keeps_part_of_output(); ++i) {
+    // CTC writes -inf for the states that no path reaches.
+    const bool is_exempt =
+        step.keeps_part_of_output() || std::holds_alternative<Ctc>(step.primitive);
+    for (size_t i = 0; i < step.output_count() && !is_exempt; ++i) {
       add(check->outputs_, step.output_at(i));
     }
-    for (const View& input : step.inputs) add(inputs, input);
-    if (const auto* map = std::get_if<Map>(&step.primitive)) {
-      for (const Scalar& parameter : map->parameters) check->add_constant(parameter);
+    for (const View& input : step.inputs) {
+      if (!input.is_read_back) add(inputs, input);
     }
+    check->add_parameters(step);
   }
   if (check->outputs_.empty()) return nullptr;
   for (const Tensor& input : inputs) {
@@ -114,6 +120,19 @@ std::shared_ptr<FiniteCheck> FiniteCheck::of(const work::Launch& launch, const C
     (is_overwritten ? check->overwritten_ : check->kept_).push_back(input);
   }
   return check;
+}
+
+void FiniteCheck::add_parameters(const Step& step) {
+  const auto add = [&](const Map& map) {
+    for (const Scalar& parameter : map.parameters) add_constant(parameter);
+  };
+  if (const auto* map = std::get_if<Map>(&step.primitive)) add(*map);
+  if (const auto* fused = std::get_if<FusedMap>(&step.primitive)) {
+    for (const FusedMap::Operation& operation : fused->program->operations) add(operation.map);
+  }
+  if (const auto* loop = std::get_if<Loop>(&step.primitive)) {
+    for (const Step& inner : loop->body->first.steps) add_parameters(inner);
+  }
 }
 
 void FiniteCheck::add_constant(const Scalar& value) {

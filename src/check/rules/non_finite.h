@@ -50,6 +50,7 @@ class FiniteCheck {
 
   FiniteCheck(const Caller& launcher, Backend& backend) : launcher_(launcher), backend_(backend) {}
 
+  void add_parameters(const Step& step);
   void add_constant(const Scalar& value);
   Contents scan(const Tensor& tensor) const;
   std::optional<Observation> find_first(const Tensor& output) const;

@@ -47,37 +47,37 @@ Finding race(Id id, Advice advice, Party later, const Pending& earlier) {
 
 void Races::check_queued(const Touches& touches, Epoch epoch) {
   check(touches, epoch);
-  unseal_targets(touches);
+  drop_checksums_of_targets(touches);
   if (epoch.lane >= histories_.size()) histories_.resize(epoch.lane + 1);
   for (const Touch& touch : touches) {
-    const Caller caller = scene_.sites.caller();
+    const Caller caller = rule_state_.sites.caller();
     histories_[epoch.lane].add(touch, caller, epoch);
-    const Block* block = scene_.blocks.around(touch.region.span());
+    const Block* block = rule_state_.blocks.around(touch.region.span());
     if (block != nullptr && !block->freer) {
       if (block->pool != nullptr && !block->pool->home_lane) block->pool->home_lane = epoch.lane;
       guard_.watch(*block, touch, caller, epoch);
-      seal_source(*block, touch, {static_cast<const Use&>(touch), caller, epoch});
+      checksum_source(*block, touch, {static_cast<const Use&>(touch), caller, epoch});
     }
   }
 }
 
 void Races::check_immediate(const Touches& touches) {
   check(touches, std::nullopt);
-  unseal_targets(touches);
+  drop_checksums_of_targets(touches);
 }
 
-void Races::unseal_targets(const Touches& touches) {
+void Races::drop_checksums_of_targets(const Touches& touches) {
   for (const Touch& touch : touches) {
     const Range bytes = touch.region.span();
-    if (touch.writes && !scene_.blocks.is_on_device(bytes)) seals_.remove_from(bytes);
+    if (touch.writes && !rule_state_.blocks.is_on_device(bytes)) checksums_.remove_from(bytes);
   }
 }
 
-void Races::seal_source(const Block& block, const Touch& touch, const Pending& reader) {
+void Races::checksum_source(const Block& block, const Touch& touch, const Pending& reader) {
   if (touch.writes || !can_guard(block, touch)) return;
   if (order_.awaits_callback(order_.clock_of(reader.epoch.lane))) return;
   for (const Range bytes : unguarded_ends(block, touch.region.span())) {
-    if (!bytes.empty() && !may_be_written(bytes)) seals_.add(block, bytes, reader);
+    if (!bytes.empty() && !may_be_written(bytes)) checksums_.add(block, bytes, reader);
   }
 }
 
@@ -112,11 +112,11 @@ void Races::check(const Touches& touches, std::optional<Epoch> queued_at) {
       const bool is_workspace = touch.is_workspace || rival->pending.use.is_workspace;
       Finding finding =
           race(is_workspace ? Id::kWorkspace : id, is_workspace ? kKeepWorkspace : advice,
-               scene_.party(touch.describe()), rival->pending);
+               rule_state_.party(touch.describe()), rival->pending);
       if (!is_workspace) explain_early_reuse(finding, bytes, rival->pending);
       // A callback before the work may yet wait for the rival.
       const auto verdict = [this, rival_epoch = rival->pending.epoch, finding, bytes] {
-        if (!order_.host().knows(rival_epoch)) scene_.report(finding, bytes);
+        if (!order_.host().knows(rival_epoch)) rule_state_.report(finding, bytes);
       };
       queued_at ? postponed_.judge(*queued_at, verdict) : verdict();
       break;
@@ -126,7 +126,7 @@ void Races::check(const Touches& touches, std::optional<Epoch> queued_at) {
 
 // The two may have used different tensors, to which a pool gave the same memory in turn.
 void Races::explain_early_reuse(Finding& finding, Range bytes, const Pending& earlier) const {
-  const Block* block = scene_.blocks.around(bytes);
+  const Block* block = rule_state_.blocks.around(bytes);
   if (block == nullptr || block->pool == nullptr || earlier.caller.is_replayed) return;
   const Pool::Freed* freed = block->pool->freed_at(bytes.begin);
   if (freed == nullptr || freed->tick < earlier.epoch.tick) return;
@@ -141,7 +141,7 @@ void Races::explain_early_reuse(Finding& finding, Range bytes, const Pending& ea
 // Foothill's free waits for the streams, but an NPU's need not.
 void Races::check_free(const Block& block) {
   guard_.lift(block.territory);
-  if (block.is_pinned()) seals_.remove_from(block.bytes);
+  if (block.is_pinned()) checksums_.remove_from(block.bytes);
   check_unused(block.bytes, "frees memory");
 }
 
@@ -152,9 +152,9 @@ void Races::check_unused(Range bytes, const char* action) {
     });
     if (!user) continue;
     const bool is_workspace = user->pending.use.is_workspace;
-    scene_.report(race(is_workspace ? Id::kWorkspace : Id::kUseAfterFree, kSynchronise,
-                       scene_.party(action), user->pending),
-                  user->region.span());
+    rule_state_.report(race(is_workspace ? Id::kWorkspace : Id::kUseAfterFree, kSynchronise,
+                            rule_state_.party(action), user->pending),
+                       user->region.span());
   }
 }
 
@@ -165,8 +165,8 @@ void Races::check_host_use(Range bytes, HostUse use, const Caller& host, const c
   if (action == nullptr) {
     action = watch->pending.use.writes ? "uses pinned memory" : "writes pinned memory";
   }
-  scene_.report(race(Id::kMissingSync, kSynchroniseCopy, {host, action}, watch->pending),
-                watch->bytes);
+  rule_state_.report(race(Id::kMissingSync, kSynchroniseCopy, {host, action}, watch->pending),
+                     watch->bytes);
 }
 
 void Races::update() {
@@ -174,11 +174,11 @@ void Races::update() {
     if (history.is_known_to(order_.host())) history.clear();
   }
   guard_.update();
-  seals_.remove_finished(order_.host());
+  checksums_.remove_finished(order_.host());
 }
 
 void Races::restart_in_child() {
-  seals_.discard_all();
+  checksums_.discard_all();
   guard_.restart_in_child();
   update();
 }

@@ -7,15 +7,19 @@
 #include "check/order/history.h"
 #include "check/order/order.h"
 #include "check/order/postponed.h"
-#include "check/rules/scene.h"
-#include "check/rules/seals.h"
+#include "check/rules/checksums.h"
+#include "check/rules/rule_state.h"
 
 namespace foothill::check {
 
 class Races {
  public:
-  Races(Scene& scene, const Order& order, Postponed& postponed)
-      : scene_(scene), order_(order), postponed_(postponed), guard_(order), seals_(scene) {}
+  Races(RuleState& rule_state, const Order& order, Postponed& postponed)
+      : rule_state_(rule_state),
+        order_(order),
+        postponed_(postponed),
+        guard_(order),
+        checksums_(rule_state) {}
 
   // The work has just been put in order.
   void check_queued(const Touches& touches, Epoch epoch);
@@ -35,16 +39,16 @@ class Races {
  private:
   void check(const Touches& touches, std::optional<Epoch> queued_at);
   void explain_early_reuse(Finding& finding, Range bytes, const Pending& earlier) const;
-  void unseal_targets(const Touches& touches);
-  void seal_source(const Block& block, const Touch& touch, const Pending& reader);
+  void drop_checksums_of_targets(const Touches& touches);
+  void checksum_source(const Block& block, const Touch& touch, const Pending& reader);
   bool may_be_written(Range bytes) const;
 
-  Scene& scene_;
+  RuleState& rule_state_;
   const Order& order_;
   Postponed& postponed_;
   std::vector<History> histories_;  // By lane.
   PinnedGuard guard_;
-  Seals seals_;
+  Checksums checksums_;
 };
 
 }  // namespace foothill::check

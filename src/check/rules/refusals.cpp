@@ -19,14 +19,15 @@ bool tolerates_null(const ApiCall& call) {
 
 }  // namespace
 
-void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, const Error& error) {
+void report_refusal(RuleState& rule_state, Lifetimes& lifetimes, const ApiCall& call,
+                    const Error& error) {
   const Misuse& misuse = error.misuse();
   // What follows the semicolon is advice, and a finding has its own.
   const std::string_view text = error.what();
   const std::string cause(text.substr(0, text.find("; ")));
   const Range bytes = shifted({misuse.begin, misuse.end}, address_of(misuse.subject));
   const auto report = [&](Id id, Advice advice) {
-    scene.report({id, cause, advice, {scene.party("was refused")}}, bytes);
+    rule_state.report({id, cause, advice, {rule_state.party("was refused")}}, bytes);
   };
   const char* free_once = "free memory once, after its last use";
   switch (misuse.kind) {
@@ -36,7 +37,7 @@ void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, con
     case Misuse::Kind::kMissingDType:
     case Misuse::Kind::kMissingMode: return;
     case Misuse::Kind::kOutOfBounds:
-      if (const Block* block = scene.blocks.around(bytes);
+      if (const Block* block = rule_state.blocks.around(bytes);
           block != nullptr && block->mappings.unmapper_of(bytes) != nullptr) {
         return report(Id::kUseAfterFree, "unmap memory once, after its last use");
       }
@@ -44,7 +45,7 @@ void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, con
                     "allocate more, or correct the sizes; strides and offsets count elements");
     case Misuse::Kind::kFreedMemory: return report(Id::kUseAfterFree, free_once);
     case Misuse::Kind::kBadFree: {
-      const Block* block = scene.blocks.around(bytes.begin);
+      const Block* block = rule_state.blocks.around(bytes.begin);
       if (block != nullptr && block->freer) return report(Id::kUseAfterFree, free_once);
       const bool is_astray = block != nullptr && block->bytes.begin != bytes.begin;
       return report(is_astray ? Id::kOutOfBounds : Id::kHostPointer,
@@ -60,11 +61,12 @@ void report_refusal(Scene& scene, Lifetimes& lifetimes, const ApiCall& call, con
       if (tolerates_null(call)) return;
       [[fallthrough]];
     case Misuse::Kind::kInvalidHandle:
-      return scene.report({Id::kInvalidHandle,
-                           cause,
-                           "create the handle first, check that call's status, and see that the "
-                           "arguments are in the right order",
-                           {scene.party("was refused")}});
+      return rule_state.report(
+          {Id::kInvalidHandle,
+           cause,
+           "create the handle first, check that call's status, and see that the "
+           "arguments are in the right order",
+           {rule_state.party("was refused")}});
     case Misuse::Kind::kNoContext:
       if (is_probe(call)) return;
       return report(Id::kContext, "call aclrtSetDevice or aclrtSetCurrentContext on this thread");

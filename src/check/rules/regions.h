@@ -2,18 +2,18 @@
 // allocated.
 #pragma once
 
-#include "check/rules/scene.h"
+#include "check/rules/rule_state.h"
 #include "check/touches.h"
 
 namespace foothill::check {
 
 // A region that is `written` from the start gives no uninitialized-read.
-void register_region(Scene& scene, Range bytes, bool written, bool in_capture);
+void register_region(RuleState& rule_state, Range bytes, bool written, bool in_capture);
 // `tick` is that of the latest work.
-void unregister_region(Scene& scene, int64_t start, uint64_t tick);
+void unregister_region(RuleState& rule_state, int64_t start, uint64_t tick);
 
 // out-of-bounds and use-after-free
-void check_regions(Scene& scene, const Touches& touches);
+void check_regions(RuleState& rule_state, const Touches& touches);
 
 // The regions that held a launch's operands when it was queued. By the time it runs, the pool may
 // have given their bytes to other tensors.

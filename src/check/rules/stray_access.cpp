@@ -2,10 +2,10 @@
 
 namespace foothill::check {
 
-void report_stray_access(Scene& scene, const Block& block, int64_t address, const Caller& host,
-                         const char* action) {
+void report_stray_access(RuleState& rule_state, const Block& block, int64_t address,
+                         const Caller& host, const char* action) {
   const auto report = [&](Id id, const char* message, Advice advice) {
-    scene.report({id, message, advice, {{host, action}}}, {address, address + 1});
+    rule_state.report({id, message, advice, {{host, action}}}, {address, address + 1});
   };
   if (block.freer) {
     report(Id::kUseAfterFree, "the host dereferences memory that was freed",

@@ -71,14 +71,15 @@ std::optional<BadIndex> find_bad_index(const IndexRule& rule, const Operand& ind
 
 class Inspection {
  public:
-  Inspection(const Arguments& arguments, const Addresses& readable, const Caller& launcher)
-      : arguments_(arguments), readable_(readable), launcher_(launcher) {}
+  Inspection(const Plan& plan, const Arguments& arguments, const Addresses& readable,
+             const Caller& launcher)
+      : plan_(plan), arguments_(arguments), readable_(readable), launcher_(launcher) {}
 
   void inspect(const Step& step) {
     if (is_i32_remainder(step)) return inspect_remainder(step);
-    const View& view = step.inputs[kIndexInput];
+    const View& view = *step.index();
     const Operand index = operand(view);
-    const IndexRule rule = index_rule(step);
+    const IndexRule rule = step.index_rule();
     const auto bad = index.dtype == DType::kI32 ? find_bad_index<int32_t>(rule, index)
                                                 : find_bad_index<int64_t>(rule, index);
     if (bad) return add(view, Id::kIndexRange, index_fault(rule, *bad).what(), kFixIndices);
@@ -110,7 +111,7 @@ class Inspection {
     }
   }
 
-  Operand operand(const View& view) const { return bind(view, readable_, {}); }
+  Operand operand(const View& view) const { return Memory{plan_, readable_, nullptr}.bind(view); }
 
   void add(const View& view, Id id, std::string message, Advice advice) {
     const Argument* argument =
@@ -124,6 +125,7 @@ class Inspection {
          argument != nullptr ? shifted(argument->bytes, address_of(argument->address)) : Range()});
   }
 
+  const Plan& plan_;
   const Arguments& arguments_;
   const Addresses& readable_;
   const Caller& launcher_;
@@ -134,14 +136,15 @@ class Inspection {
 
 bool can_inspect(const Step& step) {
   if (is_i32_remainder(step)) return step.output.count() > 0;
-  if (!step.has_indices()) return false;
-  const View& index = step.inputs[kIndexInput];
-  return index.storage == View::Storage::kArgument && index.count() > 0;
+  // What is read back has not been written when the inspection runs.
+  const View* index = step.index();
+  return index != nullptr && index->storage == View::Storage::kArgument && !index->is_read_back &&
+         index->count() > 0;
 }
 
 std::vector<Observation> inspect(const Plan& plan, const Arguments& arguments,
                                  const Addresses& readable, const Caller& launcher) {
-  Inspection inspection(arguments, readable, launcher);
+  Inspection inspection(plan, arguments, readable, launcher);
   for (const Step& step : plan.steps) {
     if (can_inspect(step)) inspection.inspect(step);
   }

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "check/rules/scene.h"
+#include "check/rules/rule_state.h"
 #include "check/touches.h"
 
 namespace foothill::check {
@@ -12,7 +12,7 @@ namespace foothill::check {
 int64_t workspace_size(const Plan& plan);
 
 // The launch's use of its workspace. Nothing if it needs none, or has one that is unfit to write.
-std::optional<Touch> check_workspace(Scene& scene, const work::Launch& launch,
+std::optional<Touch> check_workspace(RuleState& rule_state, const work::Launch& launch,
                                      const Touches& operands);
 
 }  // namespace foothill::check

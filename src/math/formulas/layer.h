@@ -1,10 +1,11 @@
-// The fused steps of norms, softmaxes, attention, and their gradients.
+// The fused steps of norms and softmaxes, and their gradients.
 #pragma once
 
 #include "math/flushed_exp.h"
 #include "math/formula.h"
 #include "math/functions.h"
 #include "math/operations.h"
+#include "math/scaled_difference.h"
 
 namespace foothill::math {
 
@@ -39,33 +40,11 @@ struct ScaledDeviation : Signature<kFloatLanes, 3, 1> {
   }
 };
 
-// (x - centre) * factor. The difference of the halves cannot overflow.
-template <class V>
-FOOTHILL_PORTABLE V scaled_difference(V x, V centre, V factor) {
-  return (x * V(0.5) - centre * V(0.5)) * factor * V(2);
-}
-
 // Subtracts first, so that a centre far from 0 costs no accuracy.
 struct CentredAffine : Signature<kFloatLanes, 4> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x, V centre, V slope, V offset) {
     return scaled_difference(x, centre, slope) + offset;
-  }
-};
-
-struct CentredProduct : Signature<kFloatLanes, 4> {
-  template <class V>
-  static FOOTHILL_PORTABLE V apply(V x, V centre, V slope, V factor) {
-    return scaled_difference(x, centre, slope) * factor;
-  }
-};
-
-// What `saved` lacks of the mean `rounded + residual`, or 0 if that is more than a rounding.
-struct MeanResidual : Signature<kFloatLanes, 3, 1> {
-  template <class V>
-  static FOOTHILL_PORTABLE V apply(V rounded, V residual, V saved, V roundoff) {
-    const V error = rounded - saved + residual;
-    return select(abs(error) < abs(saved) * roundoff, error, V(0));
   }
 };
 
@@ -80,13 +59,6 @@ struct LogSoftmaxGradient : Signature<kFloatLanes, 3> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V gradient, V output, V sum_of_gradients) {
     return gradient - probability_from_log(output) * sum_of_gradients;
-  }
-};
-
-struct AttentionWeight : Signature<kFloatLanes, 3, 1> {
-  template <class V>
-  static FOOTHILL_PORTABLE V apply(V product, V bias, V shift, V scale) {
-    return probability_from_log(product * scale + bias - shift);
   }
 };
 

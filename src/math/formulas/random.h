@@ -40,12 +40,4 @@ struct RaceScore : Signature<kFloatLanes, 2> {
   }
 };
 
-// One step of a binary search for the first value above `sought`.
-struct SearchStep : Signature<kFloatLanes, 3, 1> {
-  template <class V>
-  static FOOTHILL_PORTABLE V apply(V position, V probed, V sought, V stride) {
-    return select(probed > sought, position, position + stride);
-  }
-};
-
 }  // namespace foothill::math

@@ -8,21 +8,15 @@ namespace foothill::ops {
 namespace {
 
 struct HeadLayouts {
-  std::string_view name;
   HeadLayout inputs;
   HeadLayout output;
 };
 
-constexpr std::array kLayouts{HeadLayouts{"BSND", HeadLayout::kBSND, HeadLayout::kBSND},
-                              HeadLayouts{"BNSD", HeadLayout::kBNSD, HeadLayout::kBNSD},
-                              HeadLayouts{"BSH", HeadLayout::kBSH, HeadLayout::kBSH},
-                              HeadLayouts{"BNSD_BSND", HeadLayout::kBNSD, HeadLayout::kBSND}};
-
-const HeadLayouts& parse_layouts(std::string_view layout) {
-  for (const HeadLayouts& layouts : kLayouts) {
-    if (layouts.name == layout) return layouts;
-  }
-  refuse(R"(inputLayout is "{:.32}"; it must be BSH, BSND, BNSD or BNSD_BSND)", layout);
+HeadLayouts parse_layouts(std::string_view name) {
+  if (name == "BNSD_BSND") return {HeadLayout::kBNSD, HeadLayout::kBSND};
+  const std::optional<HeadLayout> layout = find_layout(name);
+  if (layout && layout != HeadLayout::kSBH) return {*layout, *layout};
+  refuse(R"(inputLayout is "{:.32}"; it must be BSH, BSND, BNSD or BNSD_BSND)", name);
 }
 
 const Tensor& only_member(const Tensors& list, const char* name) {
@@ -34,8 +28,8 @@ const Tensor& only_member(const Tensors& list, const char* name) {
 
 }  // namespace
 
-void plan_rotary_embedding(Plan& plan, const Tensor& x, const Tensor& cos, const Tensor& sin,
-                           int64_t mode, const Tensor& out) {
+void plan_rotary_embedding(PlanBuilder builder, const Tensor& x, const Tensor& cos,
+                           const Tensor& sin, int64_t mode, const Tensor& out) {
   require_same_dtype(sin, cos);
   if (mode != 0 && mode != 1) refuse("mode is {}; it must be 0 (halves) or 1 (neighbours)", mode);
   require_rank(x, 1, kUsualMaxRank);
@@ -43,11 +37,11 @@ void plan_rotary_embedding(Plan& plan, const Tensor& x, const Tensor& cos, const
     refuse("x has shape {}; its last size must be even", to_string(x.shape()));
   }
   require_same_shape(out, x);
-  plan.add(Rotate{mode == 1}, out, x, broadcast_input(cos, x.shape(), "x's shape"),
-           broadcast_input(sin, x.shape(), "x's shape"));
+  builder.add(Rotate{mode == 1}, out, x, broadcast_input(cos, x.shape(), "x's shape"),
+              broadcast_input(sin, x.shape(), "x's shape"));
 }
 
-void plan_inference_attention(Plan& plan, const Tensor& query, const Tensors& key_list,
+void plan_inference_attention(PlanBuilder builder, const Tensor& query, const Tensors& key_list,
                               const Tensors& value_list, const MaybeTensor& bias, int64_t heads,
                               double scale, std::string_view layout, int64_t key_heads,
                               int64_t inner_precise, const Tensor& out) {
@@ -56,7 +50,7 @@ void plan_inference_attention(Plan& plan, const Tensor& query, const Tensors& ke
   const Tensor& value = only_member(value_list, "value");
   require_same_dtype(key, query);
   require_same_dtype(value, query);
-  const HeadLayouts& layouts = parse_layouts(layout);
+  const HeadLayouts layouts = parse_layouts(layout);
   require_head_count(heads, "numHeads");
   if (key_heads == 0) key_heads = heads;
   if (key_heads < 0 || heads % key_heads != 0) {
@@ -83,8 +77,8 @@ void plan_inference_attention(Plan& plan, const Tensor& query, const Tensors& ke
            to_string(scores));
   }
   Step& step =
-      plan.add(Attention{scale}, as_bnsd(out, layouts.output, heads), queries, keys, values);
-  if (bias) step.inputs.push_back(broadcast_input(*bias, scores, "the scores' shape"));
+      builder.add(Attention{{scale}}, as_bnsd(out, layouts.output, heads), queries, keys, values);
+  if (bias) step.set(Attention::kBias, broadcast_input(*bias, scores, "the scores' shape"));
 }
 
 }  // namespace foothill::ops

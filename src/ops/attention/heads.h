@@ -1,6 +1,9 @@
 // The layouts and the checks that attention operators share.
 #pragma once
 
+#include <algorithm>
+#include <string_view>
+
 #include "ops/common/checks.h"
 
 namespace foothill::ops {
@@ -11,6 +14,13 @@ inline constexpr int64_t kLargestHeadSize = 16384;
 // The order of a tensor's dimensions: batch, heads (N), sequence, and a head's features (D). H is
 // N and D as one.
 enum class HeadLayout : uint8_t { kBSH, kSBH, kBSND, kBNSD };
+
+inline std::optional<HeadLayout> find_layout(std::string_view name) {
+  constexpr std::array<std::string_view, 4> kNames{"BSH", "SBH", "BSND", "BNSD"};
+  const auto* found = std::ranges::find(kNames, name);
+  if (found == kNames.end()) return std::nullopt;
+  return static_cast<HeadLayout>(found - kNames.begin());
+}
 
 inline View as_bnsd(const View& view, HeadLayout order, int64_t heads) {
   if (order == HeadLayout::kBNSD) return view;

@@ -21,19 +21,20 @@ struct FlashAttentionOptions {
 };
 
 // attention.cpp
-void plan_rotary_embedding(Plan& plan, const Tensor& x, const Tensor& cos, const Tensor& sin,
-                           int64_t mode, const Tensor& out);
-void plan_inference_attention(Plan& plan, const Tensor& query, const Tensors& key_list,
+void plan_rotary_embedding(PlanBuilder builder, const Tensor& x, const Tensor& cos,
+                           const Tensor& sin, int64_t mode, const Tensor& out);
+void plan_inference_attention(PlanBuilder builder, const Tensor& query, const Tensors& key_list,
                               const Tensors& value_list, const MaybeTensor& bias, int64_t heads,
                               double scale, std::string_view layout, int64_t key_heads,
                               int64_t inner_precise, const Tensor& out);
 
 // flash_attention.cpp
-void plan_flash_attention(Plan& plan, const FlashAttentionOptions& options, const Tensor& query,
-                          const Tensor& key, const Tensor& value, const MaybeTensor& drop_mask,
-                          const MaybeTensor& mask, const MaybeTensor& row_max_out,
-                          const MaybeTensor& row_sum_out, const Tensor& out);
-void plan_flash_attention_backward(Plan& plan, const FlashAttentionOptions& options,
+void plan_flash_attention(PlanBuilder builder, const FlashAttentionOptions& options,
+                          const Tensor& query, const Tensor& key, const Tensor& value,
+                          const MaybeTensor& drop_mask, const MaybeTensor& mask,
+                          const MaybeTensor& row_max_out, const MaybeTensor& row_sum_out,
+                          const Tensor& out);
+void plan_flash_attention_backward(PlanBuilder builder, const FlashAttentionOptions& options,
                                    const Tensor& query, const Tensor& key, const Tensor& value,
                                    const Tensor& gradient, const MaybeTensor& drop_mask,
                                    const MaybeTensor& mask, const Tensor& row_max,

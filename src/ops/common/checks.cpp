@@ -123,6 +123,14 @@ bool exceeds_span(const Dims& shape) {
   return count > static_cast<double>(kMaxSpanBytes);
 }
 
+int64_t checked_count(const Dims& shape, const char* argument) {
+  int64_t bound = 1;
+  for (const int64_t size : shape) {
+    bound = size_product(bound, std::max<int64_t>(size, 1), argument);
+  }
+  return element_count(shape);
+}
+
 void require_flags(const Dims& mask, size_t count) {
   if (mask.size() != count) refuse("outputMask has {} flags; it must have {}", mask.size(), count);
 }

@@ -8,8 +8,7 @@
 
 #include "aclnn/acl_meta.h"
 #include "base/error.h"
-#include "plan/plan.h"
-#include "plan/views.h"
+#include "ops/common/plan_builder.h"
 
 namespace foothill::ops {
 
@@ -90,6 +89,43 @@ template <class Number>
 View constant(Number value, const Dims& shape = {}) {
   return View::of_constant(Scalar::of(value), shape);
 }
+
+inline View filled(int64_t value, const Dims& shape, DType dtype = DType::kI64) {
+  return View::of_constant(Scalar::of(value).to(dtype), shape);
+}
+
+// That `out` can take self's elements as they are.
+inline void require_movable(const Tensor& self, const Tensor& out) {
+  require_dtype(self, kElementTypes);
+  require_same_dtype(out, self);
+}
+
+// A scalar as one of self's elements.
+inline Scalar fill_value(const Tensor& value, const Tensor& self) {
+  if (!value.constant.fits(self.dtype)) {
+    refuse("{} is {}; it must be within the range of {}'s dtype, {}", value.name,
+           to_string(value.constant), self.name, name(self.dtype));
+  }
+  return value.constant.to(self.dtype);
+}
+
+// The product of two sizes, of which `argument` is to blame if no tensor can be that large.
+inline int64_t size_product(int64_t a, int64_t b, const char* argument) {
+  int64_t product = 0;
+  if (__builtin_mul_overflow(a, b, &product) || product > kMaxSpanBytes) {
+    refuse("{} asks for a size of {} * {}; it must be at most 2^56", argument, a, b);
+  }
+  return product;
+}
+
+// A 0-dim tensor has the dimension 0, or -1, as in PyTorch.
+inline Tensor at_least_1d(Tensor tensor) {
+  if (tensor.rank() == 0) tensor.layout = {{1}, {0}};
+  return tensor;
+}
+
+// The number of elements of a shape that no tensor vouches for.
+int64_t checked_count(const Dims& shape, const char* argument);
 
 // Requires that `outputMask` has a flag for each gradient.
 void require_flags(const Dims& mask, size_t count);

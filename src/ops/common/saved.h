@@ -1,7 +1,8 @@
 // For backward operators: a 16-bit float holds a saved count or statistic only roughly.
 #pragma once
 
-#include "ops/common/steps.h"
+#include "math/formula_list.h"
+#include "ops/common/checks.h"
 
 namespace foothill::ops {
 
@@ -19,11 +20,11 @@ constexpr double saving_error(DType dtype) {
 
 // `recomputed` where that rounds to `saved`, which may be to an infinity. Elsewhere the caller has
 // chosen another value, and `saved` stays. The result is f64.
-inline View unrounded(Plan& plan, const View& saved, const View& recomputed) {
+inline View unrounded(PlanBuilder builder, const View& saved, const View& recomputed) {
   const View exact = broadcast(recomputed, saved.shape());
-  const View rounded = steps::copied(plan, exact, saved.dtype);
-  const View agrees = steps::mapped(plan, {Formula::kEq, DType::kF64}, rounded, saved);
-  return steps::mapped(plan, {Formula::kWhere, DType::kF64}, agrees, exact, saved);
+  const View rounded = builder.clone(exact, saved.dtype);
+  const View agrees = builder.map({Formula::kEq, DType::kF64}, rounded, saved);
+  return builder.map({Formula::kWhere, DType::kF64}, agrees, exact, saved);
 }
 
 }  // namespace foothill::ops

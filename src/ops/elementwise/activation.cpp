@@ -52,57 +52,57 @@ Tensor slopes_for(const Tensor& self, const Tensor& weight) {
   return with_view(weight, slopes);
 }
 
-void plan_gelu(Plan& plan, const Tensor& self, int64_t approximate, const Tensor& out) {
-  (asks_for_tanh(approximate) ? kTanhGelu : kGelu)(plan, self, out);
+void plan_gelu(PlanBuilder builder, const Tensor& self, int64_t approximate, const Tensor& out) {
+  (asks_for_tanh(approximate) ? kTanhGelu : kGelu)(builder, self, out);
 }
 
-void plan_swiglu(Plan& plan, const Tensor& x, int64_t dim, const Tensor& out) {
+void plan_swiglu(PlanBuilder builder, const Tensor& x, int64_t dim, const Tensor& out) {
   const auto [gate, linear] = halves_of(x, dim);
   require_like_half(out, gate);
-  kSwiGlu(plan, gate, linear, out);
+  kSwiGlu(builder, gate, linear, out);
 }
 
-void plan_geglu(Plan& plan, const Tensor& self, int64_t dim, int64_t approximate,
+void plan_geglu(PlanBuilder builder, const Tensor& self, int64_t dim, int64_t approximate,
                 bool activate_left, const Tensor& out, const Tensor& gelu_out) {
   const auto [left, right] = halves_of(self, dim);
   require_like_half(out, left);
   require_like_half(gelu_out, left);
   const Formula gelu = asks_for_tanh(approximate) ? Formula::kTanhGelu : Formula::kGelu;
-  const View gate = plan.temporary(computed(self.dtype), out.shape());
-  plan.add(Map{gelu, gate.dtype}, gate, activate_left ? left : right);
-  plan.add(Map{Formula::kMul, gate.dtype}, out, gate, activate_left ? right : left);
-  plan.add(Copy{}, gelu_out, gate);
+  const View gate = builder.empty(computed(self.dtype), out.shape());
+  builder.add(Map{gelu, gate.dtype}, gate, activate_left ? left : right);
+  builder.add(Map{Formula::kMul, gate.dtype}, out, gate, activate_left ? right : left);
+  builder.add(Copy{}, gelu_out, gate);
 }
 
-void plan_glu(Plan& plan, const Tensor& self, int64_t dim, const Tensor& out) {
+void plan_glu(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& out) {
   const auto [linear, gate] = halves_of(self, dim);
   require_like_half(out, gate);
-  kGlu(plan, linear, gate, out);
+  kGlu(builder, linear, gate, out);
 }
 
-void plan_elu(Plan& plan, const Tensor& self, const Tensor& alpha, const Tensor& scale,
+void plan_elu(PlanBuilder builder, const Tensor& self, const Tensor& alpha, const Tensor& scale,
               const Tensor& input_scale, const Tensor& out) {
-  apply_through_floats(plan, DType::kF32, self, out, [&](const Tensor& x, const Tensor& result) {
-    kElu(plan, x, alpha, scale, input_scale, result);
+  apply_through_floats(builder, DType::kF32, self, out, [&](const Tensor& x, const Tensor& result) {
+    kElu(builder, x, alpha, scale, input_scale, result);
   });
 }
 
-void plan_hardsigmoid(Plan& plan, const Tensor& self, const Tensor& out) {
-  apply_through_floats(plan, DType::kF32, self, out, [&](const Tensor& x, const Tensor& result) {
-    kHardsigmoid(plan, x, result);
+void plan_hardsigmoid(PlanBuilder builder, const Tensor& self, const Tensor& out) {
+  apply_through_floats(builder, DType::kF32, self, out, [&](const Tensor& x, const Tensor& result) {
+    kHardsigmoid(builder, x, result);
   });
 }
 
-void plan_celu(Plan& plan, const Tensor& self, const Tensor& alpha, const Tensor& out) {
+void plan_celu(PlanBuilder builder, const Tensor& self, const Tensor& alpha, const Tensor& out) {
   const double value = real_value(alpha);
   if (value == 0) refuse("alpha is 0; self is divided by it");
-  kElu(plan, self, alpha, scalar_named("scale", 1.0), scalar_named("1 / alpha", 1 / value), out);
+  kElu(builder, self, alpha, scalar_named("scale", 1.0), scalar_named("1 / alpha", 1 / value), out);
 }
 
-void plan_prelu(Plan& plan, const Tensor& self, const Tensor& weight, const Tensor& out) {
+void plan_prelu(PlanBuilder builder, const Tensor& self, const Tensor& weight, const Tensor& out) {
   const Tensor slopes = slopes_for(self, weight);
   require_same_dtype(out, self);
-  kPrelu(plan, self, slopes, out);
+  kPrelu(builder, self, slopes, out);
 }
 
 }  // namespace foothill::ops

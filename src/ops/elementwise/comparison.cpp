@@ -10,16 +10,16 @@ constexpr Elementwise kIsCloseOrBothNan(Formula::kIsCloseOrBothNan, kRealTypes);
 
 }  // namespace
 
-void plan_is_infinity(Plan& plan, int sign, const Tensor& self, const Tensor& out) {
-  kEq(plan, self, scalar_named("infinity", sign * math::kInfinity<double>), out);
+void plan_is_infinity(PlanBuilder builder, int sign, const Tensor& self, const Tensor& out) {
+  kEq(builder, self, scalar_named("infinity", sign * math::kInfinity<double>), out);
 }
 
-void plan_is_close(Plan& plan, const Tensor& self, const Tensor& other, double rtol, double atol,
-                   bool equal_nan, const Tensor& out) {
+void plan_is_close(PlanBuilder builder, const Tensor& self, const Tensor& other, double rtol,
+                   double atol, bool equal_nan, const Tensor& out) {
   if (!(rtol >= 0 && atol >= 0)) {
     refuse("rtol is {} and atol is {}; both must be at least 0", rtol, atol);
   }
-  (equal_nan ? kIsCloseOrBothNan : kIsClose)(plan, self, other, scalar_named("rtol", rtol),
+  (equal_nan ? kIsCloseOrBothNan : kIsClose)(builder, self, other, scalar_named("rtol", rtol),
                                              scalar_named("atol", atol), out);
 }
 

@@ -140,7 +140,7 @@ DType Elementwise::result_dtype(DType computing) const {
   return computing == DType::kC64 ? DType::kF32 : DType::kF64;
 }
 
-void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
+void Elementwise::add_steps(PlanBuilder builder, Given given, const Tensor& out) const {
   require_matching_operands(formula_, given);
   const size_t arity = signature_of(formula_).arity;
   const bool is_predicate = signature_of(formula_).is_predicate;
@@ -171,14 +171,14 @@ void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
   if (is_predicate && kFloat16Types.contains(dtype)) {
     if (const auto integers = std::ranges::find_if(inputs, holds_integers);
         integers != inputs.end()) {
-      const Tensor rounded = with_view(**integers, plan.temporary(dtype, (*integers)->shape()));
-      plan.add(Copy{}, rounded, **integers);
+      const Tensor rounded = with_view(**integers, builder.empty(dtype, (*integers)->shape()));
+      builder.add(Copy{}, rounded, **integers);
       SmallVector<const Tensor*, math::kMaxFormulaValues> changed(given);
       changed[integers - inputs.begin()] = &rounded;
-      return add_steps(plan, {changed.data(), changed.size()}, out);
+      return add_steps(builder, {changed.data(), changed.size()}, out);
     }
   }
-  Step& step = plan.add(map, out);
+  Step& step = builder.add(map, out);
   for (const Tensor* each : inputs) {
     View& input = step.inputs.emplace_back(*each);
     input.layout.broadcast_to(out.shape());
@@ -188,9 +188,9 @@ void Elementwise::add_steps(Plan& plan, Given given, const Tensor& out) const {
   }
   // The result has to wrap in its own dtype before it is widened.
   if (is_narrow_integer && !is_predicate && out.dtype != dtype) {
-    const View wrapped = plan.temporary(dtype, out.shape());
+    const View wrapped = builder.empty(dtype, out.shape());
     step.output = wrapped;
-    plan.add(Copy{}, out, wrapped);
+    builder.add(Copy{}, out, wrapped);
   }
 }
 

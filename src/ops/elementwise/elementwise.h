@@ -48,9 +48,9 @@ class Elementwise {
   }
 
   template <class... Tensors>
-  void operator()(Plan& plan, const Tensors&... arguments) const {
+  void operator()(PlanBuilder builder, const Tensors&... arguments) const {
     const std::array<const Tensor*, sizeof...(Tensors)> all{&arguments...};
-    add_steps(plan, {all.data(), all.size() - 1}, *all.back());
+    add_steps(builder, {all.data(), all.size() - 1}, *all.back());
   }
 
  private:
@@ -58,7 +58,7 @@ class Elementwise {
 
   DType promoted(Given given) const;
   DType result_dtype(DType computing) const;
-  void add_steps(Plan& plan, Given given, const Tensor& out) const;
+  void add_steps(PlanBuilder builder, Given given, const Tensor& out) const;
 
   Formula formula_;
   DTypeSet accepted_;

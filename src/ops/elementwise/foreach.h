@@ -21,10 +21,10 @@ inline void require_list_length(const Tensors& list, size_t length) {
 
 // The last argument is a list, and the others are lists or scalars.
 template <class Planner, class... Operands>
-void plan_foreach(Plan& plan, const Planner& planner, const Operands&... operands) {
+void plan_foreach(PlanBuilder builder, const Planner& planner, const Operands&... operands) {
   const size_t length = std::get<sizeof...(Operands) - 1>(std::tie(operands...)).size();
   (require_list_length(operands, length), ...);
-  for (size_t i = 0; i < length; ++i) planner(plan, list_member(operands, i)...);
+  for (size_t i = 0; i < length; ++i) planner(builder, list_member(operands, i)...);
 }
 
 }  // namespace foothill::ops

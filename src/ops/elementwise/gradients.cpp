@@ -15,60 +15,60 @@ constexpr Elementwise kLogitBackward(Formula::kLogitBackward, kFloats);
 
 }  // namespace
 
-void plan_gelu_backward(Plan& plan, const Tensor& grad, const Tensor& self,
+void plan_gelu_backward(PlanBuilder builder, const Tensor& grad, const Tensor& self,
                         std::string_view approximate, const Tensor& out) {
   if (approximate != "none" && approximate != "tanh") {
     refuse("approximate is '{}'; it must be 'none' or 'tanh'", approximate);
   }
-  (approximate == "tanh" ? kTanhGeluBackward : kGeluBackward)(plan, grad, self, out);
+  (approximate == "tanh" ? kTanhGeluBackward : kGeluBackward)(builder, grad, self, out);
 }
 
 // The forward result can stand in for the input, since it has the same sign unless slope < 0.
-void plan_leaky_relu_backward(Plan& plan, const Tensor& grad, const Tensor& self,
+void plan_leaky_relu_backward(PlanBuilder builder, const Tensor& grad, const Tensor& self,
                               const Tensor& slope, bool self_is_result, const Tensor& out) {
   if (real_value(slope) < 0 && self_is_result) {
     refuse("negativeSlope is {}; with selfIsResult it must be at least 0", real_value(slope));
   }
-  kPreluBackward(plan, grad, self, slope, out);
+  kPreluBackward(builder, grad, self, slope, out);
 }
 
-void plan_elu_backward(Plan& plan, const Tensor& grad, const Tensor& alpha, const Tensor& scale,
-                       const Tensor& input_scale, bool is_result, const Tensor& self,
-                       const Tensor& out) {
+void plan_elu_backward(PlanBuilder builder, const Tensor& grad, const Tensor& alpha,
+                       const Tensor& scale, const Tensor& input_scale, bool is_result,
+                       const Tensor& self, const Tensor& out) {
   require_same_dtype(self, grad);
-  const Tensor derivative = with_view(self, plan.temporary(computed(self.dtype), self.shape()));
-  (is_result ? kEluDerivativeOfResult : kEluDerivative)(plan, self, alpha, scale, input_scale,
+  const Tensor derivative = with_view(self, builder.empty(computed(self.dtype), self.shape()));
+  (is_result ? kEluDerivativeOfResult : kEluDerivative)(builder, self, alpha, scale, input_scale,
                                                         derivative);
-  kMul(plan, grad, derivative, out);
+  kMul(builder, grad, derivative, out);
 }
 
-void plan_logit_backward(Plan& plan, const Tensor& self, const Tensor& grad, double eps,
+void plan_logit_backward(PlanBuilder builder, const Tensor& self, const Tensor& grad, double eps,
                          const Tensor& out) {
-  kLogitBackward(plan, self, grad, scalar_named("eps", eps), out);
+  kLogitBackward(builder, self, grad, scalar_named("eps", eps), out);
 }
 
-void plan_glu_backward(Plan& plan, const Tensor& grad, const Tensor& self, int64_t dim,
+void plan_glu_backward(PlanBuilder builder, const Tensor& grad, const Tensor& self, int64_t dim,
                        const Tensor& out) {
   const auto [linear, gate] = halves_of(self, dim);
   require_like_half(grad, gate);
   require_like(out, self);
   const auto [linear_out, gate_out] = halves_of(out, dim);
-  kGlu(plan, grad, gate, linear_out);
-  kGluGateBackward(plan, grad, linear, gate, gate_out);
+  kGlu(builder, grad, gate, linear_out);
+  kGluGateBackward(builder, grad, linear, gate, gate_out);
 }
 
-void plan_prelu_backward(Plan& plan, const Tensor& grad, const Tensor& self, const Tensor& weight,
-                         const Tensor& self_out, const Tensor& weight_out) {
+void plan_prelu_backward(PlanBuilder builder, const Tensor& grad, const Tensor& self,
+                         const Tensor& weight, const Tensor& self_out, const Tensor& weight_out) {
   const Tensor slopes = slopes_for(self, weight);
   require_like(grad, self);
   require_like(self_out, self);
   require_like(weight_out, weight);
-  const Tensor terms = with_view(self, plan.temporary(computed(self.dtype), self.shape()));
-  kPreluSlopeBackward(plan, grad, self, terms);
-  kPreluBackward(plan, grad, self, slopes, self_out);
+  const Tensor terms = with_view(self, builder.empty(computed(self.dtype), self.shape()));
+  kPreluSlopeBackward(builder, grad, self, terms);
+  kPreluBackward(builder, grad, self, slopes, self_out);
   const bool is_shared = slopes.rank() == 0;
-  plan.add(Reduce{Reduce::Kind::kSum, terms.dtype, self.rank() - (is_shared ? 0 : 1)},
-           squeezed(weight_out), is_shared ? View(terms) : with_dim_moved(terms, 1, 0));
+  builder.add(Reduce{Reduce::Kind::kSum, terms.dtype, self.rank() - (is_shared ? 0 : 1)},
+              squeezed(weight_out), is_shared ? View(terms) : with_dim_moved(terms, 1, 0));
 }
 
 }  // namespace foothill::ops

@@ -12,11 +12,11 @@ DType computing_dtype(const Tensor& self, const Tensor& out) {
 
 }  // namespace
 
-void plan_reciprocal(Plan& plan, const Tensor& self, const Tensor& out) {
+void plan_reciprocal(PlanBuilder builder, const Tensor& self, const Tensor& out) {
   const DType dtype = computing_dtype(self, out);
   require_castable(dtype, out);
   require_same_shape(out, self);
-  plan.add(Map{Formula::kReciprocal, dtype}, out, self);
+  builder.add(Map{Formula::kReciprocal, dtype}, out, self);
 }
 
 }  // namespace foothill::ops

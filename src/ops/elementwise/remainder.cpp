@@ -4,7 +4,8 @@
 namespace foothill::ops {
 
 // Unlike Elementwise, this rounds the operands to a promoted type of 16 bits, as PyTorch does.
-void plan_remainder(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& out) {
+void plan_remainder(PlanBuilder builder, const Tensor& self, const Tensor& other,
+                    const Tensor& out) {
   constexpr DTypeSet kComputable = kIndexTypes | kFloats;
   const DType dtype = promoted_dtype(self, other);
   if (!kComputable.contains(dtype)) {
@@ -13,7 +14,7 @@ void plan_remainder(Plan& plan, const Tensor& self, const Tensor& other, const T
   }
   require_castable(dtype, out);
   require_broadcast_shape(out, self, other);
-  for (View& input : plan.add(Map{Formula::kRemainder, dtype}, out, self, other).inputs) {
+  for (View& input : builder.add(Map{Formula::kRemainder, dtype}, out, self, other).inputs) {
     input.layout.broadcast_to(out.shape());
     if (input.storage != View::Storage::kConstant) continue;
     input.constant = input.constant.to(dtype);

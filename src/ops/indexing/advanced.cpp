@@ -1,12 +1,10 @@
 // PyTorch's advanced indexing: self[i, :, j], where i and j are tensors.
 #include <algorithm>
 
-#include "ops/common/steps.h"
+#include "ops/common/indices.h"
 #include "ops/indexing/planners.h"
 
 namespace foothill::ops {
-
-using namespace steps;
 
 namespace {
 
@@ -53,42 +51,43 @@ class AdvancedIndex {
     return shape;
   }
 
-  void add_read(Plan& plan, const View& out) const {
+  void add_read(PlanBuilder builder, const View& out) const {
     if (element_count(index_shape_) == 0) return;
     const View target = leading(out);
     const View table = permuted(self_, order_);
-    const View slots = add_slots(plan);
+    const View slots = add_slots(builder);
     if (const std::optional<View> rows = reshaped(table, rows_of(element_count(sizes_)))) {
-      plan.add(GatherSlices{0}, target, *rows, slots);
+      builder.add(GatherSlices{0}, target, *rows, slots);
       return;
     }
     // The table is not contiguous. An index for each element is cheaper than a copy of all of it.
     View firsts = slots;
     for (const int64_t size : slice_) firsts = unsqueezed(firsts, firsts.rank(), size);
     const Map position{Formula::kAddScaled, DType::kI64, {Scalar::of(element_count(slice_))}};
-    plan.add(Gather{}, target, table,
-             mapped(plan, position, broadcast(numbered(plan, slice_), target.shape()), firsts));
+    builder.add(Gather{}, target, table,
+                builder.map(position, broadcast(builder.arange(slice_), target.shape()), firsts));
   }
 
-  void add_replacement(Plan& plan, const View& values) const {
+  void add_replacement(PlanBuilder builder, const View& values) const {
     if (element_count(index_shape_) == 0) return;
     Dims shape = index_shape_;
     shape.push_back(std::ssize(sizes_));
-    const View tuples = plan.temporary(DType::kI64, shape);
+    const View tuples = builder.empty(DType::kI64, shape);
     for (size_t k = 0; k < sizes_.size(); ++k) {
-      plan.add(Copy{}, selected(tuples, index_shape_.size(), static_cast<int64_t>(k)),
-               add_checked_index(plan, k));
+      builder.add(Copy{}, selected(tuples, index_shape_.size(), static_cast<int64_t>(k)),
+                  add_checked_index(builder, k));
     }
     const View table = permuted(self_, order_);
-    plan.add(ScatterSlices{}, table, table, tuples, leading(values));
+    builder.add(ScatterSlices{}, table, table, tuples, leading(values));
   }
 
-  void add_accumulation(Plan& plan, const View& values) const {
+  void add_accumulation(PlanBuilder builder, const View& values) const {
     if (element_count(index_shape_) == 0) return;
-    const View slots = flattened(plan, add_slots(plan));
-    const View updates = in_shape(plan, leading(values), rows_of(slots.count()));
-    change_in_shape(plan, permuted(self_, order_), rows_of(element_count(sizes_)),
-                    [&](const View& rows) { add_slice_sums(plan, rows, rows, 0, slots, updates); });
+    const View slots = builder.flatten(add_slots(builder));
+    const View updates = builder.reshape(leading(values), rows_of(slots.count()));
+    builder.update_reshaped(
+        permuted(self_, order_), rows_of(element_count(sizes_)),
+        [&](const View& rows) { add_slice_sums(builder, rows, rows, 0, slots, updates); });
   }
 
  private:
@@ -114,18 +113,18 @@ class AdvancedIndex {
     return view;
   }
 
-  View add_checked_index(Plan& plan, size_t k) const {
-    const View index = wrapped_index(plan, indices_[k], sizes_[k]);
-    add_index_check(plan, index, sizes_[k]);
+  View add_checked_index(PlanBuilder builder, size_t k) const {
+    const View index = wrapped_index(builder, indices_[k], sizes_[k]);
+    add_index_check(builder, index, sizes_[k]);
     return broadcast(index, index_shape_);
   }
 
   // Each slice's row-major position among the indexed dimensions.
-  View add_slots(Plan& plan) const {
-    View slots = add_checked_index(plan, 0);
+  View add_slots(PlanBuilder builder) const {
+    View slots = add_checked_index(builder, 0);
     for (size_t k = 1; k < sizes_.size(); ++k) {
-      slots = mapped(plan, {Formula::kAddScaled, DType::kI64, {Scalar::of(sizes_[k])}},
-                     add_checked_index(plan, k), slots);
+      slots = builder.map({Formula::kAddScaled, DType::kI64, {Scalar::of(sizes_[k])}},
+                          add_checked_index(builder, k), slots);
     }
     return slots;
   }
@@ -141,7 +140,8 @@ class AdvancedIndex {
 
 }  // namespace
 
-void plan_index(Plan& plan, const Tensor& self, const Tensors& indices, const Tensor& out) {
+void plan_index(PlanBuilder builder, const Tensor& self, const Tensors& indices,
+                const Tensor& out) {
   require_movable(self, out);
   // If self has an index's dtype, only out tells an empty index from an absent one.
   const auto is_unclear = [&](const Tensor& index) {
@@ -150,31 +150,33 @@ void plan_index(Plan& plan, const Tensor& self, const Tensors& indices, const Te
   if (out.count() == 0 && std::any_of(indices.begin(), indices.end(), is_unclear)) return;
   const AdvancedIndex selection(self, indices, false);
   require_shape(out, selection.shape(), "the shape of self[indices]");
-  selection.add_read(plan, out);
+  selection.add_read(builder, out);
 }
 
-void plan_index_put(Plan& plan, const Tensor& self, const Tensors& indices, const Tensor& values,
-                    bool accumulate, bool /*unsafe*/) {
+void plan_index_put(PlanBuilder builder, const Tensor& self, const Tensors& indices,
+                    const Tensor& values, bool accumulate, bool /*unsafe*/) {
   require_dtype(self, accumulate ? kAddableTypes : kElementTypes);
   // PyTorch ends no list with an absent index, so an empty one there selects nothing.
   const AdvancedIndex selection(self, indices, kIndexTypes.contains(self.dtype));
-  const Tensor cast = with_view(values, as_dtype(plan, values, self.dtype));
+  const Tensor cast = with_view(values, builder.cast(values, self.dtype));
   const View updates = broadcast_input(cast, selection.shape(), "the shape of selfRef[indices]");
-  accumulate ? selection.add_accumulation(plan, updates) : selection.add_replacement(plan, updates);
+  accumulate ? selection.add_accumulation(builder, updates)
+             : selection.add_replacement(builder, updates);
 }
 
-void plan_put(Plan& plan, const Tensor& self, const Tensor& index, const Tensor& source,
+void plan_put(PlanBuilder builder, const Tensor& self, const Tensor& index, const Tensor& source,
               bool accumulate) {
   require_same_dtype(source, self);
   if (source.count() != index.count()) {
     refuse("source has {} elements; it must have as many as index, {}", source.count(),
            index.count());
   }
-  const View places = flattened(plan, wrapped_index(plan, index, self.count()));
-  const View updates = flattened(plan, source);
+  const View places = builder.flatten(wrapped_index(builder, index, self.count()));
+  const View updates = builder.flatten(source);
   const Scatter scatter{0, accumulate ? math::Combine::kAdd : math::Combine::kReplace};
-  change_in_shape(plan, self, {self.count()},
-                  [&](const View& flat) { plan.add(scatter, flat, flat, places, updates); });
+  builder.update_reshaped(self, {self.count()}, [&](const View& flat) {
+    builder.add(scatter, flat, flat, places, updates);
+  });
 }
 
 }  // namespace foothill::ops

@@ -1,10 +1,8 @@
 // Scatter and Gather, which have an index for each element.
-#include "ops/common/steps.h"
+#include "ops/common/indices.h"
 #include "ops/indexing/planners.h"
 
 namespace foothill::ops {
-
-using namespace steps;
 
 namespace {
 
@@ -47,38 +45,38 @@ View updates_from_value(const Tensor& value, const Tensor& self, const Tensor& i
 
 }  // namespace
 
-void plan_scatter(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+void plan_scatter(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
                   const Tensor& source, int64_t reduce, const Tensor& out) {
   require_dtype(self, kAddableTypes);
   require_dtype(index, kIndexTypes);
   require_like(out, self);
   if (is_0_dim(self) || is_0_dim(index) || is_0_dim(source)) {
-    return plan_scatter(plan, as_vector(self), dim, as_vector(index), as_vector(source), reduce,
+    return plan_scatter(builder, as_vector(self), dim, as_vector(index), as_vector(source), reduce,
                         as_vector(out));
   }
   const Scatter step{wrap_dim(dim, self), combine_of(reduce)};
   require_index_within(index, self, step.dim);
   if (source.is_scalar()) {
-    plan.add(step, out, self, index, updates_from_value(source, self, index, step.combine));
+    builder.add(step, out, self, index, updates_from_value(source, self, index, step.combine));
     return;
   }
   require_same_dtype(source, self);
   require_index_within(index, source, kMaxRank);
   // Only as much of src is used as there are indices.
-  plan.add(step, out, self, index, source).inputs.back().layout.shape = index.shape();
+  builder.add(step, out, self, index, source).inputs.back().layout.shape = index.shape();
 }
 
 // As in PyTorch, an empty index may have any shape, here and in gather.
-void plan_scatter_add(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+void plan_scatter_add(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
                       const Tensor& source, const Tensor& out) {
-  if (index.count() > 0) return plan_scatter(plan, self, dim, index, source, 1, out);
+  if (index.count() > 0) return plan_scatter(builder, self, dim, index, source, 1, out);
   require_same_dtype(source, self);
   require_like(out, self);
   wrap_dim(dim, as_vector(self));
-  add_copy(plan, out, self);
+  builder.store(out, self);
 }
 
-void plan_gather(Plan& plan, const Tensor& self, int64_t dim, const Tensor& index,
+void plan_gather(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
                  const Tensor& out) {
   require_movable(self, out);
   require_same_shape(out, index);
@@ -90,7 +88,7 @@ void plan_gather(Plan& plan, const Tensor& self, int64_t dim, const Tensor& inde
   for (size_t d = 0; d < index.rank(); ++d) {
     if (d != along) used.layout.shape[d] = index.shape()[d];
   }
-  plan.add(GatherSlices{along}, out, used, index);
+  builder.add(GatherSlices{along}, out, used, index);
 }
 
 }  // namespace foothill::ops

@@ -4,8 +4,8 @@
 
 namespace foothill::ops {
 
-void plan_scatter_nd(Plan& plan, const Tensor& data, const Tensor& indices, const Tensor& updates,
-                     const Tensor& out) {
+void plan_scatter_nd(PlanBuilder builder, const Tensor& data, const Tensor& indices,
+                     const Tensor& updates, const Tensor& out) {
   require_same_dtype(updates, data);
   require_same_dtype(out, data);
   for (const Tensor* tensor : {&data, &indices, &updates}) {
@@ -20,7 +20,7 @@ void plan_scatter_nd(Plan& plan, const Tensor& data, const Tensor& indices, cons
   shape.append(std::span(data.shape()).subspan(depth));
   require_shape(updates, shape, "indices.shape[:-1] + data.shape[indices.shape[-1]:]");
   require_same_shape(out, data);
-  plan.add(ScatterSlices{}, out, data, indices, updates);
+  builder.add(ScatterSlices{}, out, data, indices, updates);
 }
 
 }  // namespace foothill::ops

@@ -2,10 +2,10 @@
 
 namespace foothill::ops {
 
-void plan_take(Plan& plan, const Tensor& self, const Tensor& index, const Tensor& out) {
+void plan_take(PlanBuilder builder, const Tensor& self, const Tensor& index, const Tensor& out) {
   require_same_dtype(out, self);
   require_same_shape(out, index);
-  plan.add(Gather{}, out, self, index);
+  builder.add(Gather{}, out, self, index);
 }
 
 }  // namespace foothill::ops

@@ -7,55 +7,57 @@
 namespace foothill::ops {
 
 // class_indices.cpp
-void plan_nll_loss(Plan& plan, bool is_2d, const Tensor& self, const Tensor& target,
+void plan_nll_loss(PlanBuilder builder, bool is_2d, const Tensor& self, const Tensor& target,
                    const Tensor& weight, int64_t reduction_code, int64_t ignore_index,
                    const Tensor& out, const Tensor& total_weight_out);
-void plan_nll_loss_backward(Plan& plan, bool is_2d, const Tensor& grad_output, const Tensor& self,
-                            const Tensor& target, const Tensor& weight, int64_t reduction_code,
-                            int64_t ignore_index, const Tensor& total_weight, const Tensor& out);
-void plan_multilabel_margin_loss(Plan& plan, const Tensor& self, const Tensor& target,
+void plan_nll_loss_backward(PlanBuilder builder, bool is_2d, const Tensor& grad_output,
+                            const Tensor& self, const Tensor& target, const Tensor& weight,
+                            int64_t reduction_code, int64_t ignore_index,
+                            const Tensor& total_weight, const Tensor& out);
+void plan_multilabel_margin_loss(PlanBuilder builder, const Tensor& self, const Tensor& target,
                                  int64_t reduction_code, const Tensor& out,
                                  const Tensor& is_target_out);
 
 // ctc.cpp
-void plan_ctc_loss(Plan& plan, const Tensor& log_probs, const Tensor& targets,
+void plan_ctc_loss(PlanBuilder builder, const Tensor& log_probs, const Tensor& targets,
                    const Dims& input_lengths, const Dims& target_lengths, int64_t blank,
                    bool zero_infinity, const Tensor& loss_out, const Tensor& alpha_out);
-void plan_ctc_loss_backward(Plan& plan, const Tensor& grad_output, const Tensor& log_probs,
+void plan_ctc_loss_backward(PlanBuilder builder, const Tensor& grad_output, const Tensor& log_probs,
                             const Tensor& targets, const Dims& input_lengths,
                             const Dims& target_lengths, const Tensor& losses, const Tensor& alphas,
                             int64_t blank, bool zero_infinity, const Tensor& out);
 
 // pointwise.cpp
-void plan_pointwise_loss(Plan& plan, Formula formula, const Tensor& self, const Tensor& target,
-                         int64_t reduction, const Tensor& out);
-void plan_pointwise_loss_backward(Plan& plan, Formula formula, const Tensor& grad_output,
+void plan_pointwise_loss(PlanBuilder builder, Formula formula, const Tensor& self,
+                         const Tensor& target, int64_t reduction, const Tensor& out);
+void plan_pointwise_loss_backward(PlanBuilder builder, Formula formula, const Tensor& grad_output,
                                   const Tensor& self, const Tensor& target, int64_t reduction,
                                   const Tensor& out);
-void plan_l1_loss(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
+void plan_l1_loss(PlanBuilder builder, const Tensor& self, const Tensor& target, int64_t reduction,
                   const Tensor& out);
-void plan_smooth_l1_loss(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
-                         float beta, const Tensor& out);
-void plan_smooth_l1_loss_backward(Plan& plan, const Tensor& grad_output, const Tensor& self,
-                                  const Tensor& target, int64_t reduction, float beta,
-                                  const Tensor& out);
-void plan_binary_cross_entropy(Plan& plan, const Tensor& self, const Tensor& target,
+void plan_smooth_l1_loss(PlanBuilder builder, const Tensor& self, const Tensor& target,
+                         int64_t reduction, float beta, const Tensor& out);
+void plan_smooth_l1_loss_backward(PlanBuilder builder, const Tensor& grad_output,
+                                  const Tensor& self, const Tensor& target, int64_t reduction,
+                                  float beta, const Tensor& out);
+void plan_binary_cross_entropy(PlanBuilder builder, const Tensor& self, const Tensor& target,
                                const MaybeTensor& weight, int64_t reduction, const Tensor& out);
-void plan_binary_cross_entropy_backward(Plan& plan, const Tensor& grad_output, const Tensor& self,
-                                        const Tensor& target, const MaybeTensor& weight,
-                                        int64_t reduction, const Tensor& out);
-void plan_binary_cross_entropy_with_logits(Plan& plan, const Tensor& self, const Tensor& target,
-                                           const MaybeTensor& weight,
+void plan_binary_cross_entropy_backward(PlanBuilder builder, const Tensor& grad_output,
+                                        const Tensor& self, const Tensor& target,
+                                        const MaybeTensor& weight, int64_t reduction,
+                                        const Tensor& out);
+void plan_binary_cross_entropy_with_logits(PlanBuilder builder, const Tensor& self,
+                                           const Tensor& target, const MaybeTensor& weight,
                                            const MaybeTensor& positive_weight, int64_t reduction,
                                            const Tensor& out);
-void plan_binary_cross_entropy_with_logits_backward(Plan& plan, const Tensor& grad_output,
+void plan_binary_cross_entropy_with_logits_backward(PlanBuilder builder, const Tensor& grad_output,
                                                     const Tensor& self, const Tensor& target,
                                                     const MaybeTensor& weight,
                                                     const MaybeTensor& positive_weight,
                                                     int64_t reduction, const Tensor& out);
-void plan_kl_div(Plan& plan, const Tensor& self, const Tensor& target, int64_t reduction,
+void plan_kl_div(PlanBuilder builder, const Tensor& self, const Tensor& target, int64_t reduction,
                  bool log_target, const Tensor& out);
-void plan_kl_div_backward(Plan& plan, Formula formula, const Tensor& grad_output,
+void plan_kl_div_backward(PlanBuilder builder, Formula formula, const Tensor& grad_output,
                           const Tensor& self, const Tensor& target, int64_t reduction,
                           bool log_target, const Tensor& out);
 

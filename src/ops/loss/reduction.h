@@ -32,10 +32,10 @@ inline View single_element(const Tensor& tensor) {
 }
 
 // For a mean or a sum.
-inline void add_reduction(Plan& plan, LossReduction reduction, const Tensor& out,
+inline void add_reduction(PlanBuilder builder, LossReduction reduction, const Tensor& out,
                           const View& terms) {
   const auto kind = reduction == LossReduction::kMean ? Reduce::Kind::kMean : Reduce::Kind::kSum;
-  plan.add(Reduce{kind, terms.dtype, terms.rank()}, single_element(out), terms);
+  builder.add(Reduce{kind, terms.dtype, terms.rank()}, single_element(out), terms);
 }
 
 }  // namespace foothill::ops

@@ -1,20 +1,16 @@
 // Addmm and its variants: beta * self + alpha * a matrix product.
-#include "ops/common/plan_builder.h"
+#include "math/formula_list.h"
 #include "ops/matmul/planners.h"
 #include "ops/matmul/product_checks.h"
 
 namespace foothill::ops {
 namespace {
 
-// Each tile packs one of the operands again, so tiles are large and never narrow.
-constexpr int64_t kTileElements = 3 * PlanBuilder::kTileElements;
-constexpr int64_t kNarrowestTile = 256;
-
 class AddedProduct {
  public:
-  AddedProduct(Plan& plan, const Tensor& self, const Tensor& a, const Tensor& b, const Tensor& beta,
-               const Tensor& alpha, const Tensor& out)
-      : builder(plan, checked_dtype(self, a, b, out)),
+  AddedProduct(PlanBuilder any, const Tensor& self, const Tensor& a, const Tensor& b,
+               const Tensor& beta, const Tensor& alpha, const Tensor& out)
+      : builder(any.in(checked_dtype(self, a, b, out))),
         self_(self),
         out_(out),
         beta_(factor(beta)),
@@ -32,20 +28,20 @@ class AddedProduct {
     const size_t rows = full.size() - 2;
     const size_t columns = rows + 1;
     const size_t dim = rows > 0 && full[0] > 1 ? 0 : (full[rows] >= full[columns] ? rows : columns);
-    const int64_t length =
-        std::max(tile_length(full, dim, kTileElements), dim < rows ? 1 : kNarrowestTile);
+    // As in PyTorch, a beta of 0 ignores self, even its NaNs.
+    const auto beta = beta_.as<Complex<double>>();
+    const View kept =
+        beta.real == 0 && beta.imag == 0 ? broadcast(builder.constant(0), full) : addend;
+    const auto unless = [dim](size_t shared) {
+      return dim == shared ? std::nullopt : std::optional(dim);
+    };
     builder.write_reshaped(out_, full, [&](const View& out) {
-      builder.for_each_tile(full[dim], length, [&](Range range) {
-        const View product = builder.matmul(dim == columns ? left : part_of(left, dim, range),
-                                            dim == rows ? right : part_of(right, dim, range));
-        // As in PyTorch, a beta of 0 ignores self, even its NaNs.
-        const auto beta = beta_.as<Complex<double>>();
-        builder.plan().add(
-            Map{Formula::kWeightedSum, builder.dtype(), {beta_, alpha_}}, part_of(out, dim, range),
-            beta.real == 0 && beta.imag == 0 ? broadcast(builder.constant(0), product.shape())
-                                             : part_of(addend, dim, range),
-            product);
-      });
+      builder.for_each_range({{out, dim}},
+                             {{left, unless(columns)}, {right, unless(rows)}, {kept, dim}},
+                             [sum = Map{Formula::kWeightedSum, builder.dtype(), {beta_, alpha_}}](
+                                 PlanBuilder range, auto outs, auto in) {
+                               range.add(sum, outs[0], in[2], range.matmul(in[0], in[1]));
+                             });
     });
   }
 
@@ -98,25 +94,25 @@ void check_factors(const Tensor& a, size_t a_rank, const Tensor& b, size_t b_ran
 
 }  // namespace
 
-void plan_addmm(Plan& plan, const Tensor& self, const Tensor& a, const Tensor& b,
+void plan_addmm(PlanBuilder builder, const Tensor& self, const Tensor& a, const Tensor& b,
                 const Tensor& beta, const Tensor& alpha, const Tensor& out, int8_t cube_math_type) {
   check_factors(a, 2, b, 2, out, cube_math_type);
-  AddedProduct(plan, self, a, b, beta, alpha, out).add(a, b, {a.shape()[0], b.shape()[1]});
+  AddedProduct(builder, self, a, b, beta, alpha, out).add(a, b, {a.shape()[0], b.shape()[1]});
 }
 
-void plan_baddbmm(Plan& plan, const Tensor& self, const Tensor& a, const Tensor& b,
+void plan_baddbmm(PlanBuilder builder, const Tensor& self, const Tensor& a, const Tensor& b,
                   const Tensor& beta, const Tensor& alpha, const Tensor& out,
                   int8_t cube_math_type) {
   check_factors(a, 3, b, 3, out, cube_math_type);
-  AddedProduct(plan, self, a, b, beta, alpha, out)
+  AddedProduct(builder, self, a, b, beta, alpha, out)
       .add(a, b, {a.shape()[0], a.shape()[1], b.shape()[2]});
 }
 
-void plan_addbmm(Plan& plan, const Tensor& self, const Tensor& a, const Tensor& b,
+void plan_addbmm(PlanBuilder builder, const Tensor& self, const Tensor& a, const Tensor& b,
                  const Tensor& beta, const Tensor& alpha, const Tensor& out,
                  int8_t cube_math_type) {
   check_factors(a, 3, b, 3, out, cube_math_type);
-  AddedProduct sum(plan, self, a, b, beta, alpha, out);
+  AddedProduct sum(builder, self, a, b, beta, alpha, out);
   const int64_t rows = a.shape()[1];
   const int64_t depth = b.shape()[0] * b.shape()[1];
   const int64_t columns = b.shape()[2];
@@ -128,18 +124,18 @@ void plan_addbmm(Plan& plan, const Tensor& self, const Tensor& a, const Tensor& 
   sum.add(left, sum.builder.reshape(b, {depth, columns}), {rows, columns});
 }
 
-void plan_addmv(Plan& plan, const Tensor& self, const Tensor& matrix, const Tensor& vector,
+void plan_addmv(PlanBuilder builder, const Tensor& self, const Tensor& matrix, const Tensor& vector,
                 const Tensor& alpha, const Tensor& beta, const Tensor& out, int8_t cube_math_type) {
   check_factors(matrix, 2, vector, 1, out, cube_math_type);
-  AddedProduct(plan, self, matrix, vector, beta, alpha, out)
+  AddedProduct(builder, self, matrix, vector, beta, alpha, out)
       .add(matrix, unsqueezed(vector, 1), {matrix.shape()[0]});
 }
 
-void plan_addr(Plan& plan, const Tensor& self, const Tensor& a, const Tensor& b, const Tensor& beta,
-               const Tensor& alpha, const Tensor& out) {
+void plan_addr(PlanBuilder builder, const Tensor& self, const Tensor& a, const Tensor& b,
+               const Tensor& beta, const Tensor& alpha, const Tensor& out) {
   require_rank(a, 1);
   require_rank(b, 1);
-  AddedProduct(plan, self, a, b, beta, alpha, out)
+  AddedProduct(builder, self, a, b, beta, alpha, out)
       .add(unsqueezed(a, 1), unsqueezed(b, 0), {a.count(), b.count()});
 }
 

@@ -37,7 +37,7 @@ void repeat_for_batch(View& matrices, Dims batch) {
 
 }  // namespace
 
-void plan_matmul(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out,
+void plan_matmul(PlanBuilder builder, const Tensor& a, const Tensor& b, const Tensor& out,
                  int8_t cube_math_type) {
   require_rank(a, 1, kUsualMaxRank);
   require_rank(b, 1, kUsualMaxRank);
@@ -49,7 +49,7 @@ void plan_matmul(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out
   require_shape(out, shape, "the product's shape");
   if (out.count() == 0) return;
 
-  Step& step = plan.add(product, out, a, b);
+  Step& step = builder.add(product, out, a, b);
   if (a.rank() == 1) {
     step.inputs[0] = unsqueezed(a, 0);
     step.output = unsqueezed(step.output, batch.size());
@@ -62,11 +62,11 @@ void plan_matmul(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out
   for (View& input : step.inputs) repeat_for_batch(input, batch);
 }
 
-void plan_matmul_of_ranks(Plan& plan, size_t left_rank, size_t right_rank, const Tensor& a,
+void plan_matmul_of_ranks(PlanBuilder builder, size_t left_rank, size_t right_rank, const Tensor& a,
                           const Tensor& b, const Tensor& out, int8_t cube_math_type) {
   require_rank(a, left_rank);
   require_rank(b, right_rank);
-  plan_matmul(plan, a, b, out, cube_math_type);
+  plan_matmul(builder, a, b, out, cube_math_type);
 }
 
 }  // namespace foothill::ops

@@ -7,44 +7,44 @@
 namespace foothill::ops {
 
 // added_product.cpp
-void plan_addmm(Plan& plan, const Tensor& self, const Tensor& a, const Tensor& b,
+void plan_addmm(PlanBuilder builder, const Tensor& self, const Tensor& a, const Tensor& b,
                 const Tensor& beta, const Tensor& alpha, const Tensor& out, int8_t cube_math_type);
-void plan_baddbmm(Plan& plan, const Tensor& self, const Tensor& a, const Tensor& b,
+void plan_baddbmm(PlanBuilder builder, const Tensor& self, const Tensor& a, const Tensor& b,
                   const Tensor& beta, const Tensor& alpha, const Tensor& out,
                   int8_t cube_math_type);
-void plan_addbmm(Plan& plan, const Tensor& self, const Tensor& a, const Tensor& b,
+void plan_addbmm(PlanBuilder builder, const Tensor& self, const Tensor& a, const Tensor& b,
                  const Tensor& beta, const Tensor& alpha, const Tensor& out, int8_t cube_math_type);
-void plan_addmv(Plan& plan, const Tensor& self, const Tensor& matrix, const Tensor& vector,
+void plan_addmv(PlanBuilder builder, const Tensor& self, const Tensor& matrix, const Tensor& vector,
                 const Tensor& alpha, const Tensor& beta, const Tensor& out, int8_t cube_math_type);
-void plan_addr(Plan& plan, const Tensor& self, const Tensor& a, const Tensor& b, const Tensor& beta,
-               const Tensor& alpha, const Tensor& out);
+void plan_addr(PlanBuilder builder, const Tensor& self, const Tensor& a, const Tensor& b,
+               const Tensor& beta, const Tensor& alpha, const Tensor& out);
 
 // matmul.cpp
-void plan_matmul(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out,
+void plan_matmul(PlanBuilder builder, const Tensor& a, const Tensor& b, const Tensor& out,
                  int8_t cube_math_type);
-void plan_matmul_of_ranks(Plan& plan, size_t left_rank, size_t right_rank, const Tensor& a,
+void plan_matmul_of_ranks(PlanBuilder builder, size_t left_rank, size_t right_rank, const Tensor& a,
                           const Tensor& b, const Tensor& out, int8_t cube_math_type);
 
 // trace.cpp
-void plan_trace(Plan& plan, const Tensor& self, const Tensor& out);
+void plan_trace(PlanBuilder builder, const Tensor& self, const Tensor& out);
 
 // triangular_solve.cpp
-void plan_triangular_solve(Plan& plan, const Tensor& self, const Tensor& a, bool upper,
+void plan_triangular_solve(PlanBuilder builder, const Tensor& self, const Tensor& a, bool upper,
                            bool transpose, bool unit_diagonal, const Tensor& x_out,
                            const Tensor& m_out);
 
 // vectors.cpp
-void plan_dot(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out);
-void plan_linalg_cross(Plan& plan, const Tensor& a, const Tensor& b, int64_t dim,
+void plan_dot(PlanBuilder builder, const Tensor& a, const Tensor& b, const Tensor& out);
+void plan_linalg_cross(PlanBuilder builder, const Tensor& a, const Tensor& b, int64_t dim,
                        const Tensor& out);
-void plan_cdist(Plan& plan, const Tensor& a, const Tensor& b, float order, int64_t mode,
+void plan_cdist(PlanBuilder builder, const Tensor& a, const Tensor& b, float order, int64_t mode,
                 const Tensor& out);
-void plan_pdist(Plan& plan, const Tensor& self, float order, const Tensor& out);
+void plan_pdist(PlanBuilder builder, const Tensor& self, float order, const Tensor& out);
 
 // weights.cpp
-void plan_weight_quant_matmul(Plan& plan, const Tensor& x, const Tensor& weight,
+void plan_weight_quant_matmul(PlanBuilder builder, const Tensor& x, const Tensor& weight,
                               const Tensor& scale, const MaybeTensor& offset,
                               const MaybeTensor& bias, int group_size, const Tensor& out);
-void plan_trans_matmul_weight(Plan& plan, const Tensor& weight);
+void plan_trans_matmul_weight(PlanBuilder builder, const Tensor& weight);
 
 }  // namespace foothill::ops

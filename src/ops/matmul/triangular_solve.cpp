@@ -15,7 +15,7 @@ Dims shape_of_matrices(Dims batch, int64_t rows, int64_t columns) {
 
 }  // namespace
 
-void plan_triangular_solve(Plan& plan, const Tensor& self, const Tensor& a, bool upper,
+void plan_triangular_solve(PlanBuilder builder, const Tensor& self, const Tensor& a, bool upper,
                            bool transpose, bool unit_diagonal, const Tensor& x_out,
                            const Tensor& m_out) {
   for (const Tensor* other : {&a, &x_out, &m_out}) require_same_dtype(*other, self);
@@ -33,10 +33,10 @@ void plan_triangular_solve(Plan& plan, const Tensor& self, const Tensor& a, bool
   require_shape(m_out, shape_of_matrices(*batch, rows, rows), "a's broadcast shape");
 
   const View matrices = broadcast(a, m_out.shape());
-  plan.add(SolveTriangular{upper != transpose, unit_diagonal}, x_out,
-           broadcast(self, x_out.shape()),
-           transpose ? transposed(matrices, batch->size(), batch->size() + 1) : matrices);
-  plan.add(Copy{}, m_out, matrices);
+  builder.add(SolveTriangular{upper != transpose, unit_diagonal}, x_out,
+              broadcast(self, x_out.shape()),
+              transpose ? transposed(matrices, batch->size(), batch->size() + 1) : matrices);
+  builder.add(Copy{}, m_out, matrices);
 }
 
 }  // namespace foothill::ops

@@ -1,12 +1,9 @@
 // Dot and cross products, Cdist and Pdist.
-#include "ops/common/plan_builder.h"
+#include "ops/common/indices.h"
 #include "ops/matmul/planners.h"
 
 namespace foothill::ops {
 namespace {
-
-// Each row takes two steps. More would need an output of over 100 GB.
-constexpr int64_t kMaxPdistRows = int64_t{1} << 18;
 
 DType working_dtype(DType dtype) {
   return kIntegers.contains(dtype) ? DType::kI64 : computed(dtype);
@@ -16,27 +13,37 @@ void require_order(float order) {
   if (!(order >= 0)) refuse("p is {}; it must be at least 0", order);
 }
 
-// `differences` is where a - b may be kept.
-void add_distances(PlanBuilder& builder, const View& out, const View& differences, const View& a,
-                   const View& b, float order) {
-  if (differences.count() == 0) return builder.store(out, builder.constant(0));
+void add_distances(PlanBuilder builder, const View& out, const View& a, const View& b,
+                   float order) {
+  if (a.count() == 0) return builder.store(out, builder.constant(0));
+  const View differences = builder.empty(a.shape());
   builder.store(differences, Formula::kSub, {a, b});
-  builder.plan().add(Reduce{Reduce::Kind::kNorm, builder.dtype(), 1, order}, out, differences);
+  builder.add(Reduce{Reduce::Kind::kNorm, builder.dtype(), 1, order}, out, differences);
+}
+
+// [pairs, 2]: the numbers below `count`, two at a time, in order.
+View add_pairs(PlanBuilder builder, int64_t count) {
+  const Dims square{count, count};
+  const View is_pair = builder.add_temporary(Triangle{true, 1}, DType::kBool, square,
+                                             filled(1, square, DType::kBool));
+  View pairs = builder.empty(DType::kI64, {count * (count - 1) / 2, 2});
+  add_compress(builder, {std::make_shared<std::atomic<int64_t>>()}, pairs, is_pair);
+  return pairs;
 }
 
 }  // namespace
 
 // Complex dtypes are not declared: torch-npu calls this for both dot and vdot, which conjugates.
-void plan_dot(Plan& plan, const Tensor& a, const Tensor& b, const Tensor& out) {
+void plan_dot(PlanBuilder builder, const Tensor& a, const Tensor& b, const Tensor& out) {
   require_same_dtype(b, a);
   require_same_dtype(out, a);
   require_rank(a, 1);
   require_same_shape(b, a);
   require_shape(out, {}, "no dimensions");
-  plan.add(Matmul{a.dtype}, broadcast(out, {1, 1}), unsqueezed(a, 0), unsqueezed(b, 1));
+  builder.add(Matmul{a.dtype}, broadcast(out, {1, 1}), unsqueezed(a, 0), unsqueezed(b, 1));
 }
 
-void plan_linalg_cross(Plan& plan, const Tensor& a, const Tensor& b, int64_t dim,
+void plan_linalg_cross(PlanBuilder builder, const Tensor& a, const Tensor& b, int64_t dim,
                        const Tensor& out) {
   require_same_dtype(b, a);
   require_same_dtype(out, a);
@@ -48,17 +55,16 @@ void plan_linalg_cross(Plan& plan, const Tensor& a, const Tensor& b, int64_t dim
            to_string(tensor->shape()), dim);
   }
   require_broadcast_shape(out, a, b);
-  PlanBuilder builder(plan, working_dtype(a.dtype));
+  builder = builder.in(working_dtype(a.dtype));
   const auto component = [&](const View& view, int64_t i) { return sliced(view, along, i % 3, 1); };
-  builder.for_each_tile(3, 1, [&](Range range) {
-    const int64_t i = range.begin;
+  for (const int64_t i : {0, 1, 2}) {
     builder.store(component(out, i), Formula::kSub,
                   {builder.map(Formula::kMul, {component(a, i + 1), component(b, i + 2)}),
                    builder.map(Formula::kMul, {component(a, i + 2), component(b, i + 1)})});
-  });
+  }
 }
 
-void plan_cdist(Plan& plan, const Tensor& a, const Tensor& b, float order, int64_t mode,
+void plan_cdist(PlanBuilder builder, const Tensor& a, const Tensor& b, float order, int64_t mode,
                 const Tensor& out) {
   require_rank(a, 2, kUsualMaxRank);
   require_rank(b, 2, kUsualMaxRank);
@@ -75,31 +81,32 @@ void plan_cdist(Plan& plan, const Tensor& a, const Tensor& b, float order, int64
   }
   const Dims& shape = *pairs;
   require_shape(out, Dims(std::span(shape.data(), shape.size() - 1)), "an element for each pair");
-  PlanBuilder builder(plan, computed(a.dtype));
   const size_t dim = longest_dim(shape, out.rank());
-  builder.for_each_tile(shape[dim], tile_length(shape, dim), [&](Range range) {
-    const View from = part_of(broadcast(left, shape), dim, range);
-    add_distances(builder, part_of(out, dim, range), builder.empty(from.shape()), from,
-                  part_of(broadcast(right, shape), dim, range), order);
-  });
+  builder.in(computed(a.dtype))
+      .for_each_range({{out, dim}}, {{broadcast(left, shape), dim}, {broadcast(right, shape), dim}},
+                      [order](PlanBuilder range, auto outs, auto in) {
+                        add_distances(range, outs[0], in[0], in[1], order);
+                      });
 }
 
-void plan_pdist(Plan& plan, const Tensor& self, float order, const Tensor& out) {
+void plan_pdist(PlanBuilder builder, const Tensor& self, float order, const Tensor& out) {
   require_rank(self, 2);
   require_order(order);
   const int64_t rows = self.shape()[0];
-  if (rows > kMaxPdistRows) {
-    refuse("self has {} rows; at most {} are accepted", rows, kMaxPdistRows);
-  }
+  checked_count({rows, rows, self.shape()[1]}, "self");
   require_shape(out, {rows * (rows - 1) / 2}, "an element for each pair");
-  PlanBuilder builder(plan, computed(self.dtype));
-  const View differences = builder.empty(self.shape());
-  for (int64_t row = 0, done = 0; row + 1 < rows; ++row) {
-    const int64_t later = rows - row - 1;
-    add_distances(builder, sliced(out, 0, done, later), sliced(differences, 0, 0, later),
-                  sliced(self, 0, row, 1), sliced(self, 0, row + 1, later), order);
-    done += later;
-  }
+  if (out.count() == 0) return;
+  builder.in(computed(self.dtype))
+      .for_each_range({{out, 0}}, {{self, {}}, {add_pairs(builder, rows), 0}},
+                      [order](PlanBuilder range, auto outs, auto in) {
+                        const auto rows_at = [&](int64_t member) {
+                          return range.add_temporary(GatherSlices{0}, in[0].dtype,
+                                                     {outs[0].count(), in[0].shape()[1]}, in[0],
+                                                     selected(in[1], 1, member));
+                        };
+                        const View first = rows_at(0);
+                        add_distances(range, outs[0], first, rows_at(1), order);
+                      });
 }
 
 }  // namespace foothill::ops

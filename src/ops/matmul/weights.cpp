@@ -51,7 +51,7 @@ void check_scale(const Tensor& scale, const Tensor& weight, int group_size) {
 
 }  // namespace
 
-void plan_weight_quant_matmul(Plan& plan, const Tensor& x, const Tensor& weight,
+void plan_weight_quant_matmul(PlanBuilder builder, const Tensor& x, const Tensor& weight,
                               const Tensor& scale, const MaybeTensor& offset,
                               const MaybeTensor& bias, int group_size, const Tensor& out) {
   require_same_dtype(scale, x);
@@ -77,18 +77,19 @@ void plan_weight_quant_matmul(Plan& plan, const Tensor& x, const Tensor& weight,
     require_row(*bias, columns, "");
   }
 
-  const View product = bias ? plan.temporary(DType::kF32, out.shape()) : View(out);
-  Step& step = plan.add(QuantizedMatmul{}, product, x, weight, scale);
-  if (offset) step.inputs.push_back(*offset);
+  const View product = bias ? builder.empty(DType::kF32, out.shape()) : View(out);
+  Step& step = builder.add(QuantizedMatmul{}, product, x, weight, scale);
+  step.set(QuantizedMatmul::kOffset, offset);
   step.primitive = QuantizedMatmul{to_bytes(step.inputs[1], weight),
                                    group_size > 0 ? group_size : std::max<int64_t>(depth, 1)};
   for (size_t i = 2; group_size == 0 && i < step.inputs.size(); ++i) {
     step.inputs[i].layout.broadcast_to({1, columns});
   }
-  if (bias) plan.add(Map{Formula::kAdd, DType::kF32}, out, product, broadcast(*bias, out.shape()));
+  if (bias)
+    builder.add(Map{Formula::kAdd, DType::kF32}, out, product, broadcast(*bias, out.shape()));
 }
 
-void plan_trans_matmul_weight(Plan& /*plan*/, const Tensor& weight) {
+void plan_trans_matmul_weight(PlanBuilder /*builder*/, const Tensor& weight) {
   require_rank(weight, 2, kUsualMaxRank);
 }
 

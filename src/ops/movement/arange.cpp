@@ -61,24 +61,25 @@ double checked_length(const Tensor& start, const Tensor& end, const Tensor& step
   return length;
 }
 
-void add_progression(Plan& plan, const Tensor& start, const Tensor& step, const Tensor& out) {
+void add_progression(PlanBuilder builder, const Tensor& start, const Tensor& step,
+                     const Tensor& out) {
   const DType dtype = kFloats.contains(out.dtype) ? DType::kF64 : DType::kI64;
   for (const Tensor* scalar : {&start, &step}) {
     if (dtype == DType::kF64 || scalar->constant.fits(DType::kI64)) continue;
     refuse("{} is {}; for an out of {} it must be within int64", scalar->name,
            to_string(scalar->constant), name(out.dtype));
   }
-  plan.add(Iota{start.constant.to(dtype), step.constant.to(dtype)}, out);
+  builder.add(Iota{start.constant.to(dtype), step.constant.to(dtype)}, out);
 }
 
 // Each half counts from its own end, so that both ends are exact.
-void add_even_steps(Plan& plan, double first, double last, const View& target) {
+void add_even_steps(PlanBuilder builder, double first, double last, const View& target) {
   const int64_t count = target.count();
   const int64_t half = count == 1 ? 1 : count / 2;
   const double step = count > 1 ? (last - first) / static_cast<double>(count - 1) : 0;
-  plan.add(Iota{Scalar::of(first), Scalar::of(step)}, sliced(target, 0, 0, half));
-  plan.add(Iota{Scalar::of(last), Scalar::of(-step)},
-           sliced(target, 0, count - 1, count - half, -1));
+  builder.add(Iota{Scalar::of(first), Scalar::of(step)}, sliced(target, 0, 0, half));
+  builder.add(Iota{Scalar::of(last), Scalar::of(-step)},
+              sliced(target, 0, count - 1, count - half, -1));
 }
 
 // PyTorch casts the ends to an integer out's dtype before it spaces them.
@@ -86,18 +87,18 @@ double end_point(const Tensor& scalar, const Tensor& out) {
   return kIntegers.contains(out.dtype) ? std::trunc(real_value(scalar)) : real_value(scalar);
 }
 
-void add_complex_steps(Plan& plan, Complex<double> first, Complex<double> last,
+void add_complex_steps(PlanBuilder builder, Complex<double> first, Complex<double> last,
                        const View& target) {
-  const View real = plan.temporary(DType::kF64, target.shape());
-  const View imag = plan.temporary(DType::kF64, target.shape());
-  add_even_steps(plan, first.real, last.real, real);
-  add_even_steps(plan, first.imag, last.imag, imag);
-  plan.add(Map{Formula::kCartesian, DType::kC128}, target, real, imag);
+  const View real = builder.empty(DType::kF64, target.shape());
+  const View imag = builder.empty(DType::kF64, target.shape());
+  add_even_steps(builder, first.real, last.real, real);
+  add_even_steps(builder, first.imag, last.imag, imag);
+  builder.add(Map{Formula::kCartesian, DType::kC128}, target, real, imag);
 }
 
 }  // namespace
 
-void plan_arange(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
+void plan_arange(PlanBuilder builder, const Tensor& start, const Tensor& end, const Tensor& step,
                  const Tensor& out) {
   const double length = checked_length(start, end, step);
   const auto count = static_cast<double>(out.count());
@@ -108,11 +109,11 @@ void plan_arange(Plan& plan, const Tensor& start, const Tensor& end, const Tenso
   if (squeezed(out).rank() > 1 || !fits) {
     refuse("out has shape {}; it must have the range's, [{}]", to_string(out.shape()), length);
   }
-  add_progression(plan, start, step, out);
+  add_progression(builder, start, step, out);
 }
 
 // Rounding decides whether the end is included, so both lengths of `out` are accepted.
-void plan_range(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
+void plan_range(PlanBuilder builder, const Tensor& start, const Tensor& end, const Tensor& step,
                 const Tensor& out) {
   const double length = checked_length(start, end, step);
   const auto count = static_cast<double>(out.count());
@@ -123,28 +124,28 @@ void plan_range(Plan& plan, const Tensor& start, const Tensor& end, const Tensor
     refuse("out has shape {}; it must be [{}], or one longer for the end", to_string(out.shape()),
            length);
   }
-  add_progression(plan, start, step, out);
+  add_progression(builder, start, step, out);
 }
 
-void plan_linspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps,
+void plan_linspace(PlanBuilder builder, const Tensor& start, const Tensor& end, int64_t steps,
                    const Tensor& out) {
   if (kComplexTypes.contains(out.dtype)) {
-    return add_complex_steps(plan, start.constant.as<Complex<double>>(),
+    return add_complex_steps(builder, start.constant.as<Complex<double>>(),
                              end.constant.as<Complex<double>>(),
                              reshaped_output(out, {steps}, "[steps]"));
   }
-  add_even_steps(plan, end_point(start, out), end_point(end, out),
+  add_even_steps(builder, end_point(start, out), end_point(end, out),
                  reshaped_output(out, {steps}, "[steps]"));
 }
 
-void plan_log_space(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps, double base,
-                    const Tensor& out) {
+void plan_log_space(PlanBuilder builder, const Tensor& start, const Tensor& end, int64_t steps,
+                    double base, const Tensor& out) {
   const View target = reshaped_output(out, {steps}, "[steps]");
-  const View exponents = plan.temporary(DType::kF64, {steps});
+  const View exponents = builder.empty(DType::kF64, {steps});
   // With one step, PyTorch takes the power of `start` as it is.
   const double first = steps == 1 ? real_value(start) : end_point(start, out);
-  add_even_steps(plan, first, end_point(end, out), exponents);
-  plan.add(Map{Formula::kPow, DType::kF64}, target, constant(base, {steps}), exponents);
+  add_even_steps(builder, first, end_point(end, out), exponents);
+  builder.add(Map{Formula::kPow, DType::kF64}, target, constant(base, {steps}), exponents);
 }
 
 }  // namespace foothill::ops

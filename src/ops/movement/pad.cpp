@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ops/common/assembly.h"
+#include "ops/common/pieces.h"
 #include "ops/movement/planners.h"
 
 namespace foothill::ops {
@@ -40,20 +40,20 @@ SmallVector<Piece, 3> pieces_of(PadMode mode, Range wanted, int64_t size) {
 
 }  // namespace
 
-void plan_constant_pad(Plan& plan, const Tensor& self, const Dims& pad, const Tensor& value,
-                       const Tensor& out) {
+void plan_constant_pad(PlanBuilder builder, const Tensor& self, const Dims& pad,
+                       const Tensor& value, const Tensor& out) {
   require_movable(self, out);
   if (pad.size() % 2 != 0 || pad.size() > 2 * self.rank()) {
     refuse("pad has {} values; for self of rank {} it must have an even number, at most {}",
            pad.size(), self.rank(), 2 * self.rank());
   }
   const Dims before = leading_padding(self, "pad", pad, out);
-  add_constant_pad(plan, out, self, before, fill_value(value, self));
+  add_constant_pad(builder, out, self, before, fill_value(value, self));
 }
 
 // Pads the last `rank` dimensions with their own elements.
-void plan_edge_pad(Plan& plan, PadMode mode, size_t rank, const Tensor& self, const Dims& padding,
-                   const Tensor& out) {
+void plan_edge_pad(PlanBuilder builder, PadMode mode, size_t rank, const Tensor& self,
+                   const Dims& padding, const Tensor& out) {
   require_movable(self, out);
   require_rank(self, rank + 1, rank + 2);
   if (padding.size() != 2 * rank) {
@@ -74,7 +74,7 @@ void plan_edge_pad(Plan& plan, PadMode mode, size_t rank, const Tensor& self, co
     }
     cuts.push_back({d, pieces_of(mode, wanted, size)});
   }
-  add_pieces(plan, out, self, {cuts.data(), cuts.size()});
+  add_pieces(builder, out, self, {cuts.data(), cuts.size()});
 }
 
 }  // namespace foothill::ops

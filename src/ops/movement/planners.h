@@ -9,59 +9,60 @@ namespace foothill::ops {
 enum class PadMode : uint8_t { kReflect, kReplicate };
 
 // arange.cpp
-void plan_arange(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
+void plan_arange(PlanBuilder builder, const Tensor& start, const Tensor& end, const Tensor& step,
                  const Tensor& out);
-void plan_range(Plan& plan, const Tensor& start, const Tensor& end, const Tensor& step,
+void plan_range(PlanBuilder builder, const Tensor& start, const Tensor& end, const Tensor& step,
                 const Tensor& out);
-void plan_linspace(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps,
+void plan_linspace(PlanBuilder builder, const Tensor& start, const Tensor& end, int64_t steps,
                    const Tensor& out);
-void plan_log_space(Plan& plan, const Tensor& start, const Tensor& end, int64_t steps, double base,
-                    const Tensor& out);
+void plan_log_space(PlanBuilder builder, const Tensor& start, const Tensor& end, int64_t steps,
+                    double base, const Tensor& out);
 
 // pad.cpp
-void plan_constant_pad(Plan& plan, const Tensor& self, const Dims& pad, const Tensor& value,
-                       const Tensor& out);
-void plan_edge_pad(Plan& plan, PadMode mode, size_t rank, const Tensor& self, const Dims& padding,
-                   const Tensor& out);
+void plan_constant_pad(PlanBuilder builder, const Tensor& self, const Dims& pad,
+                       const Tensor& value, const Tensor& out);
+void plan_edge_pad(PlanBuilder builder, PadMode mode, size_t rank, const Tensor& self,
+                   const Dims& padding, const Tensor& out);
 
 // pad_backward.cpp
-void plan_edge_pad_backward(Plan& plan, PadMode mode, size_t rank, const Tensor& gradient,
+void plan_edge_pad_backward(PlanBuilder builder, PadMode mode, size_t rank, const Tensor& gradient,
                             const Tensor& self, const Dims& padding, const Tensor& out);
 
 // rearrange.cpp
-void plan_cat(Plan& plan, const Tensors& tensors, int64_t dim, const Tensor& out);
-void plan_stack(Plan& plan, const Tensors& tensors, int64_t dim, const Tensor& out);
-void plan_repeat(Plan& plan, const Tensor& self, const Dims& repeats, const Tensor& out);
-void plan_permute(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out);
-void plan_slice(Plan& plan, const Tensor& self, int64_t dim, int64_t start, int64_t end,
+void plan_cat(PlanBuilder builder, const Tensors& tensors, int64_t dim, const Tensor& out);
+void plan_stack(PlanBuilder builder, const Tensors& tensors, int64_t dim, const Tensor& out);
+void plan_repeat(PlanBuilder builder, const Tensor& self, const Dims& repeats, const Tensor& out);
+void plan_permute(PlanBuilder builder, const Tensor& self, const Dims& dims, const Tensor& out);
+void plan_slice(PlanBuilder builder, const Tensor& self, int64_t dim, int64_t start, int64_t end,
                 int64_t step, const Tensor& out);
-void plan_flip(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out);
-void plan_roll(Plan& plan, const Tensor& x, const Dims& shifts, const Dims& dims,
+void plan_flip(PlanBuilder builder, const Tensor& self, const Dims& dims, const Tensor& out);
+void plan_roll(PlanBuilder builder, const Tensor& x, const Dims& shifts, const Dims& dims,
                const Tensor& out);
-void plan_channel_shuffle(Plan& plan, const Tensor& self, int64_t groups, const Tensor& out);
+void plan_channel_shuffle(PlanBuilder builder, const Tensor& self, int64_t groups,
+                          const Tensor& out);
 
 // repeat_interleave.cpp
-void plan_repeat_interleave_int_with_dim(Plan& plan, const Tensor& self, int64_t repeats,
+void plan_repeat_interleave_int_with_dim(PlanBuilder builder, const Tensor& self, int64_t repeats,
                                          int64_t dim, int64_t output_size, const Tensor& out);
-void plan_repeat_interleave_int(Plan& plan, const Tensor& self, int64_t repeats,
+void plan_repeat_interleave_int(PlanBuilder builder, const Tensor& self, int64_t repeats,
                                 int64_t output_size, const Tensor& out);
-void plan_repeat_interleave_with_dim(Plan& plan, const Tensor& self, const Tensor& repeats,
+void plan_repeat_interleave_with_dim(PlanBuilder builder, const Tensor& self, const Tensor& repeats,
                                      int64_t dim, int64_t total, const Tensor& out);
-void plan_repeat_interleave(Plan& plan, const Tensor& self, const Tensor& repeats, int64_t total,
-                            const Tensor& out);
-void plan_repeat_interleave_tensor(Plan& plan, const Tensor& repeats, int64_t total,
+void plan_repeat_interleave(PlanBuilder builder, const Tensor& self, const Tensor& repeats,
+                            int64_t total, const Tensor& out);
+void plan_repeat_interleave_tensor(PlanBuilder builder, const Tensor& repeats, int64_t total,
                                    const Tensor& out);
-void plan_repeat_interleave_grad(Plan& plan, const Tensor& gradient, const Tensor& repeats,
+void plan_repeat_interleave_grad(PlanBuilder builder, const Tensor& gradient, const Tensor& repeats,
                                  int64_t dim, const Tensor& out);
 
 // split.cpp
-void plan_split_with_size(Plan& plan, const Tensor& self, const Dims& sizes, int64_t dim,
+void plan_split_with_size(PlanBuilder builder, const Tensor& self, const Dims& sizes, int64_t dim,
                           const Tensors& out);
 
 // triangle.cpp
-void plan_tril_or_triu(Plan& plan, bool upper, const Tensor& self, int64_t diagonal,
+void plan_tril_or_triu(PlanBuilder builder, bool upper, const Tensor& self, int64_t diagonal,
                        const Tensor& out);
-void plan_eye(Plan& plan, int64_t rows, int64_t columns, const Tensor& out);
-void plan_fill_diagonal(Plan& plan, const Tensor& self, const Tensor& value, bool wraps);
+void plan_eye(PlanBuilder builder, int64_t rows, int64_t columns, const Tensor& out);
+void plan_fill_diagonal(PlanBuilder builder, const Tensor& self, const Tensor& value, bool wraps);
 
 }  // namespace foothill::ops

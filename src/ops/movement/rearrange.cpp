@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
-#include "ops/common/assembly.h"
+#include "ops/common/pieces.h"
 #include "ops/movement/planners.h"
 
 namespace foothill::ops {
@@ -41,25 +41,26 @@ Dims distinct_dims(const Dims& dims, const Tensor& tensor) {
 }
 
 // `shifts` has one for each dimension, of less than its size in magnitude.
-void add_roll(Plan& plan, const View& target, const View& source, const Dims& shifts) {
+void add_roll(PlanBuilder builder, const View& target, const View& source, const Dims& shifts) {
   SmallVector<Cut, kUsualMaxRank> cuts;
   for (size_t d = 0; d < source.rank(); ++d) {
     const int64_t size = source.shape()[d];
     const int64_t shift = (shifts[d] + size) % size;
     if (shift != 0) cuts.push_back({d, {{size - shift, shift, 1}, {0, size - shift, 1}}});
   }
-  add_pieces(plan, target, source, {cuts.data(), cuts.size()});
+  add_pieces(builder, target, source, {cuts.data(), cuts.size()});
 }
 
-void add_flat_roll(Plan& plan, const View& out, const View& x, int64_t shift) {
-  const View source = flattened(plan, x);
-  write_in_shape(plan, out, source.shape(),
-                 [&](const View& target) { add_roll(plan, target, source, {shift % x.count()}); });
+void add_flat_roll(PlanBuilder builder, const View& out, const View& x, int64_t shift) {
+  const View source = builder.flatten(x);
+  builder.write_reshaped(out, source.shape(), [&](const View& target) {
+    add_roll(builder, target, source, {shift % x.count()});
+  });
 }
 
 }  // namespace
 
-void plan_cat(Plan& plan, const Tensors& tensors, int64_t dim, const Tensor& out) {
+void plan_cat(PlanBuilder builder, const Tensors& tensors, int64_t dim, const Tensor& out) {
   require_joinable(tensors, out);
   const auto model = std::find_if_not(tensors.begin(), tensors.end(), is_left_out);
   if (model == tensors.end()) return require_shape(out, {0}, "the joined shape");
@@ -81,15 +82,14 @@ void plan_cat(Plan& plan, const Tensors& tensors, int64_t dim, const Tensor& out
   }
   shape[along] = total;
   require_shape(out, shape, "the joined shape");
-  int64_t position = 0;
+  Step& step = builder.add(Concatenate{along}, out);
+  step.inputs.reserve(tensors.size());
   for (const Tensor& tensor : tensors) {
-    if (tensor.count() == 0) continue;
-    plan.add(Copy{}, sliced(out, along, position, tensor.shape()[along]), tensor);
-    position += tensor.shape()[along];
+    if (tensor.count() > 0) step.inputs.push_back(tensor);
   }
 }
 
-void plan_stack(Plan& plan, const Tensors& tensors, int64_t dim, const Tensor& out) {
+void plan_stack(PlanBuilder builder, const Tensors& tensors, int64_t dim, const Tensor& out) {
   require_joinable(tensors, out);
   const Tensor& model = tensors[0];
   for (const Tensor& tensor : tensors) {
@@ -100,12 +100,12 @@ void plan_stack(Plan& plan, const Tensors& tensors, int64_t dim, const Tensor& o
   require_rank(out, model.rank() + 1);
   const size_t along = wrap_dim(dim, out);
   require_shape(out, unsqueezed(model, along, std::ssize(tensors)).shape(), "the stacked shape");
-  for (const Tensor& tensor : tensors) {
-    add_copy(plan, selected(out, along, &tensor - tensors.data()), tensor);
-  }
+  Step& step = builder.add(Concatenate{along}, out);
+  step.inputs.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) step.inputs.push_back(unsqueezed(tensor, along));
 }
 
-void plan_repeat(Plan& plan, const Tensor& self, const Dims& repeats, const Tensor& out) {
+void plan_repeat(PlanBuilder builder, const Tensor& self, const Dims& repeats, const Tensor& out) {
   require_movable(self, out);
   if (repeats.size() < self.rank() || repeats.size() > kUsualMaxRank) {
     refuse("repeats has {} values; for self of rank {} it must have {} to {}", repeats.size(),
@@ -122,10 +122,10 @@ void plan_repeat(Plan& plan, const Tensor& self, const Dims& repeats, const Tens
   if (out.count() == 0) return;
   View target = out;
   for (size_t d = shape.size(); d-- > 0;) repeat_whole(target, source, d, repeats[d]);
-  plan.add(Copy{}, target, source);
+  builder.add(Copy{}, target, source);
 }
 
-void plan_permute(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out) {
+void plan_permute(PlanBuilder builder, const Tensor& self, const Dims& dims, const Tensor& out) {
   require_movable(self, out);
   if (dims.size() != self.rank()) {
     refuse("dims has {} values; it must have as many as self has dimensions, {}", dims.size(),
@@ -133,10 +133,10 @@ void plan_permute(Plan& plan, const Tensor& self, const Dims& dims, const Tensor
   }
   const View source = permuted(self, distinct_dims(dims, self));
   require_shape(out, source.shape(), "self's shape in the order of dims");
-  add_copy(plan, out, source);
+  builder.store(out, source);
 }
 
-void plan_slice(Plan& plan, const Tensor& self, int64_t dim, int64_t start, int64_t end,
+void plan_slice(PlanBuilder builder, const Tensor& self, int64_t dim, int64_t start, int64_t end,
                 int64_t step, const Tensor& out) {
   require_movable(self, out);
   const size_t along = wrap_dim(dim, self);
@@ -148,20 +148,20 @@ void plan_slice(Plan& plan, const Tensor& self, int64_t dim, int64_t start, int6
   const int64_t count = ceil_div(within(end) - within(start), step);
   const View source = sliced(self, along, within(start), count, step);
   require_shape(out, source.shape(), "the slice's shape");
-  add_copy(plan, out, source);
+  builder.store(out, source);
 }
 
-void plan_flip(Plan& plan, const Tensor& self, const Dims& dims, const Tensor& out) {
+void plan_flip(PlanBuilder builder, const Tensor& self, const Dims& dims, const Tensor& out) {
   require_movable(self, out);
   require_same_shape(out, self);
   View source = self;
   for (const int64_t d : distinct_dims(dims, self)) {
     if (self.rank() > 0) source = sliced(source, d, self.shape()[d] - 1, self.shape()[d], -1);
   }
-  add_copy(plan, out, source);
+  builder.store(out, source);
 }
 
-void plan_roll(Plan& plan, const Tensor& x, const Dims& shifts, const Dims& dims,
+void plan_roll(PlanBuilder builder, const Tensor& x, const Dims& shifts, const Dims& dims,
                const Tensor& out) {
   require_movable(x, out);
   require_same_shape(out, x);
@@ -176,10 +176,11 @@ void plan_roll(Plan& plan, const Tensor& x, const Dims& shifts, const Dims& dims
     if (x.count() > 1) totals[d] = (totals[d] + shifts[i] % x.shape()[d]) % x.shape()[d];
   }
   if (x.count() == 0) return;
-  dims.empty() ? add_flat_roll(plan, out, x, shifts[0]) : add_roll(plan, out, x, totals);
+  dims.empty() ? add_flat_roll(builder, out, x, shifts[0]) : add_roll(builder, out, x, totals);
 }
 
-void plan_channel_shuffle(Plan& plan, const Tensor& self, int64_t groups, const Tensor& out) {
+void plan_channel_shuffle(PlanBuilder builder, const Tensor& self, int64_t groups,
+                          const Tensor& out) {
   require_movable(self, out);
   require_rank(self, 3, kUsualMaxRank);
   require_same_shape(out, self);
@@ -188,8 +189,8 @@ void plan_channel_shuffle(Plan& plan, const Tensor& self, int64_t groups, const 
     refuse("groups is {}; it must be a positive divisor of self's channels, {}", groups, channels);
   }
   if (self.count() == 0) return;
-  plan.add(Copy{}, split(out, 1, channels / groups, groups),
-           transposed(split(self, 1, groups, channels / groups), 1, 2));
+  builder.add(Copy{}, split(out, 1, channels / groups, groups),
+              transposed(split(self, 1, groups, channels / groups), 1, 2));
 }
 
 }  // namespace foothill::ops

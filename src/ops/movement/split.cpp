@@ -1,5 +1,5 @@
 // Copies consecutive parts of a tensor into tensors of their own.
-#include "ops/common/assembly.h"
+#include "ops/common/pieces.h"
 #include "ops/movement/planners.h"
 
 namespace foothill::ops {
@@ -15,7 +15,7 @@ bool add_up_to(const Dims& sizes, int64_t total) {
 
 }  // namespace
 
-void plan_split_with_size(Plan& plan, const Tensor& self, const Dims& sizes, int64_t dim,
+void plan_split_with_size(PlanBuilder builder, const Tensor& self, const Dims& sizes, int64_t dim,
                           const Tensors& out) {
   require_rank(self, 1, kUsualMaxRank);
   const size_t along = wrap_dim(dim, self);
@@ -32,7 +32,7 @@ void plan_split_with_size(Plan& plan, const Tensor& self, const Dims& sizes, int
     const View part = sliced(self, along, position, sizes[i]);
     require_same_dtype(out[i], self);
     require_shape(out[i], part.shape(), "the shape of its part of self");
-    add_copy(plan, out[i], part);
+    builder.store(out[i], part);
     position += sizes[i];
   }
 }

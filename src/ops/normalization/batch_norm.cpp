@@ -11,18 +11,24 @@ namespace {
 
 constexpr const char* kPerChannel = "one element for each channel";
 
-// A source [N, C, ...] and what goes with it, arranged as a Norm: [N, area, C, 1, 1] and [C, 1, 1].
+// From [C, 1, 1].
+View as_vector(View each) {
+  each.layout = each.layout.dimensions(0, 1);
+  return each;
+}
+
+// A source [N, C, ...] and what goes with it, arranged as a Norm: [1, C, N, area] and [C, 1, 1].
 class Channels {
  public:
-  Channels(Plan& plan, const Tensor& input)
-      : builder(plan, computed(checked(input).dtype)),
-        wide(plan, DType::kF64),
+  Channels(PlanBuilder any, const Tensor& input)
+      : builder(any.in(computed(checked(input).dtype))),
+        wide(any.in(DType::kF64)),
         input_(input),
-        shape_{input.shape()[0], input.shape()[1], input.layout.dimensions(2, input.rank()).count(),
-               1, 1} {}
+        shape_{1, input.shape()[0], input.shape()[1],
+               input.layout.dimensions(2, input.rank()).count()} {}
 
-  int64_t count() const { return shape_[1]; }
-  double elements_in_each() const { return static_cast<double>(shape_[0] * shape_[2]); }
+  int64_t count() const { return shape_[2]; }
+  double elements_in_each() const { return static_cast<double>(shape_[1] * shape_[3]); }
   Dims shape_of_each() const { return {count(), 1, 1}; }
 
   View whole(const Tensor& tensor) {
@@ -57,7 +63,7 @@ class Channels {
   View exact_counts(const Tensor& counts) const {
     require_dtype(counts, kFloats | kIndexTypes);
     if (!kFloat16Types.contains(counts.dtype)) return counts;
-    return unrounded(wide.plan(), counts, wide.constant(elements_in_each()));
+    return unrounded(wide, counts, wide.constant(elements_in_each()));
   }
 
   PlanBuilder builder;
@@ -75,39 +81,21 @@ class Channels {
   Dims shape_;
 };
 
-struct Moments {
+// Each is f64 [C, 1, 1].
+struct Statistics {
+  Statistics(Channels& channels, const View& source)
+      : mean(channels.wide.empty(channels.shape_of_each())),
+        residual(channels.wide.empty(channels.shape_of_each())),
+        variance(channels.wide.empty(channels.shape_of_each())) {
+    channels.wide.add(Moments{}, as_vector(mean), source)
+        .set(Moments::kResidual, as_vector(residual))
+        .set(Moments::kVariance, as_vector(variance));
+  }
+
   View mean;
+  View residual;
   View variance;
 };
-
-// Calls `then` for each tile of channels while it is in cache, with (x - mean) / 2. The whole
-// difference might overflow.
-Moments compute_moments(
-    Channels& channels, const View& source,
-    FunctionRef<void(Range, const View& half_centred, const View& variance)> then) {
-  PlanBuilder& builder = channels.builder;
-  PlanBuilder& wide = channels.wide;
-  Moments all{builder.empty(channels.shape_of_each()), wide.empty(channels.shape_of_each())};
-  const bool interleaves = source.layout.strides[2] == 1;
-  const int64_t length = interleaves ? channels.count() : tile_length(source.shape(), 2);
-  builder.for_each_tile(channels.count(), length, [&](Range range) {
-    const View x = part_of(source, 2, range);
-    const SplitMean mean = split_mean(builder, x);
-    builder.store(part_of(all.mean, 0, range), mean.rounded);
-    const View offset = builder.map(kMul, {mean.residual, builder.constant(-0.5)});
-    const View half_centred =
-        builder.map(kCentredAffine, {x, mean.rounded, builder.constant(0.5), offset});
-    const View norm = reduce_samples(builder, Reduce::Kind::kNorm, half_centred);
-    const View variance = part_of(all.variance, 0, range);
-    wide.store(variance, kMulScaled, {norm, norm}, {4 / channels.elements_in_each()});
-    then(range, half_centred, variance);
-  });
-  return all;
-}
-
-Moments compute_moments(Channels& channels, const View& source) {
-  return compute_moments(channels, source, [](Range, const View&, const View&) {});
-}
 
 void update_running(Channels& channels, const MaybeTensor& running, const View& value,
                     double momentum, double factor = 1) {
@@ -118,11 +106,15 @@ void update_running(Channels& channels, const MaybeTensor& running, const View& 
 
 void apply_statistics(Channels& channels, const Tensor& input, const MaybeTensor& weight,
                       const MaybeTensor& bias, const View& mean, const View& rstd,
-                      const Tensor& out) {
+                      const Tensor& out, const std::optional<View>& residual = std::nullopt) {
   require_floats_like(out, input);
-  PlanBuilder& builder = channels.builder;
+  const PlanBuilder builder = channels.builder;
   const View slope = builder.map(kMul, {rstd, channels.each(weight, 1)});
-  const View offset = builder.cast(channels.each(bias, 0));
+  View offset = channels.each(bias, 0);
+  if (residual) {
+    offset = channels.wide.map(kAffine, {channels.wide.map(kNeg, {*residual}), slope, offset});
+  }
+  offset = builder.cast(offset);
   const View centre = builder.cast(mean);
   const View source = channels.whole(input);
   channels.write_whole(out, [&](const View& y) {
@@ -132,12 +124,12 @@ void apply_statistics(Channels& channels, const Tensor& input, const MaybeTensor
 
 }  // namespace
 
-void plan_batch_norm(Plan& plan, const Tensor& input, const MaybeTensor& weight,
+void plan_batch_norm(PlanBuilder builder, const Tensor& input, const MaybeTensor& weight,
                      const MaybeTensor& bias, const MaybeTensor& running_mean,
                      const MaybeTensor& running_variance, bool training, double momentum,
                      double epsilon, const Tensor& out, const Tensor& saved_mean,
                      const Tensor& saved_rstd) {
-  Channels channels(plan, input);
+  Channels channels(builder, input);
   require_epsilon(epsilon, "eps");
   if (!training) {
     const View mean = channels.each_needed(running_mean, "runningMeanRefOptional", training);
@@ -150,56 +142,53 @@ void plan_batch_norm(Plan& plan, const Tensor& input, const MaybeTensor& weight,
     if (saved_rstd.shape() == each) channels.builder.store(channels.each(saved_rstd), rstd);
     return;
   }
-  require_floats_like(out, input);
-  PlanBuilder& builder = channels.builder;
-  const View source = channels.whole(input);
-  const View weights = channels.each(weight, 1);
-  const View biases = builder.cast(channels.each(bias, 0));
-  Moments moments;
-  channels.write_whole(out, [&](const View& y) {
-    moments = compute_moments(
-        channels, source, [&](Range range, const View& half_centred, const View& variance) {
-          const View slope = builder.map(
-              kMulScaled, {channels.rstd_of(variance, epsilon), part_of(weights, 0, range)}, {2});
-          builder.store(part_of(y, 2, range), kAffine,
-                        {half_centred, slope, part_of(biases, 0, range)});
-        });
-  });
+  const Statistics moments(channels, channels.whole(input));
+  const View rstd = channels.rstd_of(moments.variance, epsilon);
+  apply_statistics(channels, input, weight, bias, moments.mean, rstd, out, moments.residual);
+  builder = channels.builder;
   if (const double count = channels.elements_in_each(); count > 0) {
     update_running(channels, running_mean, moments.mean, momentum);
     update_running(channels, running_variance, moments.variance, momentum, count / (count - 1));
   }
   builder.store(channels.each(saved_mean), moments.mean);
-  builder.store(channels.each(saved_rstd), channels.rstd_of(moments.variance, epsilon));
+  builder.store(channels.each(saved_rstd), rstd);
 }
 
-void plan_batch_norm_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
+void plan_batch_norm_backward(PlanBuilder builder, const Tensor& gradient, const Tensor& input,
                               const MaybeTensor& weight, const MaybeTensor& running_mean,
                               const MaybeTensor& running_variance, const MaybeTensor& saved_mean,
                               const MaybeTensor& saved_rstd, bool training, double epsilon,
                               const Dims& mask, const MaybeTensor& grad_input,
                               const MaybeTensor& grad_weight, const MaybeTensor& grad_bias) {
-  Channels channels(plan, input);
+  Channels channels(builder, input);
   require_epsilon(epsilon, "eps");
   for (const MaybeTensor* statistic :
        {&running_mean, &running_variance, &saved_mean, &saved_rstd}) {
     if (*statistic) require_dtype(**statistic, kFloats);
   }
-  Norm norm{channels.whole(input), channels.whole(gradient), {}, {}, channels.each(weight, 1)};
+  const View source = channels.whole(input);
+  const View grad_output = channels.whole(gradient);
+  const View weights = channels.each(weight, 1);
+  View mean;
+  View rstd;
   if (training) {
-    norm.mean = channels.each_needed(saved_mean, "saveMeanOptional", training);
-    norm.rstd = channels.each_needed(saved_rstd, "saveInvstdOptional", training);
-    norm.saved_mean_dtype = norm.mean.dtype;
-    if (kFloat16Types.contains(norm.rstd.dtype)) {
-      const View variance = compute_moments(channels, norm.source).variance;
-      norm.rstd = unrounded(plan, norm.rstd, channels.rstd_of(variance, epsilon));
+    mean = channels.each_needed(saved_mean, "saveMeanOptional", training);
+    rstd = channels.each_needed(saved_rstd, "saveInvstdOptional", training);
+    if (kFloat16Types.contains(rstd.dtype)) {
+      const View variance = Statistics(channels, source).variance;
+      rstd = unrounded(builder, rstd, channels.rstd_of(variance, epsilon));
     }
   } else {
-    norm.mean = channels.each_needed(running_mean, "runningMeanOptional", training);
-    norm.rstd = channels.rstd_of(
-        channels.each_needed(running_variance, "runningVarOptional", training), epsilon);
-    norm.statistics = Norm::Statistics::kNone;
+    mean = channels.each_needed(running_mean, "runningMeanOptional", training);
+    rstd = channels.rstd_of(channels.each_needed(running_variance, "runningVarOptional", training),
+                            epsilon);
   }
+  const Norm norm{source,
+                  grad_output,
+                  unsqueezed(as_vector(mean), 0),
+                  unsqueezed(as_vector(rstd), 0),
+                  as_vector(weights),
+                  training ? NormGradient::Statistics::kBoth : NormGradient::Statistics::kNone};
   const NormGradients out =
       wanted_gradients(mask, {grad_input, grad_weight, grad_bias}, input, {channels.count()});
   if (!out.source) return add_norm_gradients(channels.builder, norm, out);
@@ -208,34 +197,35 @@ void plan_batch_norm_backward(Plan& plan, const Tensor& gradient, const Tensor& 
   });
 }
 
-void plan_batch_norm_stats(Plan& plan, const Tensor& input, double epsilon, const Tensor& mean,
-                           const Tensor& rstd) {
-  Channels channels(plan, input);
+void plan_batch_norm_stats(PlanBuilder builder, const Tensor& input, double epsilon,
+                           const Tensor& mean, const Tensor& rstd) {
+  Channels channels(builder, input);
   require_epsilon(epsilon, "eps");
-  const Moments moments = compute_moments(channels, channels.whole(input));
+  const Statistics moments(channels, channels.whole(input));
   channels.builder.store(channels.each(mean), moments.mean);
   channels.builder.store(channels.each(rstd), channels.rstd_of(moments.variance, epsilon));
 }
 
-void plan_batch_norm_elemt(Plan& plan, const Tensor& input, const MaybeTensor& weight,
+void plan_batch_norm_elemt(PlanBuilder builder, const Tensor& input, const MaybeTensor& weight,
                            const MaybeTensor& bias, const Tensor& mean, const Tensor& rstd,
                            double /*epsilon*/, const Tensor& out) {
-  Channels channels(plan, input);
+  Channels channels(builder, input);
   apply_statistics(channels, input, weight, bias, channels.each(mean), channels.each(rstd), out);
 }
 
-void plan_batch_norm_gather_stats_with_counts(Plan& plan, const Tensor& input, const Tensor& means,
-                                              const Tensor& rstds, const MaybeTensor& running_mean,
+void plan_batch_norm_gather_stats_with_counts(PlanBuilder builder, const Tensor& input,
+                                              const Tensor& means, const Tensor& rstds,
+                                              const MaybeTensor& running_mean,
                                               const MaybeTensor& running_variance, double momentum,
                                               double epsilon, const Tensor& counts,
                                               const Tensor& mean_out, const Tensor& rstd_out) {
-  Channels channels(plan, input);
+  Channels channels(builder, input);
   require_epsilon(epsilon, "eps");
   const View sizes = channels.exact_counts(counts);
   require_rank(counts, 1);
   require_floats(means, {counts.count(), channels.count()}, "a row of channels for each count");
   require_floats_like(rstds, means);
-  PlanBuilder& builder = channels.wide;
+  builder = channels.wide;
   const auto parts = [](const View& view) { return unsqueezed(transposed(view, 0, 1), 1); };
   const View total = builder.sum(sizes);
   const View shares = builder.map(kDiv, {sizes, total});
@@ -256,21 +246,22 @@ void plan_batch_norm_gather_stats_with_counts(Plan& plan, const Tensor& input, c
   builder.store(channels.each(rstd_out), channels.rstd_of(variance, epsilon));
 }
 
-void plan_batch_norm_reduce_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
-                                     const Tensor& mean, const Tensor& rstd,
+void plan_batch_norm_reduce_backward(PlanBuilder builder, const Tensor& gradient,
+                                     const Tensor& input, const Tensor& mean, const Tensor& rstd,
                                      const MaybeTensor& weight, bool for_input, bool for_weight,
                                      bool for_bias, const MaybeTensor& sum_out,
                                      const MaybeTensor& centred_sum_out,
                                      const MaybeTensor& grad_weight, const MaybeTensor& grad_bias) {
-  Channels channels(plan, input);
-  PlanBuilder& builder = channels.builder;
+  Channels channels(builder, input);
+  builder = channels.builder;
   if (weight) require_floats(*weight, {channels.count()}, kPerChannel);
-  const View ones = channels.each({}, 1);
+  const View ones = constant(1.0, {channels.count()});
   const View sum = builder.empty(channels.shape_of_each());
   const View centred_sum = builder.empty(channels.shape_of_each());
   add_norm_gradients(builder,
-                     {channels.whole(input), channels.whole(gradient), channels.each(mean), ones,
-                      ones, Norm::Statistics::kNone},
+                     {channels.whole(input), channels.whole(gradient),
+                      unsqueezed(as_vector(channels.each(mean)), 0), unsqueezed(ones, 0), ones,
+                      NormGradient::Statistics::kNone},
                      {{}, centred_sum, sum});
   const auto give = [&](bool wanted, const char* flag, const MaybeTensor& out, const View& value) {
     if (!wanted) return;
@@ -284,27 +275,35 @@ void plan_batch_norm_reduce_backward(Plan& plan, const Tensor& gradient, const T
   give(for_bias, "biasG", grad_bias, sum);
 }
 
-void plan_batch_norm_elemt_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
-                                    const Tensor& mean, const Tensor& rstd,
+void plan_batch_norm_elemt_backward(PlanBuilder builder, const Tensor& gradient,
+                                    const Tensor& input, const Tensor& mean, const Tensor& rstd,
                                     const MaybeTensor& weight, const Tensor& sum,
                                     const Tensor& centred_sum, const Tensor& counts,
                                     const Tensor& out) {
-  Channels channels(plan, input);
+  Channels channels(builder, input);
   const View sizes = channels.exact_counts(counts);
   require_floats_like(out, input);
-  PlanBuilder& builder = channels.builder;
-  PlanBuilder& wide = channels.wide;
-  const Norm norm{channels.whole(input), channels.whole(gradient),
-                  builder.cast(channels.each(mean)), builder.cast(channels.each(rstd)),
-                  builder.cast(channels.each(weight, 1))};
+  builder = channels.builder;
+  const PlanBuilder wide = channels.wide;
+  const View source = channels.whole(input);
+  const View grad_output = channels.whole(gradient);
+  const View centre = builder.cast(channels.each(mean));
+  const View scale = builder.cast(channels.each(rstd));
+  const View weights = builder.cast(channels.each(weight, 1));
   const View total = wide.sum(wide.reshape(sizes, {counts.count()}));
-  const View share = wide.map(kDiv, {norm.weight, total});
+  const View share = wide.map(kDiv, {weights, total});
   const View offset = builder.cast(wide.map(kMul, {channels.each(sum), share}));
   const View covariance = wide.map(kMul, {channels.each(centred_sum), share});
-  const View slope =
-      builder.cast(wide.map(kMul, {wide.map(kMul, {covariance, norm.rstd}), norm.rstd}));
-  channels.write_whole(
-      out, [&](const View& view) { add_source_gradient(builder, norm, slope, offset, view); });
+  const View slope = builder.cast(wide.map(kMul, {wide.map(kMul, {covariance, scale}), scale}));
+  channels.write_whole(out, [&](const View& view) {
+    builder.fuse([&](Fusion& fusion) {
+      const auto through_statistics = fusion.map(
+          kCentredAffine,
+          {fusion.load(source), fusion.load(centre), fusion.load(slope), fusion.load(offset)});
+      fusion.store(view, fusion.map(kNormGradient, {fusion.load(grad_output), fusion.load(weights),
+                                                    through_statistics, fusion.load(scale)}));
+    });
+  });
 }
 
 }  // namespace foothill::ops

@@ -24,8 +24,8 @@ bool equal_but_for_ones(std::span<const int64_t> a, std::span<const int64_t> b) 
   }
 }
 
-// Makes `statistic` the next side output of a Normalize step. `model` gives it its dtype.
-void add_statistic(Step& step, const Tensor& statistic, const Tensor& model) {
+// Makes `statistic` a side output of a Normalize step. `model` gives it its dtype.
+void add_statistic(Step& step, Normalize::Role role, const Tensor& statistic, const Tensor& model) {
   require_companion_dtype(statistic, model);
   const size_t row_rank = std::get<Normalize>(step.primitive).row_rank;
   const std::span<const int64_t> rows(step.output.shape().data(), step.output.rank() - row_rank);
@@ -34,7 +34,7 @@ void add_statistic(Step& step, const Tensor& statistic, const Tensor& model) {
       (statistic.count() != 0 || element_count(Dims(rows)) != 0)) {
     require_shape(statistic, Dims(rows), "one element for each row, give or take sizes of 1");
   }
-  step.side_outputs.push_back(statistic);
+  step.set(role, statistic);
 }
 
 void check_rms_norm(const Tensor& x, const Tensor& gamma, double epsilon, const Tensor& y) {
@@ -45,15 +45,10 @@ void check_rms_norm(const Tensor& x, const Tensor& gamma, double epsilon, const 
   require_like(y, x);
 }
 
-Step& add_rms_step(Plan& plan, const View& x, const View& gamma, double epsilon, const View& y) {
-  Step& step = plan.add(Normalize{.kind = Kind::kRootMeanSquare,
-                                  .row_rank = gamma.rank(),
-                                  .epsilon = epsilon,
-                                  .has_weight = true,
-                                  .gives_rstd = true},
-                        y, x, gamma);
-  step.inputs.back().layout.broadcast_to(x.shape());
-  return step;
+Step& add_rms_step(PlanBuilder builder, const View& x, const View& gamma, double epsilon,
+                   const View& y) {
+  return builder.add(Normalize{Kind::kRootMeanSquare, gamma.rank(), epsilon}, y, x,
+                     broadcast(gamma, x.shape()));
 }
 
 void require_size(const char* argument, int64_t given, int64_t actual, const Tensor& self) {
@@ -93,44 +88,42 @@ void require_groups(const Tensor& self, int64_t batch, int64_t channels, int64_t
   }
 }
 
-void plan_rms_norm(Plan& plan, const Tensor& x, const Tensor& gamma, double epsilon,
+void plan_rms_norm(PlanBuilder builder, const Tensor& x, const Tensor& gamma, double epsilon,
                    const Tensor& y, const Tensor& rstd) {
   check_rms_norm(x, gamma, epsilon, y);
-  add_statistic(add_rms_step(plan, x, gamma, epsilon, y), rstd, x);
+  add_statistic(add_rms_step(builder, x, gamma, epsilon, y), Normalize::kRstd, rstd, x);
 }
 
-void plan_add_rms_norm(Plan& plan, const Tensor& x1, const Tensor& x2, const Tensor& gamma,
+void plan_add_rms_norm(PlanBuilder builder, const Tensor& x1, const Tensor& x2, const Tensor& gamma,
                        double epsilon, const Tensor& y, const Tensor& rstd, const Tensor& x_out) {
   check_rms_norm(x1, gamma, epsilon, y);
   require_like(x2, x1);
   require_like(x_out, x1);
-  const View sum = plan.temporary(x1.dtype, x1.shape());
-  plan.add(Map{Formula::kAdd, x1.dtype}, sum, x1, x2);
   // First, since ggml may give both outputs the same memory, and then wants y.
-  plan.add(Copy{}, x_out, sum);
-  add_statistic(add_rms_step(plan, sum, gamma, epsilon, y), rstd, x1);
+  builder.add(Map{Formula::kAdd, x1.dtype}, x_out, x1, x2);
+  add_statistic(add_rms_step(builder, read_back(x_out), gamma, epsilon, y), Normalize::kRstd, rstd,
+                x1);
 }
 
-void plan_layer_norm(Plan& plan, const Tensor& input, const Dims& row, const MaybeTensor& weight,
-                     const MaybeTensor& bias, double epsilon, const Tensor& out,
-                     const MaybeTensor& mean, const MaybeTensor& rstd) {
+void plan_layer_norm(PlanBuilder builder, const Tensor& input, const Dims& row,
+                     const MaybeTensor& weight, const MaybeTensor& bias, double epsilon,
+                     const Tensor& out, const MaybeTensor& mean, const MaybeTensor& rstd) {
   require_row_shape(row, input);
   require_epsilon(epsilon, "eps");
   require_like(out, input);
-  Step& step = plan.add(Normalize{Kind::kStandard, row.size(), epsilon, weight.has_value(),
-                                  bias.has_value(), mean.has_value(), rstd.has_value()},
-                        out, input);
+  Step& step = builder.add(Normalize{Kind::kStandard, row.size(), epsilon}, out, input);
   for (const MaybeTensor* parameter : {&weight, &bias}) {
     if (!*parameter) continue;
     require_companion_dtype(**parameter, input);
     require_shape(**parameter, row, "normalizedShape");
-    step.inputs.push_back(broadcast(**parameter, input.shape()));
+    step.set(parameter == &weight ? Normalize::kWeight : Normalize::kBias,
+             broadcast(**parameter, input.shape()));
   }
-  if (mean) add_statistic(step, *mean, input);
-  if (rstd) add_statistic(step, *rstd, input);
+  if (mean) add_statistic(step, Normalize::kMean, *mean, input);
+  if (rstd) add_statistic(step, Normalize::kRstd, *rstd, input);
 }
 
-void plan_group_norm(Plan& plan, const Tensor& self, const MaybeTensor& gamma,
+void plan_group_norm(PlanBuilder builder, const Tensor& self, const MaybeTensor& gamma,
                      const MaybeTensor& beta, int64_t batch, int64_t channels, int64_t area,
                      int64_t groups, double epsilon, const Tensor& out, const Tensor& mean,
                      const Tensor& rstd) {
@@ -138,9 +131,8 @@ void plan_group_norm(Plan& plan, const Tensor& self, const MaybeTensor& gamma,
   require_epsilon(epsilon, "eps");
   require_like(out, self);
   const auto grouped = [&](const View& view) { return split(view, 1, groups, channels / groups); };
-  Step& step = plan.add(Normalize{Kind::kStandard, self.rank() - 1, epsilon, gamma.has_value(),
-                                  beta.has_value(), true, true},
-                        grouped(out), grouped(self));
+  Step& step = builder.add(Normalize{Kind::kStandard, self.rank() - 1, epsilon}, grouped(out),
+                           grouped(self));
   for (const MaybeTensor* parameter : {&gamma, &beta}) {
     if (!*parameter) continue;
     require_companion_dtype(**parameter, self);
@@ -148,10 +140,10 @@ void plan_group_norm(Plan& plan, const Tensor& self, const MaybeTensor& gamma,
     View repeated = **parameter;
     repeated.layout = {self.shape(), Dims(self.rank(), 0)};
     repeated.layout.strides[1] = (*parameter)->layout.strides[0];
-    step.inputs.push_back(grouped(repeated));
+    step.set(parameter == &gamma ? Normalize::kWeight : Normalize::kBias, grouped(repeated));
   }
-  add_statistic(step, mean, self);
-  add_statistic(step, rstd, self);
+  add_statistic(step, Normalize::kMean, mean, self);
+  add_statistic(step, Normalize::kRstd, rstd, self);
 }
 
 }  // namespace foothill::ops

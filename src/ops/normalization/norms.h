@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "ops/common/checks.h"
-#include "ops/common/plan_builder.h"
 
 namespace foothill::ops {
 
@@ -28,32 +27,17 @@ void require_gamma_shape(const Tensor& gamma, const Tensor& x);
 void require_groups(const Tensor& self, int64_t batch, int64_t channels, int64_t area,
                     int64_t groups);
 
-// Every norm, in one arrangement. Each of G groups has K weights. Each of its N samples has a mean
-// and an rstd, which all K weights share, and each weight applies to A * B elements of a sample.
+// Every norm, in NormGradient's arrangement.
 struct Norm {
-  View source;    // [A, B, G, N, K]
-  View gradient;  // The output's gradient, in the same shape.
-  View mean;      // [G, N, 1]
-  View rstd;      // [G, N, 1]
-  View weight;    // [G, 1, K]
-
-  // Which statistics were computed from the source. Gradients flow only through those.
-  enum class Statistics : uint8_t { kNone, kRstd, kBoth };
-  Statistics statistics = Statistics::kBoth;
-  DType saved_mean_dtype = DType::kF64;  // What the forward operator rounded the mean to.
+  View source;    // [N, C, A, B]
+  View gradient;  // The output's, in the same shape.
+  View mean;      // [N, G]
+  View rstd;      // [N, G]
+  View weight;    // [C]
+  NormGradient::Statistics statistics;
 };
 
-// A mean as the sum of two numbers, since the standard deviation may be far below its last digit.
-struct SplitMean {
-  View rounded;
-  View residual;
-};
-
-// Reduces a source [A, B, G, N, K] to an f64 temporary [G, N, 1].
-View reduce_samples(PlanBuilder& builder, Reduce::Kind kind, const View& source);
-SplitMean split_mean(PlanBuilder& builder, const View& source);
-
-// The gradients to compute. The source's is [A, B, G, N, K], and the others have any shape.
+// The gradients to compute. The source's is [N, C, A, B], and the others have any shape.
 struct NormGradients {
   std::optional<View> source;
   std::optional<View> weight;
@@ -64,11 +48,6 @@ struct NormGradients {
 NormGradients wanted_gradients(const Dims& mask, const std::array<MaybeTensor, 3>& outputs,
                                const Tensor& source, const Dims& weight_shape);
 
-void add_norm_gradients(PlanBuilder& builder, const Norm& norm, const NormGradients& out);
-
-// out = rstd * (gradient * weight - (slope * (source - mean) + offset)). The last term is what
-// reaches the source through a sample's statistics.
-void add_source_gradient(PlanBuilder& builder, const Norm& norm, const View& slope,
-                         const View& offset, const View& out);
+void add_norm_gradients(PlanBuilder builder, const Norm& norm, const NormGradients& out);
 
 }  // namespace foothill::ops

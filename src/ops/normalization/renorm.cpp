@@ -4,7 +4,7 @@
 
 namespace foothill::ops {
 
-void plan_renorm(Plan& plan, const Tensor& self, const Tensor& p, int64_t dim,
+void plan_renorm(PlanBuilder builder, const Tensor& self, const Tensor& p, int64_t dim,
                  const Tensor& max_norm, const Tensor& out) {
   require_like(out, self);
   const double order = real_value(p);
@@ -13,7 +13,8 @@ void plan_renorm(Plan& plan, const Tensor& self, const Tensor& p, int64_t dim,
   const double limit = real_value(max_norm);
   if (std::isnan(limit) || limit < 0) refuse("maxNorm is {}; it must be at least 0", limit);
   // The absolute value keeps a limit of -0 from flipping signs.
-  plan.add(ScaleSlices{wrap_dim(dim, self), {static_cast<int>(order), std::abs(limit)}}, out, self);
+  builder.add(ScaleSlices{wrap_dim(dim, self), {static_cast<int>(order), std::abs(limit)}}, out,
+              self);
 }
 
 }  // namespace foothill::ops

@@ -15,17 +15,17 @@ void require_below(const char* name, double value, double limit) {
 }
 
 // Returns 1 - beta^(steps + 1), in f64.
-View add_correction(Plan& plan, double beta, const View& steps) {
-  View value = plan.temporary(DType::kF64, {});
-  plan.add(Map{Formula::kAdd, DType::kF64}, value, steps, constant(1.0));
-  plan.add(Map{Formula::kPow, DType::kF64}, value, constant(beta), value);
-  plan.add(Map{Formula::kSub, DType::kF64}, value, constant(1.0), value);
+View add_correction(PlanBuilder builder, double beta, const View& steps) {
+  View value = builder.empty(DType::kF64, {});
+  builder.add(Map{Formula::kAdd, DType::kF64}, value, steps, constant(1.0));
+  builder.add(Map{Formula::kPow, DType::kF64}, value, constant(beta), value);
+  builder.add(Map{Formula::kSub, DType::kF64}, value, constant(1.0), value);
   return value;
 }
 
 }  // namespace
 
-void plan_adamw(Plan& plan, const Tensor& variable, const Tensor& m, const Tensor& v,
+void plan_adamw(PlanBuilder builder, const Tensor& variable, const Tensor& m, const Tensor& v,
                 const MaybeTensor& max_v, const Tensor& grad, const Tensor& step, float lr,
                 double beta1, double beta2, float weight_decay, float eps, bool amsgrad,
                 bool maximize) {
@@ -40,30 +40,29 @@ void plan_adamw(Plan& plan, const Tensor& variable, const Tensor& m, const Tenso
   require_below("weightDecay", weight_decay, INFINITY);
   require_below("eps", eps, INFINITY);
 
-  const View step_size = add_correction(plan, beta1, single_element(step));
-  plan.add(Map{Formula::kDiv, DType::kF64}, step_size, constant(double{lr}), step_size);
-  const View root = add_correction(plan, beta2, single_element(step));
-  plan.add(Map{Formula::kSqrt, DType::kF64}, root, root);
+  const View step_size = add_correction(builder, beta1, single_element(step));
+  builder.add(Map{Formula::kDiv, DType::kF64}, step_size, constant(double{lr}), step_size);
+  const View root = add_correction(builder, beta2, single_element(step));
+  builder.add(Map{Formula::kSqrt, DType::kF64}, root, root);
 
-  const auto map = [dtype](Formula formula, double first = 0, double second = 0) {
-    return Map{formula, dtype, {Scalar::of(first).to(dtype), Scalar::of(second).to(dtype)}};
-  };
-  const Dims& shape = variable.shape();
-  const View first = plan.temporary(dtype, shape);
-  const View second = plan.temporary(dtype, shape);
-  plan.add(map(Formula::kFirstMoment, beta1, maximize ? beta1 - 1 : 1 - beta1), first, m, grad);
-  plan.add(map(Formula::kSecondMoment, beta2, 1 - beta2), second, v, grad);
-  plan.add(Copy{}, m, first);
-  plan.add(Copy{}, v, second);
-  if (amsgrad && max_v) {
-    const View is_lower = plan.temporary(DType::kBool, shape);
-    plan.add(map(Formula::kLt), is_lower, second, *max_v);
-    plan.add(map(Formula::kWhere), second, is_lower, *max_v, second);
-    plan.add(Copy{}, *max_v, second);
-  }
-  plan.add(map(Formula::kAdamDirection, eps), first, first, second, broadcast(root, shape));
-  plan.add(map(Formula::kDecayAndStep, 1 - double{lr} * weight_decay), variable, variable, first,
-           broadcast(step_size, shape));
+  builder.in(dtype).fuse([&](Fusion& fusion) {
+    using enum Formula;
+    const auto gradient = fusion.load(grad);
+    const auto first = fusion.map(kFirstMoment, {fusion.load(m), gradient},
+                                  {beta1, maximize ? beta1 - 1 : 1 - beta1});
+    auto second = fusion.map(kSecondMoment, {fusion.load(v), gradient}, {beta2, 1 - beta2});
+    fusion.store(m, first);
+    fusion.store(v, second);
+    if (amsgrad && max_v) {
+      const auto largest = fusion.load(*max_v);
+      second = fusion.map(kWhere, {fusion.map(kLt, {second, largest}), largest, second});
+      fusion.store(*max_v, second);
+    }
+    const auto direction = fusion.map(kAdamDirection, {first, second, fusion.load(root)}, {eps});
+    fusion.store(variable, fusion.map(kDecayAndStep,
+                                      {fusion.load(variable), direction, fusion.load(step_size)},
+                                      {1 - double{lr} * weight_decay}));
+  });
 }
 
 }  // namespace foothill::ops

@@ -18,33 +18,37 @@ struct Seed {
 };
 
 // distributions.cpp
-void plan_normal(Plan& plan, const Tensor& self, float mean, float deviation, const Seed& seed);
-void plan_normal_tensor_tensor(Plan& plan, const Tensor& mean, const Tensor& deviation,
+void plan_normal(PlanBuilder builder, const Tensor& self, float mean, float deviation,
+                 const Seed& seed);
+void plan_normal_tensor_tensor(PlanBuilder builder, const Tensor& mean, const Tensor& deviation,
                                const Seed& seed, const Tensor& out);
-void plan_normal_tensor_float(Plan& plan, const Tensor& mean, float deviation, const Seed& seed,
-                              const Tensor& out);
-void plan_normal_float_tensor(Plan& plan, float mean, const Tensor& deviation, const Seed& seed,
-                              const Tensor& out);
-void plan_bernoulli(Plan& plan, const Tensor& self, const Tensor& probability, const Seed& seed);
-void plan_randperm(Plan& plan, int64_t n, const Seed& seed, const Tensor& out);
-void plan_multinomial(Plan& plan, const Tensor& self, int64_t samples, bool replacement,
+void plan_normal_tensor_float(PlanBuilder builder, const Tensor& mean, float deviation,
+                              const Seed& seed, const Tensor& out);
+void plan_normal_float_tensor(PlanBuilder builder, float mean, const Tensor& deviation,
+                              const Seed& seed, const Tensor& out);
+void plan_bernoulli(PlanBuilder builder, const Tensor& self, const Tensor& probability,
+                    const Seed& seed);
+void plan_randperm(PlanBuilder builder, int64_t n, const Seed& seed, const Tensor& out);
+void plan_multinomial(PlanBuilder builder, const Tensor& self, int64_t samples, bool replacement,
                       const Seed& seed, const Tensor& out);
-void plan_rrelu(Plan& plan, const Tensor& self, const Tensor& noise, const Tensor& lower,
+void plan_rrelu(PlanBuilder builder, const Tensor& self, const Tensor& noise, const Tensor& lower,
                 const Tensor& upper, bool training, const Seed& seed, const Tensor& out);
 
 // dropout.cpp
-void plan_dropout_mask(Plan& plan, const Dims& shape, double probability, const Seed& seed,
+void plan_dropout_mask(PlanBuilder builder, const Dims& shape, double probability, const Seed& seed,
                        const Tensor& out);
-void plan_apply_dropout_mask(Plan& plan, const Tensor& self, const Tensor& mask, double probability,
-                             const Tensor& out);
-void plan_dropout(Plan& plan, const Tensor& input, double probability, const Seed& seed,
+void plan_apply_dropout_mask(PlanBuilder builder, const Tensor& self, const Tensor& mask,
+                             double probability, const Tensor& out);
+void plan_dropout(PlanBuilder builder, const Tensor& input, double probability, const Seed& seed,
                   const Tensor& out, const Tensor& mask_out);
 
 // random.cpp
-void plan_random(Plan& plan, const Tensor& self, int64_t from, int64_t to, const Seed& seed);
-void plan_random_without_range(Plan& plan, const Tensor& self, const Seed& seed);
+void plan_random(PlanBuilder builder, const Tensor& self, int64_t from, int64_t to,
+                 const Seed& seed);
+void plan_random_without_range(PlanBuilder builder, const Tensor& self, const Seed& seed);
 
 // uniform.cpp
-void plan_uniform(Plan& plan, const Tensor& self, double from, double to, const Seed& seed);
+void plan_uniform(PlanBuilder builder, const Tensor& self, double from, double to,
+                  const Seed& seed);
 
 }  // namespace foothill::ops

@@ -24,12 +24,14 @@ math::UniformIntegers integers_between(const Tensor& self, int64_t from, int64_t
 
 }  // namespace
 
-void plan_random(Plan& plan, const Tensor& self, int64_t from, int64_t to, const Seed& seed) {
-  add_random(plan, self, integers_between(self, from, to), seed);
+void plan_random(PlanBuilder builder, const Tensor& self, int64_t from, int64_t to,
+                 const Seed& seed) {
+  add_random(builder, self, integers_between(self, from, to), seed);
 }
 
-void plan_random_without_range(Plan& plan, const Tensor& self, const Seed& seed) {
-  add_random(plan, self, integers_among(self.dtype, {0, largest_exact_integer(self.dtype)}), seed);
+void plan_random_without_range(PlanBuilder builder, const Tensor& self, const Seed& seed) {
+  add_random(builder, self, integers_among(self.dtype, {0, largest_exact_integer(self.dtype)}),
+             seed);
 }
 
 }  // namespace foothill::ops

@@ -24,14 +24,15 @@ math::UniformReals reals_between(const Tensor& self, double from, double to) {
 
 }  // namespace
 
-void plan_uniform(Plan& plan, const Tensor& self, double from, double to, const Seed& seed) {
+void plan_uniform(PlanBuilder builder, const Tensor& self, double from, double to,
+                  const Seed& seed) {
   if (kIntegers.contains(self.dtype)) {
-    const Tensor draws = with_view(self, plan.temporary(DType::kF32, self.shape()));
-    plan_uniform(plan, draws, from, to, seed);
-    plan.add(Copy{}, self, draws);
+    const Tensor draws = with_view(self, builder.empty(DType::kF32, self.shape()));
+    plan_uniform(builder, draws, from, to, seed);
+    builder.add(Copy{}, self, draws);
     return;
   }
-  add_random(plan, self, reals_between(self, from, to), seed);
+  add_random(builder, self, reals_between(self, from, to), seed);
 }
 
 }  // namespace foothill::ops

@@ -1,14 +1,11 @@
 // A stack of LSTM layers over whole sequences, and its gradients. A run is one layer in one
-// direction. The plan has steps of its own for each time step of each run.
-#include "ops/common/steps.h"
-#include "ops/recurrent/lstm_step.h"
+// direction.
+#include "ops/common/indices.h"
+#include "ops/recurrent/cell.h"
 #include "ops/recurrent/planners.h"
 
 namespace foothill::ops {
 namespace {
-
-// Bounds the length of a plan: time steps times runs.
-constexpr int64_t kMaxSteps = int64_t{1} << 16;
 
 // The sizes of a call, whose inputs the constructor checks.
 class LstmShape {
@@ -22,8 +19,9 @@ class LstmShape {
         input_(input),
         is_batch_first_(is_batch_first) {
     require_dtype(input, kFloats);
-    if (layers < 1 || layers > kMaxSteps) {
-      refuse("numLayers is {}; it must be in [1, {}]", layers, kMaxSteps);
+    if (layers < 1 || layers > std::ssize(params)) {
+      refuse("numLayers is {}; it must be at least 1, and params must hold each layer's tensors",
+             layers);
     }
     if (dropout != 0 && trains && layers > 1) {
       refuse("dropout is {}; Foothill lacks dropout between layers, so it must be 0", dropout);
@@ -35,15 +33,15 @@ class LstmShape {
     for (const Tensor& each : hx) require_states(each);
     check_params(params);
     const int64_t widest = std::max(size_product(hidden, kGateCount, "hx"), input.shape().back());
-    steps::checked_count({runs(), time_steps, batch, widest}, "input");
+    checked_count({runs(), time_steps, batch, widest}, "input");
   }
 
   int64_t runs() const { return layers * directions; }
   Dims sequence_shape(int64_t features) const { return {time_steps, batch, features}; }
 
-  // The time step that a run visits as its `step`th.
-  int64_t time_step(int64_t run, int64_t step) const {
-    return run % directions == 0 ? step : time_steps - 1 - step;
+  // Sequences with their time steps in the order in which a run visits them, or back from that.
+  View in_order_of(int64_t run, const View& sequences) const {
+    return run % directions == 0 ? sequences : flipped(sequences, 0);
   }
 
   // A run's share of its layer's output.
@@ -108,10 +106,7 @@ class LstmShape {
       }
       require_shape(*batch_sizes, {time_steps}, "a size for each time step");
     }
-    if (time_steps < 1 || time_steps > kMaxSteps / runs()) {
-      refuse("input has {} time steps; for these layers it must have 1 to {}", time_steps,
-             kMaxSteps / runs());
-    }
+    if (time_steps < 1) refuse("input has {} time steps; it must have at least 1", time_steps);
   }
 
   void check_params(const Tensors& params) const {
@@ -132,127 +127,168 @@ class LstmShape {
   bool is_batch_first_;
 };
 
-// Which sequences have an element at which time step. The others keep their state, and give zeros.
-class SequenceMask {
- public:
-  SequenceMask(PlanBuilder& builder, const LstmShape& lstm, const MaybeTensor& batch_sizes)
-      : builder_(builder) {
-    if (!batch_sizes) return;
-    const Dims shape = lstm.sequence_shape(1);
-    mask_ = steps::result_of(builder.plan(), Map{Formula::kLt, DType::kI64}, builder.dtype(), shape,
-                             steps::spread(steps::numbered(builder.plan(), {lstm.batch}), shape, 1),
-                             steps::spread(*batch_sizes, shape));
-  }
+using Items = PlanBuilder::Items;
+using Views = PlanBuilder::Views;
 
-  View without_padding(const View& sequences) const {
-    return mask_ ? builder_.map(Formula::kWhere, {*mask_, sequences, builder_.constant(0)})
+// [time steps, batch, 1]: which sequences have an element at which time step. The others keep their
+// state, and give zeros.
+std::optional<View> add_liveness(PlanBuilder builder, const LstmShape& lstm,
+                                 const MaybeTensor& batch_sizes) {
+  if (!batch_sizes) return std::nullopt;
+  const Dims shape = lstm.sequence_shape(1);
+  return builder.add_temporary(Map{Formula::kLt, DType::kI64}, builder.dtype(), shape,
+                               broadcast_along(builder.arange({lstm.batch}), shape, 1),
+                               broadcast_along(*batch_sizes, shape));
+}
+
+View without_padding(PlanBuilder builder, const std::optional<View>& is_live,
+                     const View& sequences) {
+  return is_live ? builder.map(Formula::kWhere, {*is_live, sequences, builder.constant(0)})
                  : sequences;
-  }
-
-  void undo_in_padding(int64_t time_step, const View& value, const View& otherwise) const {
-    if (mask_)
-      builder_.store(value, Formula::kWhere, {selected(*mask_, 0, time_step), value, otherwise});
-  }
-
- private:
-  PlanBuilder& builder_;
-  std::optional<View> mask_;
-};
+}
 
 // [time steps, batch, features] as a matrix.
-View rows_of(PlanBuilder& builder, const View& sequences) {
+View rows_of(PlanBuilder builder, const View& sequences) {
   const Dims& shape = sequences.shape();
   return builder.reshape(sequences, {shape[0] * shape[1], shape[2]});
 }
 
+// The states of a run in its own order, with the first one in front.
+struct States {
+  States(PlanBuilder builder, const LstmShape& lstm, int64_t run, const Tensor& initial)
+      : all(builder.empty({lstm.time_steps + 1, lstm.batch, lstm.hidden})),
+        before(sliced(all, 0, 0, lstm.time_steps)),
+        after(sliced(all, 0, 1, lstm.time_steps)) {
+    builder.store(selected(all, 0, 0), selected(initial, 0, run));
+  }
+
+  View all;
+  View before;  // Each step.
+  View after;
+};
+
 // What the forward pass saves of each time step, in the order of the operators' lists.
-enum Saved : uint8_t { kInput, kCandidate, kForget, kOutput, kH, kC, kTanhC, kSavedCount };
+enum Saved : uint8_t { kSavedI, kSavedJ, kSavedF, kSavedO, kH, kC, kTanhC, kSavedCount };
 using History = std::array<View, kSavedCount>;
 
-History add_run(PlanBuilder& builder, const LstmShape& lstm, const SequenceMask& mask, int64_t run,
-                const View& rows, const Tensor* params, const Tensors& hx) {
-  const View sums =
-      split(builder.matmul(rows, matrices_transposed(params[0])), 0, lstm.time_steps, lstm.batch);
+// Unless it `saves` them, the history has only h and c.
+History add_run(PlanBuilder builder, const LstmShape& lstm, const std::optional<View>& is_live,
+                int64_t run, const View& rows, const Tensor* params, const Tensors& hx,
+                bool saves) {
+  const View products = builder.matmul(rows, matrices_transposed(params[0]));
   for (int64_t bias = 2; bias < lstm.params_per_run; ++bias) {
-    builder.store(sums, Formula::kAdd, {sums, params[bias]});
+    builder.store(products, Formula::kAdd, {products, params[bias]});
   }
-  const Dims shape = lstm.sequence_shape(lstm.hidden);
-  const Gates all = Gates::in(sums);
-  History history{all.input,           all.candidate,        all.forget,
-                  all.output,          builder.empty(shape), builder.empty(shape),
-                  builder.empty(shape)};
-  View h = selected(hx[0], 0, run);
-  View c = selected(hx[1], 0, run);
-  for (int64_t step = 0; step < lstm.time_steps; ++step) {
-    const int64_t time_step = lstm.time_step(run, step);
-    const auto now = [&](Saved saved) { return selected(history[saved], 0, time_step); };
-    const View gates = selected(sums, 0, time_step);
-    builder.with_scratch([&] {
-      builder.store(gates, Formula::kAdd,
-                    {gates, builder.matmul(h, matrices_transposed(params[1]))});
-    });
-    add_lstm_step(builder, Gates::in(gates), c, now(kC), now(kTanhC));
-    builder.store(now(kH), Formula::kMul, {now(kOutput), now(kTanhC)});
-    mask.undo_in_padding(time_step, now(kH), h);
-    mask.undo_in_padding(time_step, now(kC), c);
-    h = now(kH);
-    c = now(kC);
-  }
-  return history;
+  const View sums = split(products, 0, lstm.time_steps, lstm.batch);
+  const States h(builder, lstm, run, hx[0]);
+  const States c(builder, lstm, run, hx[1]);
+  const View tanh_c = builder.empty(h.after.shape());
+  const auto ordered = [&](const View& view) { return Items{lstm.in_order_of(run, view), 0}; };
+
+  enum Output : uint8_t { kNextH, kNextC, kActivated, kNextTanhC };
+  enum Input : uint8_t { kSums, kPreviousH, kPreviousC, kWeight, kIsLive };
+  std::vector<Items> outputs{{h.after, 0}, {c.after, 0}};
+  if (saves) outputs.insert(outputs.end(), {ordered(sums), ordered(tanh_c)});
+  std::vector<Items> inputs{ordered(sums),
+                            {h.before, 0},
+                            {c.before, 0},
+                            {unsqueezed(matrices_transposed(params[1]), 0), {}}};
+  if (is_live) inputs.push_back(ordered(*is_live));
+  builder.for_each_in_order(
+      outputs, inputs, [saves, pads = is_live.has_value()](PlanBuilder step, Views out, Views in) {
+        const View recurrent = step.matmul(in[kPreviousH], in[kWeight]);
+        step.fuse([&](Fusion& fusion) {
+          const auto previous_c = fusion.load(in[kPreviousC]);
+          LstmCell cell(fusion, plus_gates(fusion, load_gates(fusion, in[kSums]), recurrent),
+                        previous_c);
+          if (pads) {
+            const auto lives = fusion.load(in[kIsLive]);
+            cell.h = fusion.map(Formula::kWhere, {lives, cell.h, fusion.load(in[kPreviousH])});
+            cell.c = fusion.map(Formula::kWhere, {lives, cell.c, previous_c});
+          }
+          fusion.store(out[kNextH], cell.h);
+          fusion.store(out[kNextC], cell.c);
+          if (!saves) return;
+          store_gates(fusion, out[kActivated], cell.gates);
+          fusion.store(out[kNextTanhC], cell.tanh_c);
+        });
+      });
+  return {gate_of(sums, kInputGate),
+          gate_of(sums, kCandidate),
+          gate_of(sums, kForgetGate),
+          gate_of(sums, kOutputGate),
+          lstm.in_order_of(run, h.after),
+          lstm.in_order_of(run, c.after),
+          tanh_c};
 }
 
 // The state that a run had before each time step.
-View add_previous_states(PlanBuilder& builder, const LstmShape& lstm, int64_t run,
-                         const Tensor& first, const View& states) {
-  View earlier = builder.empty(states.shape());
-  const bool is_forward = run % lstm.directions == 0;
-  builder.store(selected(earlier, 0, lstm.time_step(run, 0)), selected(first, 0, run));
-  add_copy(builder.plan(), sliced(earlier, 0, is_forward ? 1 : 0, lstm.time_steps - 1),
-           sliced(states, 0, is_forward ? 0 : 1, lstm.time_steps - 1));
-  return earlier;
+View add_previous_states(PlanBuilder builder, const LstmShape& lstm, int64_t run,
+                         const Tensor& initial, const View& saved) {
+  const States states(builder, lstm, run, initial);
+  builder.store(states.after, lstm.in_order_of(run, saved));
+  return lstm.in_order_of(run, states.before);
 }
 
 // Backpropagation through time, for one run. grad_h and grad_c turn from the gradients of its last
 // states into those of its first. Returns the gradient of the gates' sums.
-View add_run_gradient(PlanBuilder& builder, const LstmShape& lstm, const SequenceMask& mask,
-                      int64_t run, const History& history, const View& previous_c,
-                      const View& weight, const View& grad_output, const View& grad_h,
-                      const View& grad_c) {
+View add_run_gradient(PlanBuilder builder, const LstmShape& lstm,
+                      const std::optional<View>& is_live, int64_t run, const History& history,
+                      const View& previous_c, const View& weight, const View& grad_output,
+                      const View& grad_h, const View& grad_c) {
   View grad_sums = builder.empty(lstm.sequence_shape(kGateCount * lstm.hidden));
-  for (int64_t step = lstm.time_steps; step-- > 0;) {
-    const int64_t time_step = lstm.time_step(run, step);
-    const auto now = [&](const View& sequences) { return selected(sequences, 0, time_step); };
-    builder.with_scratch([&] {
-      const Gates gates{now(history[kInput]), now(history[kForget]), now(history[kCandidate]),
-                        now(history[kOutput])};
-      const View grad_previous_c =
-          add_lstm_step_gradient(builder, gates, now(previous_c), now(history[kTanhC]),
-                                 builder.map(Formula::kAdd, {grad_h, now(grad_output)}), grad_c,
-                                 Gates::in(now(grad_sums)));
-      mask.undo_in_padding(time_step, now(grad_sums), builder.constant(0));
-      const View grad_previous_h = builder.matmul(now(grad_sums), weight);
-      mask.undo_in_padding(time_step, grad_previous_h, grad_h);
-      mask.undo_in_padding(time_step, grad_previous_c, grad_c);
-      builder.store(grad_h, grad_previous_h);
-      builder.store(grad_c, grad_previous_c);
-    });
-  }
+  const auto back = [&](const View& view) {
+    return Items{flipped(lstm.in_order_of(run, view), 0), 0};
+  };
+  const auto whole = [](const View& view) { return Items{unsqueezed(view, 0), {}}; };
+
+  enum Output : uint8_t { kGradSums, kGradH, kGradC };
+  enum Input : uint8_t { kPreviousC = kGateCount, kSavedTanhC, kGradOutput, kWeight, kIsLive };
+  std::vector<Items> inputs{back(history[kSavedI]), back(history[kSavedF]), back(history[kSavedJ]),
+                            back(history[kSavedO]), back(previous_c),       back(history[kTanhC]),
+                            back(grad_output),      whole(weight)};
+  if (is_live) inputs.push_back(back(*is_live));
+  builder.for_each_in_order(
+      {back(grad_sums), whole(grad_h), whole(grad_c)}, inputs,
+      [pads = is_live.has_value()](PlanBuilder step, Views out, Views in) {
+        using enum Formula;
+        step.fuse([&](Fusion& fusion) {
+          Gates gates{};
+          for (size_t gate = 0; gate < kGateCount; ++gate) gates[gate] = fusion.load(in[gate]);
+          const auto later_c = fusion.load(read_back(out[kGradC]));
+          const auto later_h = fusion.load(read_back(out[kGradH]));
+          LstmCellGradient cell(fusion, gates, fusion.load(in[kPreviousC]),
+                                fusion.load(in[kSavedTanhC]),
+                                fusion.map(kAdd, {later_h, fusion.load(in[kGradOutput])}), later_c);
+          if (pads) {
+            const auto lives = fusion.load(in[kIsLive]);
+            const auto zero = fusion.load(step.constant(0));
+            for (auto& sum : cell.grad_sums) sum = fusion.map(kWhere, {lives, sum, zero});
+            cell.grad_previous_c = fusion.map(kWhere, {lives, cell.grad_previous_c, later_c});
+          }
+          fusion.store(out[kGradC], cell.grad_previous_c);
+          store_gates(fusion, out[kGradSums], cell.grad_sums);
+        });
+        const View earlier_h = step.matmul(read_back(out[kGradSums]), in[kWeight]);
+        if (!pads) return step.store(out[kGradH], earlier_h);
+        step.store(out[kGradH], kWhere, {in[kIsLive], earlier_h, read_back(out[kGradH])});
+      });
   return grad_sums;
 }
 
-void add_param_gradients(PlanBuilder& builder, const LstmShape& lstm, const View& grad_sums,
+void add_param_gradients(PlanBuilder builder, const LstmShape& lstm, const View& grad_sums,
                          const View& inputs, const View& previous_h, const Tensor* grad_params) {
   const View columns = matrices_transposed(grad_sums);
   builder.store(grad_params[0], builder.matmul(columns, inputs));
   builder.store(grad_params[1], builder.matmul(columns, previous_h));
   for (int64_t bias = 2; bias < lstm.params_per_run; ++bias) {
-    builder.plan().add(Reduce{Reduce::Kind::kSum, builder.dtype(), 1}, grad_params[bias], columns);
+    builder.add(Reduce{Reduce::Kind::kSum, builder.dtype(), 1}, grad_params[bias], columns);
   }
 }
 
 }  // namespace
 
-void plan_lstm(Plan& plan, const Tensor& input, const Tensors& params, const Tensors& hx,
+void plan_lstm(PlanBuilder builder, const Tensor& input, const Tensors& params, const Tensors& hx,
                const MaybeTensor& batch_sizes, bool has_biases, int64_t layers, double dropout,
                bool trains, bool is_bidirectional, bool is_batch_first, const Tensor& out,
                const Tensor& hy, const Tensor& cy, const MaybeTensors& i, const MaybeTensors& j,
@@ -273,37 +309,38 @@ void plan_lstm(Plan& plan, const Tensor& input, const Tensors& params, const Ten
     if (trains && !lists[saved].empty()) lstm.require_history(lists[saved], kNames[saved]);
   }
 
-  PlanBuilder builder(plan, computed(input.dtype));
-  const SequenceMask mask(builder, lstm, batch_sizes);
-  const View output = builder.empty(lstm.sequence_shape(lstm.directions * lstm.hidden));
+  builder = builder.in(computed(input.dtype));
+  const std::optional<View> is_live = add_liveness(builder, lstm, batch_sizes);
+  const bool saves = trains && !std::ranges::all_of(lists, &Tensors::empty);
+  View sequences = lstm.time_first(input);
   for (int64_t layer = 0; layer < layers; ++layer) {
-    builder.with_scratch([&] {
-      const View rows =
-          rows_of(builder, layer == 0 ? lstm.time_first(input) : builder.clone(output));
-      for (int64_t run = layer * lstm.directions; run < (layer + 1) * lstm.directions; ++run) {
-        const History history =
-            add_run(builder, lstm, mask, run, rows, &params[run * lstm.params_per_run], hx);
-        const int64_t last = lstm.time_step(run, lstm.time_steps - 1);
-        builder.store(lstm.share_of(output, run), history[kH]);
-        builder.store(selected(hy, 0, run), selected(history[kH], 0, last));
-        builder.store(selected(cy, 0, run), selected(history[kC], 0, last));
-        for (size_t saved = 0; saved < kSavedCount; ++saved) {
-          if (trains && !lists[saved].empty()) builder.store(lists[saved][run], history[saved]);
-        }
+    const View rows = rows_of(builder, sequences);
+    sequences = builder.empty(lstm.sequence_shape(lstm.directions * lstm.hidden));
+    for (int64_t run = layer * lstm.directions; run < (layer + 1) * lstm.directions; ++run) {
+      const History history =
+          add_run(builder, lstm, is_live, run, rows, &params[run * lstm.params_per_run], hx, saves);
+      const auto last = [&](Saved state) {
+        return selected(lstm.in_order_of(run, history[state]), 0, lstm.time_steps - 1);
+      };
+      builder.store(lstm.share_of(sequences, run), history[kH]);
+      builder.store(selected(hy, 0, run), last(kH));
+      builder.store(selected(cy, 0, run), last(kC));
+      for (size_t saved = 0; saved < kSavedCount; ++saved) {
+        if (saves && !lists[saved].empty()) builder.store(lists[saved][run], history[saved]);
       }
-    });
+    }
   }
-  builder.store(lstm.time_first(out), mask.without_padding(output));
+  builder.store(lstm.time_first(out), without_padding(builder, is_live, sequences));
 }
 
-void plan_lstm_backward(Plan& plan, const Tensor& input, const Tensors& hx, const Tensors& params,
-                        const MaybeTensor& grad_out, const MaybeTensor& grad_hy,
-                        const MaybeTensor& grad_cy, const Tensors& i, const Tensors& j,
-                        const Tensors& f, const Tensors& o, const Tensors& h, const Tensors& c,
-                        const Tensors& tanh_c, const MaybeTensor& batch_sizes, bool has_biases,
-                        int64_t layers, double dropout, bool trains, bool is_bidirectional,
-                        bool is_batch_first, const Tensor& grad_input, const Tensor& grad_hx,
-                        const Tensor& grad_cx, const Tensors& grad_params) {
+void plan_lstm_backward(PlanBuilder builder, const Tensor& input, const Tensors& hx,
+                        const Tensors& params, const MaybeTensor& grad_out,
+                        const MaybeTensor& grad_hy, const MaybeTensor& grad_cy, const Tensors& i,
+                        const Tensors& j, const Tensors& f, const Tensors& o, const Tensors& h,
+                        const Tensors& c, const Tensors& tanh_c, const MaybeTensor& batch_sizes,
+                        bool has_biases, int64_t layers, double dropout, bool trains,
+                        bool is_bidirectional, bool is_batch_first, const Tensor& grad_input,
+                        const Tensor& grad_hx, const Tensor& grad_cx, const Tensors& grad_params) {
   const LstmShape lstm(input, params, hx, batch_sizes, has_biases, layers, dropout, trains,
                        is_bidirectional, is_batch_first);
   if (grad_out) lstm.require_output(*grad_out);
@@ -326,8 +363,8 @@ void plan_lstm_backward(Plan& plan, const Tensor& input, const Tensors& hx, cons
     lstm.require_like_input(grad_params[p], params[p].shape(), "its parameter's shape");
   }
 
-  PlanBuilder builder(plan, computed(input.dtype));
-  const SequenceMask mask(builder, lstm, batch_sizes);
+  builder = builder.in(computed(input.dtype));
+  const std::optional<View> is_live = add_liveness(builder, lstm, batch_sizes);
   const auto copy_or_zeros = [&](const MaybeTensor& given) {
     return given ? builder.clone(*given) : builder.full(grad_hx.shape(), 0);
   };
@@ -341,24 +378,21 @@ void plan_lstm_backward(Plan& plan, const Tensor& input, const Tensors& hx, cons
     for (int64_t run = first_run - lstm.directions; run >= 0 && run < first_run; ++run) {
       builder.store(lstm.share_of(source, run), h[run]);
     }
-    const View inputs = rows_of(builder, mask.without_padding(source));
+    const View inputs = rows_of(builder, without_padding(builder, is_live, source));
     const View grad_inputs = builder.full(inputs.shape(), 0);
     for (int64_t run = first_run; run < first_run + lstm.directions; ++run) {
-      builder.with_scratch([&] {
-        const int64_t own = run * lstm.params_per_run;
-        const History history{i[run], j[run], f[run], o[run], h[run], c[run], tanh_c[run]};
-        const View grad_sums = rows_of(
-            builder, add_run_gradient(builder, lstm, mask, run, history,
-                                      add_previous_states(builder, lstm, run, hx[1], c[run]),
-                                      params[own + 1], lstm.share_of(grad_output, run),
-                                      selected(grad_h, 0, run), selected(grad_c, 0, run)));
-        add_param_gradients(
-            builder, lstm, grad_sums, inputs,
-            rows_of(builder, add_previous_states(builder, lstm, run, hx[0], h[run])),
-            &grad_params[own]);
-        builder.store(grad_inputs, Formula::kAdd,
-                      {grad_inputs, builder.matmul(grad_sums, params[own])});
-      });
+      const int64_t own = run * lstm.params_per_run;
+      const History history{i[run], j[run], f[run], o[run], h[run], c[run], tanh_c[run]};
+      const View grad_sums =
+          rows_of(builder, add_run_gradient(builder, lstm, is_live, run, history,
+                                            add_previous_states(builder, lstm, run, hx[1], c[run]),
+                                            params[own + 1], lstm.share_of(grad_output, run),
+                                            selected(grad_h, 0, run), selected(grad_c, 0, run)));
+      add_param_gradients(builder, lstm, grad_sums, inputs,
+                          rows_of(builder, add_previous_states(builder, lstm, run, hx[0], h[run])),
+                          &grad_params[own]);
+      builder.store(grad_inputs, Formula::kAdd,
+                    {grad_inputs, builder.matmul(grad_sums, params[own])});
     }
     grad_output = split(grad_inputs, 0, lstm.time_steps, lstm.batch);
   }

@@ -6,26 +6,26 @@
 namespace foothill::ops {
 
 // lstm.cpp
-void plan_lstm(Plan& plan, const Tensor& input, const Tensors& params, const Tensors& hx,
+void plan_lstm(PlanBuilder builder, const Tensor& input, const Tensors& params, const Tensors& hx,
                const MaybeTensor& batch_sizes, bool has_biases, int64_t layers, double dropout,
                bool trains, bool is_bidirectional, bool is_batch_first, const Tensor& out,
                const Tensor& hy, const Tensor& cy, const MaybeTensors& i, const MaybeTensors& j,
                const MaybeTensors& f, const MaybeTensors& o, const MaybeTensors& h,
                const MaybeTensors& c, const MaybeTensors& tanh_c);
-void plan_lstm_backward(Plan& plan, const Tensor& input, const Tensors& hx, const Tensors& params,
-                        const MaybeTensor& grad_out, const MaybeTensor& grad_hy,
-                        const MaybeTensor& grad_cy, const Tensors& i, const Tensors& j,
-                        const Tensors& f, const Tensors& o, const Tensors& h, const Tensors& c,
-                        const Tensors& tanh_c, const MaybeTensor& batch_sizes, bool has_biases,
-                        int64_t layers, double dropout, bool trains, bool is_bidirectional,
-                        bool is_batch_first, const Tensor& grad_input, const Tensor& grad_hx,
-                        const Tensor& grad_cx, const Tensors& grad_params);
+void plan_lstm_backward(PlanBuilder builder, const Tensor& input, const Tensors& hx,
+                        const Tensors& params, const MaybeTensor& grad_out,
+                        const MaybeTensor& grad_hy, const MaybeTensor& grad_cy, const Tensors& i,
+                        const Tensors& j, const Tensors& f, const Tensors& o, const Tensors& h,
+                        const Tensors& c, const Tensors& tanh_c, const MaybeTensor& batch_sizes,
+                        bool has_biases, int64_t layers, double dropout, bool trains,
+                        bool is_bidirectional, bool is_batch_first, const Tensor& grad_input,
+                        const Tensor& grad_hx, const Tensor& grad_cx, const Tensors& grad_params);
 
 // lstm_cell.cpp
-void plan_lstm_cell(Plan& plan, const Tensor& from_input, const Tensor& from_hidden,
+void plan_lstm_cell(PlanBuilder builder, const Tensor& from_input, const Tensor& from_hidden,
                     const Tensor& cx, const MaybeTensor& input_bias, const MaybeTensor& hidden_bias,
                     const Tensor& hy, const Tensor& cy, const Tensor& saved_gates);
-void plan_lstm_cell_backward(Plan& plan, const MaybeTensor& given_grad_hy,
+void plan_lstm_cell_backward(PlanBuilder builder, const MaybeTensor& given_grad_hy,
                              const MaybeTensor& given_grad_cy, const Tensor& cx, const Tensor& cy,
                              const Tensor& saved_gates, bool has_bias, const Tensor& grad_gates,
                              const Tensor& grad_cx, const MaybeTensor& grad_bias);

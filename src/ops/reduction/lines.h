@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/common/steps.h"
+#include "ops/common/indices.h"
 #include "ops/reduction/reduced.h"
 
 namespace foothill::ops::reduction {
@@ -24,14 +24,15 @@ struct Lines {
   DimSet reduced() const { return DimSet().set(last()); }
 
   // out = the element of each line at `position`, which lacks the last dimension as out does.
-  void add_pick(Plan& plan, const View& out, const View& lines, const View& position) const {
-    plan.add(GatherSlices{last()}, unsqueezed(out, last()), lines, unsqueezed(position, last()));
+  void add_pick(PlanBuilder builder, const View& out, const View& lines,
+                const View& position) const {
+    builder.add(GatherSlices{last()}, unsqueezed(out, last()), lines, unsqueezed(position, last()));
   }
 
-  void add_results(Plan& plan, const View& position, const Tensor& values,
+  void add_results(PlanBuilder builder, const View& position, const Tensor& values,
                    const Tensor& positions) const {
-    add_pick(plan, kept_output(values, source, reduced()), source, position);
-    add_copy(plan, kept_output(positions, source, reduced()), position);
+    add_pick(builder, kept_output(values, source, reduced()), source, position);
+    builder.store(kept_output(positions, source, reduced()), position);
   }
 
   size_t along;

@@ -10,90 +10,95 @@ enum class NaNs : uint8_t { kPassedOn, kLeftOut };
 enum class Spread : uint8_t { kVariance, kDeviation };
 
 // add_n.cpp
-void plan_add_n(Plan& plan, const Tensors& tensors, const Tensor& out);
+void plan_add_n(PlanBuilder builder, const Tensors& tensors, const Tensor& out);
 
 // logical.cpp
-void plan_any_or_all(Plan& plan, Reduce::Kind kind, const Tensor& self, const Dims& dims, bool keep,
-                     const Tensor& out);
-void plan_equal(Plan& plan, const Tensor& self, const Tensor& other, const Tensor& out);
-void plan_scalar_isin(Plan& plan, const Tensor& element, const Tensor& tested, bool unique,
+void plan_any_or_all(PlanBuilder builder, Reduce::Kind kind, const Tensor& self, const Dims& dims,
+                     bool keep, const Tensor& out);
+void plan_equal(PlanBuilder builder, const Tensor& self, const Tensor& other, const Tensor& out);
+void plan_scalar_isin(PlanBuilder builder, const Tensor& element, const Tensor& tested, bool unique,
                       bool invert, const Tensor& out);
-void plan_isin_scalar(Plan& plan, const Tensor& elements, const Tensor& tested, bool unique,
-                      bool invert, const Tensor& out);
+void plan_isin_scalar(PlanBuilder builder, const Tensor& elements, const Tensor& tested,
+                      bool unique, bool invert, const Tensor& out);
 
 // reductions.cpp
-void plan_sum(Plan& plan, const Tensor& self, const Dims& dims, bool keep, DType dtype,
+void plan_sum(PlanBuilder builder, const Tensor& self, const Dims& dims, bool keep, DType dtype,
               const Tensor& out);
-void plan_mean(Plan& plan, const Tensor& self, const Dims& dims, bool keep, DType dtype,
+void plan_mean(PlanBuilder builder, const Tensor& self, const Dims& dims, bool keep, DType dtype,
                const Tensor& out);
-void plan_norm(Plan& plan, const Tensor& self, const Tensor& p, const Dims& dims, bool keep,
-               const Tensor& out);
-void plan_min_or_max(Plan& plan, Reduce::Kind kind, const Tensor& self, const Dims& dims, bool keep,
-                     const Tensor& out);
-void plan_argmin_or_argmax(Plan& plan, Reduce::Kind kind, const Tensor& self, int64_t dim,
+void plan_norm(PlanBuilder builder, const Tensor& self, const Tensor& p, const Dims& dims,
+               bool keep, const Tensor& out);
+void plan_min_or_max(PlanBuilder builder, Reduce::Kind kind, const Tensor& self, const Dims& dims,
+                     bool keep, const Tensor& out);
+void plan_argmin_or_argmax(PlanBuilder builder, Reduce::Kind kind, const Tensor& self, int64_t dim,
                            bool keep, const Tensor& out);
-void plan_vector_norm(Plan& plan, const Tensor& self, const Tensor& order, const Dims& dims,
-                      bool keep, DType dtype, const Tensor& out);
-void plan_min_or_max_of_all(Plan& plan, Reduce::Kind kind, const Tensor& self, const Tensor& out);
-void plan_prod_of_all(Plan& plan, const Tensor& self, DType dtype, const Tensor& out);
-void plan_prod(Plan& plan, const Tensor& self, int64_t dim, bool keep, DType dtype,
+void plan_vector_norm(PlanBuilder builder, const Tensor& self, const Tensor& order,
+                      const Dims& dims, bool keep, DType dtype, const Tensor& out);
+void plan_min_or_max_of_all(PlanBuilder builder, Reduce::Kind kind, const Tensor& self,
+                            const Tensor& out);
+void plan_prod_of_all(PlanBuilder builder, const Tensor& self, DType dtype, const Tensor& out);
+void plan_prod(PlanBuilder builder, const Tensor& self, int64_t dim, bool keep, DType dtype,
                const Tensor& out);
-void plan_aminmax(Plan& plan, const Tensor& self, const Dims& dims, bool keep, const Tensor& least,
-                  const Tensor& greatest);
-void plan_aminmax_of_all(Plan& plan, const Tensor& self, const Tensor& least,
+void plan_aminmax(PlanBuilder builder, const Tensor& self, const Dims& dims, bool keep,
+                  const Tensor& least, const Tensor& greatest);
+void plan_aminmax_of_all(PlanBuilder builder, const Tensor& self, const Tensor& least,
                          const Tensor& greatest);
-void plan_aminmax_along(Plan& plan, const Tensor& self, int64_t dim, bool keep, const Tensor& least,
-                        const Tensor& greatest);
+void plan_aminmax_along(PlanBuilder builder, const Tensor& self, int64_t dim, bool keep,
+                        const Tensor& least, const Tensor& greatest);
 
 // scans.cpp
-void plan_scan(Plan& plan, math::Combine combine, const Tensor& self, int64_t dim, DType dtype,
+void plan_scan(PlanBuilder builder, Scan::Kind kind, const Tensor& self, int64_t dim, DType dtype,
                const Tensor& out);
-void plan_cumprod(Plan& plan, const Tensor& self, const Tensor& dim, DType dtype,
+void plan_cumprod(PlanBuilder builder, const Tensor& self, const Tensor& dim, DType dtype,
                   const Tensor& out);
-void plan_cummin_or_cummax(Plan& plan, Formula replaces, const Tensor& self, int64_t dim,
+void plan_cummin_or_cummax(PlanBuilder builder, Scan::Kind kind, const Tensor& self, int64_t dim,
                            const Tensor& values, const Tensor& positions);
 
 // sorting.cpp
-void plan_min_or_max_with_indices(Plan& plan, Reduce::Kind kind, const Tensor& self, int64_t dim,
-                                  bool keep, const Tensor& values, const Tensor& positions);
-void plan_topk(Plan& plan, const Tensor& self, int64_t k, int64_t dim, bool largest, bool sorted,
-               const Tensor& values, const Tensor& positions);
-void plan_kthvalue(Plan& plan, const Tensor& self, int64_t k, int64_t dim, bool keep,
+void plan_min_or_max_with_indices(PlanBuilder builder, Reduce::Kind kind, const Tensor& self,
+                                  int64_t dim, bool keep, const Tensor& values,
+                                  const Tensor& positions);
+void plan_topk(PlanBuilder builder, const Tensor& self, int64_t k, int64_t dim, bool largest,
+               bool sorted, const Tensor& values, const Tensor& positions);
+void plan_kthvalue(PlanBuilder builder, const Tensor& self, int64_t k, int64_t dim, bool keep,
                    const Tensor& values, const Tensor& positions);
-void plan_median_along(Plan& plan, NaNs nans_rule, const Tensor& self, int64_t dim, bool keep,
-                       const Tensor& values, const Tensor& positions);
-void plan_median(Plan& plan, NaNs nans_rule, const Tensor& self, const Tensor& out);
-void plan_search_sorted(Plan& plan, const Tensor& sequence, const Tensor& self, bool is_narrow,
-                        bool from_right, const MaybeTensor& sorter, const Tensor& out);
-void plan_argsort(Plan& plan, const Tensor& self, int64_t dim, bool descending, const Tensor& out);
-void plan_sort(Plan& plan, const Tensor& self, bool stable, int64_t dim, bool descending,
+void plan_median_along(PlanBuilder builder, NaNs nans_rule, const Tensor& self, int64_t dim,
+                       bool keep, const Tensor& values, const Tensor& positions);
+void plan_median(PlanBuilder builder, NaNs nans_rule, const Tensor& self, const Tensor& out);
+void plan_search_sorted(PlanBuilder builder, const Tensor& sequence, const Tensor& self,
+                        bool is_narrow, bool from_right, const MaybeTensor& sorter,
+                        const Tensor& out);
+void plan_argsort(PlanBuilder builder, const Tensor& self, int64_t dim, bool descending,
+                  const Tensor& out);
+void plan_sort(PlanBuilder builder, const Tensor& self, bool stable, int64_t dim, bool descending,
                const Tensor& values, const Tensor& indices);
 
 // statistics.cpp
-void plan_var_or_std(Plan& plan, Spread spread, const Tensor& self, const Dims& dims,
+void plan_var_or_std(PlanBuilder builder, Spread spread, const Tensor& self, const Dims& dims,
                      int64_t correction, bool keep, const Tensor& out);
-void plan_var_or_std_with_mean(Plan& plan, Spread spread, const Tensor& self, const Dims& dims,
-                               int64_t correction, bool keep, const Tensor& out,
+void plan_var_or_std_with_mean(PlanBuilder builder, Spread spread, const Tensor& self,
+                               const Dims& dims, int64_t correction, bool keep, const Tensor& out,
                                const Tensor& mean_out);
-void plan_log_sum_exp(Plan& plan, const Tensor& self, const Dims& dims, bool keep,
+void plan_log_sum_exp(PlanBuilder builder, const Tensor& self, const Dims& dims, bool keep,
                       const Tensor& out);
-void plan_nansum(Plan& plan, const Tensor& self, const Dims& dims, bool keep, DType dtype,
+void plan_nansum(PlanBuilder builder, const Tensor& self, const Dims& dims, bool keep, DType dtype,
                  const Tensor& out);
-void plan_bincount(Plan& plan, const Tensor& self, const MaybeTensor& weights, int64_t least_length,
-                   const Tensor& out);
-void plan_histc(Plan& plan, const Tensor& self, int64_t bins, const Tensor& min, const Tensor& max,
-                const Tensor& out);
+void plan_bincount(PlanBuilder builder, const Tensor& self, const MaybeTensor& weights,
+                   int64_t least_length, const Tensor& out);
+void plan_histc(PlanBuilder builder, const Tensor& self, int64_t bins, const Tensor& min,
+                const Tensor& max, const Tensor& out);
 
 // unique.cpp
-void plan_unique(Plan& plan, const Tensor& self, bool sorted, bool inverts,
+void plan_unique(PlanBuilder builder, const Tensor& self, bool sorted, bool inverts,
                  const DynamicTensor& out, const Tensor& inverse);
-void plan_unique_with_counts(Plan& plan, const Tensor& self, bool sorted, bool inverts, bool counts,
-                             const DynamicTensor& out, const Tensor& inverse,
+void plan_unique_with_counts(PlanBuilder builder, const Tensor& self, bool sorted, bool inverts,
+                             bool counts, const DynamicTensor& out, const Tensor& inverse,
                              const DynamicTensor& lengths);
-void plan_unique_consecutive(Plan& plan, const Tensor& self, bool inverts, bool counts, int64_t dim,
-                             DynamicTensor& out, const Tensor& inverse,
+void plan_unique_consecutive(PlanBuilder builder, const Tensor& self, bool inverts, bool counts,
+                             int64_t dim, DynamicTensor& out, const Tensor& inverse,
                              const DynamicTensor& lengths);
-void plan_unique_dim(Plan& plan, const Tensor& self, bool sorted, bool inverts, int64_t dim,
-                     DynamicTensor& out, const Tensor& inverse, const DynamicTensor& lengths);
+void plan_unique_dim(PlanBuilder builder, const Tensor& self, bool sorted, bool inverts,
+                     int64_t dim, DynamicTensor& out, const Tensor& inverse,
+                     const DynamicTensor& lengths);
 
 }  // namespace foothill::ops

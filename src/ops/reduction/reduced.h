@@ -76,21 +76,23 @@ inline View expanded(View result, const View& self, DimSet reduced) {
 }
 
 // `target` has the kept dimensions.
-inline void add_reduce(Plan& plan, Kind kind, DType dtype, const View& self, DimSet reduced,
-                       const View& target, double order = 2) {
+inline void add_reduce(PlanBuilder builder, Kind kind, DType dtype, const View& self,
+                       DimSet reduced, const View& target, double order = 2) {
   Dims dims;
   for (const bool is_reduced : {false, true}) {
     for (size_t d = 0; d < self.rank(); ++d) {
       if (reduced[d] == is_reduced) dims.push_back(static_cast<int64_t>(d));
     }
   }
-  plan.add(Reduce{kind, dtype, self.rank() - target.rank(), order}, target, permuted(self, dims));
+  builder.add(Reduce{kind, dtype, self.rank() - target.rank(), order}, target,
+              permuted(self, dims));
 }
 
 // Reduces into a new temporary of dtype `total`.
-inline View reduced_to(Plan& plan, DType total, Kind kind, const View& self, DimSet reduced) {
-  View result = plan.temporary(total, kept_shape(self, reduced));
-  add_reduce(plan, kind, self.dtype, self, reduced, result);
+inline View reduced_to(PlanBuilder builder, DType total, Kind kind, const View& self,
+                       DimSet reduced) {
+  View result = builder.empty(total, kept_shape(self, reduced));
+  add_reduce(builder, kind, self.dtype, self, reduced, result);
   return result;
 }
 

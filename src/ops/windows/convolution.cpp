@@ -114,15 +114,15 @@ Geometry geometry_of(const Tensor& input, const Tensor& weight, const Dims& stri
   return {window, shape};
 }
 
-Step& add_in_3d(Plan& plan, const Primitive& primitive, const View& out, const View& a,
+Step& add_in_3d(PlanBuilder builder, const Primitive& primitive, const View& out, const View& a,
                 const View& b) {
-  return plan.add(primitive, with_three_spatial_dims(out), with_three_spatial_dims(a),
-                  with_three_spatial_dims(b));
+  return builder.add(primitive, with_three_spatial_dims(out), with_three_spatial_dims(a),
+                     with_three_spatial_dims(b));
 }
 
-void add_channel_sums(Plan& plan, const View& out, const View& terms) {
+void add_channel_sums(PlanBuilder builder, const View& out, const View& terms) {
   const DType dtype = out.dtype == terms.dtype ? terms.dtype : computed(terms.dtype);
-  plan.add(Reduce{Reduce::Kind::kSum, dtype, terms.rank() - 1}, out, transposed(terms, 0, 1));
+  builder.add(Reduce{Reduce::Kind::kSum, dtype, terms.rank() - 1}, out, transposed(terms, 0, 1));
 }
 
 // [time, batch, channels] as [batch, channels, time].
@@ -151,7 +151,7 @@ Window checked_tbc(const Tensor& input, const Tensor& weight, const Tensor& bias
 
 }  // namespace
 
-void plan_convolution(Plan& plan, const Tensor& input, const Tensor& weight,
+void plan_convolution(PlanBuilder builder, const Tensor& input, const Tensor& weight,
                       const MaybeTensor& bias, const Dims& stride, const Dims& padding,
                       const Dims& dilation, bool is_transposed, const Dims& output_padding,
                       int64_t groups, const Tensor& out) {
@@ -159,11 +159,11 @@ void plan_convolution(Plan& plan, const Tensor& input, const Tensor& weight,
       geometry_of(input, weight, stride, padding, dilation, is_transposed, output_padding, groups);
   if (bias) require_floats(*bias, {shape[1]}, "one element for each channel of out");
   require_floats(out, shape, "the convolution's shape");
-  Step& step = add_in_3d(plan, Convolution{window, groups, is_transposed}, out, input, weight);
-  if (bias) step.inputs.push_back(*bias);
+  Step& step = add_in_3d(builder, Convolution{window, groups, is_transposed}, out, input, weight);
+  step.set(Convolution::kBias, bias);
 }
 
-void plan_depthwise_convolution(Plan& plan, const Tensor& self, const Tensor& weight,
+void plan_depthwise_convolution(PlanBuilder builder, const Tensor& self, const Tensor& weight,
                                 const Dims& kernel, const MaybeTensor& bias, const Dims& stride,
                                 const Dims& padding, const Dims& dilation, const Tensor& out) {
   require_rank(self, kFirstSpatial + 2);
@@ -174,10 +174,10 @@ void plan_depthwise_convolution(Plan& plan, const Tensor& self, const Tensor& we
                 {round_up(weight.shape()[0], groups), std::min<int64_t>(self.shape()[1], 1),
                  size[1], size[2]},
                 "a multiple of self's channels, 1, and then kernelSize");
-  plan_convolution(plan, self, weight, bias, stride, padding, dilation, false, {}, groups, out);
+  plan_convolution(builder, self, weight, bias, stride, padding, dilation, false, {}, groups, out);
 }
 
-void plan_convolution_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
+void plan_convolution_backward(PlanBuilder builder, const Tensor& gradient, const Tensor& input,
                                const Tensor& weight, const Dims& stride, const Dims& padding,
                                const Dims& dilation, bool is_transposed, const Dims& output_padding,
                                int64_t groups, const Dims& mask, const MaybeTensor& grad_input,
@@ -191,27 +191,27 @@ void plan_convolution_backward(Plan& plan, const Tensor& gradient, const Tensor&
   require_floats(gradient, shape, "the convolution's shape");
   if (grad_input && mask[0] != 0) {
     require_floats(*grad_input, input.shape(), "input's shape");
-    add_in_3d(plan, Convolution{window, groups, !is_transposed}, *grad_input, gradient, weight);
+    add_in_3d(builder, Convolution{window, groups, !is_transposed}, *grad_input, gradient, weight);
   }
   if (grad_weight && mask[1] != 0) {
     require_floats(*grad_weight, weight.shape(), "weight's shape");
-    add_in_3d(plan, WeightGradient{window, groups}, *grad_weight, is_transposed ? gradient : input,
-              is_transposed ? input : gradient);
+    add_in_3d(builder, WeightGradient{window, groups}, *grad_weight,
+              is_transposed ? gradient : input, is_transposed ? input : gradient);
   }
   if (grad_bias && mask[2] != 0) {
     require_floats(*grad_bias, {shape[1]}, "one element for each channel of gradOutput");
-    add_channel_sums(plan, *grad_bias, gradient);
+    add_channel_sums(builder, *grad_bias, gradient);
   }
 }
 
-void plan_conv_tbc(Plan& plan, const Tensor& self, const Tensor& weight, const Tensor& bias,
-                   int64_t pad, const Tensor& out) {
-  add_in_3d(plan, Convolution{checked_tbc(self, weight, bias, pad, out), 1, false},
+void plan_conv_tbc(PlanBuilder builder, const Tensor& self, const Tensor& weight,
+                   const Tensor& bias, int64_t pad, const Tensor& out) {
+  add_in_3d(builder, Convolution{checked_tbc(self, weight, bias, pad, out), 1, false},
             with_time_last(out), with_time_last(self), transposed(weight, 0, 2))
-      .inputs.push_back(bias);
+      .set(Convolution::kBias, bias);
 }
 
-void plan_conv_tbc_backward(Plan& plan, const Tensor& gradient, const Tensor& input,
+void plan_conv_tbc_backward(PlanBuilder builder, const Tensor& gradient, const Tensor& input,
                             const Tensor& weight, const Tensor& bias, int64_t pad,
                             const Tensor& grad_input, const Tensor& grad_weight,
                             const Tensor& grad_bias) {
@@ -219,11 +219,11 @@ void plan_conv_tbc_backward(Plan& plan, const Tensor& gradient, const Tensor& in
   require_floats(grad_input, input.shape(), "input's shape");
   require_floats(grad_weight, weight.shape(), "weight's shape");
   require_floats(grad_bias, bias.shape(), "bias's shape");
-  add_in_3d(plan, Convolution{window, 1, true}, with_time_last(grad_input),
+  add_in_3d(builder, Convolution{window, 1, true}, with_time_last(grad_input),
             with_time_last(gradient), transposed(weight, 0, 2));
-  add_in_3d(plan, WeightGradient{window, 1}, transposed(grad_weight, 0, 2), with_time_last(input),
-            with_time_last(gradient));
-  add_channel_sums(plan, grad_bias, with_time_last(gradient));
+  add_in_3d(builder, WeightGradient{window, 1}, transposed(grad_weight, 0, 2),
+            with_time_last(input), with_time_last(gradient));
+  add_channel_sums(builder, grad_bias, with_time_last(gradient));
 }
 
 }  // namespace foothill::ops

@@ -1,6 +1,5 @@
 // Im2col, and the gradients of Im2col and Unfold.
-#include "ops/common/assembly.h"
-#include "ops/windows/linear_map.h"
+#include "ops/common/pieces.h"
 #include "ops/windows/planners.h"
 #include "ops/windows/sliding.h"
 
@@ -16,7 +15,7 @@ SlidingWindow columns_of(const Dims& kernel, const Dims& dilations, const Dims& 
   return {size, stride, dilation, padding, padding};
 }
 
-View zero_padded(Plan& plan, const Tensor& self, const Dims& padding) {
+View zero_padded(PlanBuilder builder, const Tensor& self, const Dims& padding) {
   if (padding == Dims{0, 0}) return self;
   Dims before(self.rank() - 2, 0);
   before.append(padding);
@@ -26,14 +25,14 @@ View zero_padded(Plan& plan, const Tensor& self, const Dims& padding) {
     shape[d] += 2 * before[d];
     bytes = size_product(bytes, shape[d], "padding");
   }
-  View padded = plan.temporary(self.dtype, shape);
-  add_constant_pad(plan, padded, self, before, Scalar().to(self.dtype));
+  View padded = builder.empty(self.dtype, shape);
+  add_constant_pad(builder, padded, self, before, Scalar().to(self.dtype));
   return padded;
 }
 
 }  // namespace
 
-void plan_im2col(Plan& plan, const Tensor& self, const Dims& kernel, const Dims& dilations,
+void plan_im2col(PlanBuilder builder, const Tensor& self, const Dims& kernel, const Dims& dilations,
                  const Dims& paddings, const Dims& strides, const Tensor& out) {
   require_movable(self, out);
   const SlidingWindow sliding = columns_of(kernel, dilations, paddings, strides);
@@ -47,7 +46,7 @@ void plan_im2col(Plan& plan, const Tensor& self, const Dims& kernel, const Dims&
   if (out.count() == 0) return;
 
   // The source as [..., kernel's rows, kernel's columns, windows' rows, windows' columns].
-  const View padded = zero_padded(plan, self, sliding.before);
+  const View padded = zero_padded(builder, self, sliding.before);
   View source = padded;
   source.layout = padded.layout.dimensions(0, channels + 1);
   for (const bool within_window : {true, false}) {
@@ -59,12 +58,12 @@ void plan_im2col(Plan& plan, const Tensor& self, const Dims& kernel, const Dims&
                                                 : 0);
     }
   }
-  plan.add(Copy{}, reshaped(out, source.shape()).value(), source);
+  builder.add(Copy{}, reshaped(out, source.shape()).value(), source);
 }
 
-void plan_im2col_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, const Dims& kernel,
-                          const Dims& dilations, const Dims& paddings, const Dims& strides,
-                          const Tensor& out) {
+void plan_im2col_backward(PlanBuilder builder, const Tensor& gradient, const Dims& sizes,
+                          const Dims& kernel, const Dims& dilations, const Dims& paddings,
+                          const Dims& strides, const Tensor& out) {
   require_same_dtype(out, gradient);
   require_rank(gradient, 2, 3);
   const SlidingWindow sliding = columns_of(kernel, dilations, paddings, strides);
@@ -82,27 +81,24 @@ void plan_im2col_backward(Plan& plan, const Tensor& gradient, const Dims& sizes,
   require_shape(gradient, shape, "a column for each window");
   if (out.count() == 0) return;
 
-  // As [..., kernel's rows * windows' rows, kernel's columns * windows' columns].
+  // As [..., windows' rows, windows' columns, kernel's rows, kernel's columns].
   View source = split(gradient, channels + 1, windows[0], windows[1]);
   source = split(source, channels, out.shape()[channels], taps);
-  source = split(source, channels + 1, sliding.size[0], sliding.size[1]);
-  shape = out.shape();
-  for (size_t i = 0; i < 2; ++i) shape[channels + 1 + i] = sliding.size[i] * windows[i];
-  source = in_shape(plan, transposed(source, channels + 2, channels + 3), shape);
-  add_transposed_maps(plan, out, source, 2, [&](size_t i, LinearMap& map) {
-    for (int64_t j = 0; j < map.outputs(); ++j) {
-      const int64_t origin = j / windows[i] * sliding.dilation[i] +
-                             j % windows[i] * sliding.stride[i] - sliding.before[i];
-      if (origin >= 0 && origin < map.inputs()) map.add(j, origin, 1);
-    }
-  });
+  source = split(with_dim_moved(source, channels + 1, channels + 3), channels + 3, sliding.size[0],
+                 sliding.size[1]);
+  const auto along = [&](size_t i) {
+    return OverlapAdd{channels + 1 + i, sliding.stride[i], sliding.dilation[i], sliding.before[i]};
+  };
+  shape = source.layout.dimensions(0, source.rank() - 1).shape;
+  shape[channels + 2] = out.shape().back();
+  builder.add(along(0), out, builder.add_temporary(along(1), computed(out.dtype), shape, source));
 }
 
-void plan_unfold_grad(Plan& plan, const Tensor& gradient, const Dims& sizes, int64_t given_dim,
-                      int64_t size, int64_t step, const Tensor& out) {
+void plan_unfold_grad(PlanBuilder builder, const Tensor& gradient, const Dims& sizes,
+                      int64_t given_dim, int64_t size, int64_t step, const Tensor& out) {
   require_same_dtype(out, gradient);
   require_shape(out, sizes, "inputSizes");
-  Tensor target = at_least_1d(out);
+  const Tensor target = at_least_1d(out);
   const size_t dim = wrap_dim(given_dim, target);
   const int64_t length = target.shape()[dim];
   if (size < 0 || size > length) refuse("size is {}; it must be in [0, {}]", size, length);
@@ -113,18 +109,8 @@ void plan_unfold_grad(Plan& plan, const Tensor& gradient, const Dims& sizes, int
   shape.push_back(size);
   require_shape(gradient, shape, "the unfolded shape");
 
-  View source = gradient;
-  const size_t last = target.rank() - 1;
-  if (!sizes.empty()) {
-    source = with_dim_moved(source, dim, last);
-    shape = source.layout.dimensions(0, last).shape;
-    shape.push_back(windows * size);
-    source = in_shape(plan, source, shape);
-  }
-  target.layout = with_dim_moved(target, dim, last).layout;
-  add_transposed_maps(plan, target, source, 1, [&](size_t, LinearMap& map) {
-    for (int64_t j = 0; j < map.outputs(); ++j) map.add(j, j / size * step + j % size, 1);
-  });
+  builder.add(OverlapAdd{dim, step}, target,
+              sizes.empty() ? unsqueezed(gradient, 0) : View(gradient));
 }
 
 }  // namespace foothill::ops

@@ -1,6 +1,5 @@
 // Grids of points in an image, and the image's values at them.
-#include "ops/common/assembly.h"
-#include "ops/windows/grid_taps.h"
+#include "ops/common/pieces.h"
 #include "ops/windows/planners.h"
 #include "ops/windows/sliding.h"
 
@@ -14,9 +13,9 @@ Mode one_of_three(const char* argument, int64_t number) {
 }
 
 // `samples` is the output, or its gradient.
-GridSample checked_sampling(size_t rank, const Tensor& input, const Tensor& grid,
-                            int64_t interpolation, int64_t padding, bool aligns_corners,
-                            const Tensor& samples) {
+GridSampling checked_sampling(size_t rank, const Tensor& input, const Tensor& grid,
+                              int64_t interpolation, int64_t padding, bool aligns_corners,
+                              const Tensor& samples) {
   require_dtype(input, kFloats);
   require_dtype(grid, kFloats);
   require_same_dtype(samples, input);
@@ -35,71 +34,73 @@ GridSample checked_sampling(size_t rank, const Tensor& input, const Tensor& grid
   grid_shape.push_back(static_cast<int64_t>(rank));
   require_shape(grid, grid_shape, "input's batch, and the coordinates of each point");
   require_shape(samples, samples_shape, "input's batch and channels, and grid's points");
-  const GridSample how{one_of_three<GridSample::Interpolation>("interpolationMode", interpolation),
-                       one_of_three<GridSample::Padding>("paddingMode", padding), aligns_corners};
-  if (rank == 3 && how.interpolation == GridSample::Interpolation::kBicubic) {
+  const GridSampling how{
+      one_of_three<GridSampling::Interpolation>("interpolationMode", interpolation),
+      one_of_three<GridSampling::Padding>("paddingMode", padding), aligns_corners};
+  if (rank == 3 && how.interpolation == GridSampling::Interpolation::kCubic) {
     refuse("interpolationMode is 2; in three dimensions it must be 0 or 1");
   }
   return how;
 }
 
-const View* gradient_if(bool is_wanted, const MaybeTensor& out, const Tensor& model) {
-  if (!is_wanted || !out) return nullptr;
-  require_like(*out, model);
-  return &*out;
+// With a depth of 1 at `dim`, if it has two spatial dimensions.
+View in_3d(const View& view, size_t dim = 2) {
+  return view.rank() == 4 ? unsqueezed(view, dim) : view;
 }
 
 // [coordinates and a 1, ...]: the centre of each element, with the last dimension's coordinate
 // first.
-View add_centres(Plan& plan, DType dtype, const Dims& sizes, bool aligns_corners) {
+View add_centres(PlanBuilder builder, DType dtype, const Dims& sizes, bool aligns_corners) {
   const size_t rank = sizes.size();
   Dims shape{static_cast<int64_t>(rank) + 1};
   shape.append(sizes);
-  View centres = plan.temporary(dtype, shape);
+  View centres = builder.empty(dtype, shape);
   for (size_t d = 0; d < rank; ++d) {
     const auto gaps = static_cast<double>(sizes[d] - 1);
     const double step = 2 / (aligns_corners && gaps > 0 ? gaps : gaps + 1);
-    View line = plan.temporary(dtype, {sizes[d]});
-    plan.add(Iota{Scalar::of(-step * gaps / 2), Scalar::of(step)}, line);
+    View line = builder.empty(dtype, {sizes[d]});
+    builder.add(Iota{Scalar::of(-step * gaps / 2), Scalar::of(step)}, line);
     line.layout = {sizes, Dims(rank, 0)};
     line.layout.strides[d] = 1;
-    plan.add(Copy{}, selected(centres, 0, static_cast<int64_t>(rank - 1 - d)), line);
+    builder.add(Copy{}, selected(centres, 0, static_cast<int64_t>(rank - 1 - d)), line);
   }
-  plan.add(Copy{}, selected(centres, 0, shape[0] - 1),
-           View::of_constant(Scalar::of(1).to(dtype), sizes));
+  builder.add(Copy{}, selected(centres, 0, shape[0] - 1),
+              View::of_constant(Scalar::of(1).to(dtype), sizes));
   return centres;
 }
 
 }  // namespace
 
-void plan_grid_sample(Plan& plan, size_t rank, const Tensor& input, const Tensor& grid,
+void plan_grid_sample(PlanBuilder builder, size_t rank, const Tensor& input, const Tensor& grid,
                       int64_t interpolation, int64_t padding, bool aligns_corners,
                       const Tensor& out) {
-  const GridSample how =
+  const GridSampling how =
       checked_sampling(rank, input, grid, interpolation, padding, aligns_corners, out);
-  if (rank == 2) {
-    plan.add(how, out, input, grid);
-  } else {
-    add_sampling(plan, how, input, grid, out);
-  }
+  builder.add(GridSample{how}, in_3d(out), in_3d(input), in_3d(grid, 1));
 }
 
-void plan_grid_sample_backward(Plan& plan, size_t rank, const Tensor& gradient, const Tensor& input,
-                               const Tensor& grid, int64_t interpolation, int64_t padding,
-                               bool aligns_corners, const Dims& mask, const MaybeTensor& grad_input,
-                               const MaybeTensor& grad_grid) {
+void plan_grid_sample_backward(PlanBuilder builder, size_t rank, const Tensor& gradient,
+                               const Tensor& input, const Tensor& grid, int64_t interpolation,
+                               int64_t padding, bool aligns_corners, const Dims& mask,
+                               const MaybeTensor& grad_input, const MaybeTensor& grad_grid) {
   require_flags(mask, 2);
   if (mask[0] != 0 && !grad_input) refuse_null("gradInputOutOptional");
   if (mask[1] != 0 && !grad_grid) refuse_null("gradGridOutOptional");
-  const GridSample how =
+  const GridSampling how =
       checked_sampling(rank, input, grid, interpolation, padding, aligns_corners, gradient);
-  add_sampling_gradients(plan, how, input, grid, gradient,
-                         gradient_if(mask[0] != 0, grad_input, input),
-                         gradient_if(mask[1] != 0, grad_grid, grid));
+  if (mask[0] != 0 && grad_input) {
+    require_like(*grad_input, input);
+    builder.add(GridSampleGradient{how}, in_3d(*grad_input), in_3d(gradient), in_3d(grid, 1));
+  }
+  if (mask[1] != 0 && grad_grid) {
+    require_like(*grad_grid, grid);
+    builder.add(GridSampleGradient{how}, in_3d(*grad_grid, 1), in_3d(gradient), in_3d(grid, 1),
+                in_3d(input));
+  }
 }
 
-void plan_affine_grid(Plan& plan, const Tensor& theta, const Dims& size, bool aligns_corners,
-                      const Tensor& out) {
+void plan_affine_grid(PlanBuilder builder, const Tensor& theta, const Dims& size,
+                      bool aligns_corners, const Tensor& out) {
   require_same_dtype(out, theta);
   if (size.size() != 4 && size.size() != 5)
     refuse("size has {} values; it must have 4 or 5", size.size());
@@ -115,9 +116,9 @@ void plan_affine_grid(Plan& plan, const Tensor& theta, const Dims& size, bool al
   const DType dtype = computed(theta.dtype);
   const int64_t points = element_count(sizes);
   const View centres =
-      reshaped(add_centres(plan, dtype, sizes, aligns_corners), {rank + 1, points}).value();
-  write_in_shape(plan, out, {size[0], points, rank}, [&](const View& target) {
-    plan.add(Matmul{dtype}, transposed(target, 1, 2), theta, unsqueezed(centres, 0, size[0]));
+      reshaped(add_centres(builder, dtype, sizes, aligns_corners), {rank + 1, points}).value();
+  builder.write_reshaped(out, {size[0], points, rank}, [&](const View& target) {
+    builder.add(Matmul{dtype}, transposed(target, 1, 2), theta, unsqueezed(centres, 0, size[0]));
   });
 }
 

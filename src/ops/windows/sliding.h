@@ -9,9 +9,6 @@
 
 namespace foothill::ops {
 
-// Tables of positions are built in phase 1, and must fit into memory.
-inline constexpr int64_t kLargestTable = int64_t{1} << 27;
-
 // A number for each of `rank` dimensions. One serves for all, and none means `usual`, if any.
 inline Dims per_dimension(const char* argument, const Dims& given, size_t rank, int64_t lowest,
                           const Dims& usual = {}) {
@@ -83,12 +80,12 @@ inline Window::Numbers for_volumes(const Dims& numbers, int32_t missing) {
   return result;
 }
 
-inline Step& add_pool(Plan& plan, Pool::Kind kind, int64_t divisor, const SlidingWindow& sliding,
-                      const View& out, const View& source) {
+inline Step& add_pool(PlanBuilder builder, Pool::Kind kind, int64_t divisor,
+                      const SlidingWindow& sliding, const View& out, const View& source) {
   const Window window{for_volumes(sliding.stride, 1), for_volumes(sliding.before, 0),
                       for_volumes(sliding.dilation, 1)};
-  return plan.add(Pool{kind, for_volumes(sliding.size, 1), window, divisor},
-                  as_volumes(out, sliding.rank()), as_volumes(source, sliding.rank()));
+  return builder.add(Pool{kind, for_volumes(sliding.size, 1), window, divisor},
+                     as_volumes(out, sliding.rank()), as_volumes(source, sliding.rank()));
 }
 
 // Self's shape, with `sizes` for its last dimensions. It has channels, and perhaps a batch.
@@ -109,11 +106,6 @@ inline Dims resized_shape(const Tensor& self, const Dims& sizes, size_t rank) {
 
 inline Dims last_sizes(const View& view, size_t rank) {
   return view.layout.dimensions(view.rank() - rank, view.rank()).shape;
-}
-
-// The input range of one of adaptive pooling's `windows` outputs.
-inline Range adaptive_window(int64_t window, int64_t windows, int64_t length) {
-  return {window * length / windows, ((window + 1) * length + windows - 1) / windows};
 }
 
 // For a gradient whose operator takes `self` only for its shape.

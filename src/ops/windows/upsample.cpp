@@ -1,13 +1,11 @@
 // Upsampling and its gradients, for the dimensions after the batch and the channels.
 #include <utility>
 
-#include "ops/common/assembly.h"
-#include "ops/windows/interpolation.h"
+#include "ops/common/pieces.h"
 #include "ops/windows/planners.h"
+#include "ops/windows/separable.h"
 
 namespace foothill::ops {
-
-using namespace interpolation;
 
 namespace {
 
@@ -17,33 +15,31 @@ constexpr size_t kFirstResized = 2;  // After the batch and the channels.
 constexpr int64_t kLargestSize = int64_t{1} << 24;
 
 struct Upsample : UpsampleOptions {
-  void add_forward(Plan& plan, const Tensor& self, const Dims& sizes, const Tensor& out) const {
+  void add_forward(PlanBuilder builder, const Tensor& self, const Dims& sizes,
+                   const Tensor& out) const {
     if (!is_nearest()) require_dtype(self, kFloats);
     require_movable(self, out);
     require_shape(out, resized(self, sizes), "self's batch and channels, and then outputSize");
     if (out.count() == 0) return;
-    if (is_nearest()) return add_resizing(plan, out, self);
-    add_maps(plan, out, self, rank,
-             [&](size_t i, LinearMap& map) { add_weights(self.dtype, i, map); });
+    if (is_nearest()) return add_resizing(builder, out, self);
+    add_resampling(builder, out, self, rank, false, [&](size_t i) { return along(i, out.dtype); });
   }
 
-  void add_backward(Plan& plan, const Tensor& gradient, const Dims& sizes, const Dims& input_shape,
-                    const Tensor& out) const {
+  void add_backward(PlanBuilder builder, const Tensor& gradient, const Dims& sizes,
+                    const Dims& input_shape, const Tensor& out) const {
     require_dtype(gradient, kFloats);
     require_same_dtype(out, gradient);
     require_shape(out, input_shape, "inputSize");
     require_shape(gradient, resized(out, sizes),
                   "inputSize's batch and channels, and then outputSize");
-    add_transposed_maps(plan, out, gradient, rank,
-                        [&](size_t i, LinearMap& map) { add_weights(out.dtype, i, map); });
+    add_resampling(builder, out, gradient, rank, true,
+                   [&](size_t i) { return along(i, out.dtype); });
   }
 
-  bool is_nearest() const {
-    return mode == UpsampleMode::kNearest || mode == UpsampleMode::kNearestExact;
-  }
+  bool is_nearest() const { return math::Resampling{mode}.is_nearest(); }
 
-  Nearest nearest(size_t i, int64_t from, int64_t to) const {
-    return {from, to, scales[i], mode == UpsampleMode::kNearestExact};
+  math::Resampling along(size_t i, DType dtype) const {
+    return {mode, scales[i], aligns_corners, dtype == DType::kF64};
   }
 
   Dims resized(const Tensor& source, const Dims& sizes) const {
@@ -62,24 +58,25 @@ struct Upsample : UpsampleOptions {
     return shape;
   }
 
-  void add_weights(DType dtype, size_t i, LinearMap& map) const {
-    if (is_nearest()) {
-      const Nearest origins = nearest(i, map.inputs(), map.outputs());
-      for (int64_t j = 0; j < map.outputs(); ++j) map.add(j, origins.origin(j), 1);
-    } else if (dtype == DType::kF64) {
-      Interpolation<double>(map, aligns_corners, scales[i]).add(mode);
-    } else {
-      Interpolation<float>(map, aligns_corners, scales[i]).add(mode);
-    }
-  }
-
-  void add_resizing(Plan& plan, View target, View source) const;
+  void add_resizing(PlanBuilder builder, View target, View source) const;
 };
 
+// Rounding can spoil this even where the sizes divide.
+bool repeats_evenly(const math::Resampler& nearest, int64_t from, int64_t to) {
+  if (to % from != 0) return false;
+  const int64_t repeats = to / from;
+  for (int64_t i = 0; i < from; ++i) {
+    if (nearest.origin(i * repeats) != i || nearest.origin((i + 1) * repeats - 1) != i)
+      return false;
+  }
+  return true;
+}
+
 // Nearest-neighbour resizing only moves elements, so it serves any dtype.
-void Upsample::add_resizing(Plan& plan, View target, View source) const {
-  const auto along = [&](size_t d) {
-    return nearest(d - kFirstResized, source.shape()[d], target.shape()[d]);
+void Upsample::add_resizing(PlanBuilder builder, View target, View source) const {
+  const auto nearest = [&](size_t d) {
+    return math::Resampler(along(d - kFirstResized, source.dtype), source.shape()[d],
+                           target.shape()[d]);
   };
   // What shrinks goes first, so that no temporary is larger than both tensors. Otherwise the last
   // dimension does, whose elements are moved singly.
@@ -91,7 +88,7 @@ void Upsample::add_resizing(Plan& plan, View target, View source) const {
       const int64_t to = target.shape()[d];
       if (shrinks ? to >= from : to <= from) continue;
       changed.push_back(d);
-      evenly = evenly && along(d).repeats_evenly();
+      evenly = evenly && repeats_evenly(nearest(d), from, to);
     }
   }
   if (evenly) {
@@ -99,28 +96,32 @@ void Upsample::add_resizing(Plan& plan, View target, View source) const {
     for (const size_t d : changed) {
       repeat_each(target, source, d, target.shape()[d] / source.shape()[d]);
     }
-    return add_copy(plan, target, source);
+    return builder.store(target, source);
   }
   for (const size_t d : changed) {
     Dims shape = source.shape();
     shape[d] = target.shape()[d];
-    const View resized = d == changed.back() ? target : plan.temporary(source.dtype, shape);
-    const View index = add_literal(plan, along(d).origins());
-    plan.add(GatherSlices{d}, resized, source, index);
+    const View resized = d == changed.back() ? target : builder.empty(source.dtype, shape);
+    std::vector<int64_t> origins(shape[d]);
+    std::ranges::generate(
+        origins, [rule = nearest(d), i = int64_t{0}]() mutable { return rule.origin(i++); });
+    const View index = builder.literal(std::move(origins));
+    builder.add(GatherSlices{d}, resized, source, index);
     source = resized;
   }
 }
 
 }  // namespace
 
-void plan_upsample(Plan& plan, const UpsampleOptions& options, const Tensor& self,
+void plan_upsample(PlanBuilder builder, const UpsampleOptions& options, const Tensor& self,
                    const Dims& sizes, const Tensor& out) {
-  Upsample{options}.add_forward(plan, self, sizes, out);
+  Upsample{options}.add_forward(builder, self, sizes, out);
 }
 
-void plan_upsample_backward(Plan& plan, const UpsampleOptions& options, const Tensor& gradient,
-                            const Dims& sizes, const Dims& input_shape, const Tensor& out) {
-  Upsample{options}.add_backward(plan, gradient, sizes, input_shape, out);
+void plan_upsample_backward(PlanBuilder builder, const UpsampleOptions& options,
+                            const Tensor& gradient, const Dims& sizes, const Dims& input_shape,
+                            const Tensor& out) {
+  Upsample{options}.add_backward(builder, gradient, sizes, input_shape, out);
 }
 
 }  // namespace foothill::ops

@@ -73,9 +73,7 @@ const char* aclGetRecentErrMsg() { return take_recent_message(); }
 const char* aclrtGetSocName() {
   // Clients crash on null, so bad settings give an empty name and a message.
   const char* soc_name = "";
-  guarded(__func__, [&] {
-    soc_name = settings().presented_chip().soc_name.c_str();
-  });
+  guarded(__func__, [&] { soc_name = settings().presented_chip().soc_name.c_str(); });
   return soc_name;
 }
 

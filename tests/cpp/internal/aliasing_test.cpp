@@ -78,8 +78,8 @@ TEST_F(Aliasing, CopiesACoincidingInputThatIsReadOutOfOrder) {
 TEST_F(Aliasing, CopiesARepeatedElementOnce) {
   const Plan plan = plan_of(remainder_, run_of(0, 100), run_of(0, 100), view(3, {{100}, {0}}));
   const Plan safe = without_aliasing(plan, addresses()).value_or(plan);
-  ASSERT_EQ(safe.temporary_bytes.size(), 1U);
-  EXPECT_EQ(safe.temporary_bytes[0], 4);
+  ASSERT_EQ(safe.temporaries.size(), 1U);
+  EXPECT_EQ(safe.temporaries[0].bytes, 4);
 }
 
 TEST_F(Aliasing, ALaterStepReadsArgumentsAsTheyWereAtFirst) {

@@ -125,11 +125,13 @@ std::optional<Error> run(const Work& work, const Setup& setup) {
   };
   Plan plan;
   plan.add(work.primitive, view_of(work.output));
-  for (const Tensor* input : work.inputs) plan.steps[0].inputs.push_back(view_of(*input));
+  size_t role = 0;
+  for (const Tensor* input : work.inputs) plan.steps[0].set(++role, view_of(*input));
 
   std::optional<Error> fault;
   try {
-    cpu::execute(setup.machine, plan, addresses);
+    cpu::Arena arena;
+    cpu::execute(setup.machine, plan, addresses, arena);
   } catch (const Error& error) {
     fault = error;
   }
@@ -212,7 +214,8 @@ testing::AssertionResult faults(const Work& work, const std::string& cause) {
 }
 
 void execute_plan(const Plan& plan, const Addresses& arguments) {
-  cpu::execute(setups().at(0).machine, plan, arguments);
+  cpu::Arena arena;
+  cpu::execute(setups().at(0).machine, plan, arguments, arena);
 }
 
 std::vector<std::vector<uint64_t>> philox_words(math::RandomKey key, int64_t first_group,

@@ -131,7 +131,8 @@ TEST(Reciprocal, IsCorrectlyRoundedForEveryMantissaOfAFloat) {
   plan.add(Map{Formula::kReciprocal, kF32}, view, view);
   for (const cpu::Kernels& kernels : cpu::supported_kernels()) {
     for (uint32_t i = 0; i < kMantissas; ++i) values[i] = value(i);
-    cpu::execute({kernels, pool}, plan, {reinterpret_cast<std::byte*>(values.data())});
+    cpu::Arena arena;
+    cpu::execute({kernels, pool}, plan, {reinterpret_cast<std::byte*>(values.data())}, arena);
     uint32_t right = 0;
     while (right < kMantissas && values[right] == 1 / value(right)) ++right;
     EXPECT_EQ(right, kMantissas) << kernels.target;

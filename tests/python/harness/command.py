@@ -1,5 +1,6 @@
 """Runs the installed `foothill` command, in an environment that knows nothing of Foothill."""
 
+import json
 import os
 import signal
 import subprocess
@@ -37,6 +38,11 @@ def output(*words, **options):
     finished = foothill(*words, **options)
     assert finished.returncode == 0, finished.stdout + finished.stderr
     return finished.stdout
+
+
+def findings_in(report):
+    lines = map(json.loads, report.read_text().splitlines())
+    return [line for line in lines if line["type"] == "finding"]
 
 
 def variables_in(listing):

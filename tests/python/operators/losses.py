@@ -289,7 +289,7 @@ _BAD_CTCS = [
     *_changed(_CTC, "blank", -1, 3),
     *_changed(_CTC, "inputLengths", (5,), (5, 6), (-1, 5)),
     *_changed(_CTC, "targetLengths", (2, 2, 2), (3, 1), (2, -1)),
-    *_reshaped(_CTC, "logProbs", (5,), (2**16 + 1, 2, 3)),
+    *_reshaped(_CTC, "logProbs", (5,)),
     *_reshaped(_CTC, "targets", (), (3,), (3, 2)),
     *_reshaped(_CTC, "gradOutput", (3,)),
     *_reshaped(_CTC, "negLogLikelihood", (3,)),
@@ -458,7 +458,7 @@ ENTRIES = [
         _multilabel,
         [
             *_changed(_MULTILABEL, "reduction", -1, 3),
-            *_reshaped(_MULTILABEL, "self", (2, 0), (1, 2, 3), (2**18 + 1,)),
+            *_reshaped(_MULTILABEL, "self", (2, 0), (1, 2, 3)),
             *_reshaped(_MULTILABEL, "target", (3,)),
         ],
         hard_calls=_faulting_multilabels,

@@ -242,7 +242,7 @@ def _network_entry(name, reference):
         )
     ]
     one = blank(FLOAT64, (1,))
-    bad = {"numLayers": [0, 2**62], "input": [(1,), (2**16 + 1,) * 2 + (0,)]}
+    bad = {"numLayers": [0, 2**62], "input": [(1,)]}
     bad |= {"hx": [[one]], "params": [[one]], _SIZES: [(7,)]}
     return layer_operator(name, _generate_network, reference, bad, accepts=None, mixes=mixes)
 

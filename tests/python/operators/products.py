@@ -255,5 +255,5 @@ ENTRIES = [
         _cdist,
         {"p": [-1.0, math.nan], "computeMode": [-1, 3], "x2": [(3,), (3, 7777)]},
     ),
-    layer_operator("Pdist", _generate_pdist, _pdist, {"p": [-1.0], "self": [(3,), (2**18 + 1, 0)]}),
+    layer_operator("Pdist", _generate_pdist, _pdist, {"p": [-1.0], "self": [(3,)]}),
 ]

@@ -57,8 +57,8 @@ void store_coordinates(const Block& out, const Dims& shape, int64_t first, Chose
 // Elements keep their dtype, and coordinates are int64. An output of rank 1 gets the coordinates
 // transposed and without gaps: all of the first dimension, then all of the second.
 Outcome run(const Machine& machine, const Compress& compress, Operands operands) {
-  const Operand& out = operands[0];
-  const Operand& mask = operands[1];
+  const Operand& out = operands[Compress::kOut];
+  const Operand& mask = operands[Compress::kMask];
   const int64_t count = mask.count();
   if (count == 0) {
     *compress.count = 0;
@@ -79,7 +79,7 @@ Outcome run(const Machine& machine, const Compress& compress, Operands operands)
   });
   std::partial_sum(starts, starts + chunks + 1, starts);
 
-  const bool has_source = operands.size() > 2;
+  const bool has_source = static_cast<bool>(operands[Compress::kSource]);
   const bool is_packed = !has_source && out.rank() == 1;
   const int64_t rank = std::ssize(mask.shape());
   const int64_t room = is_packed ? (rank > 0 ? out.count() / rank : count) : out.shape()[0];
@@ -89,7 +89,10 @@ Outcome run(const Machine& machine, const Compress& compress, Operands operands)
 
   std::optional<Substitute> source;
   if (has_source)
-    source.emplace(operands[2], out.dtype, operands[2].layout->is_row_major()).loaded(machine);
+    source
+        .emplace(operands[Compress::kSource], out.dtype,
+                 operands[Compress::kSource].layout->is_row_major())
+        .loaded(machine);
   const Block rows{out.data, out.dtype, out.stride(0),
                    is_packed ? stored * out.stride(0) : out.strides()->back()};
   const int64_t size = size_of(out.dtype);

@@ -84,9 +84,36 @@ void fill_operand(const Machine& machine, const Operand& out, double value) {
 
 Outcome run(const Machine& machine, const Copy& copy, Operands operands) {
   if (copy.ordered) {
-    copy_in_order(machine.kernels, operands[0], operands[1]);
+    copy_in_order(machine.kernels, operands[Copy::kOut], operands[Copy::kSource]);
   } else {
-    copy_operand(machine, operands[0], operands[1]);
+    copy_operand(machine, operands[Copy::kOut], operands[Copy::kSource]);
+  }
+  return Outcome::kDone;
+}
+
+Outcome run(const Machine& machine, const Concatenate& concatenate, Operands operands) {
+  const Operand& out = operands.front();
+  const Operands inputs = operands.subspan(1);
+  const size_t dim = concatenate.dim;
+  if (out.count() == 0) return Outcome::kDone;
+  const auto copy_inputs = [&](const Machine& threads, int64_t begin, int64_t end) {
+    int64_t first = 0;
+    for (const Operand& input : inputs.first(begin)) first += input.shape()[dim];
+    Layout part = *out.layout;
+    for (const Operand& input : inputs.subspan(begin, end - begin)) {
+      part.shape[dim] = input.shape()[dim];
+      copy_operand(threads, {out.at(first * out.stride(dim)), out.dtype, &part}, input);
+      first += part.shape[dim];
+    }
+  };
+  // Inputs that are too small to cut go to the threads whole.
+  const int64_t average = out.count() / std::ssize(inputs);
+  if (average >= 2 * kParallelGrain) {
+    copy_inputs(machine, 0, std::ssize(inputs));
+  } else {
+    machine.pool.parallel_for(
+        std::ssize(inputs), 4 * grain_for(average),
+        [&](int64_t begin, int64_t end) { copy_inputs(machine.alone(), begin, end); });
   }
   return Outcome::kDone;
 }

@@ -142,9 +142,9 @@ constexpr std::array<GatherKernel, kSizeClassCount> kKernels{
 }  // namespace
 
 Outcome run(const Machine& machine, const Gather& /*gather*/, Operands operands) {
-  const Operand& out = operands[0];
-  const Operand& table = operands[1];
-  const Operand& index = operands[2];
+  const Operand& out = operands[Gather::kOut];
+  const Operand& table = operands[Gather::kSource];
+  const Operand& index = operands[Gather::kIndex];
   if (out.count() == 0) return Outcome::kDone;
   if (table.count() == 0) return Outcome::kBadIndex;
 

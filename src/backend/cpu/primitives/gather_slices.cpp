@@ -73,9 +73,9 @@ class SliceGatherer {
  public:
   SliceGatherer(const Machine& machine, size_t dim, Operands operands)
       : machine_(machine),
-        out_(operands[0]),
-        source_(operands[1]),
-        index_(operands[2]),
+        out_(operands[GatherSlices::kOut]),
+        source_(operands[GatherSlices::kSource]),
+        index_(operands[GatherSlices::kIndex]),
         slices_{static_cast<uint64_t>(source_.shape()[dim]), source_.stride(dim)} {
     const size_t after = dim + index_.rank();
     const bool is_aligned = source_.rank() > 1 && index_.rank() == out_.rank();
@@ -206,8 +206,9 @@ bool all_below(const Operand& index, uint64_t limit) {
 // at its own coordinates, but for its index along `dim`.
 Outcome run(const Machine& machine, const GatherSlices& gather, Operands operands) {
   // An index is checked even if its slice is empty.
-  const bool valid = operands[0].count() == 0
-                         ? all_below(operands[2], operands[1].shape()[gather.dim])
+  const bool valid = operands[GatherSlices::kOut].count() == 0
+                         ? all_below(operands[GatherSlices::kIndex],
+                                     operands[GatherSlices::kSource].shape()[gather.dim])
                          : SliceGatherer(machine, gather.dim, operands).run();
   return valid ? Outcome::kDone : Outcome::kBadIndex;
 }

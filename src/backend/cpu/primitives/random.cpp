@@ -107,9 +107,11 @@ uint64_t read_word(const Operand& operand) {
 
 Outcome run(const Machine& machine, const Random& random, Operands operands) {
   math::RandomKey key = random.key;
-  if (operands.size() > 1) key = {read_word(operands[1]), key.offset + read_word(operands[2])};
-  std::visit([&](const auto& distribution) { fill(machine, operands[0], key, distribution); },
-             random.distribution);
+  if (operands[Random::kSeed]) key.seed = read_word(operands[Random::kSeed]);
+  if (operands[Random::kOffset]) key.offset += read_word(operands[Random::kOffset]);
+  std::visit(
+      [&](const auto& distribution) { fill(machine, operands[Random::kOut], key, distribution); },
+      random.distribution);
   return Outcome::kDone;
 }
 

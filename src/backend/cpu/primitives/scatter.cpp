@@ -215,12 +215,12 @@ class Scatterer {
 }  // namespace
 
 Outcome run(const Machine& machine, const Scatter& scatter, Operands operands) {
-  const Operand& out = operands[0];
-  const Operand& index = operands[2];
-  copy_operand(machine, out, operands[1]);
+  const Operand& out = operands[Scatter::kOut];
+  const Operand& index = operands[Scatter::kIndex];
+  copy_operand(machine, out, operands[Scatter::kBase]);
   if (index.count() == 0) return Outcome::kDone;
   if (out.count() == 0) return Outcome::kBadIndex;
-  return Scatterer(machine, scatter, out, index, operands[3]).run();
+  return Scatterer(machine, scatter, out, index, operands[Scatter::kUpdates]).run();
 }
 
 }  // namespace foothill::cpu

@@ -33,10 +33,10 @@ class SliceScatterer {
  public:
   SliceScatterer(const Machine& machine, Operands operands)
       : machine_(machine),
-        out_(operands[0]),
-        base_(operands[1]),
-        index_(operands[2]),
-        updates_(operands[3]),
+        out_(operands[ScatterSlices::kOut]),
+        base_(operands[ScatterSlices::kBase]),
+        index_(operands[ScatterSlices::kIndex]),
+        updates_(operands[ScatterSlices::kUpdates]),
         depth_(index_.shape().back()),
         slots_(out_.layout->dimensions(0, depth_)),
         out_slice_(out_.layout->dimensions(depth_, out_.rank())),

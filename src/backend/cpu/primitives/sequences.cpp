@@ -29,14 +29,14 @@ void count_up(const Machine& machine, const Iota& iota, const Operand& out) {
 
 Outcome run(const Machine& machine, const Iota& iota, Operands operands) {
   (iota.start.dtype() == DType::kF64 ? count_up<double> : count_up<uint64_t>)(machine, iota,
-                                                                              operands[0]);
+                                                                              operands[Iota::kOut]);
   return Outcome::kDone;
 }
 
 Outcome run(const Machine& machine, const Literal& literal, Operands operands) {
-  const Layout layout = Layout::row_major(operands[0].shape());
+  const Layout layout = Layout::row_major(operands[Literal::kOut].shape());
   auto* values = reinterpret_cast<std::byte*>(const_cast<int64_t*>(literal.values->data()));
-  copy_operand(machine, operands[0], {values, DType::kI64, &layout});
+  copy_operand(machine, operands[Literal::kOut], {values, DType::kI64, &layout});
   return Outcome::kDone;
 }
 

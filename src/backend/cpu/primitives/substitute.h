@@ -9,7 +9,7 @@ namespace foothill::cpu {
 
 // The type in which floats of any mix are summed.
 inline DType summing_dtype(Operands inputs) {
-  const auto is_wide = [](const Operand& input) { return input.dtype == DType::kF64; };
+  const auto is_wide = [](const Operand& input) { return input && input.dtype == DType::kF64; };
   return std::any_of(inputs.begin(), inputs.end(), is_wide) ? DType::kF64 : DType::kF32;
 }
 
@@ -23,7 +23,15 @@ class Substitute {
         memory_(is_needed_ ? original.count() * size_of(dtype) : 0),
         operand_(is_needed_ ? Operand{memory_.data(), dtype, &layout_} : original) {}
 
+  // One that is row-major in any case.
+  Substitute(const Operand& original, DType dtype)
+      : Substitute(original, dtype, original.layout->is_row_major()) {}
+
   const Operand& operand() const { return operand_; }
+  template <class T>
+  T* as() const {
+    return reinterpret_cast<T*>(operand_.data);
+  }
 
   const Operand& loaded(const Machine& machine) const {
     if (is_needed_) copy_operand(machine, operand_, original_);

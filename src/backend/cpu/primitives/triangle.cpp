@@ -25,8 +25,8 @@ void clear(const Kernels& kernels, const Block& row, Range columns) {
 }  // namespace
 
 Outcome run(const Machine& machine, const Triangle& triangle, Operands operands) {
-  const Operand& out = operands[0];
-  const Operand& in = operands[1];
+  const Operand& out = operands[Triangle::kOut];
+  const Operand& in = operands[Triangle::kSource];
   if (out.count() == 0) return Outcome::kDone;
   const auto axis = [&](size_t d) { return Axis{out.shape()[d], {out.stride(d), in.stride(d)}}; };
   Axis rows = axis(out.rank() - 2);

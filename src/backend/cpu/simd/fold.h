@@ -1,4 +1,4 @@
-// Folds a run of elements to one number, in the same order on every instruction set.
+// Loops over a run of elements. A fold has the same order on every instruction set.
 #pragma once
 
 #include "backend/cpu/simd/storage.h"
@@ -13,6 +13,19 @@ HWY_INLINE Pack<Total> load_as(const T* from) {
     return load(from);
   } else {
     return hn::PromoteTo(Tag<Total>{}, hn::LoadU(hn::Rebind<T, Tag<Total>>{}, from));
+  }
+}
+
+// Calls body(read, write) for whole packs and then for single elements.
+template <class T, class Body>
+HWY_INLINE void for_each_element(int64_t count, Body body) {
+  int64_t i = 0;
+#pragma GCC unroll 2
+  for (; i + Pack<T>::kLanes <= count; i += Pack<T>::kLanes) {
+    body([i](const T* row) { return load(row + i); }, [i](T* row, auto x) { store(x, row + i); });
+  }
+  for (; i < count; ++i) {
+    body([i](const T* row) { return row[i]; }, [i](T* row, T x) { row[i] = x; });
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "backend/cpu/simd/exponent.h"
 #include "backend/cpu/simd/fold.h"
+#include "backend/cpu/simd/norm_sums.h"
 #include "backend/cpu/simd/target.h"
 #include "backend/cpu/tables/normalize.h"
 
@@ -19,19 +20,6 @@ template <class T>
 T* row_of(const Block& block, int64_t row) {
   return block.data == nullptr ? nullptr
                                : reinterpret_cast<T*>(block.data) + row * block.row_stride;
-}
-
-// Calls body(read, write) for whole packs and then for single elements.
-template <class T, class Body>
-HWY_INLINE void for_each_element(int64_t count, Body body) {
-  int64_t i = 0;
-#pragma GCC unroll 2
-  for (; i + Pack<T>::kLanes <= count; i += Pack<T>::kLanes) {
-    body([i](const T* row) { return load(row + i); }, [i](T* row, auto x) { store(x, row + i); });
-  }
-  for (; i < count; ++i) {
-    body([i](const T* row) { return row[i]; }, [i](T* row, T x) { row[i] = x; });
-  }
 }
 
 template <class T, class Function>
@@ -225,6 +213,7 @@ void add_kernels(NormalizeKernels& table) {
   table.log_softmax[kType] = softmax<T, true>;
   table.root_mean_square[kType] = standardise<T, false>;
   table.standard[kType] = standardise<T, true>;
+  table.sums[kType] = {sum_all<T>, add_to_columns<T>, write_gradient<T>};
 }
 
 }  // namespace

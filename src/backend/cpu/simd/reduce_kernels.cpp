@@ -227,6 +227,41 @@ void add_folds(ReduceKernels& table) {
   add_extreme(Extreme<T, false>{}, Fold::kMin, Fold::kPositionOfMin);
 }
 
+// Some packs of the totals stay in registers while the rows pass.
+template <class T, int64_t Packs>
+HWY_INLINE void add_row_parts(Computed<T>* totals, const T* const* rows, const Computed<T>* factors,
+                              int64_t count, int64_t first) {
+  using Numbers = Pack<Computed<T>>;
+  std::array<Numbers, Packs> sums;
+#pragma GCC unroll 8
+  for (int64_t p = 0; p < Packs; ++p) sums[p] = load(totals + first + p * Numbers::kLanes);
+  for (int64_t r = 0; r < count; ++r) {
+    prefetch_run(rows[count + r], first, Packs * Numbers::kLanes);
+#pragma GCC unroll 8
+    for (int64_t p = 0; p < Packs; ++p) {
+      sums[p] = sums[p] + Numbers(factors[r]) * load(rows[r] + first + p * Numbers::kLanes);
+    }
+  }
+#pragma GCC unroll 8
+  for (int64_t p = 0; p < Packs; ++p) store(sums[p], totals + first + p * Numbers::kLanes);
+}
+
+template <class T>
+void add_rows(void* all_totals, const void* const* all_rows, const void* all_factors, int64_t count,
+              int64_t columns) {
+  constexpr int64_t kLanes = Pack<Computed<T>>::kLanes;
+  auto* totals = static_cast<Computed<T>*>(all_totals);
+  const auto* rows = reinterpret_cast<const T* const*>(all_rows);
+  const auto* factors = static_cast<const Computed<T>*>(all_factors);
+  int64_t i = 0;
+  for (; i + 8 * kLanes <= columns; i += 8 * kLanes)
+    add_row_parts<T, 8>(totals, rows, factors, count, i);
+  for (; i + kLanes <= columns; i += kLanes) add_row_parts<T, 1>(totals, rows, factors, count, i);
+  for (; i < columns; ++i) {
+    for (int64_t r = 0; r < count; ++r) totals[i] += factors[r] * cast<Computed<T>>(rows[r][i]);
+  }
+}
+
 }  // namespace
 
 void add_reduce_kernels(Kernels& kernels) {
@@ -236,6 +271,10 @@ void add_reduce_kernels(Kernels& kernels) {
   add_folds<int64_t>(table);
   add_folds<float>(table);
   add_folds<double>(table);
+  table.add_rows[ordinal(DType::kF16)] = add_rows<Half>;
+  table.add_rows[ordinal(DType::kBF16)] = add_rows<BFloat16>;
+  table.add_rows[ordinal(DType::kF32)] = add_rows<float>;
+  table.add_rows[ordinal(DType::kF64)] = add_rows<double>;
 }
 
 }  // namespace foothill::cpu::FOOTHILL_TARGET

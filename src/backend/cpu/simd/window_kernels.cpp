@@ -31,13 +31,31 @@ struct Mean {
   }
 };
 
+// How many windows from this one on fit in the lanes. They must be alike, each one position
+// further.
+HWY_INLINE int64_t windows_in_lanes(std::span<const Taps> windows, int64_t channels,
+                                    int64_t lanes) {
+  int64_t count = 1;
+  for (; (count + 1) * channels <= lanes && count < std::ssize(windows); ++count) {
+    const Taps& next = windows[count];
+    if (next.first != windows[0].first + count * channels || next.count != windows[0].count ||
+        next.weight != windows[0].weight) {
+      break;
+    }
+  }
+  return count;
+}
+
 // The windows along W, for one along D and one along H.
 template <class T, class Reduction>
 HWY_INLINE void pool_row(T* out, const PoolTile& tile, Taps planes, Taps rows) {
   constexpr int64_t kLanes = Pack<T>::kLanes;
   constexpr int64_t kPacks = kPoolGroupBytes / sizeof(Pack<T>);
   const T* in = static_cast<const T*>(tile.in) + planes.first + rows.first;
-  for (int64_t window = 0; window < tile.windows[2]; ++window, out += tile.channels) {
+  const std::span windows(tile.taps[2], tile.windows[2]);
+  for (int64_t window = 0, done = 0; window < tile.windows[2];
+       window += done, out += done * tile.channels) {
+    done = windows_in_lanes(windows.subspan(window), tile.channels, kPacks * kLanes);
     const Taps columns = tile.taps[2][window];
     std::array<Pack<T>, kPacks> totals;
 #pragma GCC unroll 4

@@ -14,6 +14,10 @@ using MapKernel = void (*)(void* out, const void* const* in, const Scalar* param
 struct MapKernels {
   std::array<ByDType<MapKernel>, kFormulaCount> formulas;  // Null but for a formula's types.
   std::array<bool, kFormulaCount> takes_repeats;           // If not, `repeated` must be 0.
+
+  MapKernel kernel(Formula formula, DType dtype) const {
+    return formulas[static_cast<size_t>(formula)][ordinal(dtype)];
+  }
 };
 
 }  // namespace foothill::cpu

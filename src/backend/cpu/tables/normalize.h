@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/cpu/kernels.h"
+#include "backend/cpu/tables/norm_sums.h"
 
 namespace foothill::cpu {
 
@@ -26,6 +27,7 @@ struct NormalizeKernels {
   ByDType<Kernel> log_softmax;
   ByDType<Kernel> root_mean_square;
   ByDType<Kernel> standard;
+  ByDType<NormSumKernels> sums;
 };
 
 }  // namespace foothill::cpu

@@ -35,7 +35,14 @@ struct FoldKernels {
   void (*merge)(Totals totals, Totals later, int64_t count);
 };
 
+// Adds factors[r] * rows[r] to the totals, for one row after another. The rows have `columns`
+// adjacent elements, and the rest is of the type that those are computed in. Meanwhile it
+// prefetches the rows `count` further on in the list.
+using AddRowsKernel = void (*)(void* totals, const void* const* rows, const void* factors,
+                               int64_t count, int64_t columns);
+
 struct ReduceKernels {
+  ByDType<AddRowsKernel> add_rows;                     // For floats.
   std::array<ByDType<FoldKernels>, kFoldCount> folds;  // For i32, i64, f32 and f64.
 };
 

@@ -25,7 +25,7 @@ void copy_operand(const Machine& machine, const Operand& out, const Operand& in)
 }
 
 void run(const Machine& machine, const Copy& /*copy*/, Operands operands) {
-  copy_operand(machine, operands[0], operands[1]);
+  copy_operand(machine, operands[Copy::kOut], operands[Copy::kSource]);
 }
 
 }  // namespace foothill::cuda

@@ -47,10 +47,10 @@ void gather(const Machine& machine, const Operand& source, const std::array<Oper
 }  // namespace
 
 void run(const Machine& machine, const Gather& /*gather*/, Operands operands) {
-  Operand out = operands[0];
+  Operand out = operands[Gather::kOut];
   out.dtype = moved_as(out.dtype);
   visit_among<kMovedTypes>(out.dtype, [&]<class T>(std::type_identity<T>) {
-    gather<T>(machine, operands[1], {out, operands[2]});
+    gather<T>(machine, operands[Gather::kSource], {out, operands[Gather::kIndex]});
   });
 }
 

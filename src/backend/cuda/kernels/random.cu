@@ -140,11 +140,11 @@ void fill(const Machine& machine, const Operand& out, const Seeding& seeding,
 }  // namespace
 
 void run(const Machine& machine, const Random& random, Operands operands) {
-  const Operand& out = operands[0];
+  const Operand& out = operands[Random::kOut];
   Seeding seeding{random.key, nullptr, nullptr};
-  if (operands.size() > 1) {
-    seeding.seed = reinterpret_cast<const uint64_t*>(operands[1].data);
-    seeding.offset = reinterpret_cast<const uint64_t*>(operands[2].data);
+  if (operands[Random::kSeed]) {
+    seeding.seed = reinterpret_cast<const uint64_t*>(operands[Random::kSeed].data);
+    seeding.offset = reinterpret_cast<const uint64_t*>(operands[Random::kOffset].data);
   }
   if (const auto* reals = std::get_if<UniformReals>(&random.distribution)) {
     if (out.dtype == DType::kF64) return fill<64, double, kDoubles>(machine, out, seeding, *reals);

@@ -238,9 +238,10 @@ class Scaling {
 }  // namespace
 
 void run(const Machine& machine, const ScaleSlices& scale, Operands operands) {
-  if (operands[0].count() == 0) return;
-  visit_among<kFloatsUpTo32>(operands[0].dtype, [&]<class T>(std::type_identity<T>) {
-    Scaling<T>(machine, scale, operands[0], operands[1]).run();
+  if (operands[ScaleSlices::kOut].count() == 0) return;
+  visit_among<kFloatsUpTo32>(operands[ScaleSlices::kOut].dtype, [&]<class T>(
+                                                                    std::type_identity<T>) {
+    Scaling<T>(machine, scale, operands[ScaleSlices::kOut], operands[ScaleSlices::kSource]).run();
   });
 }
 

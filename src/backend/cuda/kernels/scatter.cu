@@ -168,10 +168,10 @@ DType scattered_as(DType dtype, math::Combine combine) {
 }  // namespace
 
 void run(const Machine& machine, const Scatter& scatter, Operands operands) {
-  const Operand& out = operands[0];
-  const Operand& base = operands[1];
-  const Operand& index = operands[2];
-  const Operand& updates = operands[3];
+  const Operand& out = operands[Scatter::kOut];
+  const Operand& base = operands[Scatter::kBase];
+  const Operand& index = operands[Scatter::kIndex];
+  const Operand& updates = operands[Scatter::kUpdates];
   if (index.count() == 0) return copy_operand(machine, out, base);
 
   const size_t dim = scatter.dim;

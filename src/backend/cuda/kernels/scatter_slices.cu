@@ -149,12 +149,12 @@ void move_slices(const Machine& machine, const Winners& winners, int64_t entries
                  Operands operands) {
   // Shorter slices are copied faster without looking each one up.
   constexpr int64_t kLongSliceBytes = 256;
-  const Operand& out = operands[0];
-  const Operand& base = operands[1];
-  const Operand& updates = operands[3];
+  const Operand& out = operands[ScatterSlices::kOut];
+  const Operand& base = operands[ScatterSlices::kBase];
+  const Operand& updates = operands[ScatterSlices::kUpdates];
   const int64_t size = size_of(out.dtype);
-  const auto depth = static_cast<size_t>(operands[2].shape().back());
-  const size_t tuple_rank = operands[2].rank() - 1;
+  const auto depth = static_cast<size_t>(operands[ScatterSlices::kIndex].shape().back());
+  const size_t tuple_rank = operands[ScatterSlices::kIndex].rank() - 1;
   const auto from = [](const Operand& operand, size_t dim) {
     return operand.layout->dimensions(dim, operand.rank());
   };
@@ -207,12 +207,12 @@ void move_slices(const Machine& machine, const Winners& winners, int64_t entries
 }  // namespace
 
 void run(const Machine& machine, const ScatterSlices& /*scatter*/, Operands operands) {
-  const Operand& out = operands[0];
-  const Operand& index = operands[2];
+  const Operand& out = operands[ScatterSlices::kOut];
+  const Operand& index = operands[ScatterSlices::kIndex];
   const size_t tuple_rank = index.rank() - 1;
   const Layout tuples = index.layout->dimensions(0, tuple_rank);
   if (tuples.count() == 0 || (index.count() == 0 && out.count() == 0)) {
-    return copy_operand(machine, out, operands[1]);
+    return copy_operand(machine, out, operands[ScatterSlices::kBase]);
   }
   const int64_t slices = out.layout->dimensions(0, index.shape().back()).count();
   const auto bits = static_cast<int>(std::bit_width(2 * static_cast<uint64_t>(tuples.count()) - 1));

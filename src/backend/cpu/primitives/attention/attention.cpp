@@ -5,12 +5,15 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include "backend/cpu/memory.h"
+#include "backend/cpu/primitives/attention/scores.h"
 #include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/staging.h"
 #include "backend/cpu/tables/attention.h"
+#include "base/error.h"
 
 namespace foothill::cpu {
 namespace {
@@ -24,54 +27,63 @@ constexpr int64_t kMostTaskRows = 192;
 // With fewer panels than this, the keys are split into spans too.
 constexpr int64_t kEnoughPanels = 32;
 
-Block float_rows(float* data, int64_t pitch) {
-  return {reinterpret_cast<std::byte*>(data), DType::kF32, pitch, 1};
-}
-
 struct Group {
   int64_t batch;
   int64_t key_head;
 };
 
 struct Problem {
+  using enum Attention::Role;
+
   Problem(const Kernels& all_kernels, const Attention& attention, Operands operands)
       : kernels(all_kernels),
         table(*all_kernels.attention),
-        out(operands[0]),
-        query(operands[1]),
-        key(operands[2]),
-        value(operands[3]),
-        bias(operands.size() % 2 != 0 ? &operands[4] : nullptr),
-        statistics(operands.subspan(bias != nullptr ? 5 : 4)),
-        scale(static_cast<float>(attention.scale)) {}
+        out(operands[kOut]),
+        query(operands[kQuery]),
+        key(operands[kKey]),
+        value(operands[kValue]),
+        block_table(operands[kBlockTable]),
+        row_max(operands[kRowMax]),
+        row_sum(operands[kRowSum]),
+        scores{all_kernels,
+               attention.form,
+               {query.shape()[0], query.shape()[1], query.shape()[2], key_count},
+               operands[kBias],
+               operands[kMask],
+               operands[kDropout],
+               operands[kQueryLengths],
+               operands[kKeyLengths]} {}
 
   Group group(int64_t number) const {
     const int64_t batch = floor_div(number, key_heads);
     return {batch, number - batch * key_heads};
   }
 
-  // Of the output, the query or the bias. Neighbouring rows belong to one query if they can, since
-  // they then see the same keys.
-  Block row_of(const Operand& operand, Group group, int64_t row) const {
+  // Neighbouring rows belong to one position if they can, since they then see the same keys.
+  Query query_of(Group group, int64_t row) const {
     const int64_t position = floor_div(row, sharing_heads);
-    const int64_t head = (group.key_head - position) * sharing_heads + row;
-    return {operand.at(group.batch * operand.stride(0) + head * operand.stride(1) +
-                       position * operand.stride(2)),
-            operand.dtype, 0, operand.stride(3)};
+    return {group.batch, (group.key_head - position) * sharing_heads + row, position};
+  }
+
+  int64_t block_of(int64_t batch, int64_t page) const {
+    return integer_at(block_table, batch * block_table.stride(0) + page * block_table.stride(1));
+  }
+
+  // The keys from `first` on that a kernel can take at once.
+  Range keys_from(int64_t first, int64_t end) const {
+    if (block_table) end = std::min(end, round_up(first + 1, page_size));
+    return {first, std::min(first + kKeyBlock, end)};
   }
 
   // Of the key or the value.
-  static Block rows_from(const Operand& operand, Group group, int64_t first) {
-    return {operand.at(group.batch * operand.stride(0) + group.key_head * operand.stride(1) +
-                       first * operand.stride(2)),
-            operand.dtype, operand.stride(2), operand.stride(3)};
-  }
-
-  // Copies at most a block of one row's bias, and masks the rest of the block.
-  BiasSurvey stage_bias(float* to, const Block& row, Range keys) const {
-    copy_block(kernels, float_rows(to, 0), row.at(0, keys.begin), {1, keys.size()});
-    std::fill(to + keys.size(), to + kKeyBlock, -std::numeric_limits<float>::infinity());
-    return table.survey(to);
+  Block rows_from(const Operand& operand, Group group, int64_t first) const {
+    int64_t block = group.batch;
+    if (block_table) {
+      // The table has been checked, but a racing writer may have changed it since.
+      block = std::clamp<int64_t>(block_of(group.batch, first / page_size), 0, key.shape()[0] - 1);
+      first %= page_size;
+    }
+    return Query{block, group.key_head, first}.row_of(operand);
   }
 
   const Kernels& kernels;
@@ -80,14 +92,16 @@ struct Problem {
   const Operand& query;
   const Operand& key;
   const Operand& value;
-  const Operand* bias;
-  Operands statistics;  // None, or the two side outputs.
-  float scale;
+  const Operand& block_table;
+  const Operand& row_max;
+  const Operand& row_sum;
+  int64_t page_size = key.shape()[2];
+  int64_t key_count = page_size * (block_table ? block_table.shape()[1] : 1);
+  Scores scores;
   int64_t key_heads = key.shape()[1];
   int64_t sharing_heads = floor_div(query.shape()[1], key_heads);
-  int64_t groups = key.shape()[0] * key_heads;
+  int64_t groups = query.shape()[0] * key_heads;
   int64_t group_rows = query.shape()[2] * sharing_heads;
-  int64_t key_count = key.shape()[2];
   int64_t key_size = key.shape()[3];
   int64_t value_size = value.shape()[3];
   int64_t padded_key_size = round_up(key_size, kFeatureStep);
@@ -96,7 +110,7 @@ struct Problem {
 
 // One row's softmax over some keys. The totals are padded with zeros to padded_value_size.
 struct RowState {
-  float peak;
+  float maximum;
   float sum;
   float* totals;
 };
@@ -122,27 +136,49 @@ class Worker {
                      problem.value.stride(3) != 1 || problem.key.dtype != problem.value.dtype),
         scratch_(lay_out(round_up(most_rows, width_)) * size_of(DType::kF32)) {
     // What no copy fills is padding, or belongs to no row.
-    if (stages_keys_) std::fill(at(parts_.padded), at(parts_.end), 0.0F);
+    if (stages_keys_ || problem.scores.dropout) std::fill(at(parts_.padded), at(parts_.end), 0.0F);
   }
 
   // Calls `done` with each row and its state.
   void attend(Group group, Range rows, Range keys, FunctionRef<void(int64_t, RowState)> done) {
     group_ = group;
     rows_ = rows;
+    members_.resize(rows.size());
+    Range seen{keys.end, keys.begin};
+    for (int64_t row = 0; row < rows.size(); ++row) {
+      const Query query = problem_.query_of(group, rows.begin + row);
+      const Range own = problem_.scores.keys_of(query);
+      members_[row] = {query, own};
+      if (!own.empty()) seen = {std::min(seen.begin, own.begin), std::max(seen.end, own.end)};
+    }
     const int64_t panels = ceil_div(rows.size(), width_);
     for (int64_t p = 0; p < panels; ++p) start_panel(p);
-    for (int64_t first = keys.begin; first < keys.end; first += kKeyBlock) {
-      const Range block{first, std::min(first + kKeyBlock, keys.end)};
+    // Blocks round the sums, so they begin where they would if the task had other rows.
+    for (Range block{keys.begin, keys.begin}; block.end < std::min(keys.end, seen.end);) {
+      block = problem_.keys_from(block.end, keys.end);
+      if (block.end <= seen.begin) continue;
       has_block_ = false;
-      for (int64_t p = 0; p < panels; ++p) attend_block(p, block);
+      const Range used{block.begin, std::min(block.end, seen.end)};
+      for (int64_t p = 0; p < panels; ++p) attend_block(p, used);
     }
     for (int64_t p = 0; p < panels; ++p) report_panel(p, done);
   }
 
  private:
+  struct Member {
+    Query query;
+    Range seen;
+  };
+
+  // A term of the scores is staged in rows. For the lanes, it is then transposed.
+  struct Stage {
+    int64_t rows, transposed;
+  };
+
   // Offsets in the scratch, in floats.
   struct Parts {
-    int64_t queries, peaks, sums, totals, padded, bias, turned_bias, rows, keys, values, end;
+    int64_t queries, maxima, sums, totals, padded, rows, keys, values, end;
+    Stage bias, dropout;
     int64_t key_pitch, value_pitch;
   };
 
@@ -154,13 +190,17 @@ class Worker {
       return std::exchange(parts_.end, parts_.end + round_up(count, kFeatureStep));
     };
     parts_.queries = take(rows * key_size_);
-    parts_.peaks = take(rows);
+    parts_.maxima = take(rows);
     parts_.sums = take(rows);
     parts_.totals = take(rows * value_size_);
     parts_.padded = parts_.end;
-    parts_.bias = take(width_ * kKeyBlock + kFeatureStep);
+    const auto take_stage = [&] {
+      return Stage{take(width_ * kKeyBlock + kFeatureStep),
+                   take(by_lanes() ? width_ * kKeyBlock : 0)};
+    };
+    parts_.bias = take_stage();
+    if (problem_.scores.dropout) parts_.dropout = take_stage();
     if (by_lanes()) {
-      parts_.turned_bias = take(width_ * kKeyBlock);
       parts_.rows = take(width_ * std::max(problem_.padded_key_size, problem_.padded_value_size));
     }
     if (stages_keys_) {
@@ -178,15 +218,15 @@ class Worker {
     return {std::min(width_, rows_.size() - first),
             key_size_,
             value_size_,
-            problem_.scale,
+            static_cast<float>(problem_.scores.form.scale),
             at(parts_.queries + first * key_size_),
-            at(parts_.peaks + first),
+            at(parts_.maxima + first),
             at(parts_.sums + first),
             at(parts_.totals + first * value_size_)};
   }
 
-  Block row_of(const Operand& operand, int64_t panel_number, int64_t row) const {
-    return problem_.row_of(operand, group_, rows_.begin + panel_number * width_ + row);
+  std::span<const Member> members_of(int64_t number) const {
+    return {&members_[number * width_], static_cast<size_t>(panel(number).rows)};
   }
 
   void copy(const Block& out, const Block& in, BlockShape shape) const {
@@ -195,70 +235,98 @@ class Worker {
 
   void start_panel(int64_t number) const {
     const QueryPanel started = panel(number);
-    std::fill_n(started.peaks, width_, std::numeric_limits<float>::lowest());
+    std::fill_n(started.maxima, width_, std::numeric_limits<float>::lowest());
     std::fill_n(started.sums, width_, 0.0F);
     std::fill_n(started.totals, width_ * value_size_, 0.0F);
     float* queries = by_lanes() ? at(parts_.rows) : started.queries;
     if (started.rows < width_ || key_size_ != problem_.key_size) {
       std::fill_n(queries, width_ * key_size_, 0.0F);
     }
-    const Block rows = float_rows(queries, key_size_);
+    const Block rows = dense_block(queries, key_size_);
     for (int64_t row = 0; row < started.rows; ++row) {
-      copy(rows.at(row, 0), row_of(problem_.query, number, row), {1, problem_.key_size});
+      copy(rows.at(row, 0), members_of(number)[row].query.row_of(problem_.query),
+           {1, problem_.key_size});
     }
     if (by_lanes()) {
-      copy(float_rows(started.queries, width_), rows.transposed(), {key_size_, width_});
+      copy(dense_block(started.queries, width_), rows.transposed(), {key_size_, width_});
     }
   }
 
-  BiasSurvey stage_bias(int64_t number, int64_t rows, Range block) const {
-    if (problem_.bias == nullptr) return {~uint64_t{0} >> (kKeyBlock - block.size()), false};
+  BiasSurvey stage_bias(std::span<const Member> members, Range block) const {
+    const Scores& scores = problem_.scores;
+    const auto sees_any = [&](const Member& each) {
+      return std::max(each.seen.begin, block.begin) < std::min(each.seen.end, block.end);
+    };
+    const auto sees_all = [&](const Member& each) {
+      return each.seen.begin <= block.begin && each.seen.end >= block.end;
+    };
+    if (std::ranges::none_of(members, sees_any)) return {};
+    if (!scores.has_terms() && std::ranges::all_of(members, sees_all)) {
+      return {~uint64_t{0} >> (kKeyBlock - block.size()), false};
+    }
     BiasSurvey all;
-    const std::byte* previous = nullptr;
-    for (int64_t row = 0; row < rows; ++row) {
-      const Block source = row_of(*problem_.bias, number, row);
-      float* staged = at(parts_.bias + row * kKeyBlock);
-      if (std::exchange(previous, source.data) == source.data) {
+    float* staged = at(parts_.bias.rows);
+    for (size_t row = 0; row < members.size(); ++row, staged += kKeyBlock) {
+      const auto& [query, seen] = members[row];
+      if (row > 0 && seen == members[row - 1].seen &&
+          scores.share_terms(query, members[row - 1].query)) {
         std::copy_n(staged - kKeyBlock, kKeyBlock, staged);
         continue;
       }
-      const BiasSurvey own = problem_.stage_bias(staged, source, block);
+      scores.stage_bias(staged, kKeyBlock, query, block, seen);
+      const BiasSurvey own = problem_.table.survey(staged);
       all = {all.visible | own.visible, all.adds || own.adds};
     }
     return all;
   }
 
+  const float* for_kernel(Stage stage) const {
+    if (!by_lanes()) return at(stage.rows);
+    copy(dense_block(at(stage.transposed), width_),
+         dense_block(at(stage.rows), kKeyBlock).transposed(), {kKeyBlock, width_});
+    return at(stage.transposed);
+  }
+
+  const float* stage_dropout(std::span<const Member> members, Range block) const {
+    if (!problem_.scores.dropout) return nullptr;
+    float* staged = at(parts_.dropout.rows);
+    for (const Member& member : members) {
+      problem_.scores.stage_dropout(std::exchange(staged, staged + kKeyBlock), member.query, block);
+    }
+    return for_kernel(parts_.dropout);
+  }
+
   void fetch_block(Range block) {
-    keys_ = Problem::rows_from(problem_.key, group_, block.begin);
-    values_ = Problem::rows_from(problem_.value, group_, block.begin);
+    keys_ = problem_.rows_from(problem_.key, group_, block.begin);
+    values_ = problem_.rows_from(problem_.value, group_, block.begin);
     has_block_ = true;
     if (!stages_keys_) return;
     const auto stage = [&](Block& rows, const Block& staged, int64_t size) {
       copy(staged, rows, {block.size(), size});
       rows = staged;
     };
-    stage(keys_, float_rows(at(parts_.keys), parts_.key_pitch), problem_.key_size);
-    stage(values_, float_rows(at(parts_.values), parts_.value_pitch), problem_.value_size);
+    stage(keys_, dense_block(at(parts_.keys), parts_.key_pitch), problem_.key_size);
+    stage(values_, dense_block(at(parts_.values), parts_.value_pitch), problem_.value_size);
   }
 
   void attend_block(int64_t number, Range block) {
     const QueryPanel queries = panel(number);
-    auto [visible, adds] = stage_bias(number, queries.rows, block);
+    auto [visible, adds] = stage_bias(members_of(number), block);
     if (visible == 0) return;
     if (!has_block_) fetch_block(block);
-    const float* bias = at(by_lanes() ? parts_.turned_bias : parts_.bias);
-    if (adds && by_lanes()) {
-      copy(float_rows(at(parts_.turned_bias), width_),
-           float_rows(at(parts_.bias), kKeyBlock).transposed(), {kKeyBlock, width_});
-    }
+    const float* bias = adds ? for_kernel(parts_.bias) : nullptr;
+    const float* dropout = stage_dropout(members_of(number), block);
     const AttendKernel kernel = by_lanes() ? problem_.table.attend_by_lanes
                                            : problem_.table.attend_by_rows[ordinal(keys_.dtype)];
     while (visible != 0) {
       const int64_t first = std::countr_zero(visible);
       const int64_t end = method_ == Method::kOneRow ? first + std::countr_one(visible >> first)
                                                      : kKeyBlock - std::countl_zero(visible);
+      const auto from_first = [&](const float* terms) {
+        return terms != nullptr ? terms + first * (by_lanes() ? width_ : 1) : nullptr;
+      };
       kernel(queries, keys_.at(first, 0), values_.at(first, 0), end - first,
-             adds ? bias + first * (by_lanes() ? width_ : 1) : nullptr);
+             {from_first(bias), from_first(dropout)});
       visible = end < kKeyBlock ? visible >> end << end : 0;
     }
   }
@@ -269,12 +337,12 @@ class Worker {
     float* totals = by_lanes() ? at(parts_.rows) : finished.totals;
     if (by_lanes()) {
       if (pitch != value_size_) std::fill_n(totals, width_ * pitch, 0.0F);
-      copy(float_rows(totals, pitch), float_rows(finished.totals, width_).transposed(),
+      copy(dense_block(totals, pitch), dense_block(finished.totals, width_).transposed(),
            {width_, value_size_});
     }
     for (int64_t row = 0; row < finished.rows; ++row) {
       done(rows_.begin + number * width_ + row,
-           {finished.peaks[row], finished.sums[row], totals + row * pitch});
+           {finished.maxima[row], finished.sums[row], totals + row * pitch});
     }
   }
 
@@ -289,6 +357,7 @@ class Worker {
 
   Group group_{};
   Range rows_;
+  SmallVector<Member, kFewRows> members_;
   bool has_block_ = false;
   Block keys_{};
   Block values_{};
@@ -296,20 +365,22 @@ class Worker {
 
 // Returns whether the row is free of NaN.
 bool store_row(const Problem& problem, Group group, int64_t row, RowState state) {
-  for (size_t i = 0; i < problem.statistics.size(); ++i) {
-    *reinterpret_cast<float*>(problem.row_of(problem.statistics[i], group, row).data) =
-        i == 0 ? state.peak : state.sum;
+  const Query query = problem.query_of(group, row);
+  if (problem.row_max) {
+    *reinterpret_cast<float*>(query.row_of(problem.row_max).data) = state.maximum;
+    *reinterpret_cast<float*>(query.row_of(problem.row_sum).data) = state.sum;
   }
+  if (problem.value_size == 0) return true;
   const float factor = state.sum == 0 ? 0 : 1 / state.sum;
   const bool is_clean = problem.table.rescale(state.totals, problem.padded_value_size, factor);
-  copy_block(problem.kernels, problem.row_of(problem.out, group, row), float_rows(state.totals, 0),
+  copy_block(problem.kernels, query.row_of(problem.out), dense_block(state.totals, 0),
              {1, problem.value_size});
   return is_clean;
 }
 
 // A NaN may have come from a masked value, so such a row is done again on its own.
 void finish_row(const Problem& problem, Group group, int64_t row, RowState state) {
-  if (store_row(problem, group, row, state) || problem.bias == nullptr) return;
+  if (store_row(problem, group, row, state) || !problem.scores.may_hide_keys()) return;
   Worker(problem, Worker::Method::kOneRow, 1)
       .attend(group, {row, row + 1}, {0, problem.key_count},
               [&](int64_t /*row*/, RowState again) { store_row(problem, group, row, again); });
@@ -317,22 +388,42 @@ void finish_row(const Problem& problem, Group group, int64_t row, RowState state
 
 // How many keys are left without those at the end that every row masks: a cache's unused part.
 int64_t used_key_count(const Problem& problem) {
-  if (problem.bias == nullptr) return problem.key_count;
+  const Scores& scores = problem.scores;
+  if (!scores.may_hide_keys()) return problem.key_count;
   std::array<float, kKeyBlock> staged;
   int64_t used = 0;
-  const std::byte* previous = nullptr;
+  std::optional<std::pair<Query, Range>> previous;
   for (int64_t group = 0; group < problem.groups; ++group) {
     for (int64_t row = 0; row < problem.group_rows; ++row) {
-      const Block bias = problem.row_of(*problem.bias, problem.group(group), row);
-      if (std::exchange(previous, bias.data) == bias.data) continue;
-      for (int64_t end = problem.key_count; end > used; end -= kKeyBlock) {
+      const Query query = problem.query_of(problem.group(group), row);
+      const Range seen = scores.keys_of(query);
+      if (previous && previous->second == seen && scores.share_terms(previous->first, query))
+        continue;
+      previous = {query, seen};
+      for (int64_t end = seen.end; end > used; end -= kKeyBlock) {
         const Range block{std::max(used, end - kKeyBlock), end};
-        const uint64_t visible = problem.stage_bias(staged.data(), bias, block).visible;
+        scores.stage_bias(staged.data(), kKeyBlock, query, block, seen);
+        const uint64_t visible = problem.table.survey(staged.data()).visible;
         if (visible != 0) used = block.begin + kKeyBlock - std::countl_zero(visible);
       }
     }
   }
   return used;
+}
+
+// Only the pages within each sequence's length have to name a block.
+void check_block_table(const Problem& problem) {
+  const int64_t blocks = problem.key.shape()[0];
+  for (int64_t batch = 0; batch < problem.query.shape()[0]; ++batch) {
+    const int64_t pages = ceil_div(problem.scores.key_length(batch), problem.page_size);
+    for (int64_t page = 0; page < pages; ++page) {
+      const int64_t block = problem.block_of(batch, page);
+      if (block >= 0 && block < blocks) continue;
+      fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
+           "the block table has {} at [{}, {}]; it must be one of the cache's {} blocks", block,
+           batch, page, blocks);
+    }
+  }
 }
 
 // Each row's states over the spans of keys, until they are joined.
@@ -347,7 +438,7 @@ class SpanStates {
   void keep(int64_t span, int64_t group, int64_t row, RowState state) const {
     float* kept = scratch_.as<float>() + offset(span, group, row);
     std::copy_n(state.totals, size_, kept);
-    kept[size_] = state.peak;
+    kept[size_] = state.maximum;
     kept[size_ + 1] = state.sum;
   }
 
@@ -355,15 +446,15 @@ class SpanStates {
     RowState all = kept(0, group, row);
     for (int64_t span = 1; span < spans_; ++span) {
       const RowState next = kept(span, group, row);
-      const bool rises = next.peak > all.peak;
-      const float fade = std::exp(-std::abs(next.peak - all.peak));
+      const bool rises = next.maximum > all.maximum;
+      const float fade = std::exp(-std::abs(next.maximum - all.maximum));
       const float old_factor = rises ? fade : 1;
       const float new_factor = rises ? 1 : fade;
       for (int64_t i = 0; i < size_; ++i) {
         all.totals[i] = all.totals[i] * old_factor + next.totals[i] * new_factor;
       }
       all.sum = all.sum * old_factor + next.sum * new_factor;
-      if (rises) all.peak = next.peak;
+      if (rises) all.maximum = next.maximum;
     }
     return all;
   }
@@ -418,8 +509,10 @@ struct Schedule {
 }  // namespace
 
 Outcome run(const Machine& machine, const Attention& attention, Operands operands) {
-  if (operands[0].count() == 0) return Outcome::kDone;
+  const Operand& row_max = operands[Attention::kRowMax];
+  if ((row_max ? row_max : operands[Attention::kOut]).count() == 0) return Outcome::kDone;
   const Problem problem(machine.kernels, attention, operands);
+  if (problem.block_table) check_block_table(problem);
   const Schedule schedule(problem, machine.pool.threads());
   const SpanStates states(problem, schedule.spans);
   const int64_t span_tasks = problem.groups * schedule.group_tasks;

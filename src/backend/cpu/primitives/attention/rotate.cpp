@@ -20,11 +20,11 @@ class Rotation {
       : kernels_(kernels),
         kernel_(kernel),
         operands_(operands),
-        last_(operands[0].rank() - 1),
-        columns_(operands[0].shape()[last_]),
-        tiles_(axes_of(operands[0].shape(),
-                       {operands[0].strides(), operands[1].strides(), operands[2].strides(),
-                        operands[3].strides()},
+        last_(operands[Rotate::kOut].rank() - 1),
+        columns_(operands[Rotate::kOut].shape()[last_]),
+        tiles_(axes_of(operands[Rotate::kOut].shape(),
+                       {operands[Rotate::kOut].strides(), operands[Rotate::kX].strides(),
+                        operands[Rotate::kCos].strides(), operands[Rotate::kSin].strides()},
                        last_)) {
     merge_adjacent(tiles_);
     if (tiles_.empty()) tiles_.push_back(kUnitAxis);
@@ -79,7 +79,7 @@ class Rotation {
 }  // namespace
 
 Outcome run(const Machine& machine, const Rotate& rotate, Operands operands) {
-  if (operands[0].count() == 0) return Outcome::kDone;
+  if (operands[Rotate::kOut].count() == 0) return Outcome::kDone;
   const AttentionKernels& table = *machine.kernels.attention;
   const Rotation rotation(machine.kernels,
                           rotate.interleaved ? table.rotate_neighbours : table.rotate_halves,

@@ -16,7 +16,7 @@ constexpr int64_t kMostDepthwiseOutputs = 4;
 
 // The output positions along one dimension that share their taps.
 struct Phase {
-  Course course;
+  SweptAxis axis;
   int64_t first_position = 0;
   int64_t position_step = 1;
   int64_t first_tap = 0;
@@ -25,7 +25,7 @@ struct Phase {
 
 // Tap t of a transposed convolution reaches the positions that are t * dilation - padding modulo
 // the stride. On each such class, the taps that reach it are an ordinary convolution, backwards.
-std::vector<Phase> transposed_phases(const Course& whole) {
+std::vector<Phase> transposed_phases(const SweptAxis& whole) {
   const int64_t stride = whole.step;
   const int64_t common = std::gcd(stride, whole.spacing);
   const int64_t period = stride / common;
@@ -34,13 +34,13 @@ std::vector<Phase> transposed_phases(const Course& whole) {
     const int64_t reached = whole.source_of(0, tap);
     const int64_t first = (reached % stride + stride) % stride;
     if (first >= whole.size) continue;
-    const Course course{whole.source_size,
-                        ceil_div(whole.size - first, stride),
-                        ceil_div(whole.taps - tap, period),
-                        (first - reached) / stride,
-                        1,
-                        -whole.spacing / common};
-    phases.push_back({course, first, stride, tap, period});
+    const SweptAxis axis{whole.source_size,
+                         ceil_div(whole.size - first, stride),
+                         ceil_div(whole.taps - tap, period),
+                         (first - reached) / stride,
+                         1,
+                         -whole.spacing / common};
+    phases.push_back({axis, first, stride, tap, period});
   }
   return phases;
 }
@@ -58,19 +58,20 @@ class Convolver {
   Convolver(const Machine& machine, const Convolution& convolution, Operands operands)
       : machine_(machine),
         convolution_(convolution),
-        out_(operands[0]),
+        out_(operands[Convolution::kOut]),
         dtype_(summing_dtype(operands.subspan(1))),
-        inputs_(operands[1].shape()[1] / convolution.groups),
+        inputs_(operands[Convolution::kSource].shape()[1] / convolution.groups),
         outputs_(out_.shape()[1] / convolution.groups),
         is_depthwise_(inputs_ == 1 && outputs_ <= kMostDepthwiseOutputs),
-        source_(operands[1], is_depthwise_ ? dtype_ : operands[1].dtype, true),
-        weight_(operands[2], dtype_, true),
+        source_(operands[Convolution::kSource],
+                is_depthwise_ ? dtype_ : operands[Convolution::kSource].dtype, true),
+        weight_(operands[Convolution::kWeight], dtype_, true),
         biases_(out_.shape()[1] * size_of(dtype_)) {
     source_.loaded(machine);
     weight_.loaded(machine);
-    if (operands.size() > 3) {
-      const Layout dense = Layout::row_major(operands[3].shape());
-      copy_operand(machine, {biases_.data(), dtype_, &dense}, operands[3]);
+    if (operands[Convolution::kBias]) {
+      const Layout dense = Layout::row_major(operands[Convolution::kBias].shape());
+      copy_operand(machine, {biases_.data(), dtype_, &dense}, operands[Convolution::kBias]);
     } else {
       std::memset(biases_.data(), 0, out_.shape()[1] * size_of(dtype_));
     }
@@ -78,11 +79,11 @@ class Convolver {
 
   void run() const {
     if (source_.operand().count() == 0) return fill_with_biases();
-    if (!convolution_.transposed) return sweep({{{course(0)}, {course(1)}, {course(2)}}});
+    if (!convolution_.transposed) return sweep({{{axis(0)}, {axis(1)}, {axis(2)}}});
     std::array<std::vector<Phase>, 3> phases;
     bool reaches_all = true;
     for (size_t d = 0; d < phases.size(); ++d) {
-      const Course whole = course(d);
+      const SweptAxis whole = axis(d);
       phases[d] = transposed_phases(whole);
       reaches_all &= std::ssize(phases[d]) == std::min(whole.step, whole.size);
     }
@@ -95,7 +96,7 @@ class Convolver {
   }
 
  private:
-  Course course(size_t d) const {
+  SweptAxis axis(size_t d) const {
     const Window& window = convolution_.window;
     const size_t dim = kFirstSpatial + d;
     return {source_.operand().shape()[dim], out_.shape()[dim], weight_.operand().shape()[dim],
@@ -126,9 +127,9 @@ class Convolver {
     for (size_t d = 0; d < phases.size(); ++d) {
       const Phase& phase = phases[d];
       first_position += thin_out(positions, kFirstSpatial + d, phase.first_position,
-                                 phase.course.size, phase.position_step);
+                                 phase.axis.size, phase.position_step);
       first_tap +=
-          thin_out(taps, kFirstSpatial + 1 + d, phase.first_tap, phase.course.taps, phase.tap_step);
+          thin_out(taps, kFirstSpatial + 1 + d, phase.first_tap, phase.axis.taps, phase.tap_step);
     }
     const Substitute weights({weight_.operand().at(first_tap), dtype_, &taps}, dtype_,
                              taps.is_row_major() || !is_depthwise_);
@@ -143,7 +144,7 @@ class Convolver {
                    convolution_.groups,
                    inputs_,
                    outputs_,
-                   {phases[0].course, phases[1].course, phases[2].course}});
+                   {phases[0].axis, phases[1].axis, phases[2].axis}});
     out.store(machine_);
   }
 
@@ -162,7 +163,7 @@ class Convolver {
 }  // namespace
 
 Outcome run(const Machine& machine, const Convolution& convolution, Operands operands) {
-  if (operands[0].count() > 0) Convolver(machine, convolution, operands).run();
+  if (operands[Convolution::kOut].count() > 0) Convolver(machine, convolution, operands).run();
   return Outcome::kDone;
 }
 

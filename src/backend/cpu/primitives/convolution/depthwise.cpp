@@ -11,7 +11,7 @@ template <class T>
 class DepthwiseRow {
  public:
   DepthwiseRow(const Sweep& sweep, const std::array<int64_t, 4>& coordinates)
-      : sweep_(sweep), wide_(sweep.courses[2]) {
+      : sweep_(sweep), wide_(sweep.axes[2]) {
     const auto [image, channel, depth, row] = coordinates;
     const Operand& out = sweep.out;
     out_ = reinterpret_cast<T*>(out.at(image * out.stride(0) + channel * out.stride(1) +
@@ -19,8 +19,8 @@ class DepthwiseRow {
     bias_ = reinterpret_cast<const T*>(sweep.biases)[channel];
 
     const Operand& source = sweep.source;
-    const Course& deep = sweep.courses[0];
-    const Course& high = sweep.courses[1];
+    const SweptAxis& deep = sweep.axes[0];
+    const SweptAxis& high = sweep.axes[1];
     const int64_t plane =
         image * source.stride(0) + floor_div(channel, sweep.outputs) * source.stride(1);
     const T* weights = reinterpret_cast<const T*>(sweep.weights.data) + channel * sweep.taps();
@@ -89,7 +89,7 @@ class DepthwiseRow {
   }
 
   const Sweep& sweep_;
-  Course wide_;
+  SweptAxis wide_;
   T* out_;
   T bias_;
   SmallVector<Line, 16> lines_;
@@ -100,7 +100,7 @@ void convolve_rows(const Sweep& sweep, int64_t begin, int64_t end) {
   const Dims& shape = sweep.out.shape();
   const Dims first = coordinates_of(begin, {shape[0], shape[1], shape[2], shape[3]});
   std::array<int64_t, 4> coordinates{first[0], first[1], first[2], first[3]};
-  const Range interior = sweep.courses[2].interior();
+  const Range interior = sweep.axes[2].interior();
   for (; begin < end; ++begin) {
     DepthwiseRow<T>(sweep, coordinates).compute(interior);
     for (size_t d = coordinates.size(); d-- > 0 && ++coordinates[d] == shape[d];)
@@ -111,7 +111,7 @@ void convolve_rows(const Sweep& sweep, int64_t begin, int64_t end) {
 }  // namespace
 
 void convolve_depthwise(const Machine& machine, const Sweep& sweep) {
-  const int64_t width = sweep.courses[2].size;
+  const int64_t width = sweep.axes[2].size;
   const auto convolve =
       sweep.weights.dtype == DType::kF32 ? convolve_rows<float> : convolve_rows<double>;
   machine.pool.parallel_for(sweep.out.count() / width, grain_for_products(8 * width, sweep.taps()),

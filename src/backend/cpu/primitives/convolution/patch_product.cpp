@@ -14,7 +14,7 @@ class PatchProduct {
       : machine_(machine),
         sweep_(sweep),
         tiles_(machine.kernels, sweep.weights.dtype),
-        patches_(machine, sweep.source, tiles_.dtype, sweep.groups, sweep.courses,
+        patches_(machine, sweep.source, tiles_.dtype, sweep.groups, sweep.axes,
                  Patches::Adjacent::kPositions),
         taps_(patches_.taps()),
         read_(patches_.positions()),
@@ -67,14 +67,14 @@ class PatchProduct {
           for (int64_t block = begin; block < end; ++block) {
             const int64_t group = block / blocks;
             const Range taps = piece(block % blocks, depth_, std::ssize(taps_));
-            tiles_.pack(weights_at(group, taps, 0), tiles_.rows,
-                        weights.at(group * weights.stride(0)), outputs, part_of(offsets, taps));
+            pack(tiles_.dtype, weights_at(group, taps, 0), tiles_.rows,
+                 weights.at(group * weights.stride(0)), outputs, part_of(offsets, taps));
           }
         });
   }
 
   void run_tasks(int64_t begin, int64_t end) const {
-    const Scratch panels(columns_ * depth_ * tiles_.size + kPanelOverrun);
+    const PanelMultiplier multiplier(tiles_, depth_, columns_);
     const int64_t pitch = padded_pitch(columns_, tiles_.dtype);
     const Scratch memory(rows_ * pitch * tiles_.size);
     const Block sums{memory.data(), tiles_.dtype, pitch, 1};
@@ -93,13 +93,17 @@ class PatchProduct {
       copy_block(machine_.kernels, sums, biases.at(channel, 0), {outputs.size(), shape.columns});
       std::memset(sums.at(outputs.size(), 0).data, 0,
                   (shape.rows - outputs.size()) * pitch * tiles_.size);
-      for (int64_t block = 0; block * depth_ < std::ssize(taps_); ++block) {
-        const Range taps = piece(block, depth_, std::ssize(taps_));
-        tiles_.pack(panels.data(), tiles_.columns, patches_.of_group(group), offsets,
-                    part_of(taps_, taps));
-        tiles_.multiply_block(sums, shape, weights_at(group, taps, outputs.begin), panels.data(),
-                              taps.size(), true);
-      }
+      multiplier.multiply(
+          sums, shape, {0, std::ssize(taps_)}, true,
+          [&](Range taps) {
+            return PanelMultiplier::Left{weights_at(group, taps, outputs.begin),
+                                         taps.size() * tiles_.size};
+          },
+          [&](std::byte* panels, Range taps, Range some) {
+            pack(tiles_.dtype, panels, tiles_.columns, patches_.of_group(group),
+                 part_of(offsets, {some.begin, std::min(some.end, positions.size())}),
+                 part_of(taps_, taps));
+          });
       written_.for_each_run(positions, [&](int64_t offset, Range run) {
         const Block target{out.at(offset + channel * out.stride(1)), out.dtype, out.stride(1),
                            written_.step()};

@@ -44,10 +44,10 @@ void pack_panels(std::byte* panels, int64_t width, const std::byte* source, Offs
 
 }  // namespace
 
-Tiles::Tiles(const Kernels& kernels, DType type)
-    : TileKernel(kernels.matmul->tile[ordinal(type)]),
-      dtype(type),
-      size(size_of(type)),
-      pack(type == DType::kF32 ? pack_panels<float> : pack_panels<double>) {}
+void pack(DType dtype, std::byte* panels, int64_t width, const std::byte* source, OffsetSpan lanes,
+          OffsetSpan depths) {
+  (dtype == DType::kF32 ? pack_panels<float> : pack_panels<double>)(panels, width, source, lanes,
+                                                                    depths);
+}
 
 }  // namespace foothill::cpu::patches

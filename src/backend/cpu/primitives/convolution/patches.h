@@ -10,6 +10,7 @@
 #include "backend/cpu/memory.h"
 #include "backend/cpu/primitives/convolution/sweep.h"
 #include "backend/cpu/primitives/matmul/gemm.h"
+#include "backend/cpu/primitives/matmul/panels.h"
 #include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/staging.h"
 #include "base/axes.h"
@@ -18,14 +19,8 @@ namespace foothill::cpu::patches {
 
 using OffsetSpan = std::span<const int64_t>;
 
-// A block of panels is at most this deep, and stays in the second-level cache.
+// A block of panels is at most this deep.
 inline constexpr int64_t kDeepest = 320;
-inline constexpr int64_t kBlockBytes = 144 * kKiB;
-
-// The size of the fewest equal pieces of at most about `most`, as a multiple of `step`.
-inline int64_t piece_size(int64_t whole, int64_t most, int64_t step = 1) {
-  return round_up(ceil_div(whole, ceil_div(whole, most)), step);
-}
 
 inline Range piece(int64_t number, int64_t size, int64_t whole) {
   return {number * size, std::min((number + 1) * size, whole)};
@@ -93,37 +88,37 @@ class Walk {
   Axis run_{};
 };
 
-// How the copy holds one dimension. It is cut into strands of elements that are a step apart in the
-// source, so that neighbouring positions are neighbours. Taps share a strand if they overlap on it.
-struct Strands {
-  explicit Strands(const Course& given) : course(given), gap(std::abs(given.spacing)) {
-    const int64_t common = std::gcd(course.step, gap);
+// How the copy holds one dimension. It is cut into phases of elements that are a step apart in the
+// source, so that neighbouring positions are neighbours. Taps share a phase if they overlap on it.
+struct Phases {
+  explicit Phases(const SweptAxis& given) : axis(given), gap(std::abs(given.spacing)) {
+    const int64_t common = std::gcd(axis.step, gap);
     shift = gap / common;
-    count = shift <= course.size ? std::min(course.step / common, course.taps) : course.taps;
-    length = course.size + (course.taps - 1) / count * shift;
+    count = shift <= axis.size ? std::min(axis.step / common, axis.taps) : axis.taps;
+    length = axis.size + (axis.taps - 1) / count * shift;
   }
 
   int64_t extent() const { return count * length; }
 
   int64_t place_of(int64_t tap) const {
-    const int64_t rank = course.spacing > 0 ? tap : course.taps - 1 - tap;
+    const int64_t rank = axis.spacing > 0 ? tap : axis.taps - 1 - tap;
     return rank % count * length + rank / count * shift;
   }
 
-  // Where in the source a strand begins, which may be outside.
-  int64_t origin_of(int64_t strand) const {
-    return course.source_of(0, course.spacing > 0 ? 0 : course.taps - 1) + strand * gap;
+  // Where in the source a phase begins, which may be outside.
+  int64_t origin_of(int64_t phase) const {
+    return axis.source_of(0, axis.spacing > 0 ? 0 : axis.taps - 1) + phase * gap;
   }
 
-  Range inside(int64_t strand) const {
-    const int64_t origin = origin_of(strand);
-    return {ceil_div(-origin, course.step),
-            std::min(length, ceil_div(course.source_size - origin, course.step))};
+  Range inside(int64_t phase) const {
+    const int64_t origin = origin_of(phase);
+    return {ceil_div(-origin, axis.step),
+            std::min(length, ceil_div(axis.source_size - origin, axis.step))};
   }
 
-  Course course;
+  SweptAxis axis;
   int64_t gap;
-  int64_t shift;  // From one tap of a strand to its next.
+  int64_t shift;  // From one tap of a phase to its next.
   int64_t count;
   int64_t length;
 };
@@ -135,21 +130,21 @@ class Patches {
   enum class Adjacent : uint8_t { kPositions, kChannels };
 
   Patches(const Machine& machine, const Operand& source, DType dtype, int64_t groups,
-          const std::array<Course, 3>& courses, Adjacent adjacent)
-      : strands_{Strands(courses[0]), Strands(courses[1]), Strands(courses[2])},
+          const std::array<SweptAxis, 3>& axes, Adjacent adjacent)
+      : phases_{Phases(axes[0]), Phases(axes[1]), Phases(axes[2])},
         dtype_(dtype),
         adjacent_(adjacent),
         memory_(bytes_for({size_of(dtype), source.shape()[0], source.shape()[1],
-                           strands_[0].extent(), strands_[1].extent(), strands_[2].extent()})),
+                           phases_[0].extent(), phases_[1].extent(), phases_[2].extent()})),
         layout_(dense_layout(source.shape()[0], groups, source.shape()[1] / groups)) {
     if (is_padded()) {
       machine.pool.parallel_for(
           layout_.count() * size_of(dtype), 8 * kParallelGrain,
           [&](int64_t begin, int64_t end) { std::memset(memory_.data() + begin, 0, end - begin); });
     }
-    for (int64_t d = 0; d < strands_[0].count; ++d) {
-      for (int64_t h = 0; h < strands_[1].count; ++h) {
-        for (int64_t w = 0; w < strands_[2].count; ++w) load(machine, source, {d, h, w});
+    for (int64_t d = 0; d < phases_[0].count; ++d) {
+      for (int64_t h = 0; h < phases_[1].count; ++h) {
+        for (int64_t w = 0; w < phases_[2].count; ++w) load(machine, source, {d, h, w});
       }
     }
   }
@@ -159,9 +154,9 @@ class Patches {
   // Of all images.
   Walk positions() const {
     const Dims& strides = layout_.strides;
-    return Walk({{layout_.shape[0], strands_[0].course.size, strands_[1].course.size,
-                  strands_[2].course.size},
-                 {strides[0], strides[3], strides[4], strides[5]}});
+    return Walk(
+        {{layout_.shape[0], phases_[0].axis.size, phases_[1].axis.size, phases_[2].axis.size},
+         {strides[0], strides[3], strides[4], strides[5]}});
   }
 
   // Of a group: [channels, D, H, W], or [D, H, W, channels] if those are adjacent.
@@ -179,10 +174,9 @@ class Patches {
     };
     const auto channel = [&](int64_t i) { return i * layout_.strides[2]; };
     if (adjacent_ == Adjacent::kPositions) add_dimension(layout_.shape[2], channel);
-    for (size_t d = 0; d < strands_.size(); ++d) {
-      add_dimension(strands_[d].course.taps, [&](int64_t tap) {
-        return strands_[d].place_of(tap) * layout_.strides[3 + d];
-      });
+    for (size_t d = 0; d < phases_.size(); ++d) {
+      add_dimension(phases_[d].axis.taps,
+                    [&](int64_t tap) { return phases_[d].place_of(tap) * layout_.strides[3 + d]; });
     }
     if (adjacent_ == Adjacent::kChannels) add_dimension(layout_.shape[2], channel);
     return offsets;
@@ -192,8 +186,8 @@ class Patches {
   std::byte* at(int64_t offset) const { return memory_.data() + offset * size_of(dtype_); }
 
   Layout dense_layout(int64_t images, int64_t groups, int64_t channels) const {
-    Layout layout = Layout::row_major({images, groups, channels, strands_[0].extent(),
-                                       strands_[1].extent(), strands_[2].extent()});
+    Layout layout = Layout::row_major(
+        {images, groups, channels, phases_[0].extent(), phases_[1].extent(), phases_[2].extent()});
     if (adjacent_ == Adjacent::kChannels) {
       layout.strides[2] = 1;
       for (size_t d = 3; d < layout.rank(); ++d) layout.strides[d] *= channels;
@@ -202,65 +196,43 @@ class Patches {
   }
 
   bool is_padded() const {
-    return std::any_of(strands_.begin(), strands_.end(), [](const Strands& each) {
+    return std::any_of(phases_.begin(), phases_.end(), [](const Phases& each) {
       return each.inside(0).begin > 0 || each.inside(each.count - 1).end < each.length;
     });
   }
 
   void load(const Machine& machine, const Operand& source,
-            const std::array<int64_t, 3>& strand) const {
+            const std::array<int64_t, 3>& phase) const {
     Layout to = layout_;
     Layout from{{}, {source.stride(0), source.stride(1) * layout_.shape[2], source.stride(1)}};
     int64_t first_to = 0;
     int64_t first_from = 0;
-    for (size_t d = 0; d < strand.size(); ++d) {
-      const Strands& along = strands_[d];
-      const Range inside = along.inside(strand[d]);
+    for (size_t d = 0; d < phase.size(); ++d) {
+      const Phases& along = phases_[d];
+      const Range inside = along.inside(phase[d]);
       if (inside.empty()) return;
       to.shape[3 + d] = inside.size();
-      first_to += (strand[d] * along.length + inside.begin) * to.strides[3 + d];
+      first_to += (phase[d] * along.length + inside.begin) * to.strides[3 + d];
       first_from +=
-          (along.origin_of(strand[d]) + inside.begin * along.course.step) * source.stride(2 + d);
+          (along.origin_of(phase[d]) + inside.begin * along.axis.step) * source.stride(2 + d);
       // A step that is never taken may be large enough to overflow.
-      from.strides.push_back(inside.size() > 1 ? along.course.step * source.stride(2 + d) : 0);
+      from.strides.push_back(inside.size() > 1 ? along.axis.step * source.stride(2 + d) : 0);
     }
     from.shape = to.shape;
     copy_operand(machine, {at(first_to), dtype_, &to},
                  {source.at(first_from), source.dtype, &from});
   }
 
-  std::array<Strands, 3> strands_;
+  std::array<Phases, 3> phases_;
   DType dtype_;
   Adjacent adjacent_;
   Scratch memory_;
   Layout layout_;  // [N, groups, channels, D, H, W]
 };
 
-// The tile kernel of one dtype, for blocks of panels.
-struct Tiles : TileKernel {
-  Tiles(const Kernels& kernels, DType type);
-
-  // Of a block of this depth.
-  int64_t most_columns(int64_t depth) const {
-    return std::clamp<int64_t>(kBlockBytes / (depth * size * columns), 1, 32) * columns;
-  }
-
-  void multiply_block(const Block& sums, BlockShape shape, const std::byte* a, const std::byte* b,
-                      int64_t depth, bool accumulate) const {
-    for (int64_t row = 0; row < shape.rows; row += rows) {
-      for (int64_t column = 0; column < shape.columns; column += columns) {
-        multiply(sums.at(row, column),
-                 {std::min(rows, shape.rows - row), std::min(columns, shape.columns - column)},
-                 a + row * depth * size, b + column * depth * size, depth, accumulate);
-      }
-    }
-  }
-
-  DType dtype;
-  int64_t size;
-  // Element (lane, depth) is at the sum of their offsets. The last lane fills the last panel.
-  void (*pack)(std::byte* panels, int64_t width, const std::byte* source, OffsetSpan lanes,
-               OffsetSpan depths);
-};
+// Makes a panel of each `width` lanes, of f32 or f64. Element (lane, depth) is at the sum of their
+// offsets. The last lane fills the last panel.
+void pack(DType dtype, std::byte* panels, int64_t width, const std::byte* source, OffsetSpan lanes,
+          OffsetSpan depths);
 
 }  // namespace foothill::cpu::patches

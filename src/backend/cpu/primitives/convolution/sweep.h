@@ -9,7 +9,7 @@
 namespace foothill::cpu {
 
 // Tap t of output position i reads the source at origin + i * step + t * spacing.
-struct Course {
+struct SweptAxis {
   int64_t source_size;
   int64_t size;
   int64_t taps;
@@ -52,9 +52,9 @@ struct Sweep {
   int64_t groups;
   int64_t inputs;
   int64_t outputs;
-  std::array<Course, 3> courses;
+  std::array<SweptAxis, 3> axes;
 
-  int64_t taps() const { return courses[0].taps * courses[1].taps * courses[2].taps; }
+  int64_t taps() const { return axes[0].taps * axes[1].taps * axes[2].taps; }
 };
 
 // Gathers the windows into matrices of a cache's size, and multiplies those by the weights.

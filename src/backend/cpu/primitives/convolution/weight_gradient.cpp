@@ -13,13 +13,13 @@ class GradientProduct {
  public:
   GradientProduct(const Machine& machine, const WeightGradient& primitive, Operands operands)
       : machine_(machine),
-        out_(operands[0]),
+        out_(operands[WeightGradient::kOut]),
         groups_(primitive.groups),
         outputs_(out_.shape()[0] / groups_),
         tiles_(machine.kernels, summing_dtype(operands.subspan(1))),
-        patches_(machine, operands[1], tiles_.dtype, groups_, courses(primitive.window, operands),
-                 Patches::Adjacent::kChannels),
-        gradient_(operands[2], tiles_.dtype, true),
+        patches_(machine, operands[WeightGradient::kSource], tiles_.dtype, groups_,
+                 axes(primitive.window, operands), Patches::Adjacent::kChannels),
+        gradient_(operands[WeightGradient::kGradOutput], tiles_.dtype, true),
         taps_(patches_.taps()),
         channels_(Walk({{outputs_}, {gradient_.operand().stride(1)}}).all()),
         in_patches_(patches_.positions()),
@@ -52,20 +52,23 @@ class GradientProduct {
   static constexpr int64_t kMostRows = 132;
   static constexpr int64_t kMostColumns = 1152;
 
-  static std::array<Course, 3> courses(const Window& window, Operands operands) {
-    std::array<Course, 3> all{};
+  static std::array<SweptAxis, 3> axes(const Window& window, Operands operands) {
+    std::array<SweptAxis, 3> all{};
     for (size_t d = 0; d < all.size(); ++d) {
-      all[d] = {operands[1].shape()[2 + d],  operands[2].shape()[2 + d], operands[0].shape()[2 + d],
-                -int64_t{window.padding[d]}, window.stride[d],           window.dilation[d]};
+      all[d] = {operands[WeightGradient::kSource].shape()[2 + d],
+                operands[WeightGradient::kGradOutput].shape()[2 + d],
+                operands[WeightGradient::kOut].shape()[2 + d],
+                -int64_t{window.padding[d]},
+                window.stride[d],
+                window.dilation[d]};
     }
     return all;
   }
 
   void run_tasks(int64_t begin, int64_t end) const {
     const int64_t depth = piece_size(share_, kDeepest);
-    const int64_t block_columns = piece_size(columns_, tiles_.most_columns(depth), tiles_.columns);
+    const PanelMultiplier multiplier(tiles_, depth, columns_);
     const Scratch left(rows_ * depth * tiles_.size + kPanelOverrun);
-    const Scratch right(block_columns * depth * tiles_.size + kPanelOverrun);
     const Block all_sums{sums_.data(), tiles_.dtype, pitch_, 1};
     const Operand& gradient = gradient_.operand();
     std::vector<int64_t> offsets;
@@ -75,21 +78,21 @@ class GradientProduct {
       const int64_t matrix = task / pieces_ / parts_;
       const int64_t group = matrix % groups_;
       const Range share = piece(matrix / groups_, share_, in_patches_.count());
-      for (int64_t first = share.begin; first < share.end; first += depth) {
-        const Range positions{first, std::min(first + depth, share.end)};
-        in_gradient_.list(offsets, positions);
-        tiles_.pack(left.data(), tiles_.rows, gradient.at(group * outputs_ * gradient.stride(1)),
-                    part_of(channels_, outputs), offsets);
-        in_patches_.list(offsets, positions);
-        for (int64_t tap = taps.begin; tap < taps.end; tap += block_columns) {
-          const Range block{tap, std::min(tap + block_columns, taps.end)};
-          tiles_.pack(right.data(), tiles_.columns, patches_.of_group(group), part_of(taps_, block),
-                      offsets);
-          tiles_.multiply_block(all_sums.at(matrix * outputs_ + outputs.begin, tap),
-                                {outputs.size(), block.size()}, left.data(), right.data(),
-                                positions.size(), first > share.begin);
-        }
-      }
+      multiplier.multiply(
+          all_sums.at(matrix * outputs_ + outputs.begin, taps.begin), {outputs.size(), taps.size()},
+          share, false,
+          [&](Range positions) {
+            in_gradient_.list(offsets, positions);
+            pack(tiles_.dtype, left.data(), tiles_.rows,
+                 gradient.at(group * outputs_ * gradient.stride(1)), part_of(channels_, outputs),
+                 offsets);
+            in_patches_.list(offsets, positions);
+            return PanelMultiplier::Left{left.data(), positions.size() * tiles_.size};
+          },
+          [&](std::byte* panels, Range /*positions*/, Range some) {
+            pack(tiles_.dtype, panels, tiles_.columns, patches_.of_group(group),
+                 part_of(part_of(taps_, taps), some), offsets);
+          });
     }
   }
 
@@ -134,9 +137,10 @@ class GradientProduct {
 }  // namespace
 
 Outcome run(const Machine& machine, const WeightGradient& gradient, Operands operands) {
-  const Operand& out = operands[0];
+  const Operand& out = operands[WeightGradient::kOut];
   if (out.count() == 0) return Outcome::kDone;
-  if (operands[1].count() == 0 || operands[2].count() == 0) {
+  if (operands[WeightGradient::kSource].count() == 0 ||
+      operands[WeightGradient::kGradOutput].count() == 0) {
     fill_operand(machine, out, 0);
   } else {
     GradientProduct(machine, gradient, operands).run();

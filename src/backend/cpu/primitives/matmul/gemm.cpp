@@ -2,34 +2,26 @@
 
 #include <cstring>
 
-#include "backend/cpu/memory.h"
+#include "backend/cpu/primitives/matmul/panels.h"
 #include "backend/cpu/staging.h"
 
 namespace foothill::cpu {
 namespace {
 
-// A panel of a stays in the first-level cache while a block of b's panels passes from the second.
+// A panel of a stays in the first-level cache.
 constexpr int64_t kPanelBytes = 14 * kKiB;
-constexpr int64_t kBlockBytes = 160 * kKiB;
 
 // a is packed this much at a time, unless so few rows would not repay packing b again.
 constexpr int64_t kSlabBytes = 4 * kMiB - kPanelOverrun;
 constexpr int64_t kFewestSlabRows = 96;
 
-// A longer k is cut into equal pieces.
-int64_t depth_of_pieces(int64_t k, int64_t deepest) {
-  return std::min(k, round_up(ceil_div(k, ceil_div(k, deepest)), 8));
-}
-
 class Gemm {
  public:
   Gemm(const Kernels& kernels, DType computed, int64_t k, bool accumulate)
       : kernels_(kernels),
-        tile_(kernels.matmul->tile[ordinal(computed)]),
-        dtype_(computed),
-        size_(size_of(computed)),
+        tile_(kernels, computed),
         k_(k),
-        depth_(depth_of_pieces(k, floor_div(kPanelBytes, tile_.rows * size_))),
+        depth_(std::min(k, piece_size(k, floor_div(kPanelBytes, tile_.rows * size_), 8))),
         accumulate_(accumulate) {}
 
   const TileKernel& tile() const { return tile_; }
@@ -54,13 +46,9 @@ class Gemm {
   }
 
   void multiply_packed(const Product& slab, const std::byte* packed) const {
-    const int64_t most =
-        std::max<int64_t>(floor_div(kBlockBytes, depth_ * size_ * tile_.columns), 1);
-    const int64_t panels = ceil_div(slab.n, tile_.columns);
-    const int64_t columns =
-        ceil_div(panels, ceil_div(panels, std::min<int64_t>(most, 32))) * tile_.columns;
+    const PanelMultiplier multiplier(tile_, depth_, slab.n);
+    const int64_t columns = multiplier.block_columns();
     const bool is_direct = slab.out.dtype == dtype_ && (slab.out.column_stride == 1 || slab.n == 1);
-    const Scratch block(columns * depth_ * size_ + kPanelOverrun);
     const int64_t pitch = padded_pitch(columns, dtype_);
     const Scratch sums(is_direct ? 0 : slab.m * pitch * size_);
     for (int64_t column = 0; column < slab.n; column += columns) {
@@ -70,7 +58,15 @@ class Gemm {
         part.out = {sums.data(), dtype_, pitch, 1};
         if (accumulate_) copy_block(kernels_, part.out, out, {part.m, part.n});
       }
-      multiply_block(part, packed, block.data());
+      multiplier.multiply(
+          part.out, {part.m, part.n}, {0, k_}, accumulate_,
+          [&](Range piece) {
+            return PanelMultiplier::Left{packed + piece.begin * tile_.rows * size_, k_ * size_};
+          },
+          [&](std::byte* panels, Range piece, Range some) {
+            pack(panels, tile_.columns, part.b.at(piece.begin, some.begin).transposed(),
+                 {some.size(), piece.size()});
+          });
       if (!is_direct) copy_block(kernels_, out, part.out, {part.m, part.n});
     }
   }
@@ -96,26 +92,10 @@ class Gemm {
     }
   }
 
-  void multiply_block(const Product& part, const std::byte* packed, std::byte* block) const {
-    for (int64_t done = 0; done < k_; done += depth_) {
-      const int64_t depth = std::min(depth_, k_ - done);
-      pack(block, tile_.columns, part.b.at(done, 0).transposed(), {part.n, depth});
-      for (int64_t row = 0; row < part.m; row += tile_.rows) {
-        const std::byte* a = packed + (row * k_ + done * tile_.rows) * size_;
-        for (int64_t column = 0; column < part.n; column += tile_.columns) {
-          tile_.multiply(
-              part.out.at(row, column),
-              {std::min(tile_.rows, part.m - row), std::min(tile_.columns, part.n - column)}, a,
-              block + column * depth * size_, depth, accumulate_ || done > 0);
-        }
-      }
-    }
-  }
-
   const Kernels& kernels_;
-  const TileKernel& tile_;
-  DType dtype_;
-  int64_t size_;
+  Tiles tile_;
+  DType dtype_ = tile_.dtype;
+  int64_t size_ = tile_.size;
   int64_t k_;
   int64_t depth_;
   bool accumulate_;

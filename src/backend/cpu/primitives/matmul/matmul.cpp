@@ -123,9 +123,9 @@ void fold_into_rows(Product& product, Axes& batch) {
 }  // namespace
 
 Outcome run(const Machine& machine, const Matmul& matmul, Operands operands) {
-  const Operand& out = operands[0];
-  const Operand& a = operands[1];
-  const Operand& b = operands[2];
+  const Operand& out = operands[Matmul::kOut];
+  const Operand& a = operands[Matmul::kA];
+  const Operand& b = operands[Matmul::kB];
   if (out.count() == 0) return Outcome::kDone;
   const size_t rank = out.rank();
   Product first{matrix_of(out),        matrix_of(a),          matrix_of(b),

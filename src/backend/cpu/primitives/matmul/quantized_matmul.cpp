@@ -248,16 +248,18 @@ bool multiply_as_integers(const Machine& machine, const QuantizedProduct& produc
 }  // namespace
 
 Outcome run(const Machine& machine, const QuantizedMatmul& matmul, Operands operands) {
-  const Operand& out = operands[0];
-  const Operand& x = operands[1];
+  const Operand& out = operands[QuantizedMatmul::kOut];
+  const Operand& x = operands[QuantizedMatmul::kX];
   if (out.count() == 0) return Outcome::kDone;
   const QuantizedProduct product{
-      {block_of(out), block_of(x), block_of(operands[2]), out.shape()[0], out.shape()[1],
-       x.shape()[1]},
+      {block_of(out), block_of(x), block_of(operands[QuantizedMatmul::kWeight]), out.shape()[0],
+       out.shape()[1], x.shape()[1]},
       matmul.packing,
       matmul.group,
-      block_of(operands[3]),
-      operands.size() > 4 ? std::optional(block_of(operands[4])) : std::nullopt};
+      block_of(operands[QuantizedMatmul::kScale]),
+      operands[QuantizedMatmul::kOffset]
+          ? std::optional(block_of(operands[QuantizedMatmul::kOffset]))
+          : std::nullopt};
   if (!suits_integers(product) || !multiply_as_integers(machine, product)) {
     multiply_as_floats(machine, product);
   }

@@ -81,12 +81,15 @@ class Solver {
       : kernels_(machine.kernels),
         solve_(solve),
         operands_(operands),
-        dtype_(computed(operands[2].dtype)),
+        dtype_(computed(operands[SolveTriangular::kA].dtype)),
         loops_(loops_for(dtype_)),
-        row_dim_(operands[0].rank() - 2),
-        shape_{operands[0].shape()[row_dim_], operands[0].shape()[row_dim_ + 1]},
-        matrices_(axes_of(operands[0].layout->dimensions(0, row_dim_).shape,
-                          {operands[0].strides(), operands[1].strides(), operands[2].strides()})) {
+        row_dim_(operands[SolveTriangular::kOut].rank() - 2),
+        shape_{operands[SolveTriangular::kOut].shape()[row_dim_],
+               operands[SolveTriangular::kOut].shape()[row_dim_ + 1]},
+        matrices_(axes_of(
+            operands[SolveTriangular::kOut].layout->dimensions(0, row_dim_).shape,
+            {operands[SolveTriangular::kOut].strides(), operands[SolveTriangular::kB].strides(),
+             operands[SolveTriangular::kA].strides()})) {
     const int64_t wanted_parts = ceil_div(machine.pool.threads(), iteration_count(matrices_));
     const int64_t parts = round_up(ceil_div(shape_.columns, kMostColumns), wanted_parts);
     columns_ = std::min(round_up(ceil_div(shape_.columns, parts), 16), shape_.columns);
@@ -154,7 +157,7 @@ class Solver {
 }  // namespace
 
 Outcome run(const Machine& machine, const SolveTriangular& solve, Operands operands) {
-  if (operands[0].count() == 0) return Outcome::kDone;
+  if (operands[SolveTriangular::kOut].count() == 0) return Outcome::kDone;
   const Solver solver(machine, solve, operands);
   machine.pool.parallel_for(solver.task_count(), solver.grain(), solver);
   return Outcome::kDone;

@@ -299,9 +299,9 @@ DType dtype_of_parts(DType dtype) { return dtype == DType::kC64 ? DType::kF32 : 
 // A mean or a norm has a float or complex dtype. Complex numbers have only sums and means, into a
 // complex output.
 Outcome run(const Machine& machine, const Reduce& reduce, Operands operands) {
-  const Operand& out = operands[0];
+  const Operand& out = operands[Reduce::kOut];
   if (out.count() == 0) return Outcome::kDone;
-  const CastSource cast_source(machine, operands[1], reduce.dtype);
+  const CastSource cast_source(machine, operands[Reduce::kSource], reduce.dtype);
   const Operand& source = cast_source.operand();
   if (kComplexTypes.contains(reduce.dtype)) {
     const Layout out_parts = layout_of_parts(*out.layout);

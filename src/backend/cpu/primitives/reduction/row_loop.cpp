@@ -126,7 +126,8 @@ class RowLoop {
     if (operand.dtype == dtype && rows_[k].is_dense()) return;
     const bool is_output_free =
         stages_[0].place == Place::kScratch || operand.data != operands_[0].operand.data;
-    if (k == kSource && dtype == operands_[0].dtype && is_output_free) {
+    if (k == kSource && dtype == operands_[0].dtype && rows_[k].length == rows_[0].length &&
+        is_output_free) {
       stages_[k].place = Place::kOutput;
       return;
     }

@@ -23,6 +23,11 @@ struct RowBatch {
   int64_t rows;
   int64_t position;  // The first row's, in row-major order.
   int64_t position_step;
+
+  template <class T>
+  T* row(size_t operand, int64_t number) const {
+    return reinterpret_cast<T*>(blocks[operand].at(number, 0).data);
+  }
 };
 
 // A row is the last `row_rank` dimensions; the others are the same for all operands, which must not

@@ -1,3 +1,6 @@
+#include <cmath>
+#include <functional>
+
 #include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/primitives/reduction/row_loop.h"
 #include "backend/cpu/primitives/reduction/source.h"
@@ -50,20 +53,51 @@ ScanKernel kernel_for(DType dtype) {
   }
 }
 
+template <class T, class Wins>
+void scan_extremes(const RowBatch& batch, int64_t length) {
+  for (int64_t row = 0; row < batch.rows; ++row) {
+    T* out = batch.row<T>(0, row);
+    const T* in = batch.row<T>(1, row);
+    auto* positions = batch.row<int64_t>(2, row);
+    T extreme = in[0];
+    int64_t position = 0;
+    for (int64_t i = 0; i < length; ++i) {
+      const T value = in[i];
+      if (Wins()(value, extreme) || std::isnan(value)) {
+        extreme = value;
+        position = i;
+      }
+      out[i] = extreme;
+      positions[i] = position;
+    }
+  }
+}
+
 }  // namespace
 
 Outcome run(const Machine& machine, const Scan& scan, Operands operands) {
-  const Operand& out = operands[0];
+  const Operand& out = operands[Scan::kOut];
   if (out.count() == 0) return Outcome::kDone;
-  const CastSource source(machine, operands[1], scan.dtype);
+  const int64_t length = out.shape().back();
+  const CastSource source(machine, operands[Scan::kSource], scan.dtype);
   // A count of true elements must not wrap to false.
   const DType dtype = scan.dtype == DType::kBool ? DType::kI64 : kernel_dtype(scan.dtype);
-  const ScanKernel kernel = scan.combine == Combine::kMultiply
+  const std::array<RowOperand, 3> rows{{{out, dtype, true},
+                                        {source.operand(), dtype},
+                                        {operands[Scan::kPositions], DType::kI64, true}}};
+  if (scan.kind == Scan::Kind::kMax || scan.kind == Scan::Kind::kMin) {
+    visit_ordered(dtype, [&]<class T>(std::type_identity<T>) {
+      const auto kernel = scan.kind == Scan::Kind::kMax ? scan_extremes<T, std::greater_equal<>>
+                                                        : scan_extremes<T, std::less_equal<>>;
+      for_each_row_batch(machine, rows, 1, [&](const RowBatch& batch) { kernel(batch, length); });
+    });
+    return Outcome::kDone;
+  }
+  const ScanKernel kernel = scan.kind == Scan::Kind::kProduct
                                 ? kernel_for<Combine::kMultiply>(dtype)
                                 : kernel_for<Combine::kAdd>(dtype);
-  const std::array<RowOperand, 2> rows{{{out, dtype, true}, {source.operand(), dtype}}};
-  for_each_row_batch(machine, rows, 1, [&](const RowBatch& batch) {
-    kernel(batch.blocks[0], batch.blocks[1], {batch.rows, out.shape().back()});
+  for_each_row_batch(machine, std::span(rows).first(2), 1, [&](const RowBatch& batch) {
+    kernel(batch.blocks[0], batch.blocks[1], {batch.rows, length});
   });
   return Outcome::kDone;
 }

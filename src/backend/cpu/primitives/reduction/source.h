@@ -14,6 +14,17 @@ constexpr DType kernel_dtype(DType dtype) {
   return size_of(dtype) < 4 || dtype == DType::kI32 ? DType::kI32 : DType::kI64;
 }
 
+// Calls visit(std::type_identity<T>) for one of the real types that kernel_dtype gives.
+template <class Visit>
+void visit_ordered(DType dtype, const Visit& visit) {
+  switch (dtype) {
+    case DType::kI32: return visit(std::type_identity<int32_t>());
+    case DType::kI64: return visit(std::type_identity<int64_t>());
+    case DType::kF32: return visit(std::type_identity<float>());
+    default: return visit(std::type_identity<double>());
+  }
+}
+
 // A source that is to be cast to `dtype`. Mostly the staging of its tiles as kernel_dtype(dtype)
 // does that: integers that wrap at the end have wrapped all along. Otherwise this holds a copy.
 class CastSource {

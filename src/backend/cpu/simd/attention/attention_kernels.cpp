@@ -102,7 +102,8 @@ HWY_INLINE void multiply_panel(const Block& a, BlockShape shape, const float* pa
 }
 
 [[gnu::flatten]] void attend_by_lanes(const QueryPanel& panel, const Block& keys,
-                                      const Block& values, int64_t count, const float* bias) {
+                                      const Block& values, int64_t count, ScoreTerms terms) {
+  const auto [bias, dropout] = terms;
   alignas(kCacheLine) std::array<float, kKeyBlock * kPanelWidth> scores;
   const float scale = panel.scale;
   multiply_panel({keys.data, DType::kF32, keys.row_stride, 1}, {count, panel.key_size},
@@ -113,20 +114,20 @@ HWY_INLINE void multiply_panel(const Block& a, BlockShape shape, const float* pa
   std::array<Floats, kPanelPacks> fades;
   for (int64_t p = 0; p < kPanelPacks; ++p) {
     const int64_t first = p * kLanes;
-    const Floats old_peak = load(panel.peaks + first);
-    Floats peak = old_peak;
+    const Floats old_maximum = load(panel.maxima + first);
+    Floats maximum = old_maximum;
     for (int64_t i = first; i < count * kPanelWidth; i += kPanelWidth) {
       if (bias != nullptr) store(biased(load(&scores[i]), load(bias + i)), &scores[i]);
-      peak = larger(peak, load(&scores[i]));
+      maximum = larger(maximum, load(&scores[i]));
     }
     Floats sum(0);
     for (int64_t i = first; i < count * kPanelWidth; i += kPanelWidth) {
-      const Floats weight = math::flushed_exp(load(&scores[i]) - peak);
-      store(weight, &scores[i]);
+      const Floats weight = math::flushed_exp(load(&scores[i]) - maximum);
+      store(dropout != nullptr ? weight * load(dropout + i) : weight, &scores[i]);
       sum = sum + weight;
     }
-    fades[p] = math::flushed_exp(old_peak - peak);
-    store(peak, panel.peaks + first);
+    fades[p] = math::flushed_exp(old_maximum - maximum);
+    store(maximum, panel.maxima + first);
     store(multiply_add(load(panel.sums + first), fades[p], sum), panel.sums + first);
   }
 
@@ -169,25 +170,26 @@ HWY_INLINE hn::Vec<Quad> lane_sums(const std::array<Floats, 4>& x) {
 
 // Turns one row's products into weights, and returns the factor by which earlier ones fade.
 [[gnu::noinline]] float weigh_row(const QueryPanel& panel, int64_t row, float* scores,
-                                  int64_t count, const float* bias) {
-  const Floats old_peak(panel.peaks[row]);
-  Floats peak = old_peak;
+                                  int64_t count, ScoreTerms terms) {
+  const auto [bias, dropout] = terms;
+  const Floats old_maximum(panel.maxima[row]);
+  Floats maximum = old_maximum;
   for (int64_t i = 0; i < count; i += kLanes) {
     Floats score = load(scores + i) * Floats(panel.scale);
     if (bias != nullptr) score = biased(score, load(bias + row * kKeyBlock + i));
     score = select(Mask<float>{hn::FirstN(Tag<float>{}, count - i)}, score, Floats(kMasked));
     store(score, scores + i);
-    peak = larger(peak, score);
+    maximum = larger(maximum, score);
   }
-  peak = hn::MaxOfLanes(Tag<float>{}, peak.raw);
+  maximum = hn::MaxOfLanes(Tag<float>{}, maximum.raw);
   Floats sum(0);
   for (int64_t i = 0; i < count; i += kLanes) {
-    const Floats weight = math::flushed_exp(load(scores + i) - peak);
-    store(weight, scores + i);
+    const Floats weight = math::flushed_exp(load(scores + i) - maximum);
+    store(dropout != nullptr ? weight * load(dropout + row * kKeyBlock + i) : weight, scores + i);
     sum = sum + weight;
   }
-  const float fade = hn::GetLane(math::flushed_exp(old_peak - peak).raw);
-  panel.peaks[row] = hn::GetLane(peak.raw);
+  const float fade = hn::GetLane(math::flushed_exp(old_maximum - maximum).raw);
+  panel.maxima[row] = hn::GetLane(maximum.raw);
   panel.sums[row] = panel.sums[row] * fade + hn::GetLane(hn::SumOfLanes(Tag<float>{}, sum.raw));
   return fade;
 }
@@ -200,10 +202,10 @@ class RowGroup {
            int64_t count)
       : panel_(panel), first_(first), keys_(keys), values_(values), count_(count) {}
 
-  [[gnu::flatten, gnu::noinline]] void attend(const float* bias) {
+  [[gnu::flatten, gnu::noinline]] void attend(ScoreTerms terms) {
     for (int64_t key = 0; key < count_; key += 4) score_four(key);
     for (int64_t r = 0; r < Rows; ++r) {
-      fades_[r] = weigh_row(panel_, first_ + r, scores_[r].data(), count_, bias);
+      fades_[r] = weigh_row(panel_, first_ + r, scores_[r].data(), count_, terms);
     }
     int64_t feature = 0;
     for (; feature + 4 * kLanes <= panel_.value_size; feature += 4 * kLanes) add_values<4>(feature);
@@ -271,25 +273,52 @@ class RowGroup {
 
 template <class T>
 void attend_by_rows(const QueryPanel& panel, const Block& keys, const Block& values, int64_t count,
-                    const float* bias) {
+                    ScoreTerms terms) {
   for (int64_t row = 0; row < panel.rows;) {
     const int64_t left = panel.rows - row;
     if (left == 1) {
-      RowGroup<T, 1>(panel, row, keys, values, count).attend(bias);
+      RowGroup<T, 1>(panel, row, keys, values, count).attend(terms);
       row += 1;
     } else if (left == 2 || left == 4) {
-      RowGroup<T, 2>(panel, row, keys, values, count).attend(bias);
+      RowGroup<T, 2>(panel, row, keys, values, count).attend(terms);
       row += 2;
     } else {
-      RowGroup<T, 3>(panel, row, keys, values, count).attend(bias);
+      RowGroup<T, 3>(panel, row, keys, values, count).attend(terms);
       row += 3;
     }
   }
 }
 
+void differentiate(const GradientRow& given) {
+  const GradientRow row = given;  // A copy, which the stores cannot alias.
+  const auto [bias, dropout] = row.terms;
+  const auto dropped = [dropout = dropout](Floats x, int64_t i) {
+    return dropout != nullptr ? x * load(dropout + i) : x;
+  };
+  Floats sum(0);
+  for (int64_t i = 0; i < row.count; i += kLanes) {
+    const Floats score = biased(load(row.scores + i) * Floats(row.scale), load(bias + i));
+    // The maximum is the caller's, and may be anything.
+    const Floats distance = score - Floats(row.maximum);
+    const Floats weight = math::flushed_exp(select(distance > Floats(88), Floats(88), distance)) *
+                          Floats(row.inverse_sum);
+    sum = multiply_add(weight, dropped(load(row.gradients + i), i), sum);
+    store(weight, row.scores + i);
+  }
+  const Floats mean(row.slack > 0 ? std::clamp(hn::GetLane(hn::SumOfLanes(Tag<float>{}, sum.raw)),
+                                               row.mean - row.slack, row.mean + row.slack)
+                                  : row.mean);
+  for (int64_t i = 0; i < row.count; i += kLanes) {
+    const Floats weight = load(row.scores + i);
+    store((dropped(load(row.gradients + i), i) - mean) * weight * Floats(row.scale),
+          row.gradients + i);
+    if (dropout != nullptr) store(dropped(weight, i), row.scores + i);
+  }
+}
+
 constexpr AttentionKernels kAttentionKernels = [] {
-  AttentionKernels table{{},      attend_by_lanes, kPanelWidth,      survey,
-                         rescale, rotate_halves,   rotate_neighbours};
+  AttentionKernels table{{},      attend_by_lanes, kPanelWidth,   survey,
+                         rescale, differentiate,   rotate_halves, rotate_neighbours};
   table.attend_by_rows[ordinal(DType::kF16)] = attend_by_rows<Half>;
   table.attend_by_rows[ordinal(DType::kBF16)] = attend_by_rows<BFloat16>;
   table.attend_by_rows[ordinal(DType::kF32)] = attend_by_rows<float>;

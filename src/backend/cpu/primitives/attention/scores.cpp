@@ -1,0 +1,87 @@
+#include "backend/cpu/primitives/attention/scores.h"
+
+#include <algorithm>
+
+#include "backend/cpu/staging.h"
+#include "math/lanes.h"
+
+namespace foothill::cpu {
+namespace {
+
+constexpr float kMasked = -math::kInfinity<float>;
+
+int64_t length_of(const Operand& lengths, int64_t batch, int64_t longest) {
+  if (!lengths) return longest;
+  return std::clamp<int64_t>(integer_at(lengths, batch * lengths.stride(0)), 0, longest);
+}
+
+// numbers[i] = change(numbers[i], bytes[i * step])
+template <class Change>
+void change_by_bytes(float* numbers, const std::byte* data, int64_t step, int64_t count,
+                     Change change) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(data);
+  if (step == 1) {
+#pragma omp simd
+    for (int64_t i = 0; i < count; ++i) numbers[i] = change(numbers[i], bytes[i]);
+  } else {
+    for (int64_t i = 0; i < count; ++i) numbers[i] = change(numbers[i], bytes[i * step]);
+  }
+}
+
+}  // namespace
+
+int64_t Scores::key_length(int64_t batch) const { return length_of(key_lengths, batch, shape[3]); }
+
+Range Scores::keys_of(Query query) const {
+  const int64_t queries = length_of(query_lengths, query.batch, shape[2]);
+  const int64_t keys = key_length(query.batch);
+  if (query.position >= queries) return {};
+  if (!form.band) return {0, keys};
+  const int64_t own = query.position + (form.band->counts_from_end ? keys - queries : 0);
+  const int64_t first = std::clamp<int64_t>(own + form.band->distances.begin, 0, keys);
+  return {first, std::clamp(own + form.band->distances.end, first, keys)};
+}
+
+bool Scores::share_terms(Query a, Query b) const {
+  const auto is_shared = [&](const Operand& terms) {
+    return !terms || a.row_of(terms).data == b.row_of(terms).data;
+  };
+  return is_shared(bias) && is_shared(mask);
+}
+
+void Scores::stage_bias(float* to, int64_t room, Query query, Range keys, Range seen) const {
+  const int64_t first = std::clamp(seen.begin, keys.begin, keys.end);
+  const int64_t count = std::clamp(seen.end, first, keys.end) - first;
+  float* own = to + (first - keys.begin);
+  std::fill(to, own, kMasked);
+  std::fill(own + count, to + room, kMasked);
+  if (count == 0) return;
+  if (bias) {
+    copy_block(kernels, dense_block(own), query.row_of(bias).at(0, first), {1, count});
+  } else {
+    std::fill_n(own, count, 0.0F);
+  }
+  if (!mask) return;
+  change_by_bytes(own, query.row_of(mask).at(0, first).data, mask.stride(3), count,
+                  [](float term, uint8_t hides) { return hides != 0 ? kMasked : term; });
+}
+
+void Scores::stage_dropout(float* to, Query query, Range keys) const {
+  const auto factor = static_cast<float>(1 / form.keep_probability);
+  const int64_t plane = dropout.count();
+  const int64_t row =
+      ((query.batch * shape[1] + query.head) * shape[2] + query.position) * shape[3];
+  for (int64_t element = row + keys.begin, end = row + keys.end; element < end;) {
+    const int64_t bit = floor_div(element, plane);
+    const int64_t byte = element - bit * plane;
+    const int64_t count = std::min(end - element, plane - byte);
+    change_by_bytes(to, dropout.at(byte * dropout.stride(0)), dropout.stride(0), count,
+                    [factor, flag = static_cast<uint8_t>(1 << bit)](float /*old*/, uint8_t bits) {
+                      return (bits & flag) != 0 ? factor : 0.0F;
+                    });
+    to += count;
+    element += count;
+  }
+}
+
+}  // namespace foothill::cpu

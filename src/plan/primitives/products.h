@@ -1,0 +1,43 @@
+// Matrix products, and triangular systems.
+#pragma once
+
+#include "plan/primitives/facts.h"
+
+namespace foothill {
+
+// out = a [..., M, K] @ b [..., K, N]. Both have out's batch shape, and are cast to `dtype`.
+struct Matmul {
+  static constexpr const char* kName = "Matmul";
+  enum Role : uint8_t { kOut, kA, kB };
+  static constexpr std::array kAccess{kWritten, kWhole, kWhole};
+  DType dtype;
+
+  double cost(const Step& step) const;
+};
+
+// out = x [M, K] @ ((weight + offset) * scale). The scale and the optional offset are
+// [ceil(K / group), N]. The weight is int8 [K, N], or bytes that each hold two signed 4-bit
+// neighbours, the first in the low half: [K / 2, N] or [K, N / 2].
+struct QuantizedMatmul {
+  static constexpr const char* kName = "QuantizedMatmul";
+  enum Role : uint8_t { kOut, kX, kWeight, kScale, kOffset };
+  static constexpr std::array kAccess{kWritten, kWhole, kWhole, kWhole, kWhole};
+  enum class Packing : uint8_t { kBytes, kNibblesAlongK, kNibblesAlongN };
+  Packing packing;
+  int64_t group;
+
+  double cost(const Step& step) const;
+};
+
+// a [..., M, M] @ out = b [..., M, N]. One triangle of a counts.
+struct SolveTriangular {
+  static constexpr const char* kName = "SolveTriangular";
+  enum Role : uint8_t { kOut, kB, kA };
+  static constexpr std::array kAccess{kWritten, kWhole, kWhole};
+  bool upper;
+  bool unit_diagonal;
+
+  double cost(const Step& step) const;
+};
+
+}  // namespace foothill

@@ -1,0 +1,37 @@
+// Lets the Python tests look at an executor's plan without running it.
+#include <algorithm>
+
+#include "backend/cuda_support/has_kernel.h"
+#include "descriptors/tables.h"
+
+namespace {
+
+// Mirrors PlanFacts of tests/python/harness/plans.py.
+struct Facts {
+  int64_t steps = 0;
+  int64_t cuda_steps = 0;
+  int64_t scratch_bytes = 0;
+};
+
+// A loop counts as its body. A back end may make its ranges as short as one item.
+Facts facts_of(const foothill::Plan& plan) {
+  Facts facts;
+  for (const foothill::Step& step : plan.steps) {
+    const auto* loop = std::get_if<foothill::Loop>(&step.primitive);
+    const Facts own =
+        loop != nullptr ? facts_of(loop->body->first) : Facts{1, has_cuda_kernel(step)};
+    facts.steps += own.steps;
+    facts.cuda_steps += own.cuda_steps;
+    if (loop == nullptr) continue;
+    facts.scratch_bytes =
+        std::max(facts.scratch_bytes, facts_of(loop->body->plan_for(1)).scratch_bytes);
+  }
+  facts.scratch_bytes += plan.arena_bytes;
+  return facts;
+}
+
+}  // namespace
+
+extern "C" void foothill_plan_facts(const aclOpExecutor* executor, Facts* facts) {
+  *facts = facts_of(find(foothill::executors, "executor", executor).plan);
+}
