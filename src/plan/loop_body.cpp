@@ -34,6 +34,26 @@ double Loop::cost(const Step& /*step*/) const {
   return static_cast<double>(body->first.cost()) * static_cast<double>(repeats);
 }
 
+// A product packs a shared operand again for each range. Items that lie side by side in memory make
+// short runs of each operand.
+int64_t Body::shortest_range() const {
+  constexpr int64_t kEnough = 256;
+  const auto is_product = [](const Step& step) {
+    return std::holds_alternative<Matmul>(step.primitive);
+  };
+  const bool repacks = std::ranges::any_of(first.steps, is_product) &&
+                       std::ranges::any_of(parts, [](const Part& part) { return !part.dim; });
+  const auto interleaves = [](const Part& part) {
+    return part.dim && part.view.rank() > 1 && part.view.layout.strides[*part.dim] == 1;
+  };
+  if (!repacks && !interleaves(parts[0])) return 1;
+  // Still, a range's temporaries must not dwarf the operands.
+  int64_t bytes = 0;
+  for (const Part& part : parts) bytes += part.view.layout.reach().size() * size_of(part.view.dtype);
+  const int64_t affordable = bytes / (ceil_div(first.arena_bytes, item_count) + 1);
+  return std::clamp<int64_t>(affordable, 1, std::min(kEnough, item_count));
+}
+
 Plan Body::plan_for(int64_t items, Operands operands) const {
   std::vector<View> views;
   views.reserve(parts.size());
@@ -48,7 +68,7 @@ Plan Body::plan_for(int64_t items, Operands operands) const {
   return plan;
 }
 
-LoopRanges::LoopRanges(const Loop& loop, Operands operands, int64_t bytes, int64_t fewest_items)
+LoopRanges::LoopRanges(const Loop& loop, Operands operands, int64_t bytes)
     : body_(*loop.body), operands_(operands), count_(body_.item_count) {
   if (body_.order == Body::Order::kSequential) {
     if (!has_planned_layouts()) usual_ = body_.plan_for(1, operands);
@@ -56,7 +76,7 @@ LoopRanges::LoopRanges(const Loop& loop, Operands operands, int64_t bytes, int64
   }
   const int64_t items = body_.item_count;
   const int64_t ranges = std::clamp<int64_t>(ceil_div(body_.first.arena_bytes, bytes), 1,
-                                             std::max<int64_t>(items / fewest_items, 1));
+                                             std::max<int64_t>(items / body_.shortest_range(), 1));
   length_ = ceil_div(items, ranges);
   count_ = ceil_div(items, length_);
   usual_ = own_plan(length_);

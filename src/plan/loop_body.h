@@ -16,16 +16,15 @@ struct Loop::Body {
     // and may run them at once.
     kIndependent,
     // One item at a time, in order. An item may read what earlier ones wrote, so an input may
-    // overlap
-    // an output. The outputs are therefore temporaries.
+    // overlap an output. The outputs are therefore temporaries.
     kSequential,
   };
 
   // In the order of the step's operands: the output, the inputs, and the side outputs.
   struct Part {
     View view;  // Of the plans' argument with this number, or a constant.
-    std::optional<size_t>
-        dim;  // The one that has the items. Without one, each range gets it whole.
+    // The one that has the items. Without one, each range gets the whole view.
+    std::optional<size_t> dim;
     Access access = kWhole;
   };
 
@@ -36,6 +35,8 @@ struct Loop::Body {
   std::function<void(Plan&, std::span<const View>)> add_steps;
   Plan first;  // For all the items if they are independent, and else for one.
 
+  // The fewest independent items that are worth a range of their own.
+  int64_t shortest_range() const;
   // The layouts are the parts' own, unless there are operands to take them from.
   Plan plan_for(int64_t items, Operands operands = {}) const;
 };
@@ -43,9 +44,8 @@ struct Loop::Body {
 // The ranges of one run of a Loop, with the plan and the arguments of each.
 class LoopRanges {
  public:
-  // Independent items are cut into equal ranges whose temporaries take about `bytes`, but none
-  // shorter than `fewest_items`.
-  LoopRanges(const Loop& loop, Operands operands, int64_t bytes, int64_t fewest_items = 1);
+  // Independent items are cut into equal ranges whose temporaries take about `bytes`.
+  LoopRanges(const Loop& loop, Operands operands, int64_t bytes);
 
   int64_t count() const { return count_; }
   int64_t arena_bytes() const {

@@ -13,7 +13,7 @@ struct Facts {
   int64_t scratch_bytes = 0;
 };
 
-// A loop counts as its body. A back end may make its ranges as short as one item.
+// A loop counts as its body. Its scratch is that of the shortest range that a back end may take.
 Facts facts_of(const foothill::Plan& plan) {
   Facts facts;
   for (const foothill::Step& step : plan.steps) {
@@ -23,8 +23,11 @@ Facts facts_of(const foothill::Plan& plan) {
     facts.steps += own.steps;
     facts.cuda_steps += own.cuda_steps;
     if (loop == nullptr) continue;
+    const foothill::Loop::Body& body = *loop->body;
+    const bool is_sequential = body.order == foothill::Loop::Body::Order::kSequential;
+    const int64_t items = is_sequential ? 1 : body.shortest_range();
     facts.scratch_bytes =
-        std::max(facts.scratch_bytes, facts_of(loop->body->plan_for(1)).scratch_bytes);
+        std::max(facts.scratch_bytes, facts_of(body.plan_for(items)).scratch_bytes);
   }
   facts.scratch_bytes += plan.arena_bytes;
   return facts;

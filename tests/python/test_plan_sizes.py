@@ -36,6 +36,7 @@ OTHER_SAMPLES = {
     "Range": lambda n: f"start=1 end={n} out=[{n}]",
     "ReflectionPad1dBackward": lambda n: f"*=[1,1,{n}] gradOutput=[1,1,{n + 8}] padding=4,4",
     "ReplicationPad1dBackward": lambda n: f"*=[1,1,{n}] gradOutput=[1,1,{2 * n}] padding={n},0",
+    "ReplicationPad2dBackward": lambda n: f"*=[1,1,8,8] padding={n},-{n},0,0",
     "AvgPool2dBackward": lambda n: (
         f"*=[1,1,1,{2 * n}] gradOutput=[1,1,1,{n + 1}] kernelSize=1,{n} strides=1,1 paddings=0,0"
     ),

@@ -116,6 +116,15 @@ SCENARIOS = {
         (x + 1).sum().item()  # here
         """,
     ),
+    "distances_of_unwritten_rows": (
+        "uninitialized-read",
+        "torch.zeros",
+        """
+        x = (torch.empty if FLAWED else torch.zeros)(9, 5, device="npu")  # here
+        x[:4] = 1
+        nn.functional.pdist(x).cpu()  # here
+        """,
+    ),
     "overrun_into_a_neighbour": (
         "out-of-bounds",
         "storage",
@@ -201,6 +210,14 @@ SCENARIOS = {
 }
 
 QUIET = {
+    "ctc_with_unwritten_padding_and_no_path": """
+        log_probs = torch.empty(6, 2, 5, device="npu")
+        log_probs[:4] = torch.randn(4, 2, 5).log_softmax(2).npu()
+        targets = torch.tensor([[1, 2, 3], [1, 1, 1]], device="npu")
+        log_probs.requires_grad_()
+        losses = nn.functional.ctc_loss(log_probs, targets, [4, 4], [2, 3], reduction="none")
+        torch.autograd.grad(losses, log_probs, torch.ones_like(losses))
+        """,
     "prefetch": """
         with torch.npu.stream(side):
             x = torch.ones(8).pin_memory().npu(non_blocking=True)

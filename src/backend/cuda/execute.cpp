@@ -7,6 +7,7 @@
 #include "backend/cuda/kernels/primitives.h"
 #include "backend/cuda/staging.h"
 #include "backend/cuda_support/has_kernel.h"
+#include "base/arithmetic.h"
 #include "base/float_mode.h"
 #include "plan/loop_body.h"
 #include "plan/views.h"

@@ -6,6 +6,7 @@
 
 #include "backend/cuda/status.h"
 #include "plan/index_fault.h"
+#include "plan/step.h"
 
 namespace foothill::cuda {
 namespace {

@@ -101,9 +101,10 @@ std::shared_ptr<FiniteCheck> FiniteCheck::of(const work::Launch& launch, const C
   };
   std::vector<Tensor> inputs;
   for (const Step& step : launch.plan.steps) {
-    // CTC writes -inf for the states that no path reaches.
-    const bool is_exempt =
-        step.keeps_part_of_output() || std::holds_alternative<Ctc>(step.primitive);
+    // CTC gives an infinity or a NaN by design, for states and sequences that no path reaches.
+    const bool is_exempt = step.keeps_part_of_output() ||
+                           std::holds_alternative<Ctc>(step.primitive) ||
+                           std::holds_alternative<CtcGradient>(step.primitive);
     for (size_t i = 0; i < step.output_count() && !is_exempt; ++i) {
       add(check->outputs_, step.output_at(i));
     }

@@ -1,5 +1,5 @@
 // Dot and cross products, Cdist and Pdist.
-#include "ops/common/indices.h"
+#include "math/formula_list.h"
 #include "ops/matmul/planners.h"
 
 namespace foothill::ops {
@@ -19,16 +19,6 @@ void add_distances(PlanBuilder builder, const View& out, const View& a, const Vi
   const View differences = builder.empty(a.shape());
   builder.store(differences, Formula::kSub, {a, b});
   builder.add(Reduce{Reduce::Kind::kNorm, builder.dtype(), 1, order}, out, differences);
-}
-
-// [pairs, 2]: the numbers below `count`, two at a time, in order.
-View add_pairs(PlanBuilder builder, int64_t count) {
-  const Dims square{count, count};
-  const View is_pair = builder.add_temporary(Triangle{true, 1}, DType::kBool, square,
-                                             filled(1, square, DType::kBool));
-  View pairs = builder.empty(DType::kI64, {count * (count - 1) / 2, 2});
-  add_compress(builder, {std::make_shared<std::atomic<int64_t>>()}, pairs, is_pair);
-  return pairs;
 }
 
 }  // namespace
@@ -95,18 +85,7 @@ void plan_pdist(PlanBuilder builder, const Tensor& self, float order, const Tens
   const int64_t rows = self.shape()[0];
   checked_count({rows, rows, self.shape()[1]}, "self");
   require_shape(out, {rows * (rows - 1) / 2}, "an element for each pair");
-  if (out.count() == 0) return;
-  builder.in(computed(self.dtype))
-      .for_each_range({{out, 0}}, {{self, {}}, {add_pairs(builder, rows), 0}},
-                      [order](PlanBuilder range, auto outs, auto in) {
-                        const auto rows_at = [&](int64_t member) {
-                          return range.add_temporary(GatherSlices{0}, in[0].dtype,
-                                                     {outs[0].count(), in[0].shape()[1]}, in[0],
-                                                     selected(in[1], 1, member));
-                        };
-                        const View first = rows_at(0);
-                        add_distances(range, outs[0], first, rows_at(1), order);
-                      });
+  builder.add(PairDistances{order}, out, self);
 }
 
 }  // namespace foothill::ops

@@ -51,11 +51,20 @@ View fold_borders(PlanBuilder builder, PadMode mode, const View& padded, size_t 
 }  // namespace
 
 void plan_edge_pad_backward(PlanBuilder builder, PadMode mode, size_t rank, const Tensor& gradient,
-                            const Tensor& self, const Dims& padding, const Tensor& out) {
+                            const Tensor& self, const Dims& given_padding, const Tensor& out) {
   require_gradient_of(self, gradient, out);
-  require_shape(gradient, padded_shape(mode, rank, self, padding), "self's shape with its padding");
+  require_shape(gradient, padded_shape(mode, rank, self, given_padding),
+                "self's shape with its padding");
   if (gradient.count() == 0) return builder.store(out, filled(0, {}, out.dtype));
   builder = builder.in(computed(out.dtype));
+  // A cut that reaches into the opposite border only shortens that, if it repeats one element.
+  Dims padding = given_padding;
+  for (size_t i = 0; i < padding.size() && mode != PadMode::kReflect; ++i) {
+    const int64_t excess =
+        std::max<int64_t>(1 - self.shape()[self.rank() - 1 - i / 2] - padding[i], 0);
+    padding[i] += excess;
+    padding[i ^ 1U] -= excess;
+  }
   // What a negative padding has cut off comes back as zeros.
   Dims shape = self.shape();
   Dims cut(self.rank(), 0);

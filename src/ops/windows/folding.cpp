@@ -89,9 +89,13 @@ void plan_im2col_backward(PlanBuilder builder, const Tensor& gradient, const Dim
   const auto along = [&](size_t i) {
     return OverlapAdd{channels + 1 + i, sliding.stride[i], sliding.dilation[i], sliding.before[i]};
   };
-  shape = source.layout.dimensions(0, source.rank() - 1).shape;
-  shape[channels + 2] = out.shape().back();
-  builder.add(along(0), out, builder.add_temporary(along(1), computed(out.dtype), shape, source));
+  // The rows go first, since their lines are adjacent. The kernel's columns stay outermost.
+  source = matrices_transposed(source);
+  shape = with_dim_moved(source, channels + 3, 0).layout.dimensions(0, source.rank() - 1).shape;
+  shape[channels + 2] = out.shape()[channels + 1];
+  const View rows = with_dim_moved(builder.empty(computed(out.dtype), shape), 0, channels + 3);
+  builder.add(along(0), rows, source);
+  builder.add(along(1), out, rows);
 }
 
 void plan_unfold_grad(PlanBuilder builder, const Tensor& gradient, const Dims& sizes,

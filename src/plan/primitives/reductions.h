@@ -28,6 +28,17 @@ struct Reduce {
   double order = 2;  // Of the norm.
 };
 
+// The norm of the difference of each two rows of a matrix: the first's with every later one, then
+// the second's, and so on.
+struct PairDistances {
+  static constexpr const char* kName = "PairDistances";
+  enum Role : uint8_t { kOut, kSource };
+  static constexpr std::array kAccess{kWritten, kWhole};
+  double order;
+
+  double cost(const Step& step) const;
+};
+
 // Running totals along the last dimension of source, which is cast to `dtype`. A running maximum or
 // minimum also gives its position: that of the latest among equals, with NaN beating every number.
 struct Scan {

@@ -87,7 +87,7 @@ struct Rotate {
 struct Ctc {
   static constexpr const char* kName = "Ctc";
   enum Role : uint8_t { kLoss, kLogProbs, kLabels, kInputLengths, kLabelLengths, kLogAlphas };
-  static constexpr std::array kAccess{kWritten, kWhole, kWhole, kWhole, kWhole, kWritten};
+  static constexpr std::array kAccess{kWritten, kIndexed, kWhole, kWhole, kWhole, kWritten};
   int64_t blank;
 
   double cost(const Step& step) const;
@@ -97,7 +97,7 @@ struct Ctc {
 struct CtcGradient {
   static constexpr const char* kName = "CtcGradient";
   enum Role : uint8_t { kOut, kLogProbs, kLabels, kInputLengths, kLabelLengths, kGradLoss };
-  static constexpr std::array kAccess{kWritten, kWhole, kWhole, kWhole, kWhole, kWhole};
+  static constexpr std::array kAccess{kWritten, kIndexed, kWhole, kWhole, kWhole, kWhole};
   int64_t blank;
   bool zeroes_infinite;  // A sequence that has no path gets 0, and else NaN.
 

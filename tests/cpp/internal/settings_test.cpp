@@ -94,13 +94,13 @@ TEST(Settings, VisibleDevicesEndAtTheFirstThatIsRepeatedOrAbsent) {
 
 TEST(Settings, NameAChipByFamilyOrInFull) {
   const std::vector<std::pair<const char*, Chip>> cases{
-      {"Ascend910", {ChipFamily::k910, "Ascend910A"}},
-      {"Ascend310B", {ChipFamily::k310B, "Ascend310B1"}},
-      {"Ascend310P7", {ChipFamily::k310P, "Ascend310P7"}},
-      {"Ascend910B", {ChipFamily::k910B, "Ascend910B3"}},
-      {"Ascend910B4-1", {ChipFamily::k910B, "Ascend910B4-1"}},
-      {"Ascend910_93", {ChipFamily::k910C, "Ascend910_9391"}},
-      {"Ascend950PR_9599", {ChipFamily::k950, "Ascend950PR_9599"}}};
+      {"Ascend910", {ChipFamily::k910, "Ascend910A", {}}},
+      {"Ascend310B", {ChipFamily::k310B, "Ascend310B1", {}}},
+      {"Ascend310P7", {ChipFamily::k310P, "Ascend310P7", {}}},
+      {"Ascend910B", {ChipFamily::k910B, "Ascend910B3", {}}},
+      {"Ascend910B4-1", {ChipFamily::k910B, "Ascend910B4-1", {}}},
+      {"Ascend910_93", {ChipFamily::k910C, "Ascend910_9391", {}}},
+      {"Ascend950PR_9599", {ChipFamily::k950, "Ascend950PR_9599", {}}}};
   for (const auto& [text, expected] : cases) {
     const Chip chip = parse({{"FOOTHILL_SOC", text}}).chip.value_or(Chip{});
     EXPECT_EQ(chip.family, expected.family) << text;

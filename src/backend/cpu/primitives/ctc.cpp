@@ -143,8 +143,8 @@ void find_gradient(const Kernels& kernels, const CtcGradient& ctc, Operands oper
   fill_block(kernels, out.at(lattice.times(), 0), {shape[0] - lattice.times(), classes}, 0);
 
   const Scratch memory((lattice.times() * states + classes) * size_of(DType::kF64));
-  double* slopes = memory.as<double>();
-  double* alphas = slopes + classes;
+  double* grad_row = memory.as<double>();
+  double* alphas = grad_row + classes;
   lattice.walk(kForward, [&](int64_t time, double* /*arriving*/, double* leaving) {
     std::copy_n(leaving, states, alphas + time * states);
   });
@@ -161,12 +161,12 @@ void find_gradient(const Kernels& kernels, const CtcGradient& ctc, Operands oper
     for (int64_t s = 0; s < states; ++s)
       visits[s] = visits[s] + alphas[time * states + s] - likelihood;
     lattice.apply(Formula::kExp, visits, {visits}, states);
-    copy_block(kernels, dense_block(slopes), log_probs.at(time, 0), {1, classes});
-    lattice.apply(Formula::kExp, slopes, {slopes}, classes);
-    for (int64_t s = 0; s < states; ++s) slopes[lattice.classes()[s]] -= visits[s];
+    copy_block(kernels, dense_block(grad_row), log_probs.at(time, 0), {1, classes});
+    lattice.apply(Formula::kExp, grad_row, {grad_row}, classes);
+    for (int64_t s = 0; s < states; ++s) grad_row[lattice.classes()[s]] -= visits[s];
 #pragma omp simd
-    for (int64_t c = 0; c < classes; ++c) slopes[c] *= factor;
-    copy_block(kernels, out.at(time, 0), dense_block(slopes), {1, classes});
+    for (int64_t c = 0; c < classes; ++c) grad_row[c] *= factor;
+    copy_block(kernels, out.at(time, 0), dense_block(grad_row), {1, classes});
   });
 }
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "backend/cpu/execute.h"
 #include "backend/cpu/memory.h"
 #include "backend/cpu/primitives/primitives.h"
@@ -10,15 +8,6 @@ namespace {
 
 // A range's temporaries stay in the second-level cache.
 constexpr int64_t kRangeBytes = 384 * kKiB;
-
-// A product packs its other operand again for each range, so it needs longer ones.
-constexpr int64_t kRangeBytesWithProducts = 3 * kMiB;
-constexpr int64_t kFewestRowsOfProducts = 256;
-
-bool has_product(const Plan& plan) {
-  return std::ranges::any_of(
-      plan.steps, [](const Step& step) { return std::holds_alternative<Matmul>(step.primitive); });
-}
 
 void run_ranges(const Machine& machine, const LoopRanges& ranges, int64_t begin, int64_t end) {
   const Scratch arena(ranges.arena_bytes());
@@ -32,10 +21,7 @@ void run_ranges(const Machine& machine, const LoopRanges& ranges, int64_t begin,
 // No step's result depends on the number of threads, so they may share either the ranges or each
 // step.
 Outcome run(const Machine& machine, const Loop& loop, Operands operands) {
-  const LoopRanges ranges =
-      has_product(loop.body->first)
-          ? LoopRanges(loop, operands, kRangeBytesWithProducts, kFewestRowsOfProducts)
-          : LoopRanges(loop, operands, kRangeBytes);
+  const LoopRanges ranges(loop, operands, kRangeBytes);
   if (loop.body->order == Loop::Body::Order::kSequential ||
       ranges.count() < 4 * int64_t{machine.pool.threads()}) {
     run_ranges(machine, ranges, 0, ranges.count());

@@ -24,6 +24,7 @@ Outcome run(const Machine& machine, const Normalize& normalize, Operands operand
 Outcome run(const Machine& machine, const Moments& moments, Operands operands);
 Outcome run(const Machine& machine, const NormGradient& gradient, Operands operands);
 Outcome run(const Machine& machine, const Reduce& reduce, Operands operands);
+Outcome run(const Machine& machine, const PairDistances& distances, Operands operands);
 Outcome run(const Machine& machine, const Scan& scan, Operands operands);
 Outcome run(const Machine& machine, const Sort& sort, Operands operands);
 Outcome run(const Machine& machine, const SortRows& sort, Operands operands);

@@ -2,6 +2,7 @@
 // in cache, writes the source's gradient.
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "backend/cpu/primitives/normalization/channels.h"
 #include "backend/cpu/primitives/substitute.h"
@@ -17,6 +18,9 @@ using Statistics = NormGradient::Statistics;
 // alone.
 constexpr int64_t kEnoughTasks = 16;
 constexpr int64_t kFewestShareSamples = 4;
+
+// A smaller plane does not repay its own calls of the kernels.
+constexpr int64_t kSmallestLonePlane = 64;
 
 template <class T>
 class NormBackward {
@@ -259,15 +263,69 @@ class NormBackward {
   int64_t group_channels_;
 };
 
+void run_as_given(const Machine& machine, const NormGradient& gradient, Operands operands) {
+  if (operands[kSource].dtype == DType::kF64)
+    return NormBackward<double>(machine, gradient, operands).run();
+  NormBackward<float>(machine, gradient, operands).run();
+}
+
+// For row-major operands. Each element of a sample becomes a channel, so that a group is one row.
+void run_as_rows(const Machine& machine, const NormGradient& gradient, Operands operands) {
+  const Dims& shape = operands[kSource].shape();
+  const Operand& weight = operands[kWeight];
+  const int64_t area = shape[2] * shape[3];
+  const int64_t count = shape[1] * area;
+  const Scratch memory(3 * count * size_of(DType::kF64));
+  std::byte* weights = memory.data() + 2 * count * size_of(DType::kF64);
+  copy_block(machine.kernels, {weights, weight.dtype, area, 1},
+             {weight.data, weight.dtype, weight.stride(0), 0}, {shape[1], area});
+
+  SmallVector<Operand, 8> own(operands);
+  const Layout rows = Layout::row_major({shape[0], count, 1, 1});
+  for (const size_t role : {kSource, kGradOutput, kGradSource}) {
+    if (own[role]) own[role].layout = &rows;
+  }
+  const Layout one_row = Layout::row_major({count});
+  const Layout two_rows = Layout::row_major({2, count});
+  own[kWeight] = {weights, weight.dtype, &one_row};
+  own[kGradParameters] = {memory.data(), DType::kF64, &two_rows};
+  run_as_given(machine, gradient, {own.data(), own.size()});
+  const Layout planes = Layout::row_major({2, shape[1], area});
+  run(machine, Reduce{Reduce::Kind::kSum, DType::kF64, 1},
+      std::array{operands[kGradParameters], Operand{memory.data(), DType::kF64, &planes}});
+}
+
+bool has_adjacent_runs(const Operand& operand) {
+  size_t dim = operand.rank() - 1;
+  while (dim > 1 && operand.shape()[dim] == 1) --dim;
+  return operand.shape()[dim] == 1 || operand.stride(dim) == 0 || operand.stride(dim) == 1;
+}
+
+// Several samples go through a row-major copy if their own order would make the tiles slow.
+void run_rearranged(const Machine& machine, const NormGradient& gradient, Operands operands) {
+  const Dims& shape = operands[kSource].shape();
+  const int64_t area = shape[2] * shape[3];
+  const bool has_small_planes = area > 1 && area < kSmallestLonePlane;
+  SmallVector<Operand, 8> own(operands);
+  std::array<std::optional<Substitute>, kGradSource + 1> copies;
+  for (const size_t role : {kSource, kGradOutput, kGradSource}) {
+    const Operand& operand = operands[role];
+    if (!operand || (!has_small_planes && has_adjacent_runs(operand))) continue;
+    const Substitute& copy = copies[role].emplace(operand, operand.dtype);
+    own[role] = role == kGradSource ? copy.operand() : copy.loaded(machine);
+  }
+  (has_small_planes ? run_as_rows : run_as_given)(machine, gradient, {own.data(), own.size()});
+  if (copies[kGradSource]) copies[kGradSource]->store(machine);
+}
+
 }  // namespace
 
 Outcome run(const Machine& machine, const NormGradient& gradient, Operands operands) {
-  if (operands[kSource].count() == 0) {
+  const Operand& source = operands[kSource];
+  if (source.count() == 0) {
     fill_operand(machine, operands[kGradParameters], 0);
-  } else if (operands[kSource].dtype == DType::kF64) {
-    NormBackward<double>(machine, gradient, operands).run();
   } else {
-    NormBackward<float>(machine, gradient, operands).run();
+    (source.shape()[0] > 1 ? run_rearranged : run_as_given)(machine, gradient, operands);
   }
   return Outcome::kDone;
 }

@@ -49,6 +49,16 @@ void sort_roughly(std::span<uint64_t> words, uint64_t* spare) {
   }
 }
 
+void sort_words(std::span<uint64_t> words) {
+  // Equal keys are dealt in order, and may fill most of the row.
+  if (std::ranges::is_sorted(words)) return;
+  if (std::ssize(words) > kLongestInsertionSort) {
+    const Scratch spare(std::ssize(words) * int64_t{sizeof(uint64_t)});
+    sort_roughly(words, spare.as<uint64_t>());
+  }
+  insertion_sort(words);
+}
+
 template <class T>
 class LongSort {
  public:
@@ -131,13 +141,21 @@ class LongSort {
     });
   }
 
-  // Words whose keys are equal but for the dropped bits are still in the order of their positions.
-  void break_ties(std::span<uint64_t> words) const {
+  // The words lack the lowest `dropped` bits of their keys. Those that tie get the next bits.
+  void sort_fully(std::span<uint64_t> words, int dropped) const {
+    sort_words(words);
+    if (dropped == 0) return;
+    const int still_dropped = std::max(dropped - (64 - position_bits_), 0);
     for (auto begin = words.begin(), end = begin; begin != words.end(); begin = end) {
       end = std::find_if(begin, words.end(),
                          [&](uint64_t word) { return (word ^ *begin) >> position_bits_ != 0; });
       if (end - begin == 1) continue;
-      std::ranges::stable_sort(begin, end, {}, [&](uint64_t word) { return key(source_of(word)); });
+      for (uint64_t& word : std::span(begin, end)) {
+        const int64_t position = source_of(word);
+        word = (key(position) & ((uint64_t{1} << dropped) - 1)) >> still_dropped << position_bits_ |
+               position;
+      }
+      sort_fully({begin, end}, still_dropped);
     }
   }
 
@@ -146,13 +164,7 @@ class LongSort {
   void finish(Range bucket, T* values) const {
     if (bucket.empty()) return;
     const std::span words(words_ + bucket.begin, bucket.size());
-    // Equal keys are dealt in order, and may fill most of the row.
-    if (!std::ranges::is_sorted(words)) {
-      const Scratch spare(bucket.size() * int64_t{sizeof(uint64_t)});
-      sort_roughly(words, spare.as<uint64_t>());
-      insertion_sort(words);
-    }
-    if (dropped_bits_ > 0) break_ties(words);
+    sort_fully(words, dropped_bits_);
     for (uint64_t& word : words) word = source_of(word);
     if (values == nullptr) return;
     std::ranges::transform(words, values + bucket.begin, [&](uint64_t word) { return in_[word]; });
@@ -179,9 +191,7 @@ void sort_long_row(const Machine& machine, const T* in, int64_t length, bool des
   LongSort<T>(machine, in, length, descending, positions).run(values);
 }
 
-template void sort_long_row(const Machine&, const int32_t*, int64_t, bool, int64_t*, int32_t*);
 template void sort_long_row(const Machine&, const int64_t*, int64_t, bool, int64_t*, int64_t*);
-template void sort_long_row(const Machine&, const float*, int64_t, bool, int64_t*, float*);
 template void sort_long_row(const Machine&, const double*, int64_t, bool, int64_t*, double*);
 
 }  // namespace foothill::cpu

@@ -4,8 +4,8 @@
 
 namespace foothill::cpu {
 
-// Sort for one row, on all threads and with hardly any memory but the outputs. T is one of the
-// types of visit_ordered. The values may be null.
+// Sort for one row, on all threads and with hardly any memory but the outputs. T is int64_t or
+// double. The values may be null.
 template <class T>
 void sort_long_row(const Machine& machine, const T* in, int64_t length, bool descending,
                    int64_t* positions, T* values);

@@ -9,7 +9,7 @@
 namespace foothill::cpu {
 namespace {
 
-// The entries of a longer row would overflow the second-level cache.
+// With 64-bit keys, a longer row's entries would take four times its memory, and eight passes.
 constexpr int64_t kLongestCachedRow = 128 * kKiB;
 
 template <class Word>
@@ -123,14 +123,17 @@ Outcome run(const Machine& machine, const Sort& sort, Operands operands) {
   const DType dtype = ordering_dtype(source.dtype, extent.length);
   SmallVector<RowOperand, 3> rows{{positions, DType::kI64, true}, {source, dtype}};
   if (const Operand& values = operands[Sort::kValues]) rows.push_back({values, dtype, true});
-  const bool are_long = extent.length > kLongestCachedRow && extent.wanted == extent.length;
   visit_ordered(dtype, [&]<class T>(std::type_identity<T>) {
-    // The threads share each long row.
-    for_each_row_batch(are_long ? machine.alone() : machine, {rows.data(), rows.size()}, 1,
-                       [&](const RowBatch& batch) {
-                         if (are_long) return sort_long_rows<T>(machine, batch, extent);
-                         sort_rows<T>(batch, extent);
-                       });
+    if constexpr (sizeof(T) == 8) {
+      if (extent.length > kLongestCachedRow && extent.wanted == extent.length) {
+        // The threads share each row.
+        return for_each_row_batch(
+            machine.alone(), {rows.data(), rows.size()}, 1,
+            [&](const RowBatch& batch) { sort_long_rows<T>(machine, batch, extent); });
+      }
+    }
+    for_each_row_batch(machine, {rows.data(), rows.size()}, 1,
+                       [&](const RowBatch& batch) { sort_rows<T>(batch, extent); });
   });
   return Outcome::kDone;
 }

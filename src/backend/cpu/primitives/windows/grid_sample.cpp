@@ -94,6 +94,17 @@ class Ruler {
 template <class T>
 using Point = std::array<Taps<T>, 3>;
 
+// Most points have two taps, and are much quicker without a loop.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_tap(int count, const Visit& visit) {
+  if (count == 2) [[likely]] {
+    visit(0);
+    visit(1);
+  } else {
+    for (int i = 0; i < count; ++i) visit(i);
+  }
+}
+
 // The weighted sum of a point's elements, or its derivative by the coordinate `Derived`.
 template <int Derived, size_t Rank, class T>
 [[gnu::always_inline]] inline T interpolate(const T* image, const Point<T>& point) {
@@ -103,9 +114,9 @@ template <int Derived, size_t Rank, class T>
     const Taps<T>& taps = point[Rank - 1];
     const auto& factors = Derived == Rank - 1 ? taps.slopes : taps.weights;
     T sum = 0;
-    for (int i = 0; i < taps.count; ++i) {
+    for_each_tap(taps.count, [&](int i) {
       sum += factors[i] * interpolate<Derived, Rank - 1>(image + taps.offsets[i], point);
-    }
+    });
     return sum;
   }
 }
@@ -117,9 +128,9 @@ template <size_t Rank, class T>
     *image += value;
   } else {
     const Taps<T>& taps = point[Rank - 1];
-    for (int i = 0; i < taps.count; ++i) {
+    for_each_tap(taps.count, [&](int i) {
       spread<Rank - 1>(image + taps.offsets[i], point, value * taps.weights[i]);
-    }
+    });
   }
 }
 
@@ -222,7 +233,8 @@ class Sampler {
 
   // Calls visit(the channel's image, a point, its sample, its number in the batch).
   template <class Visit>
-  void for_each_channel(const Batch& batch, Range channels, const Visit& visit) const {
+  [[gnu::flatten]] void for_each_channel(const Batch& batch, Range channels,
+                                         const Visit& visit) const {
     const int64_t step = samples_.stride(4);
     for (int64_t channel = channels.begin; channel < channels.end; ++channel) {
       T* image = reinterpret_cast<T*>(
