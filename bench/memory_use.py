@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 import torch
-import torch_npu  # noqa: F401  (adds the device)
+import torch_npu
 from torch.nn import functional
 
 from speed.usage import MemoryMeter
@@ -108,14 +108,14 @@ JOBS: dict[str, Job] = {
 
 
 def finished(work: Work) -> Work:
-    return lambda: (work(), torch.npu.synchronize())
+    return lambda: (work(), torch_npu.npu.synchronize())
 
 
 def extra_mib(job: Job, device: str) -> float:
     """The growth of the peak resident size. The warm-up loads code, and leaves little memory."""
     finished(job(device, 50))()
     work = finished(job(device, 1))
-    torch.npu.synchronize()
+    torch_npu.npu.synchronize()
     return (MemoryMeter().extra_bytes(work) or 0) / MIB
 
 

@@ -53,6 +53,7 @@ void print_section(const Section& section) {
   if (section.heading == nullptr || section.count == 0) return;
   fmt::print("{} ({}):\n", section.heading, section.count);
   std::vector<Row> rows;
+  rows.reserve(section.dtypes.size());
   for (const auto& [name, dtypes] : section.dtypes) {
     rows.push_back({"  " + name, fmt::format("{}", fmt::join(dtypes, " "))});
   }

@@ -66,6 +66,7 @@ void print_details(const Operator& op) {
   }
   print_table(rows);
   std::vector<std::string> chips;
+  chips.reserve(kChipFamilies.size());
   for (const ChipFamily family : kChipFamilies) {
     chips.push_back(fmt::format("{} {}", name(family), on_chip(op, family)));
   }

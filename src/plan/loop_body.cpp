@@ -49,7 +49,8 @@ int64_t Body::shortest_range() const {
   if (!repacks && !interleaves(parts[0])) return 1;
   // Still, a range's temporaries must not dwarf the operands.
   int64_t bytes = 0;
-  for (const Part& part : parts) bytes += part.view.layout.reach().size() * size_of(part.view.dtype);
+  for (const Part& part : parts)
+    bytes += part.view.layout.reach().size() * size_of(part.view.dtype);
   const int64_t affordable = bytes / (ceil_div(first.arena_bytes, item_count) + 1);
   return std::clamp<int64_t>(affordable, 1, std::min(kEnough, item_count));
 }
@@ -130,7 +131,7 @@ void add_loop(Plan& plan, Body body, size_t input_count) {
   body.first = body.plan_for(body.order == Body::Order::kSequential ? 1 : body.item_count);
   for (size_t k = 1; k <= input_count; ++k) body.parts[k].access = access_of(body, k);
   step.primitive = Loop{std::make_shared<const Body>(std::move(body))};
-  plan.steps.push_back(std::move(step));
+  plan.steps.emplace_back(std::move(step));
 }
 
 void add_unfused(Plan& plan, const Step& step) {

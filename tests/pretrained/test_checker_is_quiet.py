@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-CAUSAL = """bloom codegen cohere gemma gemma2 gpt2 gpt_bigcode gpt_neox gptj granite llama
+CAUSAL = """bloom codegen cohere gemma gemma2 gpt2 gpt_neox gptj granite llama
     mistral mpt olmo olmo2 opt phi phi3 qwen2 qwen3 stablelm starcoder2 mixtral qwen2_moe"""
 MASKED = "albert bert deberta-v2 distilbert electra mpnet roberta roformer xlm-roberta modernbert"
 SEQ2SEQ = "bart marian pegasus t5"
@@ -130,13 +130,14 @@ GROUPED_QUERIES = 'SMALL["num_key_value_heads"] = 2' + TEXT
     "arguments",
     [
         (TEXT, "AutoModelForCausalLM", "falcon"),
+        (TEXT, "AutoModelForCausalLM", "gpt_bigcode"),
         (GROUPED_QUERIES, "AutoModelForCausalLM", "llama"),
         (IMAGES, "swin"),
     ],
-    ids=["falcon", "grouped-llama", "swin"],
+    ids=["falcon", "gpt_bigcode", "grouped-llama", "swin"],
 )
 def test_models_whose_masks_an_npu_refuses(tmp_path, arguments):
-    """This wheel passes their broadcast masks as they are. Later ones expand them for that reason."""
+    """This wheel passes their broadcast masks as they are. Later ones expand them."""
     expect_quiet(tmp_path, *arguments, chip="")
     finished, findings = check(tmp_path, "Ascend910B", *arguments)
     assert findings == ["chip-limit"]

@@ -31,7 +31,8 @@ def error_of(action):
         return error
 x = torch.ones(4, 4, dtype=torch.bfloat16).npu()
 assert "convert it to float16" in str(error_of(lambda: x + x))
-assert isinstance(error_of(lambda: torch.empty(300 << 20, dtype=torch.int8, device="npu")), torch.OutOfMemoryError)
+error = error_of(lambda: torch.empty(300 << 20, dtype=torch.int8, device="npu"))
+assert isinstance(error, torch.OutOfMemoryError)
 assert torch.npu.get_device_properties(0).total_memory == 256 << 20
 print(torch.ones(200 << 20, dtype=torch.int8, device="npu")[:2].tolist())
 """

@@ -42,7 +42,7 @@ void poison_all_but(const Step& step, const Memory& memory) {
 }
 
 void execute_step(const Machine& machine, const Step& step, const Memory& memory) {
-  if constexpr (kPoisons) poison_all_but(step, memory);
+  if (kPoisons) poison_all_but(step, memory);
   const auto operands = memory.operands_of(step);
   const Outcome outcome = std::visit(
       [&](const auto& primitive) {

@@ -69,7 +69,7 @@ class AddedProduct {
     return scalar.constant.to(builder.dtype());
   }
 
-  View in_category(const View& view) {
+  View in_category(const View& view) const {
     return category(view.dtype) == category(builder.dtype()) ? view : builder.clone(view);
   }
 

@@ -31,12 +31,12 @@ class Channels {
   double elements_in_each() const { return static_cast<double>(shape_[1] * shape_[3]); }
   Dims shape_of_each() const { return {count(), 1, 1}; }
 
-  View whole(const Tensor& tensor) {
+  View whole(const Tensor& tensor) const {
     require_floats_like(tensor, input_);
     return transposed(builder.reshape(tensor, shape_), 1, 2);
   }
 
-  void write_whole(const View& out, FunctionRef<void(const View&)> write) {
+  void write_whole(const View& out, FunctionRef<void(const View&)> write) const {
     builder.write_reshaped(out, shape_, [&](const View& view) { write(transposed(view, 1, 2)); });
   }
 
@@ -45,7 +45,7 @@ class Channels {
     return unsqueezed(unsqueezed(tensor, 1), 2);
   }
 
-  View each(const MaybeTensor& tensor, double otherwise) {
+  View each(const MaybeTensor& tensor, double otherwise) const {
     return tensor ? each(*tensor) : builder.full(shape_of_each(), otherwise);
   }
 
@@ -54,7 +54,7 @@ class Channels {
     return each(*tensor);
   }
 
-  View rstd_of(const View& variance, double epsilon) {
+  View rstd_of(const View& variance, double epsilon) const {
     return wide.map(kRsqrt, {wide.map(kAdd, {variance, wide.constant(epsilon)})});
   }
 
@@ -83,7 +83,7 @@ class Channels {
 
 // Each is f64 [C, 1, 1].
 struct Statistics {
-  Statistics(Channels& channels, const View& source)
+  Statistics(const Channels& channels, const View& source)
       : mean(channels.wide.empty(channels.shape_of_each())),
         residual(channels.wide.empty(channels.shape_of_each())),
         variance(channels.wide.empty(channels.shape_of_each())) {
@@ -97,14 +97,14 @@ struct Statistics {
   View variance;
 };
 
-void update_running(Channels& channels, const MaybeTensor& running, const View& value,
+void update_running(const Channels& channels, const MaybeTensor& running, const View& value,
                     double momentum, double factor = 1) {
   if (!running) return;
   const View old = channels.each(*running);
   channels.wide.store(old, kWeightedSum, {old, value}, {1 - momentum, momentum * factor});
 }
 
-void apply_statistics(Channels& channels, const Tensor& input, const MaybeTensor& weight,
+void apply_statistics(const Channels& channels, const Tensor& input, const MaybeTensor& weight,
                       const MaybeTensor& bias, const View& mean, const View& rstd,
                       const Tensor& out, const std::optional<View>& residual = std::nullopt) {
   require_floats_like(out, input);
@@ -129,7 +129,7 @@ void plan_batch_norm(PlanBuilder builder, const Tensor& input, const MaybeTensor
                      const MaybeTensor& running_variance, bool training, double momentum,
                      double epsilon, const Tensor& out, const Tensor& saved_mean,
                      const Tensor& saved_rstd) {
-  Channels channels(builder, input);
+  const Channels channels(builder, input);
   require_epsilon(epsilon, "eps");
   if (!training) {
     const View mean = channels.each_needed(running_mean, "runningMeanRefOptional", training);
@@ -160,7 +160,7 @@ void plan_batch_norm_backward(PlanBuilder builder, const Tensor& gradient, const
                               const MaybeTensor& saved_rstd, bool training, double epsilon,
                               const Dims& mask, const MaybeTensor& grad_input,
                               const MaybeTensor& grad_weight, const MaybeTensor& grad_bias) {
-  Channels channels(builder, input);
+  const Channels channels(builder, input);
   require_epsilon(epsilon, "eps");
   for (const MaybeTensor* statistic :
        {&running_mean, &running_variance, &saved_mean, &saved_rstd}) {
@@ -199,7 +199,7 @@ void plan_batch_norm_backward(PlanBuilder builder, const Tensor& gradient, const
 
 void plan_batch_norm_stats(PlanBuilder builder, const Tensor& input, double epsilon,
                            const Tensor& mean, const Tensor& rstd) {
-  Channels channels(builder, input);
+  const Channels channels(builder, input);
   require_epsilon(epsilon, "eps");
   const Statistics moments(channels, channels.whole(input));
   channels.builder.store(channels.each(mean), moments.mean);
@@ -209,7 +209,7 @@ void plan_batch_norm_stats(PlanBuilder builder, const Tensor& input, double epsi
 void plan_batch_norm_elemt(PlanBuilder builder, const Tensor& input, const MaybeTensor& weight,
                            const MaybeTensor& bias, const Tensor& mean, const Tensor& rstd,
                            double /*epsilon*/, const Tensor& out) {
-  Channels channels(builder, input);
+  const Channels channels(builder, input);
   apply_statistics(channels, input, weight, bias, channels.each(mean), channels.each(rstd), out);
 }
 
@@ -219,7 +219,7 @@ void plan_batch_norm_gather_stats_with_counts(PlanBuilder builder, const Tensor&
                                               const MaybeTensor& running_variance, double momentum,
                                               double epsilon, const Tensor& counts,
                                               const Tensor& mean_out, const Tensor& rstd_out) {
-  Channels channels(builder, input);
+  const Channels channels(builder, input);
   require_epsilon(epsilon, "eps");
   const View sizes = channels.exact_counts(counts);
   require_rank(counts, 1);
@@ -252,7 +252,7 @@ void plan_batch_norm_reduce_backward(PlanBuilder builder, const Tensor& gradient
                                      bool for_bias, const MaybeTensor& sum_out,
                                      const MaybeTensor& centred_sum_out,
                                      const MaybeTensor& grad_weight, const MaybeTensor& grad_bias) {
-  Channels channels(builder, input);
+  const Channels channels(builder, input);
   builder = channels.builder;
   if (weight) require_floats(*weight, {channels.count()}, kPerChannel);
   const View ones = constant(1.0, {channels.count()});
@@ -280,7 +280,7 @@ void plan_batch_norm_elemt_backward(PlanBuilder builder, const Tensor& gradient,
                                     const MaybeTensor& weight, const Tensor& sum,
                                     const Tensor& centred_sum, const Tensor& counts,
                                     const Tensor& out) {
-  Channels channels(builder, input);
+  const Channels channels(builder, input);
   const View sizes = channels.exact_counts(counts);
   require_floats_like(out, input);
   builder = channels.builder;

@@ -85,7 +85,7 @@ class Nest {
     if (continues) {
       dimensions_.back().size *= outer.size;
     } else {
-      dimensions_.push_back(std::move(outer));
+      dimensions_.emplace_back(std::move(outer));
     }
   }
 

@@ -115,7 +115,7 @@ void write_run(T* out, const T* source, const T* gradient, int64_t count,
                const NormFactors& given) {
   const auto factor = [](const void* data, auto varies) {
     const auto* values = static_cast<const T*>(data);
-    return [values, first = *values](auto read) {
+    return [=, first = *values](auto read) {
       if constexpr (decltype(varies)::value) return read(values);
       return decltype(read(values))(first);
     };
