@@ -22,7 +22,7 @@ MIB = 2**20
 ALLOWED_MIB = 32
 ALLOWED_TIME = 1.25
 # Lets the last contestant's threads stop spinning.
-PAUSE_SECONDS = 0.1
+PAUSE_SECONDS = 0.3
 
 
 def with_gradient(layer: Callable[[torch.Tensor], torch.Tensor], samples: int) -> Job:
