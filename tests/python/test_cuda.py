@@ -116,8 +116,11 @@ def test_staging_gives_one_notice_and_kernels_none(gpu):
     OPERATORS["Reciprocal"].verify(gpu, staged)
 
 
-def test_the_checker_is_quiet_on_a_gpu_but_for_a_bad_index(gpu):
-    checked = CUDA | {"FOOTHILL_CHECK": "1"}
+def test_the_checker_is_quiet_on_a_gpu_but_for_a_bad_index(gpu, tmp_path):
+    # Some of the cases have dtypes that no chip is known to take.
+    known = tmp_path / "known"
+    known.write_text("chip-limit\n")
+    checked = CUDA | {"FOOTHILL_CHECK": "1", "FOOTHILL_CHECK_SUPPRESSIONS": str(known)}
     good = [operator.plain_case() for operator in OPERATORS.values()]
     arguments = {"self": zeros(FLOAT32, 2), "out": zeros(FLOAT32, 1)}
     bad = place("Take", arguments | {"index": Values.of(INT64, [7])})

@@ -44,11 +44,10 @@ OTHER_SAMPLES = {
         f"gradOutput=[{n + 1},{n}] inputSizes={2 * n} dim=0 size={n} step=1 out=[{2 * n}]"
     ),
     "AdaptiveMaxPool2d": lambda n: f"*=[1,1,7,7] self=[1,1,{n},{n}] outputSize=7,7",
-    **dict.fromkeys(
-        ("DropoutGenMask", "DropoutGenMaskV2"), lambda n: f"shape={n},128 out=tried[{16 * n}]"
-    ),
+    "DropoutGenMask": lambda n: f"shape={n},128 out=tried[{16 * n}]",
+    "DropoutGenMaskV2": lambda n: f"shape={n},128 out=[{16 * n}]",
     "DropoutGenMaskV2Tensor": lambda n: (
-        f"shape={n},128 seedTensor=[1] offsetTensor=[1] out=tried[{16 * n}]"
+        f"shape={n},128 seedTensor=[1] offsetTensor=[1] out=[{16 * n}]"
     ),
     "DropoutV3": lambda n: f"*=[{n},128] p=0.5 maskOut=[{16 * n}]",
     "FlashAttentionScoreGrad": lambda n: (
