@@ -17,10 +17,11 @@ namespace foothill {
 using Primitive =
     std::variant<Map, FusedMap, Copy, Concatenate, Triangle, Iota, Literal, Random, ScaleSlices,
                  Normalize, Moments, NormGradient, Reduce, PairDistances, Scan, Sort, SortRows,
-                 Select, Search, Histogram, Gather, GatherSlices, ReduceSegments, Compress, Scatter,
-                 ScatterSlices, Matmul, QuantizedMatmul, SolveTriangular, Convolution,
-                 WeightGradient, Pool, OverlapAdd, Resample, GridSample, GridSampleGradient,
-                 Attention, AttentionGradient, Rotate, Ctc, CtcGradient, Loop>;
+                 Select, TopKTopP, Search, Histogram, Gather, GatherSlices, ReduceSegments,
+                 Compress, Scatter, ScatterSlices, Matmul, GroupedMatmul, QuantizedMatmul,
+                 SolveTriangular, Convolution, WeightGradient, Pool, OverlapAdd, Resample,
+                 GridSample, GridSampleGradient, Attention, AttentionGradient, Rotate, Ctc,
+                 CtcGradient, Loop>;
 
 const char* name(const Primitive& primitive);
 

@@ -55,8 +55,8 @@ Access Step::access(size_t input) const {
       [&]<class Kind>(const Kind& kind) {
         if constexpr (requires { Kind::kAccess; }) {
           const size_t role = role_of_input(roles, input);
-          if constexpr (requires { Kind::reads_only_part; }) {
-            if (Kind::reads_only_part(*this, role)) return kIndexed;
+          if constexpr (requires { kind.reads_only_part(*this, role); }) {
+            if (kind.reads_only_part(*this, role)) return kIndexed;
           }
           return Kind::kAccess[role];
         } else {

@@ -9,7 +9,7 @@ import pytest
 
 from harness.command import foothill
 from operator_generator import declarations, dtypes
-from operator_generator.probe import TRIED, operator_table, parse_samples
+from operator_generator.probe import TRIED, load_samples, operator_table, parse_samples
 from pyacl import installed_tree
 
 SOURCES = Path(__file__).resolve().parents[2] / "src"
@@ -94,7 +94,7 @@ def test_every_operator_is_tried_with_every_dtype(trials):
 
 def test_every_operator_has_a_valid_sample(trials):
     working = {each["operator"] for each in trials if each["result"] == "ok"}
-    assert not OPERATORS.keys() - working, "add or correct their lines in src/probe/samples.txt"
+    assert not OPERATORS.keys() - working, "add or correct their lines in src/ops/*/samples.txt"
 
 
 def is_declared(trial):
@@ -194,8 +194,7 @@ def test_bad_usage(probe, tmp_path, words, status, cause):
 
 
 def test_every_sample_names_an_operator():
-    samples = parse_samples((SOURCES / "probe/samples.txt").read_text())
-    assert {name for name in samples if f"aclnn{name}" not in OPERATORS} == {"default"}
+    assert {name for name in load_samples() if f"aclnn{name}" not in OPERATORS} == {"default"}
 
 
 @pytest.mark.parametrize(

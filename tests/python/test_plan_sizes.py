@@ -1,6 +1,6 @@
 """No plan grows with its tensors, and its temporaries stay within the declared bound.
 
-Each operator's sample call (src/probe/samples.txt) is enlarged in every way that phase 1 accepts:
+Each operator's sample call (src/ops/*/samples.txt) is enlarged in every way that phase 1 accepts:
 some of the sizes that occur in it are multiplied, wherever they occur.
 """
 
@@ -17,7 +17,7 @@ from operator_generator.dtypes import FULL_NAMES
 from pyacl import AclError, Scalar, Tensor, dtypes
 
 DECLARED = declarations.load(Path(__file__).parents[2] / "src/ops")
-SAMPLES = probe.parse_samples((probe.FOLDER / "samples.txt").read_text())
+SAMPLES = probe.load_samples()
 
 USUAL_ELEMENTS = 2**20
 # For what does not grow, such as scalars and the alignment of each temporary.

@@ -44,6 +44,8 @@ class Operator:
     also_declares: str = ""
     scratch: int = 0
     """The most bytes of temporaries for each element of a call's largest tensor."""
+    max_workspace: bool = False
+    """Whether it has a GetMaxWorkspaceSize too."""
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:
@@ -146,7 +148,7 @@ _VARIANTS = {"inplace": _in_place, "foreach": _foreach}
 def _declared_by(
     name: str, family: str, table: dict[str, Any], sources: dict[str, str]
 ) -> Iterator[Operator]:
-    require_among("key", table, (*_TEXT_KEYS, *_LIST_KEYS, "scratch"))
+    require_among("key", table, (*_TEXT_KEYS, *_LIST_KEYS, "scratch", "max_workspace"))
     if not {"summary", "parameters"} <= table.keys():
         raise ValueError("it must have a summary and parameters")
     for key, value in table.items():
@@ -154,6 +156,8 @@ def _declared_by(
         kind, called = (list, "a list") if key in _LIST_KEYS else (str, "a string")
         if key == "scratch":
             kind, called = int, "a whole number"
+        if key == "max_workspace":
+            kind, called = bool, "true or false"
         if not isinstance(value, kind):
             raise ValueError(f"{key} must be {called}")
     cuda = table.get("cuda", "native")
@@ -176,6 +180,7 @@ def _declared_by(
         tuple(parse_rules(table, sources)),
         table.get("also_declares", ""),
         table.get("scratch", 0),
+        table.get("max_workspace", False),
     )
     yield replace(operator, rules=tuple(rule for rule in operator.rules if not rule.variant))
     variants = dict(text.partition(":")[::2] for text in table.get("variants", []))

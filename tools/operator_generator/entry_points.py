@@ -34,6 +34,13 @@ aclnnStatus aclnn{name}(
 }}
 """
 
+_MAX_WORKSPACE = """
+aclnnStatus aclnn{name}GetMaxWorkspaceSize(
+    {parameters}, uint64_t* workspaceSize, aclOpExecutor** executor) {{
+  return aclnn{name}GetWorkspaceSize({arguments}, workspaceSize, executor);
+}}
+"""
+
 _DIRECTIONS = {"in": "kIn", "out": "kOut", "inout": "kInOut"}
 
 
@@ -48,7 +55,7 @@ def _conversion(parameter: Parameter) -> str:
     accepted = dtypes.cpp_set(parameter.dtypes)
     if "dynamic" in parameter.modifiers:
         return f"call.dynamic_output({given}, {accepted})"
-    if "nullable" in parameter.modifiers:
+    if "nullable" in parameter.modifiers and parameter.kind == "in[]":
         return f"call.nullable_tensors({given}, {accepted})"
     if direction := _DIRECTIONS.get(parameter.kind.removesuffix("[]")):
         method = "tensors" if parameter.kind.endswith("[]") else "tensor"
@@ -78,16 +85,24 @@ def _judgement(operator: Operator) -> str:
     return f"call.judge({{{', '.join(dtype_parameters)}}}, {{{', '.join(conditions)}}})"
 
 
+def _pointer(parameter: Parameter) -> str:
+    """The C argument, or null if it stands for None."""
+    name = _c_name(parameter)
+    if "nullable" in parameter.modifiers and parameter.is_optional:
+        return f'unless_none("{parameter.name}", {name})'
+    return name
+
+
 def _statements(operator: Operator) -> Iterator[str]:
     # The order of the tensors gives them their slots.
     for each in operator.parameters:
         if each.use == "unsupported":
             check = "require_null" if each.is_pointer else "require_zero"
-            yield f'{check}("{each.name}", {_c_name(each)});'
+            yield f'{check}("{each.name}", {_pointer(each)});'
         elif each.is_used and each.listed_kind != "number":
             value = _conversion(each)
             if each.is_optional:
-                value = f"{_c_name(each)} != nullptr ? std::optional({value}) : std::nullopt"
+                value = f"{_pointer(each)} != nullptr ? std::optional({value}) : std::nullopt"
             yield f"[[maybe_unused]] auto {each.name} = {value};"
     yield f"{operator.function}({', '.join(['call.builder()', *operator.arguments])});"
     # After the planner, so that a condition can rely on shapes that agree.
@@ -98,8 +113,9 @@ def _statements(operator: Operator) -> Iterator[str]:
 
 
 def _define(operator: Operator) -> str:
-    return _OPERATOR.format(
+    return (_OPERATOR + _MAX_WORKSPACE * operator.max_workspace).format(
         name=operator.name,
+        arguments=", ".join(map(_c_name, operator.parameters)),
         parameters=", ".join(
             "[[maybe_unused]] " * (each.use == "ignored") + f"{each.c_type} {_c_name(each)}"
             for each in operator.parameters

@@ -34,12 +34,19 @@ ACL_FUNC_VISIBILITY aclnnStatus aclnn{name}GetWorkspaceSize(
     aclOpExecutor** executor);
 ACL_FUNC_VISIBILITY aclnnStatus aclnn{name}(
     void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream);
-{more}"""
+"""
+
+_MAX_WORKSPACE = """\
+/* Phase 1, for a workspace that also serves the same call with any shorter lengths. */
+ACL_FUNC_VISIBILITY aclnnStatus aclnn{name}GetMaxWorkspaceSize(
+{parameters}    uint64_t* workspaceSize,
+    aclOpExecutor** executor);
+"""
 
 
 def _declare(operator: Operator) -> str:
     lines = textwrap.wrap(operator.summary.replace("*/", "* /"), 94)
-    return _OPERATOR.format(
+    return (_OPERATOR + _MAX_WORKSPACE * operator.max_workspace + "{more}").format(
         comment="/* " + "\n * ".join(lines) + " */",
         name=operator.name,
         parameters="".join(f"    {each.c_type} {each.name},\n" for each in operator.parameters),

@@ -23,10 +23,10 @@ _KINDS = {
 } | {number: (number, "number") for number in _NUMBERS}
 # Modifier -> the kinds that it applies to.
 _MODIFIERS = {
-    "const": ("out", "inout", "out[]", "inout[]"),
+    "const": ("out", "inout", "out[]", "inout[]", "string"),
     "dynamic": ("out",),
     "any-rank": ("in",),
-    "nullable": ("in[]",),
+    "nullable": ("in", "out", "inout", "in[]"),
     "ignored": tuple(_KINDS),
     "unsupported": tuple(_KINDS),
 }
@@ -49,6 +49,8 @@ class Parameter:
         for modifier in modifiers:
             if parameter.kind not in _MODIFIERS.get(modifier, ()):
                 raise ValueError(f"{modifier!r} is no modifier of {parameter.kind!r}, in {text!r}")
+        if "nullable" in modifiers and parameter.kind != "in[]" and not parameter.is_optional:
+            raise ValueError(f"{text!r} is nullable, so its name must end in Optional")
         if bool(parameter.dtypes) != (parameter.has_dtype and parameter.is_used):
             wanted = "take no dtypes" if parameter.dtypes else 'end in dtypes, such as ": floats"'
             raise ValueError(f"{text!r} must {wanted}")

@@ -76,6 +76,11 @@ def parse_samples(text: str) -> dict[str, Sample]:
     return samples
 
 
+def load_samples() -> dict[str, Sample]:
+    paths = [FOLDER / "samples.txt", *sorted(FOLDER.parent.glob("ops/*/samples.txt"))]
+    return parse_samples("\n".join(path.read_text(encoding="utf-8-sig") for path in paths))
+
+
 def _sample_of(operator: Operator, samples: dict[str, Sample]) -> Sample:
     """Its own line, or else that of the operator whose in-place or Foreach form it is."""
     if (own := samples.get(operator.name)) is not None:
@@ -223,9 +228,8 @@ def operator_table(operators: list[Operator], samples: dict[str, Sample]) -> str
 
 def probe_source(operators: list[Operator]) -> str:
     """The text of chip_probe.cpp. Exits with a message if a sample is wrong or missing."""
-    path = FOLDER / "samples.txt"
     try:
-        table = operator_table(operators, parse_samples(path.read_text(encoding="utf-8-sig")))
+        table = operator_table(operators, load_samples())
     except ValueError as error:
-        sys.exit(f"{path}: {error}")
+        sys.exit(f"src/ops/*/samples.txt: {error}")
     return (FOLDER / "driver.cpp").read_text(encoding="utf-8") + "\n" + table

@@ -23,7 +23,7 @@ std::optional<BadIndex> first_bad_index(const IndexRule& rule, const Operand& in
     const std::byte* at = index.at(element.offset(0));
     const int64_t value = index.dtype == DType::kI32 ? *reinterpret_cast<const int32_t*>(at)
                                                      : *reinterpret_cast<const int64_t*>(at);
-    if (value < 0 || value >= rule.limit_at(position)) return BadIndex{position, value};
+    if (!rule.admits(position, value)) return BadIndex{position, value};
     element.advance();
   }
   return std::nullopt;

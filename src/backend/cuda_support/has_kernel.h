@@ -26,6 +26,9 @@ inline bool suits_cublas(const Matmul& matmul, const Step& step) {
 inline bool has_cuda_kernel(const Step& step) {
   if (const auto* matmul = std::get_if<Matmul>(&step.primitive)) return suits_cublas(*matmul, step);
   if (const auto* copy = std::get_if<Copy>(&step.primitive)) return !copy->ordered;
+  if (const auto* scatter = std::get_if<ScatterSlices>(&step.primitive)) {
+    return !scatter->skips_negative;
+  }
   if (const auto* loop = std::get_if<Loop>(&step.primitive)) {
     return std::ranges::all_of(loop->body->first.steps, has_cuda_kernel);
   }

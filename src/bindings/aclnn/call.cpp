@@ -103,7 +103,7 @@ std::vector<Tensor> Call::nullable_tensors(const char* name, const aclTensorList
                                            DTypeSet dtypes) {
   std::vector<Tensor> members;
   for (const aclTensor* member : find(tensor_lists, name, handle)) {
-    const bool is_none = find(foothill::tensors, name, member).layout.shape == Dims{0};
+    const bool is_none = unless_none(name, member) == nullptr;
     members.push_back(tensor(name, member, Direction::kIn, is_none ? kElementTypes : dtypes));
   }
   return members;
@@ -189,6 +189,15 @@ DType to_dtype(const char* name, const aclDataType& dtype) {
   const std::optional<DType> known = from_acl(number);
   if (!known) refuse("{} is {}; pass an aclDataType such as ACL_FLOAT", name, number);
   return *known;
+}
+
+const aclTensor* unless_none(const char* name, const aclTensor* handle) {
+  const bool is_none = handle == nullptr || find(tensors, name, handle).layout.shape == Dims{0};
+  return is_none ? nullptr : handle;
+}
+
+const aclTensorList* unless_none(const char* name, const aclTensorList* handle) {
+  return handle == nullptr || find(tensor_lists, name, handle).empty() ? nullptr : handle;
 }
 
 aclFormat format_of(const aclTensor* handle) {

@@ -72,6 +72,10 @@ Dims to_flags(const char* name, const aclBoolArray* handle);
 // By reference, since a caller may pass any number, and loading that as an enum is undefined.
 DType to_dtype(const char* name, const aclDataType& dtype);
 
+// Null for what clients pass in place of None: a tensor of shape [0], or a list without members.
+const aclTensor* unless_none(const char* name, const aclTensor* handle);
+const aclTensorList* unless_none(const char* name, const aclTensorList* handle);
+
 // For the conditions of limits.
 aclFormat format_of(const aclTensor* handle);
 

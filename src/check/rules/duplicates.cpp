@@ -54,6 +54,7 @@ class Updates {
       const int64_t first_value = row.offset(1);
       const int64_t first_target = row.offset(2);
       for (int64_t i = 0; i < inner.size; ++i, tuple += inner.strides[0]) {
+        if (*tuple < 0) continue;  // Padding. Any other negative index has been reported.
         uint64_t target = first_target + i * inner.strides[2] + *tuple * first_weight;
         for (size_t k = 1; k < depth; ++k) {
           target +=

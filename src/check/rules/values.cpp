@@ -64,7 +64,7 @@ std::optional<BadIndex> find_bad_index(const IndexRule& rule, const Operand& ind
   for (int64_t position = 0, count = index.count(); position < count;
        ++position, element.advance()) {
     const T value = reinterpret_cast<const T*>(index.data)[element.offset(0)];
-    if (value < 0 || value >= rule.limit_at(position)) return BadIndex{position, value};
+    if (!rule.admits(position, value)) return BadIndex{position, value};
   }
   return std::nullopt;
 }

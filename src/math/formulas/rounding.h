@@ -52,6 +52,15 @@ struct Round : Signature<kRealLanes, 1> {
   }
 };
 
+// To the nearest whole number in [lowest, highest], and to the even one of two. NaN becomes 0.
+struct RoundSaturated : Signature<kFloatLanes, 1, 2> {
+  template <class V>
+  static FOOTHILL_PORTABLE V apply(V x, V lowest, V highest) {
+    const V within = select(x < lowest, lowest, select(x > highest, highest, x));
+    return select(is_not_a_number(x), V(0), rint(within));
+  }
+};
+
 struct Frac : Signature<kFloatLanes, 1> {
   template <class V>
   static FOOTHILL_PORTABLE V apply(V x) {

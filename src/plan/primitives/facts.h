@@ -4,6 +4,7 @@
 //   Role        Names its operands: the output, the inputs, and then the side outputs.
 //   kAccess     How each of those is used. A primitive with any number of operands has neither of
 //               these two, but a function access(input).
+//   reads_only_part  Whether, in this step, an operand is kIndexed after all.
 //   cost        The work, in elements of an elementwise step. By default, one pass.
 //   index_rule  What it demands of the operand kIndex, if it has one.
 //
@@ -40,9 +41,13 @@ struct IndexRule {
   std::array<int64_t, kUsualMaxRank> shape;
   int64_t tuple_size;
   std::array<int64_t, kUsualMaxRank> limits;
+  bool skips_negative = false;  // A negative index names nothing, and is no fault.
 
   // The index at a row-major position must lie in [0, limit).
   int64_t limit_at(int64_t position) const { return limits[position % tuple_size]; }
+  bool admits(int64_t position, int64_t index) const {
+    return index < 0 ? skips_negative : index < limit_at(position);
+  }
 };
 
 }  // namespace foothill

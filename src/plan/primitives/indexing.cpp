@@ -52,6 +52,7 @@ double ScatterSlices::cost(const Step& step) const { return scatter_cost(step); 
 IndexRule ScatterSlices::index_rule(const Step& step) const {
   IndexRule rule = below(0, step[kIndex]);
   if (single_indices) --rule.rank;
+  rule.skips_negative = skips_negative;
   rule.tuple_size = step[kIndex].shape().back();
   std::copy_n(step[kBase].shape().begin(), rule.tuple_size, rule.limits.begin());
   return rule;

@@ -79,6 +79,8 @@ struct ScatterSlices {
   static constexpr std::array kAccess{kWritten, kAligned, kWhole, kWhole};
   // The caller's index lacks the last dimension, which is 1, so reports leave it out.
   bool single_indices = false;
+  // A tuple that starts with a negative index is padding, and its update is dropped.
+  bool skips_negative = false;
 
   double cost(const Step& step) const;
   IndexRule index_rule(const Step& step) const;

@@ -8,6 +8,10 @@ using namespace costs;
 
 double Matmul::cost(const Step& step) const { return with_products(step, last_extent(step[kA])); }
 
+double GroupedMatmul::cost(const Step& step) const {
+  return with_products(step, last_extent(step[kA]));
+}
+
 double QuantizedMatmul::cost(const Step& step) const {
   return with_products(step, last_extent(step[kX]));
 }

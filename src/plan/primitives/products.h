@@ -6,10 +6,25 @@
 namespace foothill {
 
 // out = a [..., M, K] @ b [..., K, N]. Both have out's batch shape, and are cast to `dtype`.
+// Integer sums wrap around.
 struct Matmul {
   static constexpr const char* kName = "Matmul";
   enum Role : uint8_t { kOut, kA, kB };
   static constexpr std::array kAccess{kWritten, kWhole, kWhole};
+  DType dtype;
+
+  double cost(const Step& step) const;
+};
+
+// One product for each of G groups of consecutive rows. `ends` is i64 [G]: where each group stops.
+// It is a fault if they fall, or pass the last row. The operands are cast to `dtype`.
+//
+//   Rows of a:  out [M, N] = a [M, K] @ b [G, K, N]. Rows after the last group get 0.
+//   Rows of b:  out [G, M, N] = a [M, K] @ b [K, N], each over its own part of K.
+struct GroupedMatmul {
+  static constexpr const char* kName = "GroupedMatmul";
+  enum Role : uint8_t { kOut, kA, kB, kEnds };
+  static constexpr std::array kAccess{kWritten, kIndexed, kIndexed, kWhole};
   DType dtype;
 
   double cost(const Step& step) const;

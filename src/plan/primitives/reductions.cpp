@@ -12,6 +12,8 @@ double PairDistances::cost(const Step& step) const {
 
 double Sort::cost(const Step& step) const { return one_pass(step) * kSlowElement; }
 
+double TopKTopP::cost(const Step& step) const { return one_pass(step) * kSlowElement; }
+
 double SortRows::cost(const Step& step) const { return one_pass(step) * kSlowElement; }
 
 double Search::cost(const Step& step) const { return count_of(step.output) * kSlowElement; }

@@ -85,6 +85,18 @@ struct Select {
   int64_t place = 0;
 };
 
+// out = logits [B, V], with -inf for the tokens that sampling leaves out: first those below each
+// row's k-th largest, and then the least likely of the rest, as long as their probabilities add up
+// to at most 1 - p. The largest always stays. k and p are [B], and both are optional; a k outside
+// [1, V] keeps all. The logits are floats of at most 32 bits, and V is below 2^32.
+struct TopKTopP {
+  static constexpr const char* kName = "TopKTopP";
+  enum Role : uint8_t { kOut, kLogits, kK, kP };
+  static constexpr std::array kAccess{kWritten, kAligned, kWhole, kWhole};
+
+  double cost(const Step& step) const;
+};
+
 // For each of `values`, how many elements of the sorted row are below it, or with `counts_equals`
 // not above it. The two are compared in `dtype`. `sorted` is one row, or has one for each of
 // values'.

@@ -1,7 +1,9 @@
 // Attention, rotary embedding and CTC.
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "plan/primitives/facts.h"
 
@@ -10,7 +12,7 @@ namespace foothill {
 // What Attention and its gradient share. The scores are [B, N, S, T], for a query [B, N, S, D], a
 // key [B, H, T, D] and a value [B, H, T, E]; head n reads key head n / (N / H). These are optional:
 //
-//   bias         Is added to the scaled scores, whose shape it has.
+//   bias         Is added to the scaled scores, whose shape it has, after `bias_scale`.
 //   mask         Of that shape too, and of one byte. It hides the keys where it is not 0.
 //   dropout      A mask of the scores' elements, as math/dropout_mask.h lays it out.
 //
@@ -19,37 +21,54 @@ struct AttentionForm {
   // A query sees the keys whose position less its own lies in `distances`.
   struct Band {
     Range distances;
-    bool counts_from_end;  // Whether the last query lines up with the last key, or the first ones
-                           // do.
+    // Whether the last query lines up with the last key. Otherwise the first ones do.
+    bool counts_from_end;
   };
+
+  // Some queries and their keys, in the batch member of the sequence's own number, or in the only
+  // one. Positions in the band, the bias and the mask count from the sequence's start. Its dropout
+  // follows that of the earlier sequences.
+  struct Sequence {
+    Range queries;
+    Range keys;
+    int64_t prefix = 0;  // The band reaches at least to this many of the first keys.
+  };
+  using Sequences = std::vector<Sequence>;
 
   double scale;
   std::optional<Band> band = {};
   double keep_probability = 1;
+  double bias_scale = 1;
+  // For padded or packed batches. No two share a query, and for the gradient no two share a key.
+  // Whatever is in none gets 0.
+  std::shared_ptr<const Sequences> sequences = {};
+
+  // Whether the sequences have every row of an operand [B, heads, rows, features].
+  bool covers(Range Sequence::*rows, const Dims& shape) const;
 };
 
 // out = dropout(softmax(scale * query @ key' + bias)) @ value. These are optional too:
 //
-//   lengths      [B], how many of each sequence's queries or keys count. Both are clamped to S and
-//   T. block table  [B, pages]. With it, key and value are [blocks, H, page size, features], each
-//                sequence's keys are in the blocks that it lists, and T is pages * page size.
+//   key tail     More features of the key, which the query has after the key's own.
+//   sinks        f32 [N]: a score that joins each of a head's softmaxes, and has no value.
+//   block table  [B, pages]. With it, key and value are [blocks, H, page size, features], and each
+//                sequence's keys begin at the first of the blocks that it lists.
 //   row max, sum f32 [B, N, S, 1], both or neither: the largest score, and the softmax's divisor.
 struct Attention {
   static constexpr const char* kName = "Attention";
   // clang-format off
   enum Role : uint8_t {
-    kOut, kQuery, kKey, kValue, kBias, kMask, kDropout, kQueryLengths, kKeyLengths, kBlockTable,
-    kRowMax, kRowSum,
+    kOut, kQuery, kKey, kValue, kBias, kMask, kDropout, kKeyTail, kSinks, kBlockTable, kRowMax,
+    kRowSum,
   };
   static constexpr std::array kAccess{
-    kWritten, kWhole, kWhole, kWhole, kWhole, kWhole, kWhole, kWhole, kWhole, kIndexed,
-    kWritten, kWritten,
+    kWritten, kWhole, kWhole, kWhole, kWhole, kWhole, kWhole, kWhole, kWhole, kIndexed, kWritten,
+    kWritten,
   };
   // clang-format on
   AttentionForm form;
 
-  // Lengths and paging leave some keys unread.
-  static bool reads_only_part(const Step& step, size_t role);
+  bool reads_only_part(const Step& step, size_t role) const;
   double cost(const Step& step) const;
 };
 
@@ -69,6 +88,7 @@ struct AttentionGradient {
   AttentionForm form;
   double output_roundoff;  // How far the output may be from the exact one, relative to itself.
 
+  bool reads_only_part(const Step& step, size_t role) const;
   double cost(const Step& step) const;
 };
 

@@ -60,12 +60,15 @@ class PagedAttention : public testing::TestWithParam<Sizes> {
     };
     const Dims rows{kBatch, kHeads, queries, kFeatures};
     const Dims cache{kBatch * pages, kKeyHeads, page, kFeatures};
-    const AttentionForm causal{kScale, AttentionForm::Band{{-kKeys, 1}, true}};
+    AttentionForm causal{kScale, AttentionForm::Band{{-kKeys, 1}, true}};
+    AttentionForm::Sequences sequences;
+    for (int64_t b = 0; b < kBatch; ++b) {
+      sequences.push_back({{0, query_lengths[b]}, {0, key_lengths[b]}});
+    }
+    causal.sequences = std::make_shared<AttentionForm::Sequences>(sequences);
     Plan plan;
     plan.add(Attention{causal}, view(out, rows), view(query, rows), view(key, cache),
              view(value, cache))
-        .set(Attention::kQueryLengths, view(query_lengths, {kBatch}))
-        .set(Attention::kKeyLengths, view(key_lengths, {kBatch}))
         .set(Attention::kBlockTable, view(table, {kBatch, pages}));
     cpu::ThreadPool pool(threads);
     cpu::Arena arena;

@@ -29,6 +29,7 @@ Outcome run(const Machine& machine, const Scan& scan, Operands operands);
 Outcome run(const Machine& machine, const Sort& sort, Operands operands);
 Outcome run(const Machine& machine, const SortRows& sort, Operands operands);
 Outcome run(const Machine& machine, const Select& select, Operands operands);
+Outcome run(const Machine& machine, const TopKTopP& filter, Operands operands);
 Outcome run(const Machine& machine, const Search& search, Operands operands);
 Outcome run(const Machine& machine, const Histogram& histogram, Operands operands);
 Outcome run(const Machine& machine, const Gather& gather, Operands operands);
@@ -38,6 +39,7 @@ Outcome run(const Machine& machine, const Compress& compress, Operands operands)
 Outcome run(const Machine& machine, const Scatter& scatter, Operands operands);
 Outcome run(const Machine& machine, const ScatterSlices& scatter, Operands operands);
 Outcome run(const Machine& machine, const Matmul& matmul, Operands operands);
+Outcome run(const Machine& machine, const GroupedMatmul& matmul, Operands operands);
 Outcome run(const Machine& machine, const QuantizedMatmul& matmul, Operands operands);
 Outcome run(const Machine& machine, const SolveTriangular& solve, Operands operands);
 Outcome run(const Machine& machine, const Convolution& convolution, Operands operands);

@@ -31,8 +31,9 @@ constexpr std::array kStoreElements{store_elements<uint8_t>, store_elements<uint
 
 class SliceScatterer {
  public:
-  SliceScatterer(const Machine& machine, Operands operands)
+  SliceScatterer(const Machine& machine, const ScatterSlices& scatter, Operands operands)
       : machine_(machine),
+        skips_negative_(scatter.skips_negative),
         out_(operands[ScatterSlices::kOut]),
         base_(operands[ScatterSlices::kBase]),
         index_(operands[ScatterSlices::kIndex]),
@@ -62,7 +63,7 @@ class SliceScatterer {
     if (long_slices && slots_.count() > 0 && (!in_place() || slots_.count() <= 16 * tuple_count_)) {
       return write_each_slot_once();
     }
-    if (copies_one_run() && depth_ == out_.rank() && tuple_rows_.empty()) {
+    if (copies_one_run() && depth_ == out_.rank() && tuple_rows_.empty() && !skips_negative_) {
       const PointScatter points{out_, base_, index_, updates_, tuple_columns_};
       if (gains_from_sorting(machine_, points)) {
         return scatter_sorted_points(machine_, points) ? Outcome::kDone : Outcome::kBadIndex;
@@ -118,7 +119,8 @@ class SliceScatterer {
           const auto position =
               static_cast<uint64_t>(tuple[static_cast<int64_t>(d) * component_stride]);
           if (position >= sizes[d]) [[unlikely]] {
-            return valid = false;
+            valid = valid && skips_negative_ && *tuple < 0;
+            return false;
           }
           slot = slot * sizes[d] + position;
           offset += position * strides[d];
@@ -250,6 +252,7 @@ class SliceScatterer {
   }
 
   const Machine& machine_;
+  bool skips_negative_;
   const Operand& out_;
   const Operand& base_;
   const Operand& index_;
@@ -270,8 +273,8 @@ class SliceScatterer {
 
 }  // namespace
 
-Outcome run(const Machine& machine, const ScatterSlices& /*scatter*/, Operands operands) {
-  return SliceScatterer(machine, operands).run();
+Outcome run(const Machine& machine, const ScatterSlices& scatter, Operands operands) {
+  return SliceScatterer(machine, scatter, operands).run();
 }
 
 }  // namespace foothill::cpu

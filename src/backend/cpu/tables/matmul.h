@@ -42,6 +42,9 @@ using PanelKernel = void (*)(float* panel, const Block& in, BlockShape shape);
 // out and a have adjacent columns, and the type that b is computed in.
 using FewRowsKernel = void (*)(const Product& product);
 
+// A multiple of every instruction set's number of 16-bit lanes.
+inline constexpr int64_t kByteStep = 32;
+
 // Quantised weights are multiplied as integers, in groups of this many along k.
 inline constexpr int64_t kIntegerGroup = 32;
 
@@ -94,6 +97,8 @@ struct MatmulKernels {
   ByDType<PanelKernel> interleave;         // For floats of up to 32 bits.
   ByDType<FewRowsKernel> dot_columns;      // For floats. b's rows are adjacent.
   ByDType<FewRowsKernel> add_scaled_rows;  // For floats. b's columns are adjacent.
+  // out is i32, and a is i16 with zeros up to a multiple of kByteStep. b is i8, with adjacent rows.
+  void (*dot_bytes)(const Product& product);
   IntegerKernels bytes;
   IntegerKernels nibbles;
 };

@@ -22,7 +22,8 @@ constexpr int64_t kBlockScores = 32 * kKiB;
 // The gradients of one key head after another, with those of the query heads that read it.
 class GroupWorker {
  public:
-  GroupWorker(const Machine& machine, const AttentionGradient& primitive, Operands operands)
+  GroupWorker(const Machine& machine, const AttentionGradient& primitive, Operands operands,
+              const SequencePlace& place)
       : machine_(machine),
         primitive_(primitive),
         operands_(operands),
@@ -31,7 +32,8 @@ class GroupWorker {
                 {query_.shape()[0], query_.shape()[1], length_, key_count_},
                 operands[kBias],
                 operands[kMask],
-                operands[kDropout]} {}
+                operands[kDropout],
+                place} {}
 
   void run(int64_t group) const {
     const int64_t key_heads = key_.shape()[1];
@@ -174,13 +176,33 @@ Outcome run(const Machine& machine, const AttentionGradient& gradient, Operands 
       fill_operand(machine, operands[role], 0);
     return Outcome::kDone;
   }
-  const int64_t groups = key.shape()[0] * key.shape()[1];
-  const int64_t threads = machine.pool.threads();
+  const AttentionForm& form = gradient.form;
+  using Sequence = AttentionForm::Sequence;
+  fill_unless_covered(machine, form, &Sequence::queries, operands[kGradQuery], 0);
+  fill_unless_covered(machine, form, &Sequence::keys, operands[kGradKey], 0);
+  fill_unless_covered(machine, form, &Sequence::keys, operands[kGradValue], 0);
+
+  const std::vector<SequencePlace> places = places_of(form, operands[kQuery].shape()[1]);
+  const int64_t groups_each = key.shape()[1] * (form.sequences ? 1 : key.shape()[0]);
+  const int64_t groups = std::ssize(places) * groups_each;
   const auto run_groups = [&](const Machine& own, int64_t begin, int64_t end) {
-    const GroupWorker worker(own, gradient, operands);
-    for (int64_t group = begin; group < end; ++group) worker.run(group);
+    while (begin < end) {
+      const SequencePlace& place = places[begin / groups_each];
+      SequenceOperands part(operands);
+      if (form.sequences) {
+        const Sequence& sequence = (*form.sequences)[place.number];
+        part.narrow({kGradQuery, kQuery, kGradOutput, kOutput, kRowMax, kRowSum}, place.number,
+                    sequence.queries);
+        part.narrow({kKey, kValue, kGradKey, kGradValue}, place.number, sequence.keys);
+        part.narrow({kBias, kMask}, place.number, std::nullopt);
+      }
+      const GroupWorker worker(own, gradient, part.operands(), place);
+      const int64_t last = std::min(end, (place.number + 1) * groups_each);
+      for (; begin < last; ++begin) worker.run(begin % groups_each);
+    }
   };
-  if (groups % threads != 0 && groups < 4 * threads) {
+  const int64_t threads = machine.pool.threads();
+  if (groups == 0 || (groups % threads != 0 && groups < 4 * threads)) {
     run_groups(machine, 0, groups);
   } else {
     machine.pool.parallel_for(

@@ -10,11 +10,6 @@ namespace {
 
 constexpr float kMasked = -math::kInfinity<float>;
 
-int64_t length_of(const Operand& lengths, int64_t batch, int64_t longest) {
-  if (!lengths) return longest;
-  return std::clamp<int64_t>(integer_at(lengths, batch * lengths.stride(0)), 0, longest);
-}
-
 // numbers[i] = change(numbers[i], bytes[i * step])
 template <class Change>
 void change_by_bytes(float* numbers, const std::byte* data, int64_t step, int64_t count,
@@ -30,16 +25,12 @@ void change_by_bytes(float* numbers, const std::byte* data, int64_t step, int64_
 
 }  // namespace
 
-int64_t Scores::key_length(int64_t batch) const { return length_of(key_lengths, batch, shape[3]); }
-
 Range Scores::keys_of(Query query) const {
-  const int64_t queries = length_of(query_lengths, query.batch, shape[2]);
-  const int64_t keys = key_length(query.batch);
-  if (query.position >= queries) return {};
+  const int64_t keys = shape[3];
   if (!form.band) return {0, keys};
-  const int64_t own = query.position + (form.band->counts_from_end ? keys - queries : 0);
+  const int64_t own = query.position + (form.band->counts_from_end ? keys - shape[2] : 0);
   const int64_t first = std::clamp<int64_t>(own + form.band->distances.begin, 0, keys);
-  return {first, std::clamp(own + form.band->distances.end, first, keys)};
+  return {first, std::clamp(std::max(own + form.band->distances.end, place.prefix), first, keys)};
 }
 
 bool Scores::share_terms(Query a, Query b) const {
@@ -58,6 +49,12 @@ void Scores::stage_bias(float* to, int64_t room, Query query, Range keys, Range 
   if (count == 0) return;
   if (bias) {
     copy_block(kernels, dense_block(own), query.row_of(bias).at(0, first), {1, count});
+    if (form.bias_scale != 1) {
+      const auto factor = static_cast<float>(form.bias_scale);
+      // A masked key stays so, whatever the factor.
+#pragma omp simd
+      for (int64_t i = 0; i < count; ++i) own[i] = own[i] == kMasked ? kMasked : own[i] * factor;
+    }
   } else {
     std::fill_n(own, count, 0.0F);
   }
@@ -70,6 +67,7 @@ void Scores::stage_dropout(float* to, Query query, Range keys) const {
   const auto factor = static_cast<float>(1 / form.keep_probability);
   const int64_t plane = dropout.count();
   const int64_t row =
+      place.first_score +
       ((query.batch * shape[1] + query.head) * shape[2] + query.position) * shape[3];
   for (int64_t element = row + keys.begin, end = row + keys.end; element < end;) {
     const int64_t bit = floor_div(element, plane);

@@ -1,7 +1,7 @@
 // Which keys a query sees, and what is done to its scores, for attention and its gradient.
 #pragma once
 
-#include "backend/cpu/machine.h"
+#include "backend/cpu/primitives/attention/sequence.h"
 
 namespace foothill::cpu {
 
@@ -27,12 +27,11 @@ inline int64_t integer_at(const Operand& operand, int64_t offset) {
 
 // The operands may be absent.
 struct Scores {
-  int64_t key_length(int64_t batch) const;
-  // The keys within the band and the lengths.
+  // The keys within the band or the prefix.
   Range keys_of(Query query) const;
 
   bool has_terms() const { return bias || mask; }
-  bool may_hide_keys() const { return has_terms() || form.band || query_lengths || key_lengths; }
+  bool may_hide_keys() const { return has_terms() || form.band; }
   // Whether two queries have the same bias and the same mask.
   bool share_terms(Query a, Query b) const;
 
@@ -47,8 +46,7 @@ struct Scores {
   Operand bias;
   Operand mask;
   Operand dropout;
-  Operand query_lengths = {};
-  Operand key_lengths = {};
+  SequencePlace place;
 };
 
 }  // namespace foothill::cpu

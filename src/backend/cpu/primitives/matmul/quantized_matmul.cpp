@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "backend/cpu/memory.h"
-#include "backend/cpu/primitives/matmul/gemm.h"
+#include "backend/cpu/primitives/matmul/method.h"
 #include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/staging.h"
 
@@ -10,10 +10,6 @@ namespace foothill::cpu {
 namespace {
 
 using Packing = QuantizedMatmul::Packing;
-
-Block block_of(const Operand& operand) {
-  return {operand.data, operand.dtype, operand.stride(0), operand.stride(1)};
-}
 
 // b is the weight, as bytes.
 struct QuantizedProduct : Product {
@@ -252,13 +248,13 @@ Outcome run(const Machine& machine, const QuantizedMatmul& matmul, Operands oper
   const Operand& x = operands[QuantizedMatmul::kX];
   if (out.count() == 0) return Outcome::kDone;
   const QuantizedProduct product{
-      {block_of(out), block_of(x), block_of(operands[QuantizedMatmul::kWeight]), out.shape()[0],
+      {matrix_of(out), matrix_of(x), matrix_of(operands[QuantizedMatmul::kWeight]), out.shape()[0],
        out.shape()[1], x.shape()[1]},
       matmul.packing,
       matmul.group,
-      block_of(operands[QuantizedMatmul::kScale]),
+      matrix_of(operands[QuantizedMatmul::kScale]),
       operands[QuantizedMatmul::kOffset]
-          ? std::optional(block_of(operands[QuantizedMatmul::kOffset]))
+          ? std::optional(matrix_of(operands[QuantizedMatmul::kOffset]))
           : std::nullopt};
   if (!suits_integers(product) || !multiply_as_integers(machine, product)) {
     multiply_as_floats(machine, product);

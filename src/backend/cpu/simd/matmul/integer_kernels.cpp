@@ -19,37 +19,6 @@ constexpr int kPlanes = 16 / Bits;
 template <int Bits>
 constexpr int64_t kGroupBytes = kGroup* Bits / 8;
 
-template <class D>
-using WordsOf = hn::Repartition<int16_t, D>;
-
-// Each 32-bit lane gets the sum of its two products. Highway 1.0.3 has this only in an order that
-// depends on the target.
-template <class D>
-HWY_INLINE hn::Vec<D> multiply_pairs(D /*sums*/, hn::Vec<WordsOf<D>> a, hn::Vec<WordsOf<D>> b) {
-#ifdef __aarch64__
-  return hn::Vec<D>(vpaddq_s32(vmull_s16(vget_low_s16(a.raw), vget_low_s16(b.raw)),
-                               vmull_high_s16(a.raw, b.raw)));
-#else
-  if constexpr (hn::MaxLanes(D{}) == 4) {
-    return hn::Vec<D>{_mm_madd_epi16(a.raw, b.raw)};
-  } else if constexpr (hn::MaxLanes(D{}) == 8) {
-    return hn::Vec<D>{_mm256_madd_epi16(a.raw, b.raw)};
-  } else {
-    return hn::Vec<D>{_mm512_madd_epi16(a.raw, b.raw)};
-  }
-#endif
-}
-
-// Keeps the compiler from reordering a long sum into a tree, for which it lacks the registers.
-template <class V>
-HWY_INLINE void settle(V& sum) {
-#ifdef __aarch64__
-  asm("" : "+w"(sum.raw));
-#else
-  asm("" : "+v"(sum.raw));
-#endif
-}
-
 template <int Bits, class V>
 HWY_INLINE std::array<V, kPlanes<Bits>> planes_of(V words) {
   if constexpr (Bits == 8) {

@@ -119,6 +119,7 @@ void add_matmul_kernels(Kernels& kernels) {
   static MatmulKernels table;
   add_tile_kernels(table);
   add_float_kernels(table);
+  add_byte_kernels(table);
   add_integer_kernels(table);
   kernels.matmul = &table;
 }

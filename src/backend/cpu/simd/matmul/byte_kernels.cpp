@@ -1,0 +1,71 @@
+// Products of two int8 matrices. Pairs of 16-bit products add up exactly in 32 bits.
+#include "backend/cpu/simd/matmul/blocks.h"
+#include "backend/cpu/simd/matmul/parts.h"
+
+namespace foothill::cpu::FOOTHILL_TARGET {
+namespace {
+
+// Rows by three columns, from `row` and `column` on. With four rows that fills 16 registers.
+template <int64_t Rows>
+HWY_INLINE void dot_tile(const Product& product, int64_t row, int64_t column) {
+  constexpr int64_t kColumns = 3;
+  const hn::ScalableTag<int32_t> lanes;
+  const WordsOf<decltype(lanes)> words;
+  const hn::Rebind<int8_t, decltype(words)> bytes;
+  constexpr auto kStep = static_cast<int64_t>(hn::MaxLanes(words));
+  std::array<const int8_t*, kColumns> b;
+  for (int64_t c = 0; c < kColumns; ++c) {
+    b[c] = row_of<int8_t>(product.b.transposed(), std::min(column + c, product.n - 1));
+  }
+  const int16_t* a = row_of<int16_t>(product.a, row);
+  const int64_t pitch = product.a.row_stride;
+  std::array<std::array<hn::Vec<decltype(lanes)>, kColumns>, Rows> sums;
+  for (auto& of_row : sums) of_row.fill(hn::Zero(lanes));
+
+  const auto step = [&](int64_t i, const auto& fetch) __attribute__((always_inline)) {
+#pragma GCC unroll 3
+    for (int64_t c = 0; c < kColumns; ++c) {
+      const auto right = hn::PromoteTo(words, fetch(b[c] + i));
+#pragma GCC unroll 4
+      for (int64_t r = 0; r < Rows; ++r) {
+        sums[r][c] =
+            hn::Add(sums[r][c], multiply_pairs(lanes, hn::LoadU(words, a + r * pitch + i), right));
+        settle(sums[r][c]);
+      }
+    }
+  };
+  int64_t i = 0;
+  for (; i + kStep <= product.k; i += kStep) {
+    step(i, [&](const int8_t* from) { return hn::LoadU(bytes, from); });
+  }
+  if (i < product.k) {
+    step(i, [&](const int8_t* from) {
+      std::array<int8_t, kStep> padded;
+      pad_with_zeros(padded, from, product.k - i);
+      return hn::LoadU(bytes, padded.data());
+    });
+  }
+  for (int64_t r = 0; r < Rows; ++r) {
+    std::array<int32_t, kColumns> totals;
+    for (int64_t c = 0; c < kColumns; ++c)
+      totals[c] = hn::GetLane(hn::SumOfLanes(lanes, sums[r][c]));
+    int32_t* out = row_of<int32_t>(product.out, row + r) + column;
+    for (int64_t c = 0; c < std::min(kColumns, product.n - column); ++c) out[c] = totals[c];
+  }
+}
+
+void dot_bytes(const Product& product) {
+  int64_t row = 0;
+  for (; row + 4 <= product.m; row += 4) {
+    for (int64_t column = 0; column < product.n; column += 3) dot_tile<4>(product, row, column);
+  }
+  for (; row < product.m; ++row) {
+    for (int64_t column = 0; column < product.n; column += 3) dot_tile<1>(product, row, column);
+  }
+}
+
+}  // namespace
+
+void add_byte_kernels(MatmulKernels& kernels) { kernels.dot_bytes = dot_bytes; }
+
+}  // namespace foothill::cpu::FOOTHILL_TARGET
