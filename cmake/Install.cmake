@@ -45,6 +45,14 @@ install(DIRECTORY include/ "${foothill_generated}/include/" DESTINATION include)
 install(FILES cmake/set_env.sh DESTINATION .)
 install(FILES "${foothill_generated}/probe/chip_probe.cpp" DESTINATION share/foothill)
 
+# The Python parts, in the folder that the vendor's toolkit puts on PYTHONPATH too.
+set(site python/site-packages)
+install(DIRECTORY python/acl python/foothill_vllm DESTINATION ${site} PATTERN __pycache__ EXCLUDE)
+file(CONFIGURE OUTPUT METADATA
+     CONTENT "Metadata-Version: 2.1\nName: foothill-vllm\nVersion: ${PROJECT_VERSION}\n")
+install(FILES "${PROJECT_BINARY_DIR}/METADATA" python/entry_points.txt
+        DESTINATION ${site}/foothill_vllm.dist-info)
+
 # torch-npu looks for these folders, and takes its choice of optimiser from the version.
 foreach(folder compiler opp runtime)
   install(FILES cmake/placeholder.txt DESTINATION ${folder} RENAME README)

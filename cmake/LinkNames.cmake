@@ -21,6 +21,8 @@ endfunction()
 
 # Newer toolkits split the operators by subject.
 foothill_link_name(opapi_math opapi)
+# ATB is a second binding over the same planners.
+foothill_link_name(atb opapi)
 foothill_link_name(acl_op_compiler ascendcl)
 foothill_link_name(ms_tools_ext ascendcl)
 # torch-npu looks here for HcclGroupStart and HcclGroupEnd.

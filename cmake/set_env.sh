@@ -42,6 +42,13 @@ foothill_prepend PATH "$ASCEND_HOME_PATH/bin"
 foothill_prepend LD_LIBRARY_PATH "$ASCEND_HOME_PATH/lib64"
 foothill_prepend PKG_CONFIG_PATH "$ASCEND_HOME_PATH/lib64/pkgconfig"
 foothill_prepend CMAKE_PREFIX_PATH "$ASCEND_HOME_PATH"
+foothill_prepend PYTHONPATH "$ASCEND_HOME_PATH/python/site-packages"
+
+# If this is set, vLLM loads only the plug-ins that it lists.
+case ,${VLLM_PLUGINS-}, in
+  ,, | *,foothill,*) ;;
+  *) export VLLM_PLUGINS="$VLLM_PLUGINS,foothill" ;;
+esac
 
 unset -f foothill_prepend
 unset foothill_script foothill_file foothill_path

@@ -48,11 +48,17 @@ target_sources(foothill_aclnn PRIVATE ${entry_points})
 target_include_directories(foothill_aclnn PRIVATE "${foothill_generated}/include"
                            "${PROJECT_SOURCE_DIR}/include/aclnn")
 
+set(bindings aclnn)
+if(NOT FOOTHILL_CORE_OPERATORS_ONLY)
+  foothill_layer(atb_binding FOLDER bindings/atb SOURCES *.cpp USES foothill_ops foothill_runtime)
+  list(APPEND bindings atb_binding)
+endif()
+
 foothill_library(ascendcl LAYERS base chips plan queue python runtime check trace cpu ${simd_layers})
 target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_BLIS_LIBRARY}"
                       "${FOOTHILL_SLEEF_LIBRARY}")
 foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
-foothill_library(opapi LAYERS ops aclnn NEEDS nnopbase ascendcl)
+foothill_library(opapi LAYERS ops ${bindings} NEEDS nnopbase ascendcl)
 
 # Libraries of refusals, for torch-npu.
 add_library(ge_runner SHARED compiled_kernels/refusals.cpp)

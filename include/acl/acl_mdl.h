@@ -11,6 +11,9 @@ extern "C" {
 /* A graph. */
 typedef void* aclmdlRI;
 
+/* A part of a graph that can be replaced. It lasts as long as the graph. */
+typedef void* aclrtTaskGrp;
+
 /* All three allow the same: any thread may allocate, free and copy at once during a capture. */
 typedef enum {
   ACL_MODEL_RI_CAPTURE_MODE_GLOBAL = 0,
@@ -38,6 +41,17 @@ ACL_FUNC_VISIBILITY aclError aclmdlRICaptureGetInfo(aclrtStream stream,
 
 /* Swaps *mode with this thread's mode. */
 ACL_FUNC_VISIBILITY aclError aclmdlRICaptureThreadExchangeMode(aclmdlRICaptureMode* mode);
+
+/* On a capturing stream: its launches, copies and fills between these two become a task group. */
+ACL_FUNC_VISIBILITY aclError aclmdlRICaptureTaskGrpBegin(aclrtStream stream);
+ACL_FUNC_VISIBILITY aclError aclmdlRICaptureTaskGrpEnd(aclrtStream stream, aclrtTaskGrp* handle);
+
+/* On a stream that is not capturing: its work between these two does not run. In that stream's
+ * order it replaces the group's, also for replays that are queued and have not reached the group.
+ */
+ACL_FUNC_VISIBILITY aclError aclmdlRICaptureTaskUpdateBegin(aclrtStream stream,
+                                                            aclrtTaskGrp handle);
+ACL_FUNC_VISIBILITY aclError aclmdlRICaptureTaskUpdateEnd(aclrtStream stream);
 
 /* Queues the graph's work, on the addresses that were captured and with their present contents. */
 ACL_FUNC_VISIBILITY aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream);

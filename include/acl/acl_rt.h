@@ -12,6 +12,12 @@ extern "C" {
 #define ACL_EVENT_CAPTURE_STREAM_PROGRESS 0x00000002U
 #define ACL_EVENT_TIME_LINE 0x00000008U
 
+/* What aclrtValueWait waits for, given the word w and the value v. */
+#define ACL_STREAM_WAIT_VALUE_GEQ 0x00000000U /* w >= v */
+#define ACL_STREAM_WAIT_VALUE_EQ 0x00000001U  /* w == v */
+#define ACL_STREAM_WAIT_VALUE_AND 0x00000002U /* (w & v) != 0 */
+#define ACL_STREAM_WAIT_VALUE_NOR 0x00000003U /* ~(w | v) != 0 */
+
 #define ACL_STREAM_FAST_LAUNCH 0x00000001U
 #define ACL_STREAM_FAST_SYNC 0x00000002U
 
@@ -253,6 +259,14 @@ ACL_FUNC_VISIBILITY aclError aclrtProcessReport(int32_t timeout);
 /* Runs func in stream order on a thread of the runtime; needs no subscription. */
 ACL_FUNC_VISIBILITY aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc func,
                                                  void* args);
+
+/* In stream order, stores a 64-bit word of device memory. flag must be 0. */
+ACL_FUNC_VISIBILITY aclError aclrtValueWrite(void* devAddr, uint64_t value, uint32_t flag,
+                                             aclrtStream stream);
+
+/* Holds the stream's later work until that word meets a condition, which may be queued later. */
+ACL_FUNC_VISIBILITY aclError aclrtValueWait(void* devAddr, uint64_t value, uint32_t flag,
+                                            aclrtStream stream);
 
 /* ---- Memory. Allocations are aligned to 512 bytes and are not cleared. ---- */
 

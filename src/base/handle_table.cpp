@@ -29,6 +29,7 @@ constexpr auto kNames = std::to_array<KindNames>({
     {"aclDataBuffer", "aclCreateDataBuffer", "destroyed"},
     {"aclopAttr", "aclopCreateAttr", "destroyed"},
     {"HcclComm", "HcclCommInitRootInfo", "destroyed"},
+    {"aclrtTaskGrp", "aclmdlRICaptureTaskGrpEnd", "destroyed with its graph"},
 });
 
 const KindNames* names_of(uintptr_t top_byte) {

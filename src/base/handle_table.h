@@ -36,6 +36,7 @@ enum class HandleKind : uint8_t {
   kDataBuffer,
   kAttributes,
   kCommunicator,
+  kTaskGroup,
 };
 
 // For a handle that is or was live.

@@ -83,7 +83,7 @@ class Checker final : public Observer {
     lifetimes_.end(handle);
     if (kind_of(handle) == HandleKind::kEvent) work_.order.forget_event(handle);
     if (kind_of(handle) == HandleKind::kPhysicalMemory) unmapped_contents_.erase(handle);
-    if (kind_of(handle) == HandleKind::kGraph) captured_calls_.erase(handle);
+    captured_calls_.erase(handle);
   }
   void handle_destroyed_again(const void* handle) override {
     const std::lock_guard guard(lock_);
@@ -214,7 +214,7 @@ class Checker final : public Observer {
   void node_captured(const void* graph, size_t node) override {
     const std::lock_guard guard(lock_);
     std::vector<Caller>& calls = captured_calls_[graph];
-    calls.resize(node + 1);
+    calls.resize(std::max(calls.size(), node + 1));
     calls[node] = rule_state_.sites.caller();
   }
   void node_replay_began(const void* graph, size_t node) override {

@@ -47,7 +47,9 @@ WorkChecker::WorkChecker(const Settings& settings, RuleState& shared_scene, Lock
       can_read_device_memory(settings.device_kind == DeviceKind::kCpu) {}
 
 void WorkChecker::check(const StreamInfo* stream, const Work& work) {
-  if (const auto* launch = std::get_if<work::Launch>(&work)) return check_launch(*stream, *launch);
+  if (const auto* launch = std::get_if<work::Launch>(&work)) {
+    return stream != nullptr ? check_launch(*stream, *launch) : check_launch_in_task(*launch);
+  }
   const std::lock_guard guard(lock);
   if (const auto* copy = std::get_if<work::Copy>(&work)) return check_copy(stream, *copy);
   if (const auto* fill = std::get_if<Fill>(&work)) return check_fill(stream, *fill);
@@ -101,6 +103,18 @@ void WorkChecker::check_launch(const StreamInfo& stream, const work::Launch& lau
   if (!results) return;
   guard.lock();
   finite_checks_.insert_or_assign(std::this_thread::get_id(), std::move(*results));
+}
+
+// A task group's launch is known only when it runs. By then its pool may rightly have other plans
+// for its memory, so regions are not checked.
+void WorkChecker::check_launch_in_task(const work::Launch& launch) {
+  const Touches touches = touches_of(launch);
+  const std::lock_guard guard(lock);
+  require_allocated(rule_state, touches, ACLNN_ERR_PARAM_INVALID);
+  check_operands_on_device(rule_state, touches);
+  check_overlaps(rule_state, launch, touches);
+  races.check_immediate(touches);
+  follower_of(launch.plan, touches)(rule_state, rule_state.sites.caller(), touches);
 }
 
 void WorkChecker::check_results(const StreamInfo* stream, bool accepted) {

@@ -55,6 +55,7 @@ struct WorkChecker {
   };
 
   void check_launch(const StreamInfo& stream, const work::Launch& launch);
+  void check_launch_in_task(const work::Launch& launch);
   void check_copy(const StreamInfo* stream, const work::Copy& copy);
   void check_fill(const StreamInfo* stream, const Fill& fill);
   void check_exchange(const StreamInfo& stream, const work::Exchange& exchange);

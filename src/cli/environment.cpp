@@ -47,6 +47,7 @@ Variables tree_variables() {
   for (const auto& [name, folder] : Variables{{"PATH", "/bin"},
                                               {"LD_LIBRARY_PATH", "/lib64"},
                                               {"PKG_CONFIG_PATH", "/lib64/pkgconfig"},
+                                              {"PYTHONPATH", "/python/site-packages"},
                                               {"CMAKE_PREFIX_PATH", ""}}) {
     variables[name] = with_first(tree + folder, variable(name.c_str()));
   }
@@ -54,6 +55,11 @@ Variables tree_variables() {
   if (std::getenv("PATH") == nullptr) variables["PATH"] += ":/bin:/usr/bin";
   // After one error, torch-npu's task queue drops all later work.
   if (variable("TASK_QUEUE_ENABLE").empty()) variables["TASK_QUEUE_ENABLE"] = "0";
+  // If this is set, vLLM loads only the plug-ins that it lists.
+  const std::string plugins = variable("VLLM_PLUGINS");
+  if (!plugins.empty() && ("," + plugins + ",").find(",foothill,") == std::string::npos) {
+    variables["VLLM_PLUGINS"] = plugins + ",foothill";
+  }
   return variables;
 }
 

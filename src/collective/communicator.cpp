@@ -4,6 +4,20 @@ namespace foothill::collective {
 
 void Communicator::queue(Job job, aclrtStream stream) {
   group_->require_usable();
+  const auto kept = std::make_shared<const Job>(std::move(job));
+  submit_exchange(
+      kept->exchange, device_, stream, [self = weak_from_this(), kept](const Stream& on) {
+        const std::shared_ptr<Communicator> alive = self.lock();
+        if (alive == nullptr) {
+          fail(ACL_ERROR_INVALID_PARAM,
+               "the graph has {} on a communicator that was destroyed; capture it again",
+               kept->exchange.name);
+        }
+        alive->queue_now(*kept, on);
+      });
+}
+
+void Communicator::queue_now(const Job& job, const Stream& stream) {
   std::shared_ptr<Witness> witness = call_witness();
   std::vector<Tail*> tails;
   std::vector<std::unique_lock<std::mutex>> locks;
@@ -17,8 +31,8 @@ void Communicator::queue(Job job, aclrtStream stream) {
   auto promise = std::make_shared<std::promise<void>>();
   const std::shared_future<void> finished = promise->get_future();
   const uint64_t number = tails.empty() ? 0 : tails.front()->jobs + 1;
-  queue_exchange(job.exchange, device_, stream,
-                 [group = group_, function = job.exchange.name, run = std::move(job.run), number,
+  queue_exchange(job.exchange, stream,
+                 [group = group_, function = job.exchange.name, run = job.run, number,
                   witness = std::move(witness), earlier = std::move(earlier),
                   promise = std::move(promise)](Buffers buffers) {
                    for (const std::shared_future<void>& other : earlier) other.wait();

@@ -25,7 +25,7 @@ struct Job {
 };
 
 // A rank in a group, on a device.
-class Communicator {
+class Communicator : public std::enable_shared_from_this<Communicator> {
  public:
   Communicator(std::shared_ptr<Group> group, int device, uint64_t name)
       : group_(std::move(group)), device_(device), name_(name) {}
@@ -44,6 +44,7 @@ class Communicator {
     uint64_t jobs = 0;
   };
 
+  void queue_now(const Job& job, const Stream& stream);
   Tail& tail_of(Lane lane);
 
   std::shared_ptr<Group> group_;

@@ -49,9 +49,15 @@ struct Copy {
   bool pageable_source;
 };
 
+// The program's function, or a task that the runtime does on the host. What it submits without a
+// stream is done in its place in the stream's order.
 struct Callback {
-  uint64_t number;  // Never reused.
-  bool blocks;      // Whether its stream waits for it.
+  uint64_t number;                // Never reused.
+  bool blocks;                    // Whether its stream waits for it.
+  const char* name = "callback";  // A literal.
+  // It waits for work that may be queued after it, so what follows it has no known order until
+  // then.
+  bool awaits_later_work = false;
 };
 
 // This process's part in a collective.

@@ -13,7 +13,7 @@
 #include "queue/held_queue.h"
 #include "runtime/backend_choice.h"
 #include "runtime/callbacks.h"
-#include "runtime/exchange.h"
+#include "runtime/patience.h"
 #include "runtime/stream.h"
 
 namespace foothill {

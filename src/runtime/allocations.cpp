@@ -15,7 +15,7 @@
 #include "base/spin_lock.h"
 #include "queue/held_queue.h"
 #include "runtime/backend_choice.h"
-#include "runtime/exchange.h"
+#include "runtime/patience.h"
 #include "runtime/stream.h"
 
 namespace foothill {

@@ -18,6 +18,17 @@ constinit std::atomic<uint64_t> callbacks_made{0};
 // Until then there may be no switchboard, and destroying a stream must not need memory for one.
 constinit std::atomic<bool> has_had_subscriber{false};
 
+void run_observed(const work::Callback& callback, FunctionRef<void()> body) {
+  notify(&Observer::callback_began, callback);
+  try {
+    body();
+  } catch (...) {
+    notify(&Observer::callback_ended, callback);
+    throw;
+  }
+  notify(&Observer::callback_ended, callback);
+}
+
 struct Callback : work::Callback {
   Callback(const Stream& owner, aclrtCallback body, void* argument, bool is_blocking)
       : work::Callback{callbacks_made++, is_blocking},
@@ -34,15 +45,10 @@ struct Callback : work::Callback {
 
   void run() const {
     const HeldQueue held(blocks ? queue : HeldQueue::of_this_thread());
-    notify(&Observer::callback_began, *this);
-    try {
+    run_observed(*this, [&] {
       const InCall programs_code(false);
       function(data);
-    } catch (...) {
-      notify(&Observer::callback_ended, *this);
-      throw;
-    }
-    notify(&Observer::callback_ended, *this);
+    });
   }
 };
 
@@ -269,6 +275,13 @@ void queue_callback(const Stream& stream, aclrtCallback function, void* data, bo
 void queue_host_function(const Stream& stream, aclrtHostFunc function, void* data) {
   const Callback callback(stream, function, data, true);
   submit(stream.info(), callback, [&] { stream.queue().call([callback] { callback.run(); }); });
+}
+
+void queue_task(const Stream& stream, work::Callback description, std::function<void()> task) {
+  description.number = callbacks_made++;
+  submit(stream.info(), description, [&] {
+    stream.queue().call([description, task = std::move(task)] { run_observed(description, task); });
+  });
 }
 
 void process_callback(const Deadline& deadline) { switchboard().process(pthread_self(), deadline); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "acl/acl_rt.h"
 #include "runtime/stream.h"
@@ -34,6 +35,9 @@ void queue_callback(const Stream& stream, aclrtCallback function, void* data, bo
 
 // Needs no subscriber: the stream runs it.
 void queue_host_function(const Stream& stream, aclrtHostFunc function, void* data);
+
+// The runtime's own task, which the stream runs on its thread. It gets its number here.
+void queue_task(const Stream& stream, work::Callback description, std::function<void()> task);
 
 // Runs one callback that is due to the calling thread.
 void process_callback(const Deadline& deadline);

@@ -1,6 +1,7 @@
 #include "runtime/capture.h"
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -9,7 +10,7 @@
 #include "base/fork.h"
 #include "runtime/chip_limits.h"
 #include "runtime/context.h"
-#include "runtime/graph.h"
+#include "runtime/task_group.h"
 
 namespace foothill {
 
@@ -21,6 +22,8 @@ struct Capture {
   std::vector<Progress> members;  // The first is the stream that began it.
   aclmdlRICaptureMode mode = ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
   std::thread::id thread = std::this_thread::get_id();
+  int open_groups = 0;
+  std::map<const void*, size_t> awaited_words;  // With the member that waits for each.
 };
 
 struct CapturePoint {
@@ -45,6 +48,8 @@ Capture* capture_of(const Stream& stream) {
   CaptureSeat& seat = stream.seat();
   if (seat.capture != nullptr && seat.capture->graph == nullptr) {
     seat.capture.reset();
+    seat.group.reset();
+    seat.group_work.reset();
     seat.is_taken = false;
   }
   return seat.capture.get();
@@ -65,15 +70,51 @@ aclmdlRI close(Capture& capture) {
   return graph->handle();
 }
 
+void require_no_task_group(const Stream& stream) {
+  const CaptureSeat& seat = stream.seat();
+  if (seat.group == nullptr) return;
+  fail(ACL_ERROR_STREAM_TASK_GROUP_STATUS,
+       "stream is in a task group, which takes only launches, copies and fills; call {} first",
+       seat.capture != nullptr ? "aclmdlRICaptureTaskGrpEnd" : "aclmdlRICaptureTaskUpdateEnd");
+}
+
 template <class Item>
 bool add_node(const Stream& stream, const Item& item) {
   const std::lock_guard lock(captures_mutex);
   Capture* capture = capture_of(stream);
+  const CaptureSeat& seat = stream.seat();
+  if (seat.group != nullptr) {
+    if constexpr (std::is_same_v<Item, HostTask>) require_no_task_group(stream);
+    seat.group_work->add(item);
+    return true;
+  }
   if (capture == nullptr) return false;
   capture->graph->add(item);
-  const size_t member = stream.seat().member;
-  ++capture->members[member][member];
+  ++capture->members[seat.member][seat.member];
   return true;
+}
+
+Capture& required_capture(const Stream& stream) {
+  Capture* capture = capture_of(stream);
+  if (capture == nullptr) {
+    fail(ACL_ERROR_RT_STREAM_NOT_CAPTURED,
+         "stream is not capturing; call aclmdlRICaptureBegin first");
+  }
+  return *capture;
+}
+
+// A replay is one sequence, in which a wait would never get to a write that was captured after it.
+void note_word(const Stream& stream, const void* word, bool waits) {
+  const std::lock_guard lock(captures_mutex);
+  Capture* capture = capture_of(stream);
+  if (capture == nullptr) return;
+  const size_t member = stream.seat().member;
+  if (waits) capture->awaited_words[word] = member;
+  const auto waiter = capture->awaited_words.find(word);
+  if (waiter == capture->awaited_words.end() || waiter->second == member) return;
+  fail(ACL_ERROR_FEATURE_UNSUPPORTED,
+       "another stream of this capture already waits for devAddr; Foothill replays a graph in the "
+       "order of the calls, so capture the write first, or use an event");
 }
 
 }  // namespace
@@ -85,6 +126,7 @@ void begin_capture(const Stream& stream, aclmdlRICaptureMode mode) {
     fail(ACL_ERROR_RT_STREAM_CAPTURED,
          "stream is already capturing, and captures do not nest; call aclmdlRICaptureEnd first");
   }
+  require_no_task_group(stream);
   const auto capture = std::make_shared<Capture>();
   capture->members.emplace_back(1);
   capture->mode = mode;
@@ -97,10 +139,10 @@ void begin_capture(const Stream& stream, aclmdlRICaptureMode mode) {
 
 aclmdlRI end_capture(const Stream& stream) {
   const std::lock_guard lock(captures_mutex);
-  Capture* capture = capture_of(stream);
-  if (capture == nullptr) {
-    fail(ACL_ERROR_RT_STREAM_NOT_CAPTURED,
-         "stream is not capturing; call aclmdlRICaptureBegin first");
+  Capture* capture = &required_capture(stream);
+  if (capture->open_groups > 0) {
+    fail(ACL_ERROR_STREAM_TASK_GROUP_STATUS,
+         "a task group of this capture is open; call aclmdlRICaptureTaskGrpEnd first");
   }
   if (stream.seat().member != 0) {
     fail(ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED,
@@ -123,12 +165,70 @@ void leave_capture(const Stream& stream) {
   Capture* capture = capture_of(stream);
   if (capture == nullptr) return;
   if (const size_t member = stream.seat().member; member != 0) {
+    if (stream.seat().group != nullptr) --capture->open_groups;
     capture->members[member][member] = 0;  // Nobody can wait for its work any more, or needs to.
     return;
   }
   aclmdlRI unwanted = close(*capture);
   lock.unlock();
   destroy_graph(unwanted);
+}
+
+void begin_task_group(const Stream& stream) {
+  const std::lock_guard lock(captures_mutex);
+  Capture& capture = required_capture(stream);
+  require_no_task_group(stream);
+  const std::shared_ptr<TaskGroup> group = create_task_group(stream.device());
+  capture.graph->add_task_group(group->handle());
+  CaptureSeat& seat = stream.seat();
+  seat.group = group;
+  seat.group_work = group->work();
+  ++capture.open_groups;
+}
+
+aclrtTaskGrp end_task_group(const Stream& stream) {
+  const std::lock_guard lock(captures_mutex);
+  Capture& capture = required_capture(stream);
+  CaptureSeat& seat = stream.seat();
+  if (seat.group == nullptr) {
+    fail(ACL_ERROR_STREAM_TASK_GROUP_STATUS,
+         "stream is in no task group; call aclmdlRICaptureTaskGrpBegin first");
+  }
+  capture.graph->add(seat.group->as_task());
+  ++capture.members[seat.member][seat.member];
+  --capture.open_groups;
+  seat.group_work.reset();
+  return std::exchange(seat.group, nullptr)->handle();
+}
+
+void begin_task_update(const Stream& stream, aclrtTaskGrp group) {
+  std::shared_ptr<TaskGroup> target = find_task_group(group);
+  require_not_capturing(stream, ACL_ERROR_RT_STREAM_CAPTURED, "update a task group");
+  if (stream.device() != target->device()) {
+    fail(ACL_ERROR_RT_STREAM_MODEL,
+         "stream belongs to device {}, but handle was captured on device {}; pass a stream of that",
+         stream.device(), target->device());
+  }
+  const std::lock_guard lock(captures_mutex);
+  require_no_task_group(stream);
+  CaptureSeat& seat = stream.seat();
+  seat.group_work = std::make_shared<Graph>(target->device(), group);
+  seat.group = std::move(target);
+  seat.is_taken = true;
+}
+
+void end_task_update(const Stream& stream) {
+  std::unique_lock lock(captures_mutex);
+  CaptureSeat& seat = stream.seat();
+  if (capture_of(stream) != nullptr || seat.group == nullptr) {
+    fail(ACL_ERROR_STREAM_TASK_GROUP_STATUS,
+         "stream is updating no task group; call aclmdlRICaptureTaskUpdateBegin first");
+  }
+  const std::shared_ptr<TaskGroup> group = std::move(seat.group);
+  const std::shared_ptr<Graph> work = std::move(seat.group_work);
+  seat.is_taken = false;
+  lock.unlock();
+  group->update(stream, work);
 }
 
 aclmdlRICaptureMode exchange_capture_mode(aclmdlRICaptureMode mode) {
@@ -197,6 +297,7 @@ void wait_in_capture(const Stream& stream, const CapturePoint& point) {
          "of the capture's device",
          own != nullptr ? "one" : "device");
   }
+  require_no_task_group(stream);
   if (own == nullptr) {
     capture.members.emplace_back(capture.members.size() + 1);
     take_seat(stream, point.capture);
@@ -211,5 +312,14 @@ void wait_in_capture(const Stream& stream, const CapturePoint& point) {
 bool capture(const Stream& stream, const work::Launch& launch) { return add_node(stream, launch); }
 bool capture(const Stream& stream, const work::Copy& copy) { return add_node(stream, copy); }
 bool capture(const Stream& stream, const Fill& fill) { return add_node(stream, fill); }
+
+void submit_or_capture(const Stream& stream, const HostTask& task) {
+  if (!stream.seat().is_taken || !add_node(stream, task)) task.queue(stream);
+}
+
+void submit_or_capture(const Stream& stream, const HostTask& task, const void* word, bool waits) {
+  if (stream.seat().is_taken) note_word(stream, word, waits);
+  submit_or_capture(stream, task);
+}
 
 }  // namespace foothill

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "acl/acl_mdl.h"
-#include "runtime/stream.h"
+#include "runtime/graph.h"
 
 namespace foothill {
 
@@ -16,6 +16,11 @@ void begin_capture(const Stream& stream, aclmdlRICaptureMode mode);
 aclmdlRI end_capture(const Stream& stream);
 // For a stream that is destroyed. A capture that it began is lost.
 void leave_capture(const Stream& stream);
+
+void begin_task_group(const Stream& stream);
+aclrtTaskGrp end_task_group(const Stream& stream);
+void begin_task_update(const Stream& stream, aclrtTaskGrp group);
+void end_task_update(const Stream& stream);
 
 // Sets the calling thread's mode, and returns the one that it had.
 aclmdlRICaptureMode exchange_capture_mode(aclmdlRICaptureMode mode);
@@ -37,6 +42,10 @@ void wait_in_capture(const Stream& stream, const CapturePoint& point);
 bool capture(const Stream& stream, const work::Launch& launch);
 bool capture(const Stream& stream, const work::Copy& copy);
 bool capture(const Stream& stream, const Fill& fill);
+
+void submit_or_capture(const Stream& stream, const HostTask& task);
+// The same for a wait for a word, and for a write of one.
+void submit_or_capture(const Stream& stream, const HostTask& task, const void* word, bool waits);
 
 // As `submit`, for the work that a graph can hold.
 template <class Item, class Give>

@@ -8,12 +8,12 @@
 #include "runtime/address_space.h"
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
-#include "runtime/exchange.h"
+#include "runtime/patience.h"
 
 namespace foothill {
 namespace {
 
-// How long an allocation that has failed waits for queued work, in a process with ranks.
+// How long an allocation that has failed waits for queued work, if streams may await the host.
 constexpr std::chrono::seconds kAllocationTimeout{10};
 
 const char* origin_of_limit(int device) {
@@ -30,7 +30,7 @@ void* allocate_or_refuse(size_t size, int device, FunctionRef<void*()> try_alloc
   const auto has_room = [&] { return std::cmp_less_equal(size, limit - bytes_in_use(device)); };
   reclaim_idle_memory();
   void* result = has_room() ? try_allocate() : nullptr;
-  if (result == nullptr) reclaim_memory(deadline_with_ranks(kAllocationTimeout));
+  if (result == nullptr) reclaim_memory(deadline_of_own_wait(kAllocationTimeout));
   if (result == nullptr && has_room()) {
     release_quarantined_blocks();
     result = try_allocate();

@@ -1,13 +1,12 @@
 #include "runtime/exchange.h"
 
-#include <atomic>
-
 #include "aclnn/acl_meta.h"
 #include "runtime/backend_choice.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
 #include "runtime/device_memory.h"
+#include "runtime/patience.h"
 
 namespace foothill {
 namespace {
@@ -17,8 +16,6 @@ using Buffers = std::vector<Buffer>;
 
 // A NaN in every float type, so that no result of a failed exchange passes for a true one.
 constexpr uint8_t kSpoiled = 0xFF;
-
-constinit std::atomic<bool> has_ranks{false};
 
 void copy_bytes(std::byte* target, const std::byte* source, int64_t size) {
   backend().copy({target, size, source, size, size, 1});
@@ -66,40 +63,42 @@ void spread_fault(const Buffers& buffers, int device, const Error& fault) {
 
 }  // namespace
 
-void queue_exchange(const work::Exchange& exchange, int device, aclrtStream stream,
-                    Exchanger exchanger) {
+void submit_exchange(const work::Exchange& exchange, int device, aclrtStream stream,
+                     const std::function<void(const Stream&)>& queue) {
   const std::shared_ptr<Stream> target = find_stream(stream);
-  require_not_capturing(*target, ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT, "take a collective");
   if (target->device() != device) {
     fail(ACL_ERROR_INVALID_PARAM,
          "stream is of device {}, but comm was made on device {}; pass a stream of that device",
          target->device(), device);
   }
-  for (const Buffer& buffer : exchange.buffers) check_buffer(buffer, target->queue());
-  auto task = [buffers = exchange.buffers, device, exchanger = std::move(exchanger),
-               no_memory =
-                   Error(ACL_ERROR_RT_MEMORY_ALLOCATION, "a collective ran out of memory")] {
-    try {
-      run_on_host(buffers, exchanger);
-    } catch (const Error& fault) {
-      spread_fault(buffers, device, fault);
-    } catch (const std::bad_alloc&) {
-      spread_fault(buffers, device, no_memory);
-    }
-  };
-  submit(target->info(), exchange, [&] { target->queue().call(std::move(task)); });
+  HostTask task{queue, {}};
+  for (const Buffer& buffer : exchange.buffers) {
+    check_buffer(buffer, target->queue());
+    task.memory.push_back({exchange.name, buffer.name, buffer.base, buffer.bytes});
+  }
+  submit_or_capture(*target, task);
+}
+
+void queue_exchange(const work::Exchange& exchange, const Stream& stream, Exchanger exchanger) {
+  auto task =
+      [buffers = exchange.buffers, device = stream.device(), exchanger = std::move(exchanger),
+       no_memory = Error(ACL_ERROR_RT_MEMORY_ALLOCATION, "a collective ran out of memory")] {
+        try {
+          run_on_host(buffers, exchanger);
+        } catch (const Error& fault) {
+          spread_fault(buffers, device, fault);
+        } catch (const std::bad_alloc&) {
+          spread_fault(buffers, device, no_memory);
+        }
+      };
+  submit(stream.info(), exchange, [&] { stream.queue().call(std::move(task)); });
 }
 
 int current_device() { return current_context().device; }
 
 void seat_rank(int device) {
   check_device("a device", device);
-  has_ranks = true;
-}
-
-Deadline deadline_with_ranks(Clock::duration patience) {
-  if (!has_ranks) return kNoDeadline;
-  return Clock::now() + patience;
+  expect_streams_to_await_host();
 }
 
 }  // namespace foothill

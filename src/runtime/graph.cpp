@@ -4,7 +4,8 @@
 #include "runtime/address_space.h"
 #include "runtime/backend_choice.h"
 #include "runtime/device_memory.h"
-#include "runtime/exchange.h"
+#include "runtime/patience.h"
+#include "runtime/task_group.h"
 
 namespace foothill {
 namespace {
@@ -52,21 +53,48 @@ void Graph::add(const Fill& fill) {
   append(fill, [] { return Detail(); });
 }
 
-void Graph::use(const Span& span) {
+void Graph::add(const HostTask& task) {
+  for (const UsedMemory& memory : task.memory) use(memory);
+  segments_.emplace_back();
+  Segment& ended = segments_[segments_.size() - 2];
+  ended.queue_task = task.queue;
+  ended.node_of_task = announce_node();
+}
+
+void Graph::use(const UsedMemory& span) {
   if (span.bytes.empty() || kept_.add(span.argument, span.pointer, span.bytes)) return;
   if (check_mapped(span.argument, span.pointer, span.bytes, ACL_ERROR_INVALID_PARAM)) {
     mapped_.push_back(span);
   }
 }
 
+size_t Graph::announce_node() {
+  notify(&Observer::node_captured, handle_, node_count_);
+  return node_count_++;
+}
+
 void Graph::append(Recording::Item item, FunctionRef<Detail()> describe) {
-  const size_t node = recording_->items.size();
+  Segment& segment = segments_.back();
   if (is_observed()) {
-    details_.resize(node + 1);
-    details_[node] = describe();
+    segment.details.resize(segment.recording->items.size() + 1);
+    segment.details.back() = describe();
+    segment.details.back().node = node_count_;
   }
-  recording_->items.push_back(std::move(item));
-  notify(&Observer::node_captured, handle_, node);
+  segment.recording->items.push_back(std::move(item));
+  announce_node();
+}
+
+std::vector<std::string_view> Graph::work_names() const {
+  std::vector<std::string_view> names;
+  for (const Segment& segment : segments_) {
+    for (const Recording::Item& item : segment.recording->items) {
+      const auto* launch = std::get_if<Recording::Launch>(&item);
+      names.emplace_back(launch != nullptr                    ? launch->plan.name
+                         : std::holds_alternative<Fill>(item) ? "a fill"
+                                                              : "a copy");
+    }
+  }
+  return names;
 }
 
 void Graph::require_finished() const {
@@ -78,7 +106,7 @@ void Graph::require_finished() const {
 void Graph::require_mapped() {
   const uint64_t now = unmapping_count();
   if (checked_at_ == now) return;
-  for (const Span& span : mapped_) {
+  for (const UsedMemory& span : mapped_) {
     const std::string name = fmt::format("{} of the captured {}", span.argument, span.work);
     if (!check_mapped(name.c_str(), span.pointer, span.bytes, ACL_ERROR_INVALID_PARAM)) {
       fail({Misuse::Kind::kFreedMemory, span.pointer, span.bytes.begin, span.bytes.end},
@@ -99,33 +127,57 @@ void Graph::replay(const Stream& stream) {
         stream.device(), device_);
   }
   require_mapped();
-  if (!is_observed()) return stream.queue().replay(recording_);
-  for (size_t node = 0; node < recording_->items.size(); ++node) {
-    notify(&Observer::node_replay_began, handle_, node);
-    try {
-      replay_observed(stream, node);
-    } catch (...) {
-      notify(&Observer::node_replay_ended);
-      throw;
+  for (const Segment& segment : segments_) {
+    if (is_observed()) {
+      submit_each(segment, stream.info(), [&](const auto& item) { enqueue(stream.queue(), item); });
+    } else if (!segment.recording->items.empty()) {
+      stream.queue().replay(segment.recording);
     }
-    notify(&Observer::node_replay_ended);
+    if (segment.queue_task) as_node(segment.node_of_task, [&] { segment.queue_task(stream); });
   }
 }
 
-void Graph::replay_observed(const Stream& stream, size_t node) const {
-  const Recording::Item& item = recording_->items[node];
-  const Detail& detail = details_[node];
-  const auto give = [&] { enqueue(stream.queue(), item); };
-  if (const auto* launch = std::get_if<Recording::Launch>(&item)) {
-    submit(stream.info(),
-           work::Launch{detail.unrewritten ? *detail.unrewritten : launch->plan, launch->plan,
-                        detail.arguments, launch->addresses, detail.workspace},
-           give);
-  } else if (const auto* copy = std::get_if<Recording::Copy>(&item)) {
-    submit(stream.info(), work::Copy{copy->transfer, detail.copy_kind, copy->snapshot != nullptr},
-           give);
+void Graph::run_now(Queue& queue) {
+  require_mapped();
+  const auto run = [&](const Recording::Item& item) {
+    enqueue(queue, item);
+    queue.drain(kNoDeadline);
+  };
+  if (is_observed()) {
+    submit_each(segments_.front(), nullptr, run);
   } else {
-    submit(stream.info(), std::get<Fill>(item), give);
+    std::ranges::for_each(segments_.front().recording->items, run);
+  }
+  if (const std::optional<Error> fault = queue.take_fault()) throw Error(*fault);
+}
+
+void Graph::as_node(size_t node, FunctionRef<void()> replay) const {
+  notify(&Observer::node_replay_began, handle_, node);
+  try {
+    replay();
+  } catch (...) {
+    notify(&Observer::node_replay_ended);
+    throw;
+  }
+  notify(&Observer::node_replay_ended);
+}
+
+void Graph::submit_each(const Segment& segment, const StreamInfo* stream,
+                        FunctionRef<void(const Recording::Item&)> give) const {
+  for (size_t i = 0; i < segment.recording->items.size(); ++i) {
+    const Recording::Item& item = segment.recording->items[i];
+    const Detail& detail = segment.details[i];
+    const auto submit_as = [&](const auto& work) {
+      as_node(detail.node, [&] { submit(stream, work, [&] { give(item); }); });
+    };
+    if (const auto* launch = std::get_if<Recording::Launch>(&item)) {
+      submit_as(work::Launch{detail.unrewritten ? *detail.unrewritten : launch->plan, launch->plan,
+                             detail.arguments, launch->addresses, detail.workspace});
+    } else if (const auto* copy = std::get_if<Recording::Copy>(&item)) {
+      submit_as(work::Copy{copy->transfer, detail.copy_kind, copy->snapshot != nullptr});
+    } else {
+      submit_as(std::get<Fill>(item));
+    }
   }
 }
 
@@ -145,6 +197,7 @@ void destroy_graph(aclmdlRI graph) {
     const std::shared_ptr<Graph> last = find_graph(graph);
     last->require_finished();
     graphs.erase(graph, "modelRI", status_for(graph));
+    std::ranges::for_each(last->task_groups_, destroy_task_group);
   }
   reclaim_memory(patience_of_free());
 }

@@ -10,12 +10,17 @@
 namespace foothill {
 
 struct Capture;
+class Graph;
+class TaskGroup;
 
 // A stream's place in a capture, which runtime/capture.cpp keeps.
 struct CaptureSeat {
   std::atomic<bool> is_taken{false};  // It may be in a capture that has ended.
   std::shared_ptr<Capture> capture;
   size_t member = 0;
+  // While the stream captures a task group, or outside a capture updates one: that, and its work.
+  std::shared_ptr<TaskGroup> group;
+  std::shared_ptr<Graph> group_work;
 };
 
 // What a stream is opened for.

@@ -74,8 +74,8 @@ struct Labeller {
   Label operator()(const Fill& fill) const {
     return {"memory", "fill", {{"bytes", std::to_string(fill.size)}}};
   }
-  Label operator()(const work::Callback& /*callback*/) const {
-    return {"callback", "callback", {}, false};
+  Label operator()(const work::Callback& callback) const {
+    return {"callback", callback.name, {}, false};
   }
   Label operator()(const work::Exchange& exchange) const {
     return {"collective", exchange.name, {{"call", exchange.description}}};

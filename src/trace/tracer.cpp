@@ -127,7 +127,8 @@ class Tracer final : public Observer {
   void callback_ended(const work::Callback& callback) override {
     write([&](Events& events) {
       const auto began = callback_beginnings_.extract(callback.number);
-      if (began) events.slice(this_thread(events), "callback", "callback", began.mapped(), now());
+      if (began)
+        events.slice(this_thread(events), "callback", callback.name, began.mapped(), now());
     });
   }
 

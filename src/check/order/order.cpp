@@ -32,6 +32,7 @@ Epoch Order::queue(const StreamInfo& stream, const Work& work) {
   if (const auto* callback = std::get_if<work::Callback>(&work)) {
     callbacks_[callback->number] = {epoch, lane.clock};
     if (callback->blocks) blocking_ticks_[epoch.lane].insert(epoch.tick);
+    if (callback->awaits_later_work) value_waits_[callback->number] = epoch;
   }
   lane.clock.add(epoch);
   if (const auto* record = std::get_if<work::EventRecord>(&work)) {
@@ -70,6 +71,7 @@ void Order::begin_callback(const work::Callback& callback) {
 
 void Order::end_callback(const work::Callback& callback) {
   const auto entry = callbacks_.extract(callback.number);
+  value_waits_.erase(callback.number);
   if (!entry || !callback.blocks) return;
   const Epoch epoch = entry.mapped().epoch;
   std::set<uint64_t>& ticks = blocking_ticks_[epoch.lane];
@@ -86,6 +88,12 @@ bool Order::is_held(Epoch epoch, std::optional<std::thread::id> thread) const {
   });
 }
 
+bool Order::has_open_order(Epoch epoch) const {
+  return std::ranges::any_of(value_waits_, [&](const auto& wait) {
+    return epoch.tick > wait.second.tick && clock_of(epoch.lane).knows(wait.second);
+  });
+}
+
 bool Order::awaits_callback(const VectorClock& clock) const {
   return std::any_of(blocking_ticks_.begin(), blocking_ticks_.end(), [&](const auto& lane) {
     return clock.knows({lane.first, *lane.second.begin()});
@@ -97,6 +105,7 @@ void Order::restart_in_child() {
   callbacks_.clear();
   blocking_ticks_.clear();
   holders_.clear();
+  value_waits_.clear();
 }
 
 }  // namespace foothill::check

@@ -42,6 +42,10 @@ class Order {
   // on the given one.
   bool is_held(Epoch epoch, std::optional<std::thread::id> thread = std::nullopt) const;
 
+  // Whether the work is behind a value wait that has not ended. What releases that may not have
+  // been queued yet, so whatever is queued now may turn out to precede the work.
+  bool has_open_order(Epoch epoch) const;
+
   // Whether the clock has a blocking callback that has not ended, begun or not.
   bool awaits_callback(const VectorClock& clock) const;
 
@@ -77,6 +81,7 @@ class Order {
   std::unordered_map<uint64_t, Callback> callbacks_;     // Until they end.
   std::map<size_t, std::set<uint64_t>> blocking_ticks_;  // Of those, by lane. No set is empty.
   std::vector<Holder> holders_;
+  std::map<uint64_t, Epoch> value_waits_;  // By number, until they end.
 };
 
 }  // namespace foothill::check

@@ -120,9 +120,10 @@ std::vector<Frame> look_up(const Module& module) {
 std::string module_of(uintptr_t address) { return module_at(address).frame.module; }
 
 bool is_foothills(std::string_view module) {
-  constexpr std::array kLibraries{"/libascendcl.so",      "/libnnopbase.so",     "/libopapi.so",
-                                  "/libopapi_math.so",    "/libhccl.so",         "/libhcomm.so",
-                                  "/libfoothill_gloo.so", "/libfoothill_cuda.so"};
+  constexpr std::array kLibraries{
+      "/libascendcl.so",   "/libnnopbase.so",      "/libopapi.so",
+      "/libopapi_math.so", "/libatb.so",           "/libhccl.so",
+      "/libhcomm.so",      "/libfoothill_gloo.so", "/libfoothill_cuda.so"};
   return std::ranges::any_of(kLibraries,
                              [&](const char* library) { return module.ends_with(library); });
 }

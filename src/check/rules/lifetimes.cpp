@@ -112,6 +112,7 @@ void Lifetimes::report_leaks() {
   for (const auto& [handle, life] : lives_) {
     const HandleKind kind = kind_of(handle);
     if (!life.maker || life.ender || life.inherited || belongs_to_device(kind)) continue;
+    if (kind == HandleKind::kTaskGroup) continue;  // Its graph stands for it.
     leaks.add(*life.maker, name(kind), advice_on_leak(kind), 0);
   }
   leaks.report(rule_state_);

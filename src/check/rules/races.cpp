@@ -96,7 +96,8 @@ void Races::check(const Touches& touches, std::optional<Epoch> queued_at) {
   const Advice advice = queued_at ? kOrderStreams : kSynchronise;
   const VectorClock& clock = queued_at ? order_.clock_of(queued_at->lane) : order_.host();
   const auto is_later = [&](Epoch other) {
-    return !queued_at && order_.is_held(other, std::this_thread::get_id());
+    return order_.has_open_order(other) ||
+           (!queued_at && order_.is_held(other, std::this_thread::get_id()));
   };
   for (const History& history : histories_) {
     if (history.is_known_to(clock)) continue;
@@ -160,7 +161,7 @@ void Races::check_unused(Range bytes, const char* action) {
 
 void Races::check_host_use(Range bytes, HostUse use, const Caller& host, const char* action) {
   const std::optional<PinnedGuard::Watch> watch = guard_.admit_host(bytes, use);
-  if (!watch) return;
+  if (!watch || order_.has_open_order(watch->pending.epoch)) return;
   // Pages that the work only reads are closed only to writes.
   if (action == nullptr) {
     action = watch->pending.use.writes ? "uses pinned memory" : "writes pinned memory";

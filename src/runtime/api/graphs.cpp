@@ -50,6 +50,25 @@ aclError aclmdlRICaptureThreadExchangeMode(aclmdlRICaptureMode* mode) {
   });
 }
 
+aclError aclmdlRICaptureTaskGrpBegin(aclrtStream stream) {
+  return guarded(__func__, [&] { begin_task_group(*find_stream(stream)); });
+}
+
+aclError aclmdlRICaptureTaskGrpEnd(aclrtStream stream, aclrtTaskGrp* handle) {
+  return guarded(__func__, [&] {
+    aclrtTaskGrp& result = required("handle", handle);
+    result = end_task_group(*find_stream(stream));
+  });
+}
+
+aclError aclmdlRICaptureTaskUpdateBegin(aclrtStream stream, aclrtTaskGrp handle) {
+  return guarded(__func__, [&] { begin_task_update(*find_stream(stream), handle); });
+}
+
+aclError aclmdlRICaptureTaskUpdateEnd(aclrtStream stream) {
+  return guarded(__func__, [&] { end_task_update(*find_stream(stream)); });
+}
+
 aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream) {
   return guarded(__func__, [&] {
     const std::shared_ptr<Graph> graph = find_graph(modelRI);

@@ -78,4 +78,18 @@ inline size_t free_bytes() {
   return free;
 }
 
+inline aclrtTaskGrp grouped(aclrtStream stream, const std::function<void()>& queue) {
+  aclrtTaskGrp group = nullptr;
+  EXPECT_OK(aclmdlRICaptureTaskGrpBegin(stream));
+  queue();
+  EXPECT_OK(aclmdlRICaptureTaskGrpEnd(stream, &group));
+  return group;
+}
+
+inline void update(aclrtStream stream, aclrtTaskGrp group, const std::function<void()>& queue) {
+  EXPECT_OK(aclmdlRICaptureTaskUpdateBegin(stream, group));
+  queue();
+  EXPECT_OK(aclmdlRICaptureTaskUpdateEnd(stream));
+}
+
 }  // namespace foothill::test

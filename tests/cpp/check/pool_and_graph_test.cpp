@@ -103,5 +103,44 @@ TEST(Replays, OverFreedMemoryAreReportedAndStillWork) {
   });
 }
 
+TEST(ValueWaits, OrderWhatPrecedesTheWriteThoughItIsQueuedLater) {
+  expect_findings({"error stream-race"}, [](Client& client, bool flawed) {
+    uint64_t* word = client.upload(std::vector<uint64_t>{0});
+    float* data = ones(client);
+    aclrtStream producer = client.new_stream();
+    if (!flawed) EXPECT_OK(aclrtValueWait(word, 1, ACL_STREAM_WAIT_VALUE_EQ, client.stream()));
+    queue_reciprocal(client.stream(), data, data, kCount);
+    EXPECT_OK(aclrtMemsetAsync(data, kBytes, 1, kBytes, producer));
+    if (!flawed) EXPECT_OK(aclrtValueWrite(word, 1, 0, producer));
+  });
+}
+
+TEST(TaskGroups, AreJudgedByTheUpdateThatRuns) {
+  const Report report =
+      expect_findings({"error uninitialized-read"}, [](Client& client, bool flawed) {
+        uint64_t* word = client.upload(std::vector<uint64_t>{0});
+        float* input = ones(client);
+        float* result = blank(client);
+        float* elsewhere = blank(client);
+        aclrtStream stream = client.stream();
+        aclrtTaskGrp group = nullptr;
+        aclmdlRI graph = captured(stream, [&] {
+          EXPECT_OK(aclrtValueWait(word, 1, ACL_STREAM_WAIT_VALUE_EQ, stream));
+          group = grouped(stream, [&] {
+            queue_reciprocal(stream, input, flawed ? result : elsewhere, kCount);
+          });
+          queue_reciprocal(stream, result, result, kCount);
+        });
+        aclrtStream updater = client.new_stream();
+        EXPECT_OK(aclmdlRIExecuteAsync(graph, stream));
+        update(updater, group,
+               [&] { queue_reciprocal(updater, input, flawed ? elsewhere : result, kCount); });
+        EXPECT_OK(aclrtValueWrite(word, 1, 0, updater));
+        synchronize(stream);
+        EXPECT_OK(aclmdlRIDestroy(graph));
+      });
+  EXPECT_TRUE(report.says("aclnnReciprocal (replayed)")) << report.text;
+}
+
 }  // namespace
 }  // namespace foothill::test

@@ -276,15 +276,17 @@ TEST(Refusals, NameTheArgumentAndLeaveTheGroupUsable) {
                    "rankIds has 0 twice");
 
     EXPECT_OK(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
-    expect_refused(self.sum(data, 1), "capturing a graph");
+    EXPECT_OK(self.sum(data, 1));
     aclmdlRI graph = nullptr;
     EXPECT_OK(aclmdlRICaptureEnd(stream, &graph));
-    EXPECT_OK(aclmdlRIDestroy(graph));
 
     EXPECT_OK(self.sum(data, 2));
     EXPECT_EQ(self.result(data, 2), (Floats{2, 2}));
     EXPECT_OK(HcclCommDestroy(std::exchange(self.comm, nullptr)));
     expect_refused(HcclCommDestroy(comm), "destroyed");
+    EXPECT_REFUSED(aclmdlRIExecuteAsync(graph, stream), ACL_ERROR_INVALID_PARAM,
+                   "HcclAllReduce on a communicator that was destroyed");
+    EXPECT_OK(aclmdlRIDestroy(graph));
   });
 }
 

@@ -385,5 +385,22 @@ TEST(Order, QueuedWorkOutlivesItsCommunicator) {
   });
 }
 
+TEST_P(Collectives, RunAtEachReplayOfAGraphAndBetweenReplays) {
+  run([](Rank& self) {
+    float* data = self.upload(Floats{1, 1});
+    aclmdlRI graph = captured(self.stream(), [&] {
+      EXPECT_OK(self.sum(data, 1));
+      queue_reciprocal(self.stream(), data, data + 1, 1);
+    });
+    EXPECT_EQ(self.result(data, 2), (Floats{1, 1}));
+    EXPECT_OK(aclmdlRIExecuteAsync(graph, self.stream()));
+    EXPECT_OK(self.sum(data, 1));
+    EXPECT_OK(aclmdlRIExecuteAsync(graph, self.stream()));
+    const auto total = static_cast<float>(self.size * self.size * self.size);
+    EXPECT_EQ(self.result(data, 2), (Floats{total, 1 / total}));
+    EXPECT_OK(aclmdlRIDestroy(graph));
+  });
+}
+
 }  // namespace
 }  // namespace foothill::test
