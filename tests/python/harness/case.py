@@ -48,8 +48,9 @@ def is_pure_output(label):
 def output_names(operator):
     """An operator without an output of its own works in place. What ends in Ref is written too."""
     tensors = names_of_type(operator, TENSOR, TENSOR_LIST)
-    outputs = [name for name in tensors if is_pure_output(name)] or tensors[:1]
-    return outputs + [name for name in tensors if "Ref" in name and name not in outputs]
+    updated = [name for name in tensors if "Ref" in name]
+    in_place = [] if updated and tensors[0] != "self" else tensors[:1]
+    return ([name for name in tensors if is_pure_output(name)] or in_place) + updated
 
 
 def output_name(operator):

@@ -1,0 +1,51 @@
+"""What the references and generators of operators on caches share."""
+
+import math
+
+import numpy as np
+
+from harness.expectations import Fault
+from harness.values import Values
+
+
+def sizes(draw, count, longest_row=64):
+    """A number of tokens, and `count` small sizes. Threaded shapes give thousands of tokens."""
+    total = math.prod(draw.shape())
+    others = [draw.integer(1, round(longest_row ** (1 / count))) for _ in range(count)]
+    return min(-(-total // math.prod(others)), 3000), *others
+
+
+def padded_slots(draw, dtype, count, capacity):
+    slots = draw.indices(dtype, (count,), capacity).array
+    padding = draw.generator.random(count) < (draw.pick((0, 0.3)) if capacity else 1)
+    return Values.of(dtype, np.where(padding, draw.pick((-1, -1, -7, -(2**31))), slots))
+
+
+def padded_fault(indices, limit):
+    """The fault of indices among which the negative ones are padding."""
+    beyond = np.argwhere(indices.array >= limit)
+    if not len(beyond):
+        return None
+    position = tuple(map(int, beyond[0]))
+    return Fault(position, int(indices.array[position]), limit)
+
+
+def block_shape(cache, is_nz):
+    """The number of blocks, and the size of each."""
+    return cache.shape[0], cache.shape[-2 if is_nz else 1]
+
+
+def slot_in(cache, slot, is_nz):
+    """A writable view of one slot of an array."""
+    block, offset = divmod(int(slot), block_shape(cache, is_nz)[1])
+    return cache[block, ..., offset, :] if is_nz else cache[block, offset]
+
+
+def with_rows(cache, slots, rows, is_nz=False):
+    """A copy of a paged cache, with each row in its slot."""
+    cache = cache.copy()
+    for slot, row in zip(slots, rows, strict=True):
+        if slot >= 0:
+            target = slot_in(cache, slot, is_nz)
+            target[...] = row.reshape(target.shape)
+    return cache
