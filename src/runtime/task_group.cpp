@@ -47,7 +47,7 @@ void TaskGroup::update(const Stream& stream, const std::shared_ptr<Graph>& repla
   if (before.size() != after.size()) {
     fail(ACL_ERROR_STREAM_TASK_GROUP_STATUS,
          "the update has [{}], but the task group has [{}]; repeat the calls that were captured",
-         fmt::join(after, ", "), fmt::join(before, ", "));
+         fmt::to_string(fmt::join(after, ", ")), fmt::to_string(fmt::join(before, ", ")));
   }
   auto replace = [self = shared_from_this(), other = replacement]() mutable {
     const std::lock_guard lock(groups_mutex);

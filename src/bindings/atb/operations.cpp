@@ -101,8 +101,8 @@ Recipe recipe_for(const atb::infer::LinearParam& linear) {
             const Tensor sums = pack.updated(0, 2, "accum", {DType::kF32});
             require_rank(x, 2);
             require_rank(weight, 2);
-            const View a = linear.transposes_x ? matrices_transposed(x) : x;
-            const View b = linear.transposes_weight ? matrices_transposed(weight) : weight;
+            const View a = linear.transposes_x ? matrices_transposed(x) : View(x);
+            const View b = linear.transposes_weight ? matrices_transposed(weight) : View(weight);
             if (a.shape()[1] != b.shape()[0]) {
               refuse("x has shape {} and weight has shape {}; their inner sizes must agree",
                      to_string(x.shape()), to_string(weight.shape()));
