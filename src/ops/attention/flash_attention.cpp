@@ -4,6 +4,7 @@
 #include "math/dropout_mask.h"
 #include "ops/attention/heads.h"
 #include "ops/attention/planners.h"
+#include "ops/attention/scores.h"
 #include "ops/common/saved.h"
 
 namespace foothill::ops {
@@ -12,10 +13,8 @@ namespace {
 constexpr int64_t kStatisticCopies = 8;
 constexpr const char* kLikeOutput = "query's sizes with value's head size";
 
-enum SparseMode : uint8_t { kGivenMask, kWholeGivenMask, kCausal, kCausalFromTheEnd, kBand };
-
 HeadLayout parse_layout(std::string_view name) {
-  if (const std::optional<HeadLayout> layout = find_layout(name)) return *layout;
+  if (const auto layout = find_layout(name); layout && layout <= HeadLayout::kBNSD) return *layout;
   refuse(R"(inputLayout is "{:.32}"; it must be BSH, SBH, BSND or BNSD)", name);
 }
 
@@ -103,9 +102,9 @@ class FlashAttention {
     keys_ = input_heads(key, order_, key_heads, "its number of heads");
     values_ = input_heads(value, order_, key_heads, "key's number of heads");
     scores_ = for_each_query(keys_.shape()[2]);
-    require_shape(key, shape_in(order_, scores_[0], key_heads, scores_[3], size),
+    require_shape(key, shape_in(order_, {scores_[0], key_heads, scores_[3], size}),
                   "query's batch and head size");
-    require_shape(value, shape_in(order_, scores_[0], key_heads, scores_[3], values_.shape()[3]),
+    require_shape(value, shape_in(order_, {scores_[0], key_heads, scores_[3], values_.shape()[3]}),
                   "key's batch and length");
     Dims terms = scores_;
     terms.push_back(size + values_.shape()[3]);
@@ -149,7 +148,7 @@ class FlashAttention {
                   const char* origin) const {
     require_dtype(tensor, kFloatsUpTo32);
     const Dims& shape = rows.shape();
-    require_shape(tensor, shape_in(order_, shape[0], shape[1], shape[2], features.shape()[3]),
+    require_shape(tensor, shape_in(order_, {shape[0], shape[1], shape[2], features.shape()[3]}),
                   origin);
     return as_bnsd(tensor, order_, shape[1]);
   }

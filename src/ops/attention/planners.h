@@ -3,6 +3,8 @@
 
 #include <string_view>
 
+#include "ops/attention/inference.h"
+#include "ops/attention/limits.h"
 #include "ops/common/checks.h"
 
 namespace foothill::ops {
@@ -23,10 +25,6 @@ struct FlashAttentionOptions {
 // attention.cpp
 void plan_rotary_embedding(PlanBuilder builder, const Tensor& x, const Tensor& cos,
                            const Tensor& sin, int64_t mode, const Tensor& out);
-void plan_inference_attention(PlanBuilder builder, const Tensor& query, const Tensors& key_list,
-                              const Tensors& value_list, const MaybeTensor& bias, int64_t heads,
-                              double scale, std::string_view layout, int64_t key_heads,
-                              int64_t inner_precise, const Tensor& out);
 
 // flash_attention.cpp
 void plan_flash_attention(PlanBuilder builder, const FlashAttentionOptions& options,
