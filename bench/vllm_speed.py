@@ -8,9 +8,8 @@ from functools import partial
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM
 
-from vllm_client import MODEL, serve
+from vllm_client import MODEL, plain_transformers, serve
 
 PROMPT_TOKENS = 32
 NEW_TOKENS = 64
@@ -54,7 +53,7 @@ def main() -> None:
     torch.set_num_threads(arguments.threads)
     contestants: dict[str, Callable[[Any], object]] = {
         f"transformers, {dtype}": partial(
-            generate, AutoModelForCausalLM.from_pretrained(MODEL, dtype=dtype)
+            generate, plain_transformers().AutoModelForCausalLM.from_pretrained(MODEL, dtype=dtype)
         )
         for dtype in ("bfloat16", "float32")
     }

@@ -1,5 +1,6 @@
 """Starts `vllm serve` on Foothill, on the loopback interface, and sends it requests."""
 
+import importlib
 import json
 import os
 import signal
@@ -84,8 +85,14 @@ def foothill_command(*words: object) -> list[str]:
     return [f"{os.environ['ASCEND_HOME_PATH']}/bin/foothill", *map(str, words)]
 
 
+def plain_transformers() -> Any:
+    """As it is without torch-npu, which it would otherwise import, and adapt itself to."""
+    sys.modules["torch_npu"] = None  # type: ignore[assignment]
+    return importlib.import_module("transformers")
+
+
 def environment(**variables: str) -> dict[str, str]:
-    """For a child. The caller itself keeps torch-npu out, so that its own PyTorch is the CPU's."""
+    """For a child, which unlike this process loads torch-npu."""
     return {**os.environ, **_PRIVATE, "TORCH_DEVICE_BACKEND_AUTOLOAD": "1", **variables}
 
 

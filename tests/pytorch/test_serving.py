@@ -158,7 +158,7 @@ def test_atb_says_why_it_refuses(script):
         "torch_npu._npu_matmul_add_fp32(x, x, x); torch.npu.synchronize()",
     )
     assert finished.returncode == 1
-    assert "LinearOperation: x has dtype f32" in finished.stderr
+    assert "LinearOperation: x has dtype float32" in finished.stderr
 
 
 def test_the_plug_in_maps_tokens_to_slots():

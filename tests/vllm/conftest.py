@@ -4,9 +4,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from transformers import AutoTokenizer
 
-from vllm_client import MODEL
+from vllm_client import MODEL, plain_transformers
+
+transformers = plain_transformers()
 
 TRIPWIRE = """
 #include <stdio.h>
@@ -16,7 +17,7 @@ __attribute__((constructor)) static void trip(void) { fclose(fopen(MARK, "w")); 
 
 @pytest.fixture(scope="session")
 def tokenizer():
-    return AutoTokenizer.from_pretrained(MODEL)
+    return transformers.AutoTokenizer.from_pretrained(MODEL)
 
 
 @pytest.fixture(scope="session")
