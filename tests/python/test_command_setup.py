@@ -69,8 +69,12 @@ def test_a_subcommand_is_needed(words):
 
 @pytest.mark.parametrize(
     "inherited",
-    [{}, {"LD_LIBRARY_PATH": "", "PKG_CONFIG_PATH": "/a:/b", "CMAKE_PREFIX_PATH": "'\n$(x)\\"}],
-    ids=["unset", "set"],
+    [
+        {},
+        {"LD_LIBRARY_PATH": "", "PKG_CONFIG_PATH": "/a:/b", "CMAKE_PREFIX_PATH": "'\n$(x)\\"},
+        {"PYTHONPATH": "/a", "VLLM_PLUGINS": "ascend"},
+    ],
+    ids=["unset", "set", "python"],
 )
 def test_run_and_env_set_what_set_env_does(tree, inherited):
     expected = after_shell('. "$0/set_env.sh"', tree, **inherited)
@@ -79,6 +83,12 @@ def test_run_and_env_set_what_set_env_does(tree, inherited):
     assert variables_in(output("run", "env", "-0", command=command, env=inherited)) == expected
     twice = 'eval "$("$0" env)"; eval "$(foothill env)"'
     assert after_shell(twice, command, **inherited) == expected
+
+
+@pytest.mark.parametrize("listed", ["ascend", "ascend,foothill"])
+def test_a_list_of_vllms_plug_ins_gains_foothills(listed):
+    variables = variables_in(output("run", "env", "-0", env={"VLLM_PLUGINS": listed}))
+    assert variables["VLLM_PLUGINS"] == "ascend,foothill"
 
 
 def test_env_prints_settings_unless_they_are_bad():
