@@ -127,6 +127,35 @@ def quantised(rows=1, depth=64, columns=16, dtype=FLOAT16, group=0, bias=None):
     }
 
 
+def static_quant(scale):
+    tensors = {"x": f16(2, 8), "scale": tensor(scale, 8), "yOut": tensor(INT8, 2, 8)}
+    return "AscendQuantV3", tensors | {"roundMode": "round", "dstType": INT8, "axis": -1}
+
+
+def dynamic_quant(mode):
+    tensors = {"x": f16(8, 8), "yOut": tensor(INT8, 8, 8), "scaleOut": f32(8)}
+    return "DynamicQuantV3", tensors | {"dstType": INT8, "isSymmetrical": True, "quantMode": mode}
+
+
+def block_quant(columns):
+    tensors = {"x": f16(2, 8), "yOut": tensor(INT8, 2, 8), "scaleOut": f32(2, 1)}
+    modes = {"roundMode": "rint", "dstType": INT8, "rowBlockSize": 1, "colBlockSize": columns}
+    return "DynamicBlockQuant", tensors | modes
+
+
+def byte_product(depth=8, scale=FLOAT32, bias=INT32):
+    operands = {"x1": tensor(INT8, 2, depth), "x2": tensor(INT8, depth, 8), "out": f16(2, 8)}
+    return "QuantMatmulV5", operands | {
+        "x2Scale": tensor(scale, 8),
+        "biasOptional": tensor(bias, 8),
+    }
+
+
+def quantised_norm(scales):
+    tensors = each("x1 x2 xOut", f16(2, 8)) | each("y1Out y2Out", tensor(INT8, 2, 8))
+    return "AddRmsNormQuant", tensors | {"gamma": f16(8), "scales1": tensor(scales, 8), "axis": -1}
+
+
 def resize(name, size, resized):
     source, target = f32(1, 1, size, 4), f32(1, 1, resized, 4)
     sizes = {"outputSize": [resized, 4], "inputSize": list(source.shape)}
@@ -306,6 +335,13 @@ LIMITS = [
     Limit("repeating", repeat(1, 2, 2, 2, 2), repeat(2, 2, 1, 2, 2)),
     Limit("8 dimensions", selection(8), selection(7)),
     Limit("one dimension", update(1), update(1, 1), status=BAD),
+    Limit("scale of another dtype", static_quant(FLOAT32), static_quant(FLOAT16)),
+    Limit("not per token", dynamic_quant("perchannel"), dynamic_quant("pertoken")),
+    Limit("1 by 128", block_quant(64), block_quant(128), status=BAD),
+    Limit("last dimension is above", byte_product(65536), byte_product(65535), status=BAD),
+    Limit("bfloat16 scale", byte_product(scale=BFLOAT16), byte_product()),
+    Limit("float bias", byte_product(bias=FLOAT32), byte_product()),
+    Limit("scales that are not", quantised_norm(BFLOAT16), quantised_norm(FLOAT32)),
     Limit("correction", spread("Std", 2**31), spread("Std", 1)),
     Limit("correction", spread("VarCorrection", 2**31), spread("VarCorrection", 1)),
     Limit("empty input", swiglu(0, 32), swiglu(1, 32)),

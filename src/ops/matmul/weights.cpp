@@ -1,5 +1,6 @@
 #include "base/arithmetic.h"
 #include "math/formula_list.h"
+#include "ops/common/int4_words.h"
 #include "ops/matmul/planners.h"
 #include "ops/matmul/product_checks.h"
 
@@ -51,13 +52,17 @@ void check_scale(const Tensor& scale, const Tensor& weight, int group_size) {
 
 }  // namespace
 
-void plan_weight_quant_matmul(PlanBuilder builder, const Tensor& x, const Tensor& weight,
+void plan_weight_quant_matmul(PlanBuilder builder, const Tensor& x, const Tensor& given_weight,
                               const Tensor& scale, const MaybeTensor& offset,
                               const MaybeTensor& bias, int group_size, const Tensor& out) {
   require_same_dtype(scale, x);
   require_same_dtype(out, x);
   require_rank(x, 2);
-  require_rank(weight, 2);
+  require_rank(given_weight, 2);
+  require_rank(out, 2);
+  std::optional<Int4Matrices> words;
+  if (given_weight.dtype == DType::kI32) words.emplace(given_weight, x.shape()[1], out.shape()[1]);
+  const Tensor weight = words ? words->described() : given_weight;
   require_matching_depth(x, weight);
   const int64_t depth = weight.shape()[0];
   const int64_t columns = weight.shape()[1];
@@ -78,10 +83,11 @@ void plan_weight_quant_matmul(PlanBuilder builder, const Tensor& x, const Tensor
   }
 
   const View product = bias ? builder.empty(DType::kF32, out.shape()) : View(out);
-  Step& step = builder.add(QuantizedMatmul{}, product, x, weight, scale);
+  View bytes = words ? words->bytes(builder) : View(weight);
+  const QuantizedMatmul matmul{words ? words->packing() : to_bytes(bytes, weight),
+                               group_size > 0 ? group_size : std::max<int64_t>(depth, 1)};
+  Step& step = builder.add(matmul, product, x, bytes, scale);
   step.set(QuantizedMatmul::kOffset, offset);
-  step.primitive = QuantizedMatmul{to_bytes(step.inputs[1], weight),
-                                   group_size > 0 ? group_size : std::max<int64_t>(depth, 1)};
   for (size_t i = 2; group_size == 0 && i < step.inputs.size(); ++i) {
     step.inputs[i].layout.broadcast_to({1, columns});
   }

@@ -1,6 +1,8 @@
 """Matrix products."""
 
+import itertools
 import math
+from functools import partial
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from harness.entry import BadCall, Operator
 from harness.expectations import Result
 from harness.placement import place
 from harness.values import FORMATS, Values, make_complex, widen_halves, zeros
+from operators.codes import unpacked
 from operators.pytorch import promote_tensors
 from pyacl import DType
 from pyacl.dtypes import (
@@ -17,6 +20,7 @@ from pyacl.dtypes import (
     FLOAT32,
     FLOATS,
     INT8,
+    INT32,
     SIGNED,
     UINT8,
 )
@@ -173,7 +177,10 @@ def _product_entry(name, generate, shapes, **more):
 
 def quantized_product(arguments):
     """The weight may hold 4-bit values."""
-    x, weight = arguments["x"], arguments["weight"].array.astype(np.float64)
+    x, weight = arguments["x"], arguments["weight"].array
+    if arguments["weight"].dtype == INT32:
+        weight = unpacked(weight, 0 if weight.shape[1] == arguments["yOut"].shape[1] else 1)
+    weight = weight.astype(np.float64)
     k, n = weight.shape
     size = arguments["antiquantGroupSize"] or max(k, 1)
 
@@ -200,26 +207,35 @@ def _generate_quantized(draw, types):
     if draw.one_in(2):
         k = 32 * -(-k // 32)
         m, n = (min(size, _MOST_ELEMENTS // max(k, 1) + 1) for size in (m, n))
+    weight = (k, n)
+    if types["weight"] == INT32:
+        k, n = (8 * -(-size // 8) for size in (k, n))
+        weight = draw.pick(((k // 8, n), (k, n // 8)))
     size = draw.pick((32, 32, 64, 96, 0, 0))
     scales = (-(-k // size), n) if size else draw.pick(((n,), (1, n), (1,), (1, 1)))
     shapes = {
         "x": (m, k),
-        "weight": (k, n),
+        "weight": weight,
         "antiquantScale": scales,
         "antiquantOffsetOptional": scales,
         "biasOptional": draw.pick(((n,), (1, n))),
     }
+    tensors = {name: _factors(draw, types[name], shapes[name]) for name in shapes if name in types}
+    # An infinite scale gives NaN or not, as it multiplies each weight or a group's sum.
+    scale = tensors["antiquantScale"].array
+    scale[np.isinf(scale)] = np.nan
     return {
         **dict.fromkeys((*shapes, "quantScaleOptional", "quantOffsetOptional")),
-        **{name: _factors(draw, types[name], shapes[name]) for name in shapes if name in types},
+        **tensors,
         "antiquantGroupSize": size,
+        "innerPrecise": draw.integer(0, 1),
         "yOut": zeros(types["yOut"], m, n),
     }
 
 
 def _quantized_mixes():
-    for dtype in (FLOAT16, BFLOAT16, FLOAT32):
-        plain = {"x": dtype, "weight": INT8, "antiquantScale": dtype, "yOut": dtype}
+    for dtype, weight in itertools.product((FLOAT16, BFLOAT16, FLOAT32), (INT8, INT32)):
+        plain = {"x": dtype, "weight": weight, "antiquantScale": dtype, "yOut": dtype}
         for mix in (plain, plain | {"antiquantOffsetOptional": dtype}):
             yield mix
             yield from (mix | {"biasOptional": bias} for bias in dict.fromkeys((dtype, FLOAT32)))
@@ -233,6 +249,7 @@ def _quantized_call():
         **dict.fromkeys(("antiquantOffsetOptional", "quantScaleOptional", "quantOffsetOptional")),
         "biasOptional": None,
         "antiquantGroupSize": 32,
+        "innerPrecise": 0,
         "yOut": zeros(FLOAT16, 2, 3),
     }
 
@@ -241,9 +258,9 @@ def _bad_quantized(label, name, value, seen=None, **others):
     return BadCall(label, (name,), _quantized_call() | {name: value} | others, seen)
 
 
-def _packed_weights():
+def _packed_weights(name):
     """int4 needs a layout that splits no byte. test_matmul_weights.py checks its results."""
-    case = place("WeightQuantBatchMatmulV2", _quantized_call())
+    case = place(name, _quantized_call())
     return [case.with_view("weight", dtype=DType("int4", "ACL_INT4"), strides=(1, 64))]
 
 
@@ -257,6 +274,7 @@ _BAD_QUANTIZED = [
     _bad_quantized("a bias for each row", "biasOptional", zeros(FLOAT16, 2, 3)),
     _bad_quantized("a quantised output", "quantScaleOptional", zeros(FLOAT32, 3)),
     _bad_quantized("an offset for the output", "quantOffsetOptional", zeros(FLOAT32, 3)),
+    _bad_quantized("no such precision", "innerPrecise", 2, "2"),
     *(_bad_quantized(f"group {g}", "antiquantGroupSize", g, str(g)) for g in (-32, 48, -(2**31))),
 ]
 
@@ -265,15 +283,18 @@ ENTRIES = [
     _product_entry("Mv", _generate_mv, ((2, 3), (3,), (2,))),
     _product_entry("BatchMatMul", _generate_batched, ((5, 2, 3), (5, 3, 4), (5, 2, 4))),
     _product_entry("Matmul", _generate_matmul, ((5, 2, 3), (5, 3, 4), (5, 2, 4))),
-    Operator(
-        "WeightQuantBatchMatmulV2",
-        None,
-        _generate_quantized,
-        quantized_product,
-        _BAD_QUANTIZED,
-        mixes=list(_quantized_mixes()),
-        special_cases=_packed_weights,
-        same_bits_everywhere=False,
+    *(
+        Operator(
+            name,
+            None,
+            _generate_quantized,
+            quantized_product,
+            _BAD_QUANTIZED,
+            mixes=list(_quantized_mixes()),
+            special_cases=partial(_packed_weights, name),
+            same_bits_everywhere=False,
+        )
+        for name in ("WeightQuantBatchMatmulV2", "WeightQuantBatchMatmulV3")
     ),
     Operator(
         "TransMatmulWeight",

@@ -15,8 +15,33 @@ constexpr int64_t kSlabBytes = 2 * kMiB;
 constexpr int64_t kFewestSlabRows = 48;
 constexpr int64_t kMostSlabRows = 768;
 
-void multiply_columns(const Kernels& kernels, const Product& slab) {
+// With up to this many rows, turning a b with adjacent columns would cost more than it saves.
+constexpr int64_t kMostRowsInPlace = 4;
+constexpr int64_t kColumnsInPlace = 2048;
+
+bool is_read_in_place(const Product& product) {
+  return product.b.column_stride == 1 && product.m <= kMostRowsInPlace;
+}
+
+// The number of columns is a multiple of kBlockColumns.
+void multiply_in_place(const Kernels& kernels, const Product& slab) {
+  const Scratch sums(slab.m * kColumnsInPlace * size_of(DType::kI32));
+  for (int64_t first = 0; first < slab.n; first += kColumnsInPlace) {
+    Product part = slab.columns(first, std::min(first + kColumnsInPlace, slab.n));
+    const Block out = std::exchange(part.out, dense_block(sums.as<int32_t>(), part.n));
+    kernels.matmul->dot_bytes(part);
+    copy_block(kernels, out, part.out, {part.m, part.n});
+  }
+}
+
+void multiply_columns(const Kernels& kernels, Product slab) {
   const bool turns = slab.b.row_stride != 1 && slab.k > 1;
+  if (turns && is_read_in_place(slab)) {
+    const int64_t whole = slab.n - slab.n % kBlockColumns;
+    multiply_in_place(kernels, slab.columns(0, whole));
+    if (whole == slab.n) return;
+    slab = slab.columns(whole, slab.n);
+  }
   const int64_t pitch = padded_pitch(slab.k, DType::kI8);
   const Scratch columns(turns ? kBlockColumns * pitch : 0);
   const Scratch sums(slab.m * kBlockColumns * size_of(DType::kI32));
@@ -51,12 +76,18 @@ void multiply_bytes(const Machine& machine, const Product& product) {
       std::fill_n(widened.as<int16_t>() + r * pitch + slab.k, pitch - slab.k, 0);
     }
     slab.a = a;
-    machine.pool.parallel_for(
-        ceil_div(slab.n, kBlockColumns), grain_for_products(2 * slab.m * kBlockColumns, slab.k),
-        [&](int64_t begin, int64_t end) {
-          multiply_columns(machine.kernels, slab.columns(begin * kBlockColumns,
-                                                         std::min(end * kBlockColumns, slab.n)));
-        });
+    // Memory streams only along long parts of b's rows.
+    const int64_t unit =
+        is_read_in_place(slab)
+            ? std::min(round_up(ceil_div(slab.n, machine.pool.threads()), kBlockColumns),
+                       kColumnsInPlace)
+            : kBlockColumns;
+    machine.pool.parallel_for(ceil_div(slab.n, unit), grain_for_products(2 * slab.m * unit, slab.k),
+                              [&](int64_t begin, int64_t end) {
+                                multiply_columns(
+                                    machine.kernels,
+                                    slab.columns(begin * unit, std::min(end * unit, slab.n)));
+                              });
   }
 }
 

@@ -1,4 +1,6 @@
 // Products of two int8 matrices. Pairs of 16-bit products add up exactly in 32 bits.
+#include <cstring>
+
 #include "backend/cpu/simd/matmul/blocks.h"
 #include "backend/cpu/simd/matmul/parts.h"
 
@@ -54,7 +56,49 @@ HWY_INLINE void dot_tile(const Product& product, int64_t row, int64_t column) {
   }
 }
 
+// Adds eight of b's rows, from `first` on, to the sums of one row of a. Rows beyond the last meet
+// a's zeros.
+HWY_INLINE void add_scaled_rows(const Product& product, int64_t row, int64_t first) {
+  constexpr int64_t kPairs = 4;
+  const hn::ScalableTag<int32_t> lanes;
+  const WordsOf<decltype(lanes)> words;
+  const hn::Rebind<int8_t, decltype(lanes)> bytes;
+  std::array<const int8_t*, 2 * kPairs> b;
+  for (int64_t r = 0; r < 2 * kPairs; ++r) {
+    b[r] = row_of<int8_t>(product.b, std::min(first + r, product.k - 1));
+  }
+  std::array<int32_t, kPairs> pairs;
+  std::memcpy(pairs.data(), row_of<int16_t>(product.a, row) + first, sizeof(pairs));
+  int32_t* out = row_of<int32_t>(product.out, row);
+  const int64_t columns = product.n;
+  for (int64_t column = 0; column < columns; column += hn::MaxLanes(lanes)) {
+    const auto load = [&](int64_t r) {
+      return hn::PromoteTo(lanes, hn::LoadU(bytes, b[r] + column));
+    };
+    auto sums = hn::LoadU(lanes, out + column);
+#pragma GCC unroll 4
+    for (int64_t p = 0; p < kPairs; ++p) {
+      const auto both = hn::OddEven(hn::BitCast(words, hn::ShiftLeft<16>(load(2 * p + 1))),
+                                    hn::BitCast(words, load(2 * p)));
+      sums =
+          hn::Add(sums, multiply_pairs(lanes, both, hn::BitCast(words, hn::Set(lanes, pairs[p]))));
+    }
+    hn::StoreU(sums, lanes, out + column);
+  }
+}
+
+// Reads b in the order in which it lies.
+void sum_scaled_rows(const Product& product) {
+  for (int64_t row = 0; row < product.m; ++row) {
+    std::fill_n(row_of<int32_t>(product.out, row), product.n, 0);
+  }
+  for (int64_t first = 0; first < product.k; first += 8) {
+    for (int64_t row = 0; row < product.m; ++row) add_scaled_rows(product, row, first);
+  }
+}
+
 void dot_bytes(const Product& product) {
+  if (product.b.row_stride != 1 && product.k > 1) return sum_scaled_rows(product);
   int64_t row = 0;
   for (; row + 4 <= product.m; row += 4) {
     for (int64_t column = 0; column < product.n; column += 3) dot_tile<4>(product, row, column);
