@@ -111,6 +111,11 @@ def rotation(x, angles=None, mode=0):
     return "RotaryPositionEmbedding", tensors | {"mode": mode}
 
 
+def merging(parts=2, size=16):
+    lists = {"lse": [f32(2)] * parts, "localOutputs": [f16(2, size)] * parts}
+    return "AttentionUpdate", lists | {"out": f16(2, size)}
+
+
 def rms_norm(name, x, gamma=None):
     tensors = each("x x1 x2 yOut xOut", x) | {"rstdOut": f32(x.shape[0], 1)}
     return name, tensors | {"gamma": gamma or tensor(x.dtype, x.shape[1]), "epsilon": 1e-5}
@@ -311,6 +316,8 @@ LIMITS = [
     Limit("empty input", swiglu(0, 32), swiglu(1, 32)),
     Limit("multiple of 32", swiglu(2, 48), swiglu(2, 64), P310),
     Limit("multiple of 4", seeded(2), seeded(4), "Ascend950", BAD),
+    Limit("16 parts", merging(parts=17), merging(parts=16), status=BAD),
+    Limit("multiple of 8", merging(size=12), merging(size=8), status=BAD),
 ]
 
 

@@ -12,6 +12,9 @@ namespace foothill::ops {
 // This limit bounds the scratch memory of each of the kernel's threads.
 inline constexpr int64_t kLargestHeadSize = 16384;
 
+// In training, callers hold this many copies of each statistic of the softmax.
+inline constexpr int64_t kStatisticCopies = 8;
+
 // The order of a tensor's dimensions: batch, heads (N), sequence, and a head's features (D). H is
 // N and D as one. T is the sequences of a packed batch, one after another.
 enum class HeadLayout : uint8_t { kBSH, kSBH, kBSND, kBNSD, kNBSD, kTND, kNTD, kNSD };

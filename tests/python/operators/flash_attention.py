@@ -1,223 +1,182 @@
-"""Attention for training, and its gradients."""
+"""Attention for training, and its gradients, in all versions."""
 
-import itertools
 import math
 from functools import partial
+from random import Random
 
 import numpy as np
-import torch
 
-from harness.case import typed_names
-from harness.expectations import Result
-from harness.values import FORMATS, Values
-from operators.bounds import saving_error
-from operators.layers import Bounded, blank, close_results, layer_operator, numbers, wide
+from harness.case import parameters, typed_names
+from harness.draw import Draw
+from harness.values import Values
+from operators.flash_reference import backward, forward
+from operators.heads import draw_ends, laid_out, packed_rows
+from operators.layers import blank, layer_operator, numbers
 from pyacl.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, UINT8
 
 _DTYPES = (FLOAT32, FLOAT16, BFLOAT16)
-_MASKS = ("attenMaskOptional", "dropMaskOptional")
 _STATISTICS = ("softmaxMaxOutOptional", "softmaxSumOutOptional", "softmaxMax", "softmaxSum")
-# Where each layout has the dimensions of BNSD. H is N and D as one.
-_ORDERS = {"BNSD": (0, 1, 2, 3), "BSND": (0, 2, 1, 3), "BSH": (0, 2, 1, 3), "SBH": (2, 0, 1, 3)}
+_BIASES = ("realShiftOptional", "pseShiftOptional")
+_ROPE = ("queryRopeOptional", "keyRopeOptional", "dqRopeOutOptional", "dkRopeOutOptional")
+_SINKS = ("sinkOptional", "dsinkOutOptional")
 
 
-def _laid_out(layout, tensor):
-    tensor = tensor.permute(_ORDERS[layout])
-    return tensor.flatten(2) if len(layout) == 3 else tensor
-
-
-def _as_bnsd(layout, values, heads):
-    tensor = wide(values)
-    if len(layout) == 3:
-        tensor = tensor.unflatten(2, (heads, tensor.shape[2] // heads))
-    return tensor.permute(*np.argsort(_ORDERS[layout]))
+def _layouts(operator):
+    if "actualSeqQLenOptional" not in parameters(operator):
+        return ("BNSD", "BSND", "BSH", "SBH")
+    return ("TND", "TND", "BNSD", "SBH") if "seed" in parameters(operator) else ("TND",)
 
 
 def _draw_sizes(draw):
     """B, H, N / H, S and T. Large shapes make several groups of heads, and blocks of queries."""
     shape = draw.shape()
     if math.prod(shape) > 50_000:
-        return draw.pick(((2, 3, 1, 256, 600), (5, 1, 2, 140, 256), (1, 2, 2, 301, 263)))
+        return draw.pick(((2, 3, 1, 130, 300), (5, 1, 2, 140, 130), (1, 2, 2, 301, 263)))
     lengths = [min(size, 150) for size in (*shape, 1, 1)[:2]]
     return draw.integer(1, 2), draw.integer(1, 2), draw.integer(1, 3), *lengths
 
 
-def _generate(draw, types):
-    batch, key_heads, sharing, length, keys = _draw_sizes(draw)
-    heads, layout = key_heads * sharing, draw.pick(list(_ORDERS))
+def _draw_mask(draw, dtype, scores, key_counts, modes):
+    is_packed = len(scores) == 2
+    mode = draw.pick([each for each in modes if each != 5 or not is_packed])
+    if not dtype:
+        return {"sparseMode": mode}
+    shape = (scores[0] + 1, scores[1]) if is_packed else draw.broadcastable_to(scores)
+    return {
+        "attenMaskOptional": Values.of(dtype, draw.generator.random(shape) < draw.pick((0.2, 0.9))),
+        "sparseMode": mode,
+        "prefixOptional": tuple(draw.integer(0, each) for each in key_counts) if mode > 4 else (),
+    }
+
+
+def _generate(operator, draw, types, sizes=None, bias_rows=None):
+    batch, key_heads, sharing, length, keys = sizes or _draw_sizes(draw)
+    heads, layout = key_heads * sharing, draw.pick(_layouts(operator))
     size, value_size = draw.pick(((8, 8), (16, 16), (5, 19)))
-    scores = (batch, heads, length, keys)
+    bias = next((types[name] for name in _BIASES if name in types), None)
+    kind = draw.integer(0, 3 if bias == FLOAT32 else 1) if "pseType" in parameters(operator) else 1
+    is_compressed = bias and kind < 2 and (layout == "TND" or bias_rows)
+    is_square = is_compressed or (bias and kind > 1)
+    keys = length if is_square else keys
+    call, scores, key_counts = {}, (batch, heads, length, keys), [keys] * batch
+    if layout == "TND":
+        ends = draw_ends(draw, draw.integer(1, 4), length)
+        key_ends = ends if is_square else draw_ends(draw, len(ends), keys)
+        call = {"actualSeqQLenOptional": ends, "actualSeqKvLenOptional": key_ends}
+        batch, scores = 1, (length, keys)
+        key_counts = [each.stop - each.start for each in packed_rows(key_ends)]
 
-    def tensor(name, *shape):
-        shape = _laid_out(layout, torch.empty(batch, *shape)).shape
-        return numbers(draw, types.get(name), tuple(shape), -1, 1)
+    if is_compressed:
+        # Only the last row counts, and the others need not cost time.
+        rows = np.zeros((draw.pick((1, len(key_counts))), heads, 1024, keys + 1), np.float32)
+        rows[:, :, -1] = numbers(draw, bias, rows[:, :, -1].shape).array
+        bias = Values(bias, rows.astype(bias.host))
+    elif is_square:
+        bias = numbers(draw, bias, draw.pick(((heads,), (len(key_counts), heads))), 0, 0.2)
+    else:
+        bias = numbers(draw, bias, draw.broadcastable_to(scores))
+    modes = (0, 2, 3) if is_compressed else range(7)
+    call |= _draw_mask(draw, types.get("attenMaskOptional"), scores, key_counts, modes)
 
-    arguments = {
-        **{name: tensor(name, heads, length, size) for name in ("query", "dqOut")},
-        **{name: tensor(name, key_heads, keys, size) for name in ("key", "dkOut")},
-        **{name: tensor(name, key_heads, keys, value_size) for name in ("value", "dvOut")},
-        **{
-            name: tensor(name, heads, length, value_size)
-            for name in ("attentionOut", "attentionIn", "dy")
-        },
-        **{name: blank(types.get(name), (*scores[:3], 8)) for name in _STATISTICS[:2]},
-        **{
-            name: numbers(draw, types.get(name), (*scores[:3], 8), 1, 3) for name in _STATISTICS[2:]
-        },
-        "prefixOptional": draw.pick((None, ())),
+    def tensors(names, *shape):
+        shape = laid_out(layout, np.empty((batch, *shape))).shape
+        return {name: numbers(draw, types.get(name), shape, -1, 1) for name in names}
+
+    statistics = (length, heads, 8) if layout == "TND" else (batch, heads, length, 8)
+    mask_bytes = -(-batch * heads * length * keys // 128) * 16
+    is_seeded = "seed" in parameters(operator) and draw.one_in(3)
+    return call | {
+        **tensors(("query", "dqOut"), heads, length, size),
+        **tensors(("key", "dkOut"), key_heads, keys, size),
+        **tensors(("value", "dvOut"), key_heads, keys, value_size),
+        **tensors(("attentionOut", "attentionIn", "dy"), heads, length, value_size),
+        **tensors(_ROPE[::2], heads, length, 4),
+        **tensors(_ROPE[1::2], key_heads, keys, 4),
+        **{name: numbers(draw, types.get(name), (heads,), -2, 3) for name in _SINKS},
+        **{name: blank(types.get(name), statistics) for name in _STATISTICS[:2]},
+        **{name: numbers(draw, types.get(name), statistics, 1, 3) for name in _STATISTICS[2:]},
+        **dict.fromkeys(_BIASES, bias),
+        **{f"{name}StartIdxOptional": draw.pick((None, (), (7,))) for name in ("q", "kv")},
+        "dropMaskOptional": numbers(draw, types.get("dropMaskOptional"), (mask_bytes,), 0, 256),
+        "keepProb": 0.75 if is_seeded or "dropMaskOptional" in types else 1.0,
         "scaleValue": draw.pick((0.25, 1.0)),
-        "keepProb": 1.0,
-        "preTokens": draw.pick((2**63 - 1, 0, 5, 100, -2)),
-        "nextTokens": draw.pick((2**31 - 1, 0, 3, -1)),
+        "preTokens": draw.pick((2**63 - 1, 2**31 - 1, 0, 5, 100, -2)),
+        "nextTokens": draw.pick((2**31 - 1, 2**31 - 1, 0, 3, -1)),
         "headNum": heads,
         "inputLayout": layout,
+        "softmaxLayout": draw.pick(("", "same_as_input")),
+        "pseType": kind,
+        "seed": draw.integer(0, 99),
+        "offset": 4 * draw.integer(0, 9),
         "innerPrecise": 0,
-        "sparseMode": 0,
+        "outDtype": 0,
     }
-    if dtype := types.get("attenMaskOptional"):
-        hidden = draw.generator.random(draw.broadcastable_to(scores)) < draw.pick((0.2, 0.9))
-        arguments |= {
-            "attenMaskOptional": Values.of(dtype, hidden),
-            "sparseMode": draw.integer(0, 4),
-        }
-    if "dropMaskOptional" in types:
-        bits = draw.generator.integers(0, 256, -(-math.prod(scores) // 128) * 16)
-        arguments |= {"dropMaskOptional": Values.of(UINT8, bits), "keepProb": 0.75}
-    return arguments
-
-
-def _hidden(arguments, length, keys):
-    mode, mask = arguments["sparseMode"], arguments["attenMaskOptional"]
-    if mode < 2:
-        return wide(mask) != 0 if mask else torch.tensor(False)
-    ahead = torch.arange(keys) - torch.arange(length)[:, None] - (0 if mode == 2 else keys - length)
-    if mode < 4:
-        return ahead > 0
-    return (ahead > arguments["nextTokens"]) | (-ahead > arguments["preTokens"])
-
-
-def _scores(arguments):
-    """The scores and their dropout factors; and query, key and value, all for each query head."""
-    layout, heads = arguments["inputLayout"], arguments["headNum"]
-    query = _as_bnsd(layout, arguments["query"], heads)
-    width = arguments["key"].shape[-1] // query.shape[3]
-    key, value = (_as_bnsd(layout, arguments[name], width) for name in ("key", "value"))
-    inputs = [each.requires_grad_() for each in (query, key, value)]
-    key, value = (each.repeat_interleave(heads // each.shape[1], 1) for each in (key, value))
-    scores = arguments["scaleValue"] * query @ key.mT
-    scores = scores.masked_fill(_hidden(arguments, *scores.shape[2:]), -math.inf)
-    factors = 1
-    if mask := arguments["dropMaskOptional"]:
-        bits = np.unpackbits(mask.array[None], axis=0, bitorder="little").flatten()[
-            : scores.numel()
-        ]
-        factors = torch.from_numpy(bits / arguments["keepProb"]).reshape(scores.shape)
-    return scores, factors, value, inputs
-
-
-def _magnitudes(arguments, inputs):
-    """Leaves of |query|, |key| and |value|; their scores; and |value| for each query head."""
-    query, key, value = leaves = [each.detach().abs().requires_grad_() for each in inputs]
-    key, value = (
-        each.repeat_interleave(query.shape[1] // each.shape[1], 1) for each in (key, value)
-    )
-    return leaves, abs(arguments["scaleValue"]) * query @ key.mT, value
-
-
-def _largest_in_each_row(scores):
-    """A score's absolute error is its weight's relative one."""
-    return torch.nn.functional.pad(scores.detach(), (0, 1)).amax(3, keepdim=True)
-
-
-@torch.no_grad()
-def _forward(arguments):
-    scores, factors, value, inputs = _scores(arguments)
-    _, large_scores, large_values = _magnitudes(arguments, inputs)
-    growth = 1 + _largest_in_each_row(large_scores)
-    lowest = -FORMATS[FLOAT32].largest
-    peaks = torch.nn.functional.pad(scores, (0, 1), value=lowest).amax(3, keepdim=True)
-    weights = (scores - peaks).exp()
-    sums = weights.sum(3, keepdim=True)
-    out = _laid_out(arguments["inputLayout"], (weights * factors) @ value / sums.clamp(min=1))
-    magnitude = growth * (weights * factors) @ large_values / sums.clamp(min=1)
-    # The peak of a row without keys must be exact, and must not widen the others' bound.
-    peaks, sums = (each.expand(-1, -1, -1, 8) for each in (peaks, sums))
-    results = close_results(
-        arguments,
-        "query",
-        1,
-        attentionOut=Bounded(out, _laid_out(arguments["inputLayout"], magnitude)),
-        softmaxMaxOutOptional=Bounded(peaks.masked_fill(sums == 0, math.inf), growth),
-        softmaxSumOutOptional=Bounded(sums, growth * sums),
-    )
-    if bounded := results.get(_STATISTICS[0]):
-        results[_STATISTICS[0]] = Result(Values.of(FLOAT32, peaks.numpy()), bounded.tolerance)
-    return results
-
-
-def _backward(arguments):
-    layout, heads = arguments["inputLayout"], arguments["headNum"]
-    scores, factors, value, inputs = _scores(arguments)
-    gradient, output = (_as_bnsd(layout, arguments[name], heads) for name in ("dy", "attentionIn"))
-    peaks, sums = (wide(arguments[name])[..., :1] for name in _STATISTICS[2:])
-    weights = (scores - peaks).exp() / sums
-    own = (weights * factors) @ value * gradient
-    mean = (gradient * output).sum(3, keepdim=True)
-    if (dtype := arguments["attentionIn"].dtype) != FLOAT32:
-        # The recomputed output counts, as far as the given one may be its rounding.
-        error = saving_error(dtype) * (gradient * output).abs().sum(3, keepdim=True)
-        mean = own.detach().sum(3, keepdim=True).clamp(mean - error, mean + error)
-    # The statistics are given, so the second term stands for what would flow through them.
-    loss = own.sum() - (weights * mean).sum()
-    leaves, large_scores, large_values = _magnitudes(arguments, inputs)
-    growth = 1 + _largest_in_each_row(large_scores) + (peaks + sums.log()).abs()
-    large_weights = (growth * weights).detach()
-    large_mean = (gradient * output).abs().sum(3, keepdim=True)
-    of_scores = large_weights * (gradient.abs() @ large_values.detach().mT * factors + large_mean)
-    large_loss = (of_scores * large_scores).sum() + (
-        (large_weights * factors) @ large_values * gradient.abs()
-    ).sum()
-    gradients, magnitudes = (
-        [_laid_out(layout, each) for each in torch.autograd.grad(*pair)]
-        for pair in ((loss, inputs), (large_loss, leaves))
-    )
-    exact = dict(zip(("dqOut", "dkOut", "dvOut"), map(Bounded, gradients, magnitudes), strict=True))
-    return close_results(arguments, "query", max(scores.shape[2:]), **exact)
 
 
 def _accepts(types):
     allowed = {"attenMaskOptional": (BOOL, UINT8), "dropMaskOptional": (UINT8,)}
-    allowed |= dict.fromkeys(_STATISTICS, (FLOAT32,))
-    allowed |= dict.fromkeys(("key", "value"), (types["query"],))
+    allowed |= dict.fromkeys((*_STATISTICS, *_SINKS), (FLOAT32,))
+    allowed |= dict.fromkeys(("key", "value", *_ROPE[:2]), (types["query"],))
     return all(dtype in allowed.get(name, _DTYPES) for name, dtype in types.items())
 
 
 def _mixes(operator):
-    names = [n for n in typed_names(operator) if n in _STATISTICS or not n.endswith("Optional")]
-    for dtype, *masks in itertools.product(_DTYPES, (BOOL, UINT8, None), (None, UINT8)):
-        mix = {name: FLOAT32 if name in _STATISTICS else dtype for name in names}
-        yield mix | {name: mask for name, mask in zip(_MASKS, masks, strict=True) if mask}
+    """Nothing optional, each option with a mask and with dropout, and everything at once."""
+    names = typed_names(operator)
+    for dtype, mask in zip(_DTYPES, (BOOL, UINT8, BOOL), strict=True):
+        plain = {name: dtype for name in names if not name.endswith("Optional")}
+        plain |= dict.fromkeys(_STATISTICS, FLOAT32)
+        masked, dropped = {"attenMaskOptional": mask}, {"dropMaskOptional": UINT8}
+        rope, sinks = dict.fromkeys(_ROPE, dtype), dict.fromkeys(_SINKS, FLOAT32)
+        biases = [masked | dict.fromkeys(_BIASES, each) for each in (dtype, FLOAT32)]
+        options = [{}, masked, dropped, masked | dropped, rope, sinks, masked | sinks, *biases]
+        for option in (*options, biases[1] | dropped | rope | sinks):
+            yield {name: each for name, each in (plain | option).items() if name in names}
 
 
-_BAD = {
-    "key": [(2, 2)],
-    "value": [(2, 2)],
-    "paddingMaskOptional": [(1,)],
-    "dropMaskOptional": [Values.of(UINT8, [255])],
-    "prefixOptional": [(1,)],
-    "keepProb": [0.0, 0.5, 1.5, math.nan],
-    "headNum": [0, 77, 2**62],
-    "inputLayout": ["TND", ""],
-    "innerPrecise": [4],
-    "sparseMode": [-1, 5],
-}
+def _long_calls(operator):
+    """More queries than a compressed bias has rows."""
+    types = next(mix for mix in _mixes(operator) if mix.keys() & set(_BIASES))
+    yield _generate(operator, Draw(Random(0), None), types, (1, 1, 1, 1030, 1030), bias_rows=1024)
 
+
+def _entry(operator):
+    is_packed = _layouts(operator) == ("TND",)
+    bad = {
+        "key": [(2, 2)],
+        "value": [(2, 2)],
+        **{name: [(1,)] for name in ("paddingMaskOptional", "dScaleQOptional", "keyRopeOptional")},
+        **{name: [(77,)] for name in (*_BIASES, *_SINKS, "softmaxSum", "dqRopeOutOptional")},
+        "dropMaskOptional": [Values.of(UINT8, [[255]] if "TND" in _layouts(operator) else [255])],
+        "actualSeqQLenOptional": [(-1,), (10**6,)],
+        "actualSeqKvLenOptional": [(1,) * 9, *([None, (2, 1)] if is_packed else [])],
+        "keepProb": [0.0, 1.5, math.nan, *([] if "seed" in parameters(operator) else [0.5])],
+        "headNum": [0, 77, 2**62],
+        "inputLayout": ["NTD", "", "BNSD" if is_packed else "NSD"],
+        "softmaxLayout": ["NTD"],
+        "innerPrecise": [4],
+        "sparseMode": [-1, 7, *([5] if is_packed else [])],
+        "pseType": [-1, 4],
+    }
+    return layer_operator(
+        operator,
+        partial(_generate, operator),
+        backward if "Grad" in operator else forward,
+        {name: values for name, values in bad.items() if name in parameters(operator)},
+        accepts=_accepts,
+        candidates=partial(_mixes, operator),
+        hard_calls=partial(_long_calls, operator) if operator == "FlashAttentionScore" else tuple,
+    )
+
+
+_VERSIONS = ("", "V2", "V3", "V4", "V5")
 ENTRIES = [
-    layer_operator(
-        name, _generate, reference, _BAD | bad, accepts=_accepts, candidates=partial(_mixes, name)
+    _entry(f"FlashAttention{name}{version}")
+    for name, count in (
+        ("Score", 4),
+        ("ScoreGrad", 4),
+        ("VarLenScore", 5),
+        ("UnpaddingScoreGrad", 5),
     )
-    for name, reference, bad in (
-        ("FlashAttentionScore", _forward, {"realShiftOptional": [(1,)]}),
-        ("FlashAttentionScoreGrad", _backward, {"pseShiftOptional": [(1,)], "softmaxSum": [(7,)]}),
-    )
+    for version in _VERSIONS[:count]
 ]

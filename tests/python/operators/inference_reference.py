@@ -33,7 +33,8 @@ class _BadBlock:
     words: str
 
     def check(self, case, outcome):
-        assert outcome.error and outcome.error.status == DEVICE_FAULT, case
+        assert outcome.error is not None, case
+        assert outcome.error.status == DEVICE_FAULT, case
         assert self.words in outcome.error.message, case
         assert_memory_unchanged(case, outcome.storages, but_for_outputs=True)
 

@@ -1,6 +1,7 @@
 #include "backend/cpu/primitives/attention/scores.h"
 
 #include <algorithm>
+#include <array>
 
 #include "backend/cpu/staging.h"
 #include "math/lanes.h"
@@ -9,6 +10,15 @@ namespace foothill::cpu {
 namespace {
 
 constexpr float kMasked = -math::kInfinity<float>;
+
+// The bits of each byte as numbers, the lowest first.
+constexpr auto kBitsOf = [] {
+  std::array<std::array<float, 8>, 256> table{};
+  for (size_t byte = 0; byte < table.size(); ++byte) {
+    for (size_t bit = 0; bit < 8; ++bit) table[byte][bit] = static_cast<float>((byte >> bit) & 1U);
+  }
+  return table;
+}();
 
 // numbers[i] = change(numbers[i], bytes[i * step])
 template <class Change>
@@ -63,23 +73,26 @@ void Scores::stage_bias(float* to, int64_t room, Query query, Range keys, Range 
                   [](float term, uint8_t hides) { return hides != 0 ? kMasked : term; });
 }
 
+// As on an NPU, score i has bit i % 8 of byte i / 8.
 void Scores::stage_dropout(float* to, Query query, Range keys) const {
   const auto factor = static_cast<float>(1 / form.keep_probability);
-  const int64_t plane = dropout.count();
   const int64_t row =
       place.first_score +
       ((query.batch * shape[1] + query.head) * shape[2] + query.position) * shape[3];
-  for (int64_t element = row + keys.begin, end = row + keys.end; element < end;) {
-    const int64_t bit = floor_div(element, plane);
-    const int64_t byte = element - bit * plane;
-    const int64_t count = std::min(end - element, plane - byte);
-    change_by_bytes(to, dropout.at(byte * dropout.stride(0)), dropout.stride(0), count,
-                    [factor, flag = static_cast<uint8_t>(1 << bit)](float /*old*/, uint8_t bits) {
-                      return (bits & flag) != 0 ? factor : 0.0F;
-                    });
-    to += count;
-    element += count;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(dropout.data);
+  const int64_t step = dropout.stride(0);
+  const int64_t end = row + keys.end;
+  int64_t score = row + keys.begin;
+  const auto stage_singly = [&](int64_t until) {
+    for (; score < until; ++score) *to++ = kBitsOf[bytes[score / 8 * step]][score % 8] * factor;
+  };
+  stage_singly(std::min(end, round_up(score, 8)));
+  for (; score + 8 <= end; score += 8, to += 8) {
+    const float* bits = kBitsOf[bytes[score / 8 * step]].data();
+#pragma omp simd
+    for (int bit = 0; bit < 8; ++bit) to[bit] = bits[bit] * factor;
   }
+  stage_singly(end);
 }
 
 }  // namespace foothill::cpu
