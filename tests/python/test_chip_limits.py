@@ -111,6 +111,33 @@ def rotation(x, angles=None, mode=0):
     return "RotaryPositionEmbedding", tensors | {"mode": mode}
 
 
+def rotation_in_place(size=64, layout=1, mode="half"):
+    tensors = each("queryRef keyRef cos sin", f16(1, 1, 1, size))
+    return "ApplyRotaryPosEmbV2", tensors | {"layout": layout, "rotaryMode": mode}
+
+
+def rotation_by_table(size):
+    tensors = each("queryIn keyIn cosSinCache queryOut keyOut", f16(2, size))
+    return "RopeWithSinCosCacheV2", tensors | {"positions": tensor(INT64, 2), "headSize": size}
+
+
+def interleaving(size):
+    return "InterleaveRope", each("x cos sin out", f16(1, 1, 2, size))
+
+
+def latent_cache(size=512, **others):
+    tensors = each("cos sin kCacheRef kRopeOut", f16(1, 1, 1, 64))
+    tensors |= each("ckvCacheRef ckvOut", f16(1, 1, 1, size))
+    tensors |= {"kv": f16(1, 1, 1, size + 64), "gamma": f16(size), "index": tensor(INT64, 1, 1)}
+    return "KvRmsNormRopeCache", tensors | others
+
+
+def advance(queries):
+    tensors = each("inputTokensRef inputPositionsRef seqLensRef slotMappingRef", tensor(INT64, 2))
+    tensors |= {"sampledTokenIds": tensor(INT64, queries, 1), "blockTables": tensor(INT64, 2, 1)}
+    return "AdvanceStep", tensors | {"numSeqs": 2, "numQueries": queries, "blockSize": 8}
+
+
 def rms_norm(name, x, gamma=None):
     tensors = each("x x1 x2 yOut xOut", x) | {"rstdOut": f32(x.shape[0], 1)}
     return name, tensors | {"gamma": gamma or tensor(x.dtype, x.shape[1]), "epsilon": 1e-5}
@@ -311,6 +338,15 @@ LIMITS = [
     Limit("empty input", swiglu(0, 32), swiglu(1, 32)),
     Limit("multiple of 32", swiglu(2, 48), swiglu(2, 64), P310),
     Limit("multiple of 4", seeded(2), seeded(4), "Ascend950", BAD),
+    Limit("mode 2 or 3", *(rotation(f16(1, 2, 1, 16), mode=mode) for mode in (2, 0))),
+    Limit("neither 64 nor 128", rotation_in_place(32), rotation_in_place(64), status=BAD),
+    Limit("SBND or BNSD", rotation_in_place(layout=2), rotation_in_place()),
+    Limit("other than half", rotation_in_place(mode="quarter"), rotation_in_place()),
+    Limit("multiple of 64 bytes", rotation_by_table(16), rotation_by_table(32)),
+    Limit("other than 64", interleaving(32), interleaving(64), status=BAD),
+    Limit("512 normalised", latent_cache(256), latent_cache()),
+    Limit("isOutputKv", latent_cache(isOutputKv=True), latent_cache()),
+    Limit("sequence of padding", advance(2), advance(1)),
 ]
 
 

@@ -1,4 +1,4 @@
-// Attention and rotary embeddings. A planner expects the dtypes that operators.toml declares.
+// Attention. A planner expects the dtypes that operators.toml declares.
 #pragma once
 
 #include <string_view>
@@ -21,8 +21,6 @@ struct FlashAttentionOptions {
 };
 
 // attention.cpp
-void plan_rotary_embedding(PlanBuilder builder, const Tensor& x, const Tensor& cos,
-                           const Tensor& sin, int64_t mode, const Tensor& out);
 void plan_inference_attention(PlanBuilder builder, const Tensor& query, const Tensors& key_list,
                               const Tensors& value_list, const MaybeTensor& bias, int64_t heads,
                               double scale, std::string_view layout, int64_t key_heads,

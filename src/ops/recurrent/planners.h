@@ -30,4 +30,11 @@ void plan_lstm_cell_backward(PlanBuilder builder, const MaybeTensor& given_grad_
                              const Tensor& saved_gates, bool has_bias, const Tensor& grad_gates,
                              const Tensor& grad_cx, const MaybeTensor& grad_bias);
 
+// delta_rule.cpp
+void plan_gated_delta_rule(PlanBuilder builder, const Tensor& query, const Tensor& key,
+                           const Tensor& value, const MaybeTensor& beta, const Tensor& state,
+                           const Tensor& lengths, const Tensor& state_indices,
+                           const MaybeTensor& gate, const MaybeTensor& key_gate,
+                           const MaybeTensor& accepted, float scale, const Tensor& out);
+
 }  // namespace foothill::ops

@@ -1,11 +1,15 @@
 """What the references and generators of operators on caches share."""
 
+import itertools
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from harness.expectations import Fault
+from harness.entry import BadCall
+from harness.expectations import Fault, Result
 from harness.values import Values
+from pyacl.dtypes import INT8
 
 
 def sizes(draw, count, longest_row=64):
@@ -49,3 +53,42 @@ def with_rows(cache, slots, rows, is_nz=False):
             target = slot_in(cache, slot, is_nz)
             target[...] = row.reshape(target.shape)
     return cache
+
+
+def normal(draw, dtype, *shape, deviation=1.0):
+    """Finite values, for references that bound an error."""
+    return Values.of(dtype, draw.generator.normal(0, deviation, shape))
+
+
+def saturated(array):
+    return np.nan_to_num(np.rint(array).clip(-128, 127)).astype(np.int8)
+
+
+@dataclass(frozen=True)
+class Between:
+    """int8 elements that an error before their rounding may move from one number to the next."""
+
+    lowest: np.ndarray
+    highest: np.ndarray
+
+    def check_output(self, case, outcome, view):
+        nearest = view.read(outcome.storages).array.clip(self.lowest, self.highest)
+        Result(Values(INT8, nearest)).check_output(case, outcome, view)
+
+
+def mixes(*groups):
+    """Each group is names, and the dtypes that they may share. None stands for their absence."""
+    return [
+        {
+            name: dtype
+            for (names, _), dtype in zip(groups, chosen, strict=True)
+            for name in names.split()
+            if dtype is not None
+        }
+        for chosen in itertools.product(*(dtypes for _, dtypes in groups))
+    ]
+
+
+def bad_calls(call, *changes):
+    """Each change is a label, the name of an argument of `call`, and its wrong value."""
+    return [BadCall(label, (name,), call | {name: value}) for label, name, value in changes]
