@@ -1,4 +1,4 @@
-// Attention and rotary embeddings. A planner expects the dtypes that operators.toml declares.
+// Attention. A planner expects the dtypes that operators.toml declares.
 #pragma once
 
 #include <string_view>
@@ -11,9 +11,6 @@
 
 namespace foothill::ops {
 
-// attention.cpp
-void plan_rotary_embedding(PlanBuilder builder, const Tensor& x, const Tensor& cos,
-                           const Tensor& sin, int64_t mode, const Tensor& out);
 
 // compression.cpp
 struct Compression {
