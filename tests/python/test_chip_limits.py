@@ -46,6 +46,16 @@ def product(name, mode):
     return name, each("self mat2 out", f32(2, 2)) | {"cubeMathType": mode}
 
 
+def gelu_mul(half):
+    return "GeluMul", {"input": f16(2, 2 * half), "approximate": "none", "out": f16(2, half)}
+
+
+def transposed_product(depth):
+    tensors = {"x1": f16(2, 3, depth), "x2": f16(2, depth, 16), "out": f16(3, 2, 16)}
+    orders = each("permX1 permX2", [0, 1, 2]) | {"permY": [1, 0, 2]}
+    return "TransposeBatchMatMul", tensors | orders | {"batchSplitFactor": 1}
+
+
 def convolution(x, weight, out, name="Convolution", **others):
     ones, zeros = [1] * (len(x.shape) - 2), [0] * (len(x.shape) - 2)
     window = {"stride": ones, "dilation": ones, "padding": zeros, "outputPadding": zeros}
@@ -311,6 +321,8 @@ LIMITS = [
     Limit("empty input", swiglu(0, 32), swiglu(1, 32)),
     Limit("multiple of 32", swiglu(2, 48), swiglu(2, 64), P310),
     Limit("multiple of 4", seeded(2), seeded(4), "Ascend950", BAD),
+    Limit("longer than 1024", gelu_mul(513), gelu_mul(512)),
+    Limit("no multiple of 16", transposed_product(24), transposed_product(32)),
 ]
 
 

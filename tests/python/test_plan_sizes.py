@@ -27,7 +27,7 @@ ANY_ADDRESS = 4096
 SIZE_PARAMETERS = {
     *("outputSize", "inputSize", "inputSizes", "size", "shape", "normalizedShape", "splitSize"),
     *("N", "C", "HxW", "n", "m", "k", "steps", "end", "bins", "numsamples", "numClasses"),
-    *("numWeights", "inputLengths", "targetLengths", "biasSizesOptional"),
+    *("numWeights", "inputLengths", "targetLengths", "biasSizesOptional", "count"),
 }
 
 # Calls whose sizes are no multiples of one another, for a number n.

@@ -35,6 +35,16 @@ bool is_plain_strided(const TensorDescriptor& tensor) {
   }
 }
 
+bool writes_temporary(const Plan& plan, uint32_t slot) {
+  for (const Step& step : plan.steps) {
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      const View& out = step.output_at(i);
+      if (out.storage == View::Storage::kTemporary && out.slot == slot) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Call::Call(const char* name, Results results) : results_(results) {
@@ -154,7 +164,10 @@ void Call::judge_refusal(const Error& error) const {
 }
 
 void Call::finish() {
-  for (const Step& step : last_steps_) plan().steps.push_back(step);
+  for (const Step& step : last_steps_) {
+    // A flag may have switched the output off, and it must then stay as it is.
+    if (writes_temporary(plan(), step.inputs[0].slot)) plan().steps.push_back(step);
+  }
   plan().finish();
   *results_.workspace_size = is_observed() ? workspace_wanted(plan()) : 0;
   *results_.executor = std::exchange(handle_, nullptr);

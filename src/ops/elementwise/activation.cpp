@@ -11,14 +11,14 @@ constexpr Elementwise kGelu(Formula::kGelu, kFloats);
 constexpr Elementwise kHardsigmoid(Formula::kHardsigmoid, kFloats);
 constexpr Elementwise kPrelu(Formula::kPrelu, kFloats);
 
+}  // namespace
+
 bool asks_for_tanh(int64_t approximate) {
   if (approximate != 0 && approximate != 1) {
     refuse("approximate is {}; it must be 0 (erf) or 1 (tanh)", approximate);
   }
   return approximate == 1;
 }
-
-}  // namespace
 
 std::array<Tensor, 2> halves_of(const Tensor& whole, int64_t dim) {
   require_dtype(whole, kFloats);

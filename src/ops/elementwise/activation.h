@@ -7,6 +7,9 @@
 
 namespace foothill::ops {
 
+// GELU's `approximate`.
+bool asks_for_tanh(int64_t approximate);
+
 std::array<Tensor, 2> halves_of(const Tensor& whole, int64_t dim);
 void require_like_half(const Tensor& out, const Tensor& half);
 

@@ -52,6 +52,8 @@ void plan_scatter_nd(PlanBuilder builder, const Tensor& data, const Tensor& indi
 // slices.cpp
 void plan_gather_slices(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
                         const Tensor& out);
+void plan_gather_in_mode(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
+                         int64_t mode, const Tensor& out);
 void plan_index_select(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
                        const Tensor& out);
 void plan_embedding(PlanBuilder builder, const Tensor& weight, const Tensor& indices,

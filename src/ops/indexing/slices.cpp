@@ -28,6 +28,12 @@ void plan_gather_slices(PlanBuilder builder, const Tensor& self, int64_t dim, co
   builder.add(GatherSlices{along}, out, self, index);
 }
 
+void plan_gather_in_mode(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
+                         int64_t mode, const Tensor& out) {
+  if (mode != 1) refuse("mode is {}; Foothill lacks that mode, so it must be 1", mode);
+  plan_gather_slices(builder, self, dim, index, out);
+}
+
 void plan_index_select(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
                        const Tensor& out) {
   require_rank(index, 0, 1);

@@ -1,6 +1,7 @@
 // Losses whose targets are class indices.
 #include "math/formula_list.h"
 #include "ops/common/saved.h"
+#include "ops/loss/labels.h"
 #include "ops/loss/planners.h"
 #include "ops/loss/reduction.h"
 
@@ -8,35 +9,6 @@ namespace foothill::ops {
 namespace {
 
 size_t class_dim(const View& scores) { return scores.rank() == 1 ? 0 : 1; }
-
-// All have self's shape without its classes.
-struct Labels {
-  View ignored;
-  View classes;  // 0 where ignored.
-  View weights;  // Of those classes.
-};
-
-// A target that is out of range faults in the step that gathers the weights.
-Labels add_labels(PlanBuilder builder, const Tensor& self, const Tensor& target,
-                  const Tensor& weight, int64_t ignore_index) {
-  require_dtype(target, kIndexTypes);
-  Dims shape = self.shape();
-  const int64_t class_count = shape[class_dim(self)];
-  shape.extract(class_dim(self));
-  if (class_count == 0 && element_count(shape) > 0) {
-    refuse("self has shape {}; it must have at least one class", to_string(self.shape()));
-  }
-  const View indices = reshaped_output(target, shape, "self's shape without its classes");
-  const View table = reshaped_output(weight, {class_count}, "an element for each class of self");
-  Labels labels{builder.empty(DType::kBool, shape), builder.empty(DType::kI64, shape),
-                builder.empty(weight.dtype, shape)};
-  builder.add(Map{Formula::kEq, DType::kI64}, labels.ignored, indices,
-              constant(ignore_index, shape));
-  builder.add(Map{Formula::kMaskedFill, DType::kI64, {Scalar::of(int64_t{0})}}, labels.classes,
-              indices, labels.ignored);
-  builder.add(Gather{}, labels.weights, table, labels.classes);
-  return labels;
-}
 
 View add_scores_of(PlanBuilder builder, const View& self, const View& classes) {
   const View classes_last = with_dim_moved(self, class_dim(self), self.rank() - 1);
@@ -100,6 +72,27 @@ View add_hinges(PlanBuilder builder, const View& scores, const View& counts) {
 }
 
 }  // namespace
+
+Labels add_labels(PlanBuilder builder, const Tensor& self, const Tensor& target,
+                  const Tensor& weight, int64_t ignore_index) {
+  require_dtype(target, kIndexTypes);
+  Dims shape = self.shape();
+  const int64_t class_count = shape[class_dim(self)];
+  shape.extract(class_dim(self));
+  if (class_count == 0 && element_count(shape) > 0) {
+    refuse("self has shape {}; it must have at least one class", to_string(self.shape()));
+  }
+  const View indices = reshaped_output(target, shape, "self's shape without its classes");
+  const View table = reshaped_output(weight, {class_count}, "an element for each class of self");
+  Labels labels{builder.empty(DType::kBool, shape), builder.empty(DType::kI64, shape),
+                builder.empty(weight.dtype, shape)};
+  builder.add(Map{Formula::kEq, DType::kI64}, labels.ignored, indices,
+              constant(ignore_index, shape));
+  builder.add(Map{Formula::kMaskedFill, DType::kI64, {Scalar::of(int64_t{0})}}, labels.classes,
+              indices, labels.ignored);
+  builder.add(Gather{}, labels.weights, table, labels.classes);
+  return labels;
+}
 
 void plan_nll_loss(PlanBuilder builder, bool is_2d, const Tensor& self, const Tensor& target,
                    const Tensor& weight, int64_t reduction_code, int64_t ignore_index,

@@ -2,6 +2,8 @@
 // declares.
 #pragma once
 
+#include <string_view>
+
 #include "ops/common/checks.h"
 
 namespace foothill::ops {
@@ -18,6 +20,14 @@ void plan_addmv(PlanBuilder builder, const Tensor& self, const Tensor& matrix, c
                 const Tensor& alpha, const Tensor& beta, const Tensor& out, int8_t cube_math_type);
 void plan_addr(PlanBuilder builder, const Tensor& self, const Tensor& a, const Tensor& b,
                const Tensor& beta, const Tensor& alpha, const Tensor& out);
+
+// fused_products.cpp
+void plan_transpose_batch_matmul(PlanBuilder builder, const Tensor& x1, const Tensor& x2,
+                                 const Dims& order1, const Dims& order2, const Dims& out_order,
+                                 int8_t cube_math_type, int64_t parts, const Tensor& out);
+void plan_fused_matmul(PlanBuilder builder, const Tensor& x1, const Tensor& x2,
+                       const MaybeTensor& bias, const MaybeTensor& x3, std::string_view operation,
+                       int8_t cube_math_type, const Tensor& out);
 
 // matmul.cpp
 void plan_matmul(PlanBuilder builder, const Tensor& a, const Tensor& b, const Tensor& out,

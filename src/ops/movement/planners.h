@@ -18,6 +18,10 @@ void plan_linspace(PlanBuilder builder, const Tensor& start, const Tensor& end, 
 void plan_log_space(PlanBuilder builder, const Tensor& start, const Tensor& end, int64_t steps,
                     double base, const Tensor& out);
 
+// confusion_transpose.cpp
+void plan_confusion_transpose(PlanBuilder builder, const Tensor& x, const Dims& order,
+                              const Dims& shape, bool transposes_first, const Tensor& out);
+
 // pad.cpp
 void plan_constant_pad(PlanBuilder builder, const Tensor& self, const Dims& pad,
                        const Tensor& value, const Tensor& out);
@@ -58,6 +62,19 @@ void plan_repeat_interleave_grad(PlanBuilder builder, const Tensor& gradient, co
 // split.cpp
 void plan_split_with_size(PlanBuilder builder, const Tensor& self, const Dims& sizes, int64_t dim,
                           const Tensors& out);
+
+// strided_slice.cpp
+// Bit i of each mask is about entry i of begin, end and strides.
+struct SliceMasks {
+  int64_t begin;
+  int64_t end;
+  int64_t ellipsis;
+  int64_t new_axis;
+  int64_t shrink_axis;
+};
+
+void plan_strided_slice(PlanBuilder builder, const SliceMasks& masks, const Tensor& self,
+                        const Dims& begin, const Dims& end, const Dims& strides, const Tensor& out);
 
 // triangle.cpp
 void plan_tril_or_triu(PlanBuilder builder, bool upper, const Tensor& self, int64_t diagonal,

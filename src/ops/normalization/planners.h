@@ -1,6 +1,8 @@
 // Softmax and the norms. A planner expects the dtypes that operators.toml declares.
 #pragma once
 
+#include <string_view>
+
 #include "ops/common/checks.h"
 
 namespace foothill::ops {
@@ -40,6 +42,14 @@ void plan_batch_norm_elemt_backward(PlanBuilder builder, const Tensor& gradient,
                                     const Tensor& centred_sum, const Tensor& counts,
                                     const Tensor& out);
 
+// batch_norm_sums.cpp
+void plan_batch_norm_reduce(PlanBuilder builder, const Tensor& x, const Tensor& sum,
+                            const Tensor& square_sum);
+void plan_batch_norm_gather_sums(PlanBuilder builder, const Tensor& sums, const Tensor& square_sums,
+                                 const Tensor& counts, const Tensor& running_mean,
+                                 const Tensor& running_variance, double momentum, double epsilon,
+                                 const Tensor& mean_out, const Tensor& rstd_out);
+
 // gradients.cpp
 void plan_layer_norm_backward(PlanBuilder builder, const Tensor& gradient, const Tensor& input,
                               const Dims& row, const Tensor& mean, const Tensor& rstd,
@@ -54,6 +64,21 @@ void plan_group_norm_backward(PlanBuilder builder, const Tensor& gradient, const
                               int64_t batch, int64_t channels, int64_t area, int64_t groups,
                               const Dims& mask, const MaybeTensor& grad_input,
                               const MaybeTensor& grad_gamma, const MaybeTensor& grad_beta);
+
+// group_norm_swish.cpp
+void plan_group_norm_silu(PlanBuilder builder, const Tensor& x, const MaybeTensor& gamma,
+                          const MaybeTensor& beta, int64_t groups, double epsilon,
+                          const Tensor& out, const Tensor& mean, const Tensor& rstd);
+void plan_group_norm_swish(PlanBuilder builder, const Tensor& x, const Tensor& gamma,
+                           const Tensor& beta, int64_t groups, std::string_view format,
+                           double epsilon, bool activates, double scale, const Tensor& out,
+                           const Tensor& mean, const Tensor& rstd);
+void plan_group_norm_swish_backward(PlanBuilder builder, const Tensor& gradient, const Tensor& mean,
+                                    const Tensor& rstd, const Tensor& x, const Tensor& gamma,
+                                    const Tensor& beta, int64_t groups, std::string_view format,
+                                    double scale, bool for_gamma, bool for_beta,
+                                    const Tensor& grad_x, const Tensor& grad_gamma,
+                                    const Tensor& grad_beta);
 
 // layer_norm.cpp
 void plan_rms_norm(PlanBuilder builder, const Tensor& x, const Tensor& gamma, double epsilon,
@@ -71,6 +96,30 @@ void plan_group_norm(PlanBuilder builder, const Tensor& self, const MaybeTensor&
 // renorm.cpp
 void plan_renorm(PlanBuilder builder, const Tensor& self, const Tensor& p, int64_t dim,
                  const Tensor& max_norm, const Tensor& out);
+
+// residual_norms.cpp
+void plan_add_layer_norm(PlanBuilder builder, const Tensor& x1, const Tensor& x2,
+                         const Tensor& gamma, const Tensor& beta, double epsilon, bool gives_sum,
+                         const Tensor& y, const Tensor& mean, const Tensor& rstd,
+                         const Tensor& sum);
+void plan_add_layer_norm_backward(PlanBuilder builder, const Tensor& gradient, const Tensor& x1,
+                                  const Tensor& x2, const Tensor& rstd, const Tensor& mean,
+                                  const Tensor& gamma, const MaybeTensor& grad_sum,
+                                  const Tensor& grad_x, const Tensor& grad_gamma,
+                                  const Tensor& grad_beta);
+void plan_deep_norm(PlanBuilder builder, const Tensor& x, const Tensor& gx, const Tensor& beta,
+                    const Tensor& gamma, double alpha, double epsilon, const Tensor& mean,
+                    const Tensor& rstd, const Tensor& y);
+void plan_deep_norm_backward(PlanBuilder builder, const Tensor& gradient, const Tensor& x,
+                             const Tensor& gx, const Tensor& gamma, const Tensor& mean,
+                             const Tensor& rstd, double alpha, const Tensor& grad_x,
+                             const Tensor& grad_gx, const Tensor& grad_beta,
+                             const Tensor& grad_gamma);
+void plan_add_rms_norm_cast(PlanBuilder builder, const Tensor& x1, const Tensor& x2,
+                            const Tensor& gamma, double epsilon, const Tensor& wide_y,
+                            const Tensor& y, const Tensor& rstd, const Tensor& sum);
+void plan_gemma_rms_norm(PlanBuilder builder, const Tensor& x, const Tensor& gamma, double epsilon,
+                         const Tensor& y, const Tensor& rstd);
 
 // softmax.cpp
 void plan_softmax(PlanBuilder builder, Normalize::Kind kind, const Tensor& self, int64_t dim,

@@ -11,6 +11,23 @@ void plan_adamw(PlanBuilder builder, const Tensor& variable, const Tensor& m, co
                 double beta1, double beta2, float weight_decay, float eps, bool amsgrad,
                 bool maximize);
 
+// apply_adam.cpp
+// The numbers are tensors of one element. The powers are the betas' own, for the bias corrections.
+struct AdamNumbers {
+  Tensor beta1_power;
+  Tensor beta2_power;
+  Tensor lr;
+  Tensor beta1;
+  Tensor beta2;
+  Tensor epsilon;
+};
+
+void plan_apply_adam(PlanBuilder builder, const AdamNumbers& numbers, const Tensor& variable,
+                     const Tensor& m, const Tensor& v, const Tensor& grad, bool nesterov);
+void plan_apply_adamw(PlanBuilder builder, const AdamNumbers& numbers, const Tensor& variable,
+                      const Tensor& m, const Tensor& v, const Tensor& weight_decay,
+                      const Tensor& grad, const MaybeTensor& max_v, bool amsgrad, bool maximize);
+
 // loss_scaling.cpp
 void plan_unscale(PlanBuilder builder, const Tensors& grads, const Tensor& found_inf,
                   const Tensor& inv_scale);

@@ -42,6 +42,10 @@ void plan_apply_dropout_mask(PlanBuilder builder, const Tensor& self, const Tens
 void plan_dropout(PlanBuilder builder, const Tensor& input, double probability, const Seed& seed,
                   const Tensor& out, const Tensor& mask_out);
 
+// exponential.cpp
+void plan_exponential(PlanBuilder builder, const Tensor& self, int64_t count, double rate,
+                      const Seed& seed);
+
 // random.cpp
 void plan_random(PlanBuilder builder, const Tensor& self, int64_t from, int64_t to,
                  const Seed& seed);
