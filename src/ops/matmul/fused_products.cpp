@@ -113,25 +113,26 @@ void plan_fused_matmul(PlanBuilder builder, const Tensor& x1, const Tensor& x2,
   const View other = x3 ? broadcast_input(*x3, shape, "the product's shape")
                         : broadcast(builder.constant(0), shape);
 
-  // An NPU rounds the product before it meets x3, unless cubeMathType asks for f32 there.
+  // An NPU rounds the product before the operation, unless cubeMathType asks for f32 there.
   constexpr int8_t kUseFp32Add = 4;
-  const DType product_dtype = x3 && cube_math_type != kUseFp32Add ? x1.dtype : DType::kF32;
+  const DType product_dtype = cube_math_type == kUseFp32Add ? DType::kF32 : x1.dtype;
   const size_t dim = longest_dim(shape, shape.size() - 1);
   const auto batch_dim = dim + 2 < shape.size() ? std::optional(dim) : std::nullopt;
-  builder.for_each_range(
-      {{out, dim}},
-      {{with_batch_of(x1, shape), dim},
-       {with_batch_of(x2, shape), batch_dim},
-       {offsets, {}},
-       {other, dim}},
-      [epilogue, product_dtype, has_bias = bias.has_value()](PlanBuilder range, auto outs,
-                                                             auto in) {
-        const View product = range.matmul(in[0], in[1]);
-        if (has_bias) range.store(product, kAdd, {product, in[2]});
-        if (!epilogue.formula) return range.store(outs[0], product);
-        if (!epilogue.takes_x3) return range.store(outs[0], *epilogue.formula, {product});
-        range.store(outs[0], *epilogue.formula, {range.cast(product, product_dtype), in[3]});
-      });
+  builder.for_each_range({{out, dim}},
+                         {{with_batch_of(x1, shape), dim},
+                          {with_batch_of(x2, shape), batch_dim},
+                          {offsets, {}},
+                          {other, dim}},
+                         [epilogue, product_dtype, has_bias = bias.has_value()](
+                             PlanBuilder range, auto outs, auto in) {
+                           const View product = range.matmul(in[0], in[1]);
+                           if (has_bias) range.store(product, kAdd, {product, in[2]});
+                           if (!epilogue.formula) return range.store(outs[0], product);
+                           const View rounded = range.cast(product, product_dtype);
+                           if (!epilogue.takes_x3)
+                             return range.store(outs[0], *epilogue.formula, {rounded});
+                           range.store(outs[0], *epilogue.formula, {rounded, in[3]});
+                         });
 }
 
 }  // namespace foothill::ops

@@ -86,14 +86,14 @@ def _epilogue(call):
     bias, operation = 0 if bias is None else bias, call["fusedOpType"]
     exact = x1 @ x2 + bias
     error = (x1.shape[-1] + 1) * UNIT * (np.abs(x1) @ np.abs(x2) + np.abs(bias))
+    if operation not in ("", "16cast32") and call["cubeMathType"] != 4:
+        # The product is rounded, and to a neighbour only if the error reaches a tie.
+        low, exact, high = (
+            Values.of(call["x1"].dtype, exact + side * error).array.astype(np.float64)
+            for side in (-1, 0, 1)
+        )
+        error = high - low
     if x3 is not None:
-        if call["cubeMathType"] != 4:
-            # The product is rounded, and to a neighbour only if the error reaches a tie.
-            low, exact, high = (
-                Values.of(call["x1"].dtype, exact + side * error).array.astype(np.float64)
-                for side in (-1, 0, 1)
-            )
-            error = high - low
         exact, error = (exact + x3, error) if operation == "add" else (exact * x3, error * abs(x3))
         error = error + UNIT * np.abs(exact)
     elif operation in _ACTIVATIONS:
