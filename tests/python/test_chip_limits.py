@@ -46,6 +46,16 @@ def product(name, mode):
     return name, each("self mat2 out", f32(2, 2)) | {"cubeMathType": mode}
 
 
+def gelu_mul(half):
+    return "GeluMul", {"input": f16(2, 2 * half), "approximate": "none", "out": f16(2, half)}
+
+
+def transposed_product(depth):
+    tensors = {"x1": f16(2, 3, depth), "x2": f16(2, depth, 16), "out": f16(3, 2, 16)}
+    orders = each("permX1 permX2", [0, 1, 2]) | {"permY": [1, 0, 2]}
+    return "TransposeBatchMatMul", tensors | orders | {"batchSplitFactor": 1}
+
+
 def convolution(x, weight, out, name="Convolution", **others):
     ones, zeros = [1] * (len(x.shape) - 2), [0] * (len(x.shape) - 2)
     window = {"stride": ones, "dilation": ones, "padding": zeros, "outputPadding": zeros}
@@ -388,6 +398,8 @@ LIMITS = [
     Limit("512 normalised", latent_cache(256), latent_cache()),
     Limit("isOutputKv", latent_cache(isOutputKv=True), latent_cache()),
     Limit("sequence of padding", advance(2), advance(1)),
+    Limit("longer than 1024", gelu_mul(513), gelu_mul(512)),
+    Limit("no multiple of 16", transposed_product(24), transposed_product(32)),
 ]
 
 
