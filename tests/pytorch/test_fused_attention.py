@@ -38,14 +38,18 @@ def assert_near_in_half(actual, expected):
     assert_close(actual.cpu().float(), expected, rtol=2**-10, atol=1e-5)
 
 
-def assert_same_with_gradients(on_npu, on_cpu, *inputs):
+def assert_same_with_gradients(on_npu, on_cpu, *inputs, dtype=torch.float32):
+    """The CPU computes in float32. Its inputs and the result's gradient are exact in `dtype`."""
     results = []
-    for device, function in (("npu", on_npu), ("cpu", on_cpu)):
-        leaves = [each.to(device, copy=True).requires_grad_() for each in inputs]
+    for device, own, function in (("npu", dtype, on_npu), ("cpu", torch.float32, on_cpu)):
+        leaves = [each.to(dtype).to(device, own, copy=True).requires_grad_() for each in inputs]
         out = function(*leaves)
-        gradient = torch.arange(out.numel()).sin().view(out.shape).to(device)
-        results.append([each.cpu() for each in (out, *torch.autograd.grad(out, leaves, gradient))])
-    assert_close(*results, rtol=1e-4, atol=2e-5)
+        gradient = torch.arange(out.numel()).sin().view(out.shape).to(dtype).to(device, own)
+        gradients = torch.autograd.grad(out, leaves, gradient)
+        results.append([each.cpu().float() for each in (out, *gradients)])
+    # In float16, the gradients also start from a result that has been rounded.
+    rtol, atol = (1e-4, 2e-5) if dtype == torch.float32 else (2**-10, 2**-9)
+    assert_close(*results, rtol=rtol, atol=atol)
 
 
 @pytest.mark.parametrize("window", [None, 40])
@@ -181,6 +185,7 @@ def test_attention_over_pairs():
         lambda *inputs: torch_npu.npu_fused_floyd_attention(*inputs, scale_value=SCALE)[2],
         on_cpu,
         *(torch.randn(1, 2, *shape, 32) for shape in ((3, 4), (3, 5), (3, 5), (5, 4), (5, 4))),
+        dtype=torch.float16,
     )
 
 
