@@ -27,6 +27,9 @@ class Collector {
 
   void add(const Step& step) {
     if (step.scatters()) return add_scatter(step);
+    // An output that repeats an argument changed in place may be that very argument.
+    const bool is_copy = std::holds_alternative<Copy>(step.primitive);
+    if (is_copy && step.inputs[0].is_read_back && is_in_place(step, 0)) return;
     for (size_t i = 0; i < step.output_count(); ++i) add(step.output_at(i), true);
     for (size_t i = 0; i < step.inputs.size(); ++i) {
       const bool indexed = step.access(i) == Access::kIndexed;

@@ -177,11 +177,13 @@ def test_a_speculative_step():
 
 @pytest.mark.parametrize("name", ["npu_batch_gather_matmul", "npu_batch_gather_matmul_"])
 def test_adapters(name):
-    y, x, up, down = halves(3, 64), halves(3, 32), halves(2, 1, 64, 16), halves(2, 1, 16, 32)
+    # With these numbers, every step is exact.
+    shapes = ((3, 64), (3, 32), (2, 1, 64, 16), (2, 1, 16, 32))
+    y, x, up, down = (torch.randint(-1, 2, shape).half() for shape in shapes)
     indices = torch.tensor([1, 0, 1]).int()
     out = function(name)(*on_npu(y, x, up, indices, down), scale=0.5)
     added = up[indices, 0].double() @ down[indices, 0].double() @ x.double()[..., None]
-    assert_close(out.cpu(), (y + 0.5 * added[..., 0]).half())
+    assert torch.equal(out.cpu(), (y + 0.5 * added[..., 0]).half())
 
 
 def test_the_gated_delta_rule():

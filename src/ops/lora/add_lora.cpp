@@ -15,7 +15,8 @@ void add_adapted(PlanBuilder builder, const View& out, PlanBuilder::Views inputs
     const View own =
         builder.add_temporary(GatherSlices{0}, weights.dtype,
                               with_sizes_at(weights.shape(), 0, valid.shape()), weights, valid);
-    product = builder.matmul(product, matrices_transposed(own));
+    // An NPU rounds each product to 16 bits.
+    product = builder.cast(builder.matmul(product, matrices_transposed(own)), out.dtype);
   }
   builder.fuse([&](Fusion& fusion) {
     const Fusion::Value y = fusion.load(inputs[0]);

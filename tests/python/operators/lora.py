@@ -4,7 +4,7 @@ import numpy as np
 
 from harness.entry import Operator
 from harness.expectations import Result
-from harness.values import Values, zeros
+from harness.values import FORMATS, Values, zeros
 from operators.bounds import near, roundoff
 from operators.paged import bad_calls, mixes, normal, padded_fault, padded_slots, sizes
 from pyacl.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32
@@ -15,16 +15,18 @@ def _reference(arguments):
     if fault := padded_fault(indices, arguments["weightB"].shape[0]):
         return fault
     used = indices.array >= 0
-    product = arguments["x"].array[used].astype(np.float64) * arguments["scale"]
-    # The scale is rounded, and so are its product and the sum with y.
-    magnitude, roundings = np.abs(product), 3
+    product = arguments["x"].array[used].astype(np.float64)
+    error, unit = np.zeros(product.shape), roundoff(FLOAT32)
     for weight in filter(None, (arguments["weightAOptional"], arguments["weightB"])):
         own = weight.array[indices.array[used], arguments["layerIdx"]].astype(np.float64)
+        error += (own.shape[2] + 1) * unit * (np.abs(product) + error)
         product = np.einsum("toi,ti->to", own, product)
-        magnitude = np.einsum("toi,ti->to", np.abs(own), magnitude)
-        roundings += own.shape[2] + 1
+        error = np.einsum("toi,ti->to", np.abs(own), error)
+        error += FORMATS[y.dtype].ulp(np.abs(product) + error) / 2
     changed = np.s_[used, arguments["yOffset"] : arguments["yOffset"] + arguments["ySliceSize"]]
-    error = roundings * roundoff(FLOAT32) * (magnitude + np.abs(y.array[changed]))
+    product, error = product * arguments["scale"], error * abs(arguments["scale"])
+    # The scale is rounded, and so are its product and the sum with y.
+    error += 3 * unit * (np.abs(product) + error + np.abs(y.array[changed]))
     sums = near(y.dtype, y.array[changed] + product, error)
     values, tolerance = y.array.copy(), np.zeros(y.shape)
     values[changed], tolerance[changed] = sums.values.array, sums.tolerance
