@@ -39,7 +39,8 @@ double Loop::cost(const Step& /*step*/) const {
 int64_t Body::shortest_range() const {
   constexpr int64_t kEnough = 256;
   const auto is_product = [](const Step& step) {
-    return std::holds_alternative<Matmul>(step.primitive);
+    return std::holds_alternative<Matmul>(step.primitive) ||
+           std::holds_alternative<GroupedMatmul>(step.primitive);
   };
   const bool repacks = std::ranges::any_of(first.steps, is_product) &&
                        std::ranges::any_of(parts, [](const Part& part) { return !part.dim; });
