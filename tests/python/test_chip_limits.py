@@ -223,6 +223,56 @@ def masked(*mask, **others):
     return training(batch=2, heads=2, queries=4, keys=4, mask=mask, **others)
 
 
+def gating(name, experts, k):
+    chosen = {"yOut": f32(1, k)} | each("expertIdxOut rowIdxOut", tensor(INT32, 1, k))
+    return name, chosen | {"x": f32(1, experts), "k": k, "kGroup": 1, "groupCount": 1}
+
+
+def routed(experts):
+    pairs = {"expertIdx": tensor(INT32, 1, 1), "expandedRowIdxOut": tensor(INT32, 1)}
+    rows = each("x expandedXOut", f16(1, 8))
+    return "MoeInitRoutingV3", pairs | rows | {"expertNum": experts, "quantMode": -1}
+
+
+def counted(experts):
+    tensors = {"sortedExperts": tensor(INT32, 1), "out": tensor(INT32, experts)}
+    return "MoeComputeExpertTokens", tensors | {"numExperts": experts}
+
+
+def rerouted(count_type):
+    tensors = each("tokens permuteTokensOut", f16(1, 8))
+    tensors |= each("permuteTokenIdxOut expertTokenNumOut", tensor(INT32, 1))
+    counts = {"expertTokenNumPerRank": tensor(INT32, 1, 1), "expertTokenNumType": count_type}
+    return "MoeReRouting", tensors | counts
+
+
+def permuted(k):
+    indices = {"indices": tensor(INT32, 1, k), "sortedIndicesOut": tensor(INT32, k)}
+    return "MoeTokenPermute", indices | {"tokens": f16(1, 8), "permuteTokensOut": f16(k, 8)}
+
+
+def listed_weights(count):
+    return "GroupedMatmul", each("x weight out", [f16(2, 2)] * count)
+
+
+def expert_product(groups=2, dtype=FLOAT16, out=FLOAT16, list_type=0, activation=0):
+    return "GroupedMatmulV5", {
+        "x": [tensor(dtype, 4, 8)],
+        "weight": [tensor(dtype, groups, 8, 8)],
+        "groupListOptional": tensor(INT64, groups, *[2] * (list_type == 2)),
+        "splitItem": 3,
+        "groupListType": list_type,
+        "actType": activation,
+        "out": [tensor(out, 4, 8)],
+    }
+
+
+def ffn(dtype, activation, mode=0):
+    first = tensor(dtype, 8, 16 if activation.endswith("glu") else 8)
+    modes = {"activation": activation, "innerPrecise": mode}
+    return "FFNV2", each("x weight2 out", tensor(dtype, 8, 8)) | {"weight1": first} | modes
+
+
 @dataclass(frozen=True)
 class Limit:
     words: str
@@ -311,6 +361,19 @@ LIMITS = [
     Limit("empty input", swiglu(0, 32), swiglu(1, 32)),
     Limit("multiple of 32", swiglu(2, 48), swiglu(2, 64), P310),
     Limit("multiple of 4", seeded(2), seeded(4), "Ascend950", BAD),
+    Limit("2048 experts", *(gating("MoeGatingTopK", n, 1) for n in (2049, 2048)), status=BAD),
+    Limit("above 1024", *(gating("MoeGatingTopKSoftmax", k, k) for k in (1025, 1024)), status=BAD),
+    Limit("above 10240", routed(10241), routed(10240), status=BAD),
+    Limit("2048 experts", counted(2049), counted(2048), status=BAD),
+    Limit("cumulative counts", rerouted(0), rerouted(1), status=BAD),
+    Limit("512 experts", permuted(513), permuted(512), status=BAD),
+    Limit("128 weights", listed_weights(129), listed_weights(128), status=BAD),
+    Limit("1024 groups", expert_product(1025), expert_product(1024), status=BAD),
+    Limit("an activation", expert_product(activation=1), expert_product()),
+    Limit("groupListType 2", *(expert_product(list_type=n) for n in (2, 1)), status=BAD),
+    Limit("int8 product", *(expert_product(dtype=INT8, out=t) for t in (FLOAT16, INT32))),
+    Limit("gated", ffn(BFLOAT16, "swiglu"), ffn(FLOAT16, "swiglu"), status=BAD),
+    Limit("innerPrecise 1", ffn(BFLOAT16, "relu", 1), ffn(BFLOAT16, "relu"), status=BAD),
 ]
 
 
