@@ -223,7 +223,7 @@ void require_null(const char* name, const void* handle) {
        "{} is given; Foothill lacks that mode, so it must be null", name);
 }
 
-void require_zero(const char* name, int64_t value) {
+void require_zero(const char* name, double value) {
   if (value == 0) return;
   fail({Misuse::Kind::kMissingMode, name}, ACLNN_ERR_PARAM_INVALID,
        "{} is {}; Foothill lacks that mode, so it must be 0", name, value);

@@ -81,7 +81,7 @@ aclFormat format_of(const aclTensor* handle);
 
 // For the parameters of modes that Foothill lacks.
 void require_null(const char* name, const void* handle);
-void require_zero(const char* name, int64_t value);
+void require_zero(const char* name, double value);
 
 // Lets aclGetViewShape report the size of a dynamic output, once the plan has run.
 void publish_size(const ops::DynamicTensor& output, const aclTensor* handle);
