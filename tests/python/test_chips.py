@@ -38,7 +38,7 @@ def cases():
         for dtype in (FLOAT16, BFLOAT16):
             signature = max(operator.signatures, key=lambda each: list(each.values()).count(dtype))
             case = operator.plain_case(signature)
-            offsets = (12, 13, 14) if "offset" in case.arguments else ()
+            offsets = (12, 13, 14) if isinstance(case.arguments.get("offset"), int) else ()
             made += [case.with_argument("offset", offset) for offset in offsets] or [case]
     return made
 

@@ -158,7 +158,14 @@ def _fused_quant_matmul(call):
 def _hard_products():
     """Both layouts of the weight across the kernels' blocks, and sums that wrap around."""
     generator = np.random.default_rng(0)
-    sizes = [(1, 37, 4200), (4, 19, 2115), (5, 33, 200), (800, 17, 67), (2, 140_000, 65)]
+    sizes = [
+        (1, 37, 4200),
+        (4, 19, 2115),
+        (12, 33, 200),
+        (14, 33, 200),
+        (800, 17, 67),
+        (2, 140_000, 65),
+    ]
     for m, k, n in sizes:
         a, b = (generator.integers(-128, -127 if k > 2**17 else 128, s) for s in ((m, k), (k, n)))
         for turns in (False, True):

@@ -97,7 +97,8 @@ struct MatmulKernels {
   ByDType<PanelKernel> interleave;         // For floats of up to 32 bits.
   ByDType<FewRowsKernel> dot_columns;      // For floats. b's rows are adjacent.
   ByDType<FewRowsKernel> add_scaled_rows;  // For floats. b's columns are adjacent.
-  // out is i32, and a is i16 with zeros up to a multiple of kByteStep. b is i8, with adjacent rows.
+  // out is i32, and a is i16 with zeros up to a multiple of kByteStep. b is i8, with adjacent rows,
+  // or with adjacent columns whose number is such a multiple too.
   void (*dot_bytes)(const Product& product);
   IntegerKernels bytes;
   IntegerKernels nibbles;

@@ -16,7 +16,7 @@ constexpr int64_t kFewestSlabRows = 48;
 constexpr int64_t kMostSlabRows = 768;
 
 // With up to this many rows, turning a b with adjacent columns would cost more than it saves.
-constexpr int64_t kMostRowsInPlace = 4;
+constexpr int64_t kMostRowsInPlace = 12;
 constexpr int64_t kColumnsInPlace = 2048;
 
 bool is_read_in_place(const Product& product) {

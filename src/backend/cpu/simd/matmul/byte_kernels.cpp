@@ -7,10 +7,12 @@
 namespace foothill::cpu::FOOTHILL_TARGET {
 namespace {
 
-// Rows by three columns, from `row` and `column` on. With four rows that fills 16 registers.
+// Three rows of sums and their operands fill 16 registers.
+constexpr int64_t kColumns = 3;
+
+// The sums from `row` and `column` on.
 template <int64_t Rows>
 HWY_INLINE void dot_tile(const Product& product, int64_t row, int64_t column) {
-  constexpr int64_t kColumns = 3;
   const hn::ScalableTag<int32_t> lanes;
   const WordsOf<decltype(lanes)> words;
   const hn::Rebind<int8_t, decltype(words)> bytes;
@@ -21,18 +23,26 @@ HWY_INLINE void dot_tile(const Product& product, int64_t row, int64_t column) {
   }
   const int16_t* a = row_of<int16_t>(product.a, row);
   const int64_t pitch = product.a.row_stride;
-  std::array<std::array<hn::Vec<decltype(lanes)>, kColumns>, Rows> sums;
-  for (auto& of_row : sums) of_row.fill(hn::Zero(lanes));
+  const int64_t next_tile = kColumns * product.b.column_stride;
+  std::array<hn::Vec<decltype(lanes)>, Rows * kColumns> sums;
+#pragma GCC unroll 9
+  for (auto& sum : sums) sum = hn::Zero(lanes);
 
   const auto step = [&](int64_t i, const auto& fetch) __attribute__((always_inline)) {
+    std::array<hn::Vec<decltype(words)>, kColumns> right;
 #pragma GCC unroll 3
     for (int64_t c = 0; c < kColumns; ++c) {
-      const auto right = hn::PromoteTo(words, fetch(b[c] + i));
-#pragma GCC unroll 4
-      for (int64_t r = 0; r < Rows; ++r) {
-        sums[r][c] =
-            hn::Add(sums[r][c], multiply_pairs(lanes, hn::LoadU(words, a + r * pitch + i), right));
-        settle(sums[r][c]);
+      prefetch_element<Cache::kSecondLevel>(b[c], i + next_tile);
+      right[c] = hn::PromoteTo(words, fetch(b[c] + i));
+    }
+#pragma GCC unroll 3
+    for (int64_t r = 0; r < Rows; ++r) {
+      const auto left = hn::LoadU(words, a + r * pitch + i);
+#pragma GCC unroll 3
+      for (int64_t c = 0; c < kColumns; ++c) {
+        auto sum = hn::Add(sums[r * kColumns + c], multiply_pairs(lanes, left, right[c]));
+        settle(sum);
+        sums[r * kColumns + c] = sum;
       }
     }
   };
@@ -47,12 +57,18 @@ HWY_INLINE void dot_tile(const Product& product, int64_t row, int64_t column) {
       return hn::LoadU(bytes, padded.data());
     });
   }
-  for (int64_t r = 0; r < Rows; ++r) {
-    std::array<int32_t, kColumns> totals;
-    for (int64_t c = 0; c < kColumns; ++c)
-      totals[c] = hn::GetLane(hn::SumOfLanes(lanes, sums[r][c]));
-    int32_t* out = row_of<int32_t>(product.out, row + r) + column;
-    for (int64_t c = 0; c < std::min(kColumns, product.n - column); ++c) out[c] = totals[c];
+#pragma GCC unroll 9
+  for (int64_t n = 0; n < Rows * kColumns; ++n) {
+    if (column + n % kColumns >= product.n) continue;
+    row_of<int32_t>(product.out, row + n / kColumns)[column + n % kColumns] =
+        hn::GetLane(hn::SumOfLanes(lanes, sums[n]));
+  }
+}
+
+template <int64_t Rows>
+void dot_rows(const Product& product, int64_t row) {
+  for (int64_t column = 0; column < product.n; column += kColumns) {
+    dot_tile<Rows>(product, row, column);
   }
 }
 
@@ -100,12 +116,9 @@ void sum_scaled_rows(const Product& product) {
 void dot_bytes(const Product& product) {
   if (product.b.row_stride != 1 && product.k > 1) return sum_scaled_rows(product);
   int64_t row = 0;
-  for (; row + 4 <= product.m; row += 4) {
-    for (int64_t column = 0; column < product.n; column += 3) dot_tile<4>(product, row, column);
-  }
-  for (; row < product.m; ++row) {
-    for (int64_t column = 0; column < product.n; column += 3) dot_tile<1>(product, row, column);
-  }
+  for (; row + 3 <= product.m; row += 3) dot_rows<3>(product, row);
+  if (product.m - row == 2) dot_rows<2>(product, row);
+  if (product.m - row == 1) dot_rows<1>(product, row);
 }
 
 }  // namespace
