@@ -124,6 +124,8 @@ def rotation(x, angles=None, mode=0):
 def merging(parts=2, size=16):
     lists = {"lse": [f32(2)] * parts, "localOutputs": [f16(2, size)] * parts}
     return "AttentionUpdate", lists | {"out": f16(2, size)}
+
+
 def rotation_in_place(size=64, layout=1, mode="half"):
     tensors = each("queryRef keyRef cos sin", f16(1, 1, 1, size))
     return "ApplyRotaryPosEmbV2", tensors | {"layout": layout, "rotaryMode": mode}

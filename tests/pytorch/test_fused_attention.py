@@ -208,6 +208,13 @@ def test_sparse_attention_over_the_indexers_choice():
     assert_near_in_half(out[0], attend(*whole, key[0], causal=True))
 
 
+def test_a_learnt_bias_cannot_pass_for_trained():
+    x, bias = (each.npu().requires_grad_() for each in halves((1, 2, 8, 16), (1, 2, 8, 8)))
+    torch_npu.npu_fusion_attention(x, x, x, 2, "BNSD", pse=bias)[0].sum().backward()
+    assert x.grad.isfinite().all()
+    assert bias.grad.isnan().all()
+
+
 def test_a_masked_softmax_stays_on_the_device():
     x, mask = torch.randn(2, 2, 32, 32), torch.rand(2, 2, 32, 32) < 0.3
     out = torch._masked_softmax(x.npu(), mask.npu(), 3, 2)

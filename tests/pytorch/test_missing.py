@@ -17,16 +17,11 @@ LIBRARIES = Path(os.environ["ASCEND_HOME_PATH"]) / "lib64"
 WHEEL = Path(torch_npu.__file__).parent
 # A wheel that finds none of these uses other operators, a legacy one, or the CPU.
 OPTIONAL = """
-    AddLayerNorm AddLayerNormGrad AddmmWeightNz ApplyAdam ApplyAdamW ApplyRotaryPosEmbV2
-    AscendQuantV3 BatchMatMulWeightNz BatchNormReduce Bucketize CdistBackward ChunkCat
-    ConfusionTranspose DeepNorm DeepNormGrad DeformableConv2d DeformableConv2dBackward
-    DropoutV3Grad DropoutV3Tensor DynamicQuantV2 ForeachNorm GRU GroupNormSwish HardswishBackwardV2
+    AddmmWeightNz BatchMatMulWeightNz Bucketize CdistBackward ChunkCat DeformableConv2d
+    DeformableConv2dBackward DropoutV3Grad DropoutV3Tensor ForeachNorm GRU HardswishBackwardV2
     InplaceScatterReduce Inverse LinalgCholesky LinalgQr MatmulWeightNz NotFound NotFoundV2
-    NpuFormatCast QuantConvolution ROIAlign ROIAlignBackward RopeWithSinCosCacheV2
-    RotaryPositionEmbeddingGrad RotaryPositionEmbeddingV2 ScaledMaskedSoftmax
-    ScaledMaskedSoftmaxBackward ScatterReduce SilentCheck SilentCheckV2 Slogdet
-    StatelessExponentialTensor StridedSlice Svd SyncBatchNormGatherStats TopKTopPSampleV2 TopkV2
-    TransformBiasRescaleQkv
+    NpuFormatCast ROIAlign ROIAlignBackward ScatterReduce SilentCheck SilentCheckV2 Slogdet
+    StatelessExponentialTensor Svd TopkV2 TransformBiasRescaleQkv
 """
 
 
@@ -69,14 +64,10 @@ def test_no_operator_is_both_real_and_refused():
     ("call", "complaint"),
     [
         ("torch.nn.GRU(2, 2).npu()(x[None])[0]", 'the legacy operator "DynamicGRUV2"'),
-        ("torch_npu.npu_moe_gating_top_k_softmax(x)[0]", "the operator aclnnMoeGatingTopKSoftmax"),
+        ("torch_npu.npu_hans_decode(x, x, x, out=x)", "the operator aclnnHansDecode"),
         (
             "torch.stft(x.repeat(1, 400), 400, 160, window=x.new_ones(400), return_complex=True)",
             "the operator aclStft",
-        ),
-        (
-            "torch_npu.npu_grouped_matmul([x], [x], group_type=-1)[0]",
-            "the operator aclnnGroupedMatmul",
         ),
     ],
 )

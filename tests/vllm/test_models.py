@@ -91,5 +91,6 @@ def test_the_checker_has_no_false_alarm(tmp_path, mode):
         verdict = judge(model, server, PROMPTS, 8)
         server.complete(PROMPTS, 8, temperature=1, top_k=5, top_p=0.9)
     assert verdict.errors.max() <= 0.1
-    findings = [json.loads(line) for line in report.read_text().splitlines()]
-    assert [each for each in findings if "id" in each] == []
+    *findings, summary = (json.loads(line) for line in report.read_text().splitlines())
+    assert findings == []
+    assert "aclnnFusedInferAttentionScoreV3" in str(summary["distinct_calls"])

@@ -77,7 +77,8 @@ class Utils {
 Status CreateContext(Context** context);
 Status DestroyContext(Context* context);
 template <class Parameters>
-[[gnu::visibility("default")]] Status CreateOperation(const Parameters& parameters, Operation** operation);
+[[gnu::visibility("default")]] Status CreateOperation(const Parameters& parameters,
+                                                      Operation** operation);
 Status DestroyOperation(Operation* operation);
 
 // Each has only the leading members, which Foothill reads. In every mode, 0 is the plain one.

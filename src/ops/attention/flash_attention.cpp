@@ -1,4 +1,6 @@
 // The steps of attention for training: the softmax's statistics, and the gradients.
+#include <limits>
+
 #include "math/formula_list.h"
 #include "ops/attention/flash_batch.h"
 #include "ops/attention/packing.h"
@@ -202,6 +204,12 @@ void plan_flash_attention_backward(PlanBuilder builder, const FlashCall& call,
       .set(Gradient::kGradValue, grad_value);
   queries.store_parts(builder);
   keys.store_parts(builder);
+  // No source says that an NPU computes this, but torch-npu hands it to autograd.
+  if (gradients.bias && call.bias) {
+    builder.store(
+        *gradients.bias,
+        builder.in(gradients.bias->dtype).constant(std::numeric_limits<double>::quiet_NaN()));
+  }
   if (has_gradient(call.sinks, gradients.sinks, "dsinkOutOptional")) {
     add_sink_gradient(builder, batch, *call.sinks, {dy, output, row_max, row_sum},
                       *gradients.sinks);

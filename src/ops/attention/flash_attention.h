@@ -52,6 +52,7 @@ struct FlashGradients {
   const Tensor& query;
   const Tensor& key;
   const Tensor& value;
+  MaybeTensor bias = {};
   MaybeTensor query_rope = {};
   MaybeTensor key_rope = {};
   MaybeTensor sinks = {};

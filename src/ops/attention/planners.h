@@ -11,7 +11,6 @@
 
 namespace foothill::ops {
 
-
 // compression.cpp
 struct Compression {
   const MaybeDims& ends;

@@ -14,7 +14,7 @@ namespace foothill {
 //
 //   bias         Is added to the scaled scores, whose shape it has, after `bias_scale`.
 //   mask         Of that shape too, and of one byte. It hides the keys where it is not 0.
-//   dropout      A mask of the scores' elements, as math/dropout_mask.h lays it out.
+//   dropout      A bit for each score, in row-major order, from each byte's lowest on.
 //
 // A query that sees no key gives 0.
 struct AttentionForm {

@@ -96,6 +96,7 @@ def _generate(operator, draw, types, sizes=None, bias_rows=None):
         **{name: blank(types.get(name), statistics) for name in _STATISTICS[:2]},
         **{name: numbers(draw, types.get(name), statistics, 1, 3) for name in _STATISTICS[2:]},
         **dict.fromkeys(_BIASES, bias),
+        "dpseOutOptional": bias and blank(types.get("dpseOutOptional"), bias.shape),
         **{f"{name}StartIdxOptional": draw.pick((None, (), (7,))) for name in ("q", "kv")},
         "dropMaskOptional": numbers(draw, types.get("dropMaskOptional"), (mask_bytes,), 0, 256),
         "keepProb": 0.75 if is_seeded or "dropMaskOptional" in types else 1.0,
@@ -128,7 +129,8 @@ def _mixes(operator):
         plain |= dict.fromkeys(_STATISTICS, FLOAT32)
         masked, dropped = {"attenMaskOptional": mask}, {"dropMaskOptional": UINT8}
         rope, sinks = dict.fromkeys(_ROPE, dtype), dict.fromkeys(_SINKS, FLOAT32)
-        biases = [masked | dict.fromkeys(_BIASES, each) for each in (dtype, FLOAT32)]
+        with_bias = (*_BIASES, "dpseOutOptional")
+        biases = [masked | dict.fromkeys(with_bias, each) for each in (dtype, FLOAT32)]
         options = [{}, masked, dropped, masked | dropped, rope, sinks, masked | sinks, *biases]
         for option in (*options, biases[1] | dropped | rope | sinks):
             yield {name: each for name, each in (plain | option).items() if name in names}

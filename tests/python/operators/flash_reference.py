@@ -213,4 +213,7 @@ def backward(call):
         for name, pair in totals.items()
     }
     terms = max(inputs[0].shape[2], inputs[1].shape[2])
-    return close_results(call, "query", terms, **exact, dsinkOutOptional=_bounded(*dsink))
+    results = close_results(call, "query", terms, **exact, dsinkOutOptional=_bounded(*dsink))
+    if out := call.get("dpseOutOptional"):
+        results["dpseOutOptional"] = Result(Values.of(out.dtype, np.full(out.shape, np.nan)))
+    return results
