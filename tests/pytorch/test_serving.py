@@ -4,14 +4,15 @@ import importlib.metadata
 import os
 import sys
 
-import acl
 import pytest
 import torch
 import torch_npu
+from torch.nn.functional import scaled_dot_product_attention
+
+import acl
 from foothill_vllm import block_device_extension
 from foothill_vllm.device_operators import moe_gating_top_k
 from foothill_vllm.triton_kernels import map_slots
-from torch.nn.functional import scaled_dot_product_attention
 
 HEADS, KEY_HEADS, SIZE, PAGE = 4, 2, 16, 128
 

@@ -18,7 +18,7 @@ class Verdict:
         ties = [round(gap, 3) for gap in self.gaps.tolist() if gap > 0]
         return (
             f"{len(self.gaps)} tokens; error at most {self.errors.max():.3f} and "
-            f"{self.errors.mean():.4f} on average; another token than the reference's at gaps {ties}"
+            f"{self.errors.mean():.4f} on average; the reference chose otherwise at gaps {ties}"
         )
 
 

@@ -28,13 +28,15 @@ _NUMBERS: dict[str, Any] = {
     "upper": 0.375,
     "training": True,
     "n": _COUNT,
+    "count": _COUNT,
+    "lambd": 1.5,
     "numsamples": _COUNT,
     "shape": [_COUNT],
     "probDataType": FLOAT32,
     "noiseShapeOptional": None,
 }
 # The last bits of these depend on the instruction set.
-_INEXACT = ("Normal", "RRelu")
+_INEXACT = ("Normal", "RRelu", "Exponential")
 _Arguments = dict[str, Any]
 
 
@@ -58,6 +60,8 @@ def _variants(operator: str, names: list[str]) -> Iterator[tuple[DType, _Argumen
         yield from ((INT64, {"replacement": each}) for each in (False, True))
     elif "GenMask" in operator:
         yield UINT8, {}
+    elif "Exponential" in operator:
+        yield FLOAT32, {}
     elif any(word in operator for word in (*_INEXACT, "Randperm")):
         # In 16 bits, a change of rounding would look like a break, and positions do not fit.
         yield from ((dtype, {}) for dtype in (FLOAT32, dtypes.FLOAT64))
@@ -110,7 +114,8 @@ def main() -> None:
         headers = device.library.headers
         for operator in headers.operators:
             names = [parameter.name for parameter in headers.operator_parameters(operator)]
-            if not {"seed", "seedTensor"} & set(names):
+            # Attention's seed gives the mask of DropoutGenMask, which its own tests check.
+            if not {"seed", "seedTensor"} & set(names) or "Attention" in operator:
                 continue
             for dtype, chosen in _variants(operator, names):
                 subject = " ".join([operator, dtype.name, *(f"{k}={v}" for k, v in chosen.items())])

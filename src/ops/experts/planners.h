@@ -103,7 +103,7 @@ void plan_moe_update_expert(PlanBuilder builder, const Tensor& experts, const Te
                             const MaybeTensor& active, int64_t rank, int64_t world_size,
                             int64_t mode, const Tensor& out, const Tensor& mask_out);
 
-// quantised_products.cpp
+// quantized_products.cpp
 void plan_grouped_matmul_swiglu_quant(PlanBuilder builder, const Tensor& x, const Tensors& weight,
                                       const Tensors& weight_scale, const Tensor& x_scale,
                                       const Tensor& list, int64_t list_type, const Tensor& out,

@@ -26,6 +26,19 @@ def signature_of(operator, arguments):
     }
 
 
+def mixes(*groups):
+    """Each group is names, and the dtypes that they may share. None stands for their absence."""
+    return [
+        {
+            name: dtype
+            for (names, _), dtype in zip(groups, chosen, strict=True)
+            for name in names.split()
+            if dtype is not None
+        }
+        for chosen in itertools.product(*(dtypes for _, dtypes in groups))
+    ]
+
+
 @dataclass(frozen=True)
 class BadCall:
     """Arguments that break one rule. It is left out for operators that lack `blamed[0]`."""

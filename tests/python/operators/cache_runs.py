@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from harness.entry import BadCall, Operator
+from harness.entry import BadCall, Operator, mixes
 from harness.expectations import Fault, Result
 from harness.values import Values, zeros
-from operators.paged import bad_calls, mixes, saturated, sizes
+from operators.paged import bad_calls, saturated, sizes
 from pyacl.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT8, INT32, INT64, UINT8
 
 _STORED = (FLOAT16, BFLOAT16, FLOAT32, INT8, INT32)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from harness.entry import Operator
+from harness.entry import Operator, mixes
 from harness.expectations import Fault, Result
 from harness.values import Values, zeros
 from operators.bounds import near, roundoff
-from operators.paged import bad_calls, mixes, normal, sizes
+from operators.paged import bad_calls, normal, sizes
 from pyacl.dtypes import BFLOAT16, FLOAT32, INT32
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from harness.entry import Operator
+from harness.entry import Operator, mixes
 from harness.expectations import Result
 from harness.values import FORMATS, Values, zeros
 from operators.bounds import near, roundoff
-from operators.paged import bad_calls, mixes, normal, padded_fault, padded_slots, sizes
+from operators.paged import bad_calls, normal, padded_fault, padded_slots, sizes
 from pyacl.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32
 
 

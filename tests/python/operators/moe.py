@@ -1,6 +1,5 @@
 """What the entries of the mixture-of-experts operators share."""
 
-import itertools
 import math
 from dataclasses import dataclass, replace
 from random import Random
@@ -42,19 +41,6 @@ class Integers(Result):
         Result(Values(view.dtype, np.where(is_close, actual, expected))).check_output(
             case, outcome, view
         )
-
-
-def mixes(*groups):
-    """Signatures from (names, dtypes) pairs. The names share a dtype, and None leaves them out."""
-    return [
-        {
-            name: dtype
-            for (names, _), dtype in zip(groups, choice, strict=True)
-            for name in names.split()
-            if dtype is not None
-        }
-        for choice in itertools.product(*(dtypes for _, dtypes in groups))
-    ]
 
 
 def sizes(draw, most_rows=400, most_elements=40_000):

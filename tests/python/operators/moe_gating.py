@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from harness.entry import mixes
 from harness.expectations import Fault
 from harness.values import Values
 from operators.bounds import near
@@ -12,7 +13,6 @@ from operators.moe import (
     AnyFault,
     Integers,
     entry,
-    mixes,
     numbers,
     sizes,
     typed,

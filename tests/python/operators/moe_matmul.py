@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from harness.entry import Operator
+from harness.entry import Operator, mixes
 from harness.expectations import Fault, Result
 from harness.values import HALVES, Values, zeros
 from operators.bounds import near
 from operators.moe import (
     REALS,
     UNIT,
-    mixes,
     numbers,
     sizes,
     to_bytes,

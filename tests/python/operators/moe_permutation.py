@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from harness.entry import mixes
 from harness.expectations import Fault
 from harness.values import Values
 from operators.bounds import near, sum_error
@@ -11,7 +12,6 @@ from operators.moe import (
     UNIT,
     AnyFault,
     entry,
-    mixes,
     numbers,
     sizes,
     typed,

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from harness.entry import mixes
 from harness.expectations import Fault
 from harness.values import Values
 from operators.moe import (
     REALS,
     entry,
-    mixes,
     numbers,
     quantised_rows,
     sizes,

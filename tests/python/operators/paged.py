@@ -1,6 +1,5 @@
 """What the references and generators of operators on caches share."""
 
-import itertools
 import math
 from dataclasses import dataclass
 
@@ -74,19 +73,6 @@ class Between:
     def check_output(self, case, outcome, view):
         nearest = view.read(outcome.storages).array.clip(self.lowest, self.highest)
         Result(Values(INT8, nearest)).check_output(case, outcome, view)
-
-
-def mixes(*groups):
-    """Each group is names, and the dtypes that they may share. None stands for their absence."""
-    return [
-        {
-            name: dtype
-            for (names, _), dtype in zip(groups, chosen, strict=True)
-            for name in names.split()
-            if dtype is not None
-        }
-        for chosen in itertools.product(*(dtypes for _, dtypes in groups))
-    ]
 
 
 def bad_calls(call, *changes):

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from harness.entry import BadCall, Operator
+from harness.entry import BadCall, Operator, mixes
 from harness.expectations import Result
 from harness.values import Values, zeros
 from operators.paged import (
     bad_calls,
     block_shape,
-    mixes,
     padded_fault,
     padded_slots,
     sizes,

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from harness.entry import BadCall, Operator
+from harness.entry import BadCall, Operator, mixes
 from harness.expectations import Fault, Result
 from harness.values import Values, zeros
 from operators.bounds import near, roundoff, sum_error
-from operators.paged import bad_calls, mixes, normal, sizes
+from operators.paged import bad_calls, normal, sizes
 from pyacl.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32, INT64
 
 _TYPES = (FLOAT16, FLOAT32, BFLOAT16)

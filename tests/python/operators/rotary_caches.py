@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.entry import BadCall, Operator
+from harness.entry import BadCall, Operator, mixes
 from harness.expectations import Result
 from harness.values import Values, zeros
 from operators.bounds import near, roundoff
 from operators.paged import (
     Between,
     bad_calls,
-    mixes,
     normal,
     padded_fault,
     padded_slots,

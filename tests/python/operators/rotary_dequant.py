@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from harness.entry import BadCall, Operator
+from harness.entry import BadCall, Operator, mixes
 from harness.expectations import Fault, Result
 from harness.values import Values, zeros
 from operators.paged import (
     bad_calls,
-    mixes,
     normal,
     padded_fault,
     padded_slots,
