@@ -392,8 +392,10 @@ ACL_FUNC_VISIBILITY aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t 
 /* What aclrtSetSysParamOpt was last given, or 0. */
 ACL_FUNC_VISIBILITY aclError aclrtGetSysParamOpt(aclSysParamOpt opt, int64_t* value);
 
-/* These change nothing either: an operator, or a stream's wait, takes as long as it needs. */
+/* This changes nothing either: an operator takes as long as it needs. */
 ACL_FUNC_VISIBILITY aclError aclrtSetOpExecuteTimeOut(uint32_t timeout);
+
+/* The seconds after which a value wait ends with a fault, or 0 for no limit. Events have none. */
 ACL_FUNC_VISIBILITY aclError aclrtSetOpWaitTimeout(uint32_t timeout);
 
 #ifdef __cplusplus

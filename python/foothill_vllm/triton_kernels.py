@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+import torch_npu
 
 
 def map_slots(
@@ -34,6 +35,22 @@ def map_slots(
     slots[:token_count] = torch.where(is_used, rows.to(slots.dtype), slots[:token_count])
 
 
+def rotate_in_place(
+    positions: torch.Tensor,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    head_size: int,
+    table: torch.Tensor,
+    in_halves: bool,
+) -> None:
+    """As torch_npu._npu_rotary_embedding, which keeps the first table that it is ever given."""
+    mode = "half" if in_halves else "interleave"
+    rotated = torch_npu.npu_mrope(
+        positions.flatten(), query, key, table, head_size, mrope_section=[0, 0, 0], rotary_mode=mode
+    )
+    torch._foreach_copy_([query, key], rotated)
+
+
 class _Kernel:
     """Is launched as Triton's kernels are: kernel[grid](arguments)."""
 
@@ -59,7 +76,11 @@ def _leave_qknorm_and_rope_apart() -> None:
 
 
 def replace() -> None:
+    from torch_npu.op_plugin.atb._atb_ops import _register_atb_extensions
     from vllm.v1.worker import block_table
 
+    # An NPU rotates with Triton. Loading ATB sets this name, so that comes first.
+    _register_atb_extensions()
+    torch_npu._npu_rotary_embedding = rotate_in_place
     block_table._compute_slot_mapping_kernel = _Kernel(map_slots)
     _leave_qknorm_and_rope_apart()

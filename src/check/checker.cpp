@@ -239,6 +239,12 @@ class Checker final : public Observer {
     work_.check_results(stream, accepted);
     const auto* callback = std::get_if<work::Callback>(&work);
     if (callback != nullptr && !accepted) callback_ended(*callback);
+    // After the copy, since a value write may come while it is under way.
+    const auto* copy = std::get_if<work::Copy>(&work);
+    if (copy == nullptr || stream != nullptr) return;
+    const std::lock_guard guard(lock_);
+    const Range source = shifted({0, copy->transfer.width}, address_of(copy->transfer.source));
+    if (work_.order.read_words(source)) work_.races.update();
   }
 
   void callback_began(const work::Callback& callback) override {
@@ -246,6 +252,10 @@ class Checker final : public Observer {
   }
   void callback_ended(const work::Callback& callback) override {
     change_order([&](Order& order) {
+      if (callback.kind == work::Callback::Kind::kValueWait) {
+        const Range word = shifted({0, sizeof(uint64_t)}, address_of(callback.word));
+        for (const size_t lane : work_.races.lanes_that_write(word)) order.release(callback, lane);
+      }
       order.end_callback(callback);
       work_.postponed.resume();
     });

@@ -4,6 +4,8 @@ namespace foothill::collective {
 
 void Communicator::queue(Job job, aclrtStream stream) {
   group_->require_usable();
+  // A replay is one sequence, in which a receive could wait for a send of another captured stream.
+  if (job.lanes != std::vector{kCollectiveLane}) refuse_in_capture(stream, "send or receive");
   const auto kept = std::make_shared<const Job>(std::move(job));
   submit_exchange(
       kept->exchange, device_, stream, [self = weak_from_this(), kept](const Stream& on) {

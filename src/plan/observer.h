@@ -1,6 +1,7 @@
 // What the checker and the tracer are told. runtime/backend_choice.cpp installs them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -52,12 +53,17 @@ struct Copy {
 // The program's function, or a task that the runtime does on the host. What it submits without a
 // stream is done in its place in the stream's order.
 struct Callback {
-  uint64_t number;                // Never reused.
-  bool blocks;                    // Whether its stream waits for it.
-  const char* name = "callback";  // A literal.
-  // It waits for work that may be queued after it, so what follows it has no known order until
-  // then.
-  bool awaits_later_work = false;
+  enum class Kind : uint8_t { kProgram, kValueWait, kValueWrite, kTaskGroup };
+
+  uint64_t number;  // Never reused.
+  bool blocks;      // Whether its stream waits for it.
+  Kind kind = Kind::kProgram;
+  const void* word = nullptr;  // Of a value wait or write.
+
+  const char* name() const {
+    return std::array{"callback", "value wait", "value write",
+                      "task group"}[static_cast<size_t>(kind)];
+  }
 };
 
 // This process's part in a collective.

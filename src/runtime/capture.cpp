@@ -78,11 +78,48 @@ void require_no_task_group(const Stream& stream) {
        seat.capture != nullptr ? "aclmdlRICaptureTaskGrpEnd" : "aclmdlRICaptureTaskUpdateEnd");
 }
 
+bool holds(const void* base, Range bytes, const void* word) {
+  return bytes.contains(reinterpret_cast<intptr_t>(word) - reinterpret_cast<intptr_t>(base));
+}
+
+bool may_write(const work::Launch& launch, const void* word) {
+  return std::ranges::any_of(launch.arguments, [&](const Argument& each) {
+    return each.is_output && holds(each.address, each.bytes, word);
+  });
+}
+bool may_write(const work::Copy& copy, const void* word) {
+  const Transfer& moved = copy.transfer;
+  return holds(moved.target, {0, (moved.rows - 1) * moved.target_pitch + moved.width}, word);
+}
+bool may_write(const Fill& fill, const void* word) {
+  return holds(fill.target, {0, fill.size}, word);
+}
+bool may_write(const HostTask& task, const void* word) {
+  return task.awaited_word == nullptr &&
+         std::ranges::any_of(task.memory, [&](const UsedMemory& each) {
+           return holds(each.pointer, each.bytes, word);
+         });
+}
+
+// A replay is one sequence, in which a wait would never get to a write that was captured after it.
+template <class Item>
+void require_no_later_release(const Capture& capture, size_t member, const Item& item) {
+  for (const auto& [word, waiter] : capture.awaited_words) {
+    if (waiter == member || !may_write(item, word)) continue;
+    fail(
+        ACL_ERROR_FEATURE_UNSUPPORTED,
+        "another stream of this capture already waits for the word at {}; Foothill replays a graph "
+        "in the order of the calls, so capture the write first, or use an event",
+        word);
+  }
+}
+
 template <class Item>
 bool add_node(const Stream& stream, const Item& item) {
   const std::lock_guard lock(captures_mutex);
   Capture* capture = capture_of(stream);
   const CaptureSeat& seat = stream.seat();
+  if (capture != nullptr) require_no_later_release(*capture, seat.member, item);
   if (seat.group != nullptr) {
     if constexpr (std::is_same_v<Item, HostTask>) require_no_task_group(stream);
     seat.group_work->add(item);
@@ -90,6 +127,9 @@ bool add_node(const Stream& stream, const Item& item) {
   }
   if (capture == nullptr) return false;
   capture->graph->add(item);
+  if constexpr (std::is_same_v<Item, HostTask>) {
+    if (item.awaited_word != nullptr) capture->awaited_words[item.awaited_word] = seat.member;
+  }
   ++capture->members[seat.member][seat.member];
   return true;
 }
@@ -101,20 +141,6 @@ Capture& required_capture(const Stream& stream) {
          "stream is not capturing; call aclmdlRICaptureBegin first");
   }
   return *capture;
-}
-
-// A replay is one sequence, in which a wait would never get to a write that was captured after it.
-void note_word(const Stream& stream, const void* word, bool waits) {
-  const std::lock_guard lock(captures_mutex);
-  Capture* capture = capture_of(stream);
-  if (capture == nullptr) return;
-  const size_t member = stream.seat().member;
-  if (waits) capture->awaited_words[word] = member;
-  const auto waiter = capture->awaited_words.find(word);
-  if (waiter == capture->awaited_words.end() || waiter->second == member) return;
-  fail(ACL_ERROR_FEATURE_UNSUPPORTED,
-       "another stream of this capture already waits for devAddr; Foothill replays a graph in the "
-       "order of the calls, so capture the write first, or use an event");
 }
 
 }  // namespace
@@ -315,11 +341,6 @@ bool capture(const Stream& stream, const Fill& fill) { return add_node(stream, f
 
 void submit_or_capture(const Stream& stream, const HostTask& task) {
   if (!stream.seat().is_taken || !add_node(stream, task)) task.queue(stream);
-}
-
-void submit_or_capture(const Stream& stream, const HostTask& task, const void* word, bool waits) {
-  if (stream.seat().is_taken) note_word(stream, word, waits);
-  submit_or_capture(stream, task);
 }
 
 }  // namespace foothill

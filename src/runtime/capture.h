@@ -44,8 +44,6 @@ bool capture(const Stream& stream, const work::Copy& copy);
 bool capture(const Stream& stream, const Fill& fill);
 
 void submit_or_capture(const Stream& stream, const HostTask& task);
-// The same for a wait for a word, and for a write of one.
-void submit_or_capture(const Stream& stream, const HostTask& task, const void* word, bool waits);
 
 // As `submit`, for the work that a graph can hold.
 template <class Item, class Give>

@@ -135,6 +135,7 @@ void destroy_stream(aclrtStream stream, bool waits) {
   const StreamLookup doomed = look_up_stream(stream);
   announce_context_needed(&doomed.info);
   if (waits && doomed.open != nullptr) finish_work(*doomed.open);
+  if (doomed.open != nullptr) doomed.open->cancel_value_waits();
   destroy_stream_handle(stream);
 }
 

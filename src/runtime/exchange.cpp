@@ -79,6 +79,10 @@ void submit_exchange(const work::Exchange& exchange, int device, aclrtStream str
   submit_or_capture(*target, task);
 }
 
+void refuse_in_capture(aclrtStream stream, const char* refused) {
+  require_not_capturing(*find_stream(stream), ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT, refused);
+}
+
 void queue_exchange(const work::Exchange& exchange, const Stream& stream, Exchanger exchanger) {
   auto task =
       [buffers = exchange.buffers, device = stream.device(), exchanger = std::move(exchanger),

@@ -19,6 +19,9 @@ using Exchanger = std::function<void(std::span<const std::span<std::byte>> buffe
 FOOTHILL_SHARED void submit_exchange(const work::Exchange& exchange, int device, aclrtStream stream,
                                      const std::function<void(const Stream&)>& queue);
 
+// For exchanges that a graph cannot hold. `refused` is what the stream cannot do: "take a message".
+FOOTHILL_SHARED void refuse_in_capture(aclrtStream stream, const char* refused);
+
 // If the exchanger throws, what it should have written is filled with 0xFF, and every stream of the
 // device reports the fault.
 FOOTHILL_SHARED void queue_exchange(const work::Exchange& exchange, const Stream& stream,

@@ -25,6 +25,7 @@ struct UsedMemory {
 struct HostTask {
   std::function<void(const Stream&)> queue;
   std::vector<UsedMemory> memory;
+  const void* awaited_word = nullptr;  // Of a value wait.
 };
 
 // Launches, copies, fills and host tasks in one order. It keeps the allocations that they use.

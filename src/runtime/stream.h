@@ -44,6 +44,10 @@ class Stream {
   // For a fault of other work that the stream has to report, since its own may depend on that.
   const std::shared_ptr<FaultSlot>& foreign_fault() const { return foreign_fault_; }
 
+  // Each rise of the count ends the value waits that were queued before it, with a fault.
+  std::shared_ptr<const std::atomic<uint64_t>> cancellations() const { return cancellations_; }
+  void cancel_value_waits() const { ++*cancellations_; }
+
   // Waits for the work queued so far. Throws on a timeout, and if the caller is what the stream
   // is waiting for.
   void drain(const Deadline& deadline) const;
@@ -65,6 +69,7 @@ class Stream {
   mutable CaptureSeat seat_;
   std::shared_ptr<FaultSlot> foreign_fault_ = std::make_shared<FaultSlot>();
   mutable FaultSlot peeked_fault_;
+  std::shared_ptr<std::atomic<uint64_t>> cancellations_ = std::make_shared<std::atomic<uint64_t>>();
 };
 
 // Makes a stream, which exists until it is retired and idle. Throws if too many do. A fault that it

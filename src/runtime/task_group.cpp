@@ -38,7 +38,10 @@ HostTask TaskGroup::as_task() {
   const auto run = [self = shared_from_this()] {
     self->work()->run_now(side_queue(self->device_));
   };
-  return {[run](const Stream& stream) { queue_task(stream, {0, true, "task group"}, run); }, {}};
+  return {[run](const Stream& stream) {
+            queue_task(stream, {0, true, work::Callback::Kind::kTaskGroup}, run);
+          },
+          {}};
 }
 
 void TaskGroup::update(const Stream& stream, const std::shared_ptr<Graph>& replacement) {

@@ -75,7 +75,7 @@ struct Labeller {
     return {"memory", "fill", {{"bytes", std::to_string(fill.size)}}};
   }
   Label operator()(const work::Callback& callback) const {
-    return {"callback", callback.name, {}, false};
+    return {"callback", callback.name(), {}, false};
   }
   Label operator()(const work::Exchange& exchange) const {
     return {"collective", exchange.name, {{"call", exchange.description}}};

@@ -128,7 +128,7 @@ class Tracer final : public Observer {
     write([&](Events& events) {
       const auto began = callback_beginnings_.extract(callback.number);
       if (began)
-        events.slice(this_thread(events), "callback", callback.name, began.mapped(), now());
+        events.slice(this_thread(events), "callback", callback.name(), began.mapped(), now());
     });
   }
 

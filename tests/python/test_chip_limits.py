@@ -104,7 +104,7 @@ def training(batch=1, heads=1, queries=2, keys=2, size=16, value_size=None, mask
 def inference(batch=1, heads=1, queries=2, keys=2, size=16, value_size=None, **others):
     shared = others.get("numKeyValueHeads", heads)
     out = (queries, heads) if others.get("inputLayout") == "BNSD_BSND" else (heads, queries)
-    return "FusedInferAttentionScoreV2", {
+    return others.pop("name", "FusedInferAttentionScoreV2"), {
         "query": f16(batch, heads, queries, size),
         "key": [f16(batch, shared, keys, size)],
         "value": [f16(batch, shared, keys, value_size or size)],
@@ -114,6 +114,11 @@ def inference(batch=1, heads=1, queries=2, keys=2, size=16, value_size=None, **o
         "inputLayout": "BNSD",
         **others,
     }
+
+
+def banded(side=2048, mode=3, **others):
+    mask = {"attenMaskOptional": tensor(BOOL, side, side), "sparseMode": mode}
+    return inference(name="FusedInferAttentionScoreV3", **mask, **others)
 
 
 def rotation(x, angles=None, mode=0):
@@ -390,6 +395,8 @@ LIMITS = [
     Limit("2048 heads", training(heads=2049), training(heads=2048)),
     Limit("2^20", training(keys=2**20 + 1), training(keys=2**20)),
     Limit("than 512", inference(size=528), inference(size=512), status=BAD),
+    Limit("mask of one's own", banded(side=2), banded()),
+    Limit("said to have no effect", *(banded(mode=4, queries=n) for n in (1, 2))),
     Limit("256 heads", inference(heads=257), inference(heads=256), status=BAD),
     Limit("batch", inference(batch=65537), inference(batch=65536), status=BAD),
     Limit("each key head", *(inference(heads=n, numKeyValueHeads=1) for n in (65, 64))),

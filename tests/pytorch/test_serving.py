@@ -12,7 +12,7 @@ from torch.nn.functional import scaled_dot_product_attention
 import acl
 from foothill_vllm import block_device_extension
 from foothill_vllm.device_operators import moe_gating_top_k
-from foothill_vllm.triton_kernels import map_slots
+from foothill_vllm.triton_kernels import map_slots, rotate_in_place
 
 HEADS, KEY_HEADS, SIZE, PAGE = 4, 2, 16, 128
 
@@ -90,16 +90,18 @@ def test_a_graph_is_replayed_first_and_given_its_lengths_afterwards():
         assert_close_in_half(doubled, 2 * cache.attention(query, lengths))
 
 
-def test_atb_rotates_queries_and_keys_in_place():
-    # The wheel keeps the first table that it is given, so both styles share one.
-    angles = torch.randn(9, SIZE // 2)
+# The wheel's own function keeps the first table that it is given, so it gets only one.
+@pytest.mark.parametrize("seed", [None, 1, 2], ids=["atb", "plug-in", "plug-in again"])
+def test_queries_and_keys_are_rotated_in_place(seed):
+    rotate = rotate_in_place if seed else torch_npu._npu_rotary_embedding
+    angles = torch.randn(9, SIZE // 2, generator=torch.manual_seed(seed or 0))
     table = torch.cat([angles.cos(), angles.sin()], -1).half()
     positions = torch.tensor([3, 0, 8])
     cos, sin = table[positions, None].float().chunk(2, -1)
     for in_halves in (True, False):
         inputs = [halves(3, heads, SIZE) for heads in (HEADS, KEY_HEADS)]
         results = [each.flatten(1).npu() for each in inputs]
-        torch_npu._npu_rotary_embedding(positions.npu(), *results, SIZE, table.npu(), in_halves)
+        rotate(positions.npu(), *results, SIZE, table.npu(), in_halves)
         for x, result in zip(inputs, results, strict=True):
             a, b = x.chunk(2, -1) if in_halves else (x[..., ::2], x[..., 1::2])
             turned = torch.stack([a * cos - b * sin, b * cos + a * sin], -2 if in_halves else -1)

@@ -11,7 +11,7 @@ transformers = plain_transformers()
 
 TRIPWIRE = """
 #include <stdio.h>
-__attribute__((constructor)) static void trip(void) { fclose(fopen(MARK, "w")); }
+__attribute__((constructor)) static void trip(void) { fopen(MARK, "w"); }
 """
 
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 from reference import judge
 from safetensors.torch import save_file
-from transformers import AutoModelForCausalLM, Qwen3Config, Qwen3MoeConfig
+from transformers import AutoModelForCausalLM, Gemma3TextConfig, Qwen3Config, Qwen3MoeConfig
 
 from vllm_client import serve
 
@@ -42,6 +42,24 @@ def test_a_mixture_of_experts_on_two_devices(tmp_path):
     # At a near tie of two experts, a token takes another path, so a few may be further off.
     assert verdict.errors.median() <= 0.03
     assert verdict.errors.quantile(0.9) <= 0.1
+
+
+def test_a_gemma_with_two_rotary_tables_and_a_window(tmp_path):
+    thetas = {"sliding_attention": 1e4, "full_attention": 1e6}
+    config = Gemma3TextConfig(
+        **SIZES | {"initializer_range": 0.02},
+        sliding_window=32,
+        layer_types=list(thetas),
+        rope_parameters={k: {"rope_type": "default", "rope_theta": v} for k, v in thetas.items()},
+    )
+    torch.manual_seed(0)
+    model = AutoModelForCausalLM.from_config(config)
+    model.model.norm.weight.data.fill_(3)
+    model.bfloat16().save_pretrained(tmp_path)
+    # vllm-ascend asks for one key more than the window has.
+    model = AutoModelForCausalLM.from_pretrained(tmp_path, dtype="float32", sliding_window=33)
+    with serve(tmp_path, *OPTIONS) as server:
+        assert judge(model, server, PROMPTS, 16).errors.max() <= 0.1
 
 
 @torch.no_grad()

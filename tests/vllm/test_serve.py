@@ -42,8 +42,8 @@ def model():
 def server(request, vendor_mark):
     with serve(MODEL, *SMALL, *MODES[request.param]) as started:
         yield started
-        replays = "Replaying aclgraph" in started.log
-    assert replays == (request.param != "eager")
+    assert ("Replaying aclgraph" in started.log) == (request.param != "eager")
+    assert ("(decode, FULL)" in started.log) == (request.param == "full")
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "check/region.h"
+
 namespace foothill::check {
 
 size_t Order::lane_of(const StreamInfo& stream) {
@@ -29,10 +31,11 @@ Epoch Order::queue(const StreamInfo& stream, const Work& work) {
   Lane& lane = lanes_[epoch.lane];
   lane.latest_tick = epoch.tick;
   lane.clock.join(host_);
+  if (!releases_.empty()) lane.clock = with_releases(lane.clock);
   if (const auto* callback = std::get_if<work::Callback>(&work)) {
     callbacks_[callback->number] = {epoch, lane.clock};
     if (callback->blocks) blocking_ticks_[epoch.lane].insert(epoch.tick);
-    if (callback->awaits_later_work) value_waits_[callback->number] = epoch;
+    if (callback->kind == work::Callback::Kind::kValueWait) value_waits_[callback->number] = epoch;
   }
   lane.clock.add(epoch);
   if (const auto* record = std::get_if<work::EventRecord>(&work)) {
@@ -60,10 +63,52 @@ VectorClock Order::promise_of(const Wait& wait) {
   return all;
 }
 
+bool Order::read_words(Range bytes) {
+  const auto first = words_.lower_bound(bytes.begin);
+  const auto last = words_.lower_bound(bytes.end);
+  std::for_each(first, last, [&](const auto& word) { learn(word.second); });
+  return first != last;
+}
+
+VectorClock Order::known_here() const {
+  VectorClock clock = host_;
+  for (const Holder& holder : holders_) {
+    if (holder.thread != std::this_thread::get_id()) continue;
+    clock.join(with_releases(callbacks_.at(holder.number).preceding));
+  }
+  return clock;
+}
+
+VectorClock Order::with_releases(VectorClock clock) const {
+  // One round for each lane follows every chain of waits to its end.
+  for (size_t round = 0; round < releases_.size(); ++round) {
+    for (const auto& [lane, each] : releases_) {
+      if (clock.knows(each.first)) clock.join(each.writers);
+    }
+  }
+  return clock;
+}
+
+void Order::release(const work::Callback& wait, size_t lane) {
+  const auto entry = callbacks_.find(wait.number);
+  if (entry != callbacks_.end()) release(entry->second.epoch, clock_of(lane));
+}
+
+void Order::release(Epoch wait, const VectorClock& writers) {
+  std::erase_if(releases_, [&](const auto& each) { return host_.knows(each.second.last); });
+  Release& own = releases_.try_emplace(wait.lane, Release{wait, wait, {}}).first->second;
+  own.last = wait;
+  own.writers.join(writers);
+}
+
 void Order::begin_callback(const work::Callback& callback) {
   const auto entry = callbacks_.find(callback.number);
   if (entry == callbacks_.end()) return;
-  learn(entry->second.preceding);
+  const VectorClock& preceding = entry->second.preceding;
+  if (callback.kind == work::Callback::Kind::kProgram) learn(preceding);
+  if (callback.kind == work::Callback::Kind::kValueWrite) {
+    words_[address_of(callback.word)].join(with_releases(preceding));
+  }
   if (callback.blocks) {
     holders_.push_back({callback.number, entry->second.epoch, std::this_thread::get_id()});
   }
@@ -74,6 +119,9 @@ void Order::end_callback(const work::Callback& callback) {
   value_waits_.erase(callback.number);
   if (!entry || !callback.blocks) return;
   const Epoch epoch = entry.mapped().epoch;
+  if (callback.kind == work::Callback::Kind::kValueWait) {
+    release(epoch, words_[address_of(callback.word)]);
+  }
   std::set<uint64_t>& ticks = blocking_ticks_[epoch.lane];
   ticks.erase(epoch.tick);
   if (ticks.empty()) blocking_ticks_.erase(epoch.lane);

@@ -32,9 +32,19 @@ class Order {
 
   // What the host will know if a wait that begins now finishes.
   VectorClock promise_of(const Wait& wait);
-  void learn(const VectorClock& clock) { host_.join(clock); }
+  void learn(const VectorClock& clock) { host_.join(with_releases(clock)); }
+  // The host reads these bytes, and so may see the value writes to them. Returns whether any was.
+  bool read_words(Range bytes);
 
-  // A callback can tell the host that it runs, so the host learns what preceded it.
+  // What precedes the calling thread's synchronous work: what the host knows, and in a task of the
+  // runtime, what precedes that task.
+  VectorClock known_here() const;
+  // The clock, and what released the value waits that it knows.
+  VectorClock with_releases(VectorClock clock) const;
+  // A value wait that is about to end may have been released by all of a lane's work so far.
+  void release(const work::Callback& wait, size_t lane);
+
+  // The program's callback can tell the host that it runs, so the host learns what preceded it.
   void begin_callback(const work::Callback& callback);
   void end_callback(const work::Callback& callback);
 
@@ -65,12 +75,21 @@ class Order {
     VectorClock preceding;
   };
 
+  // For one lane's value waits since the host last knew them all. Taking them as one can hide a
+  // race.
+  struct Release {
+    Epoch first;
+    Epoch last;
+    VectorClock writers;
+  };
+
   struct Holder {
     uint64_t number;
     Epoch epoch;
     std::thread::id thread;
   };
 
+  void release(Epoch wait, const VectorClock& writers);
   size_t lane_of(const StreamInfo& stream);
 
   uint64_t ticks_ = 0;
@@ -82,6 +101,8 @@ class Order {
   std::map<size_t, std::set<uint64_t>> blocking_ticks_;  // Of those, by lane. No set is empty.
   std::vector<Holder> holders_;
   std::map<uint64_t, Epoch> value_waits_;  // By number, until they end.
+  std::map<size_t, Release> releases_;     // By lane.
+  std::map<int64_t, VectorClock> words_;   // What preceded the value writes to each.
 };
 
 }  // namespace foothill::check

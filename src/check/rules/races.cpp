@@ -94,7 +94,8 @@ bool Races::may_be_written(Range bytes) const {
 void Races::check(const Touches& touches, std::optional<Epoch> queued_at) {
   const Id id = queued_at ? Id::kStreamRace : Id::kMissingSync;
   const Advice advice = queued_at ? kOrderStreams : kSynchronise;
-  const VectorClock& clock = queued_at ? order_.clock_of(queued_at->lane) : order_.host();
+  const VectorClock of_thread = queued_at ? VectorClock() : order_.known_here();
+  const VectorClock& clock = queued_at ? order_.clock_of(queued_at->lane) : of_thread;
   const auto is_later = [&](Epoch other) {
     return order_.has_open_order(other) ||
            (!queued_at && order_.is_held(other, std::this_thread::get_id()));
@@ -115,8 +116,9 @@ void Races::check(const Touches& touches, std::optional<Epoch> queued_at) {
           race(is_workspace ? Id::kWorkspace : id, is_workspace ? kKeepWorkspace : advice,
                rule_state_.party(touch.describe()), rival->pending);
       if (!is_workspace) explain_early_reuse(finding, bytes, rival->pending);
-      // A callback before the work may yet wait for the rival.
-      const auto verdict = [this, rival_epoch = rival->pending.epoch, finding, bytes] {
+      // A callback or a value wait before the work may yet wait for the rival.
+      const auto verdict = [this, rival_epoch = rival->pending.epoch, clock, finding, bytes] {
+        if (order_.with_releases(clock).knows(rival_epoch)) return;
         if (!order_.host().knows(rival_epoch)) rule_state_.report(finding, bytes);
       };
       queued_at ? postponed_.judge(*queued_at, verdict) : verdict();
@@ -137,6 +139,15 @@ void Races::explain_early_reuse(Finding& finding, Range bytes, const Pending& ea
   if (block->pool->home_lane == earlier.epoch.lane) return;
   finding.id = Id::kUseAfterFree;
   finding.advice = kRecordStream;
+}
+
+std::vector<size_t> Races::lanes_that_write(Range bytes) const {
+  std::vector<size_t> lanes;
+  for (size_t lane = 0; lane < histories_.size(); ++lane) {
+    const auto is_write = [](const History::Match& other) { return other.pending.use.writes; };
+    if (histories_[lane].latest(bytes, is_write)) lanes.push_back(lane);
+  }
+  return lanes;
 }
 
 // Foothill's free waits for the streams, but an NPU's need not.

@@ -30,6 +30,8 @@ class Races {
   // The host has faulted in a mirrored block, or is giving it to a system call. Only the second
   // knows its `action`.
   void check_host_use(Range bytes, HostUse use, const Caller& host, const char* action = nullptr);
+  // With work that the host has not waited for.
+  std::vector<size_t> lanes_that_write(Range bytes) const;
   PinnedGuard& guard() { return guard_; }
 
   // Call when the host has learnt something, and when a callback begins or ends.

@@ -1,9 +1,8 @@
 // The steps of attention for training: the softmax's statistics, and the gradients.
-#include <limits>
-
 #include "math/formula_list.h"
 #include "ops/attention/flash_batch.h"
 #include "ops/attention/packing.h"
+#include "ops/common/modes.h"
 #include "ops/common/saved.h"
 
 namespace foothill::ops {
@@ -204,12 +203,7 @@ void plan_flash_attention_backward(PlanBuilder builder, const FlashCall& call,
       .set(Gradient::kGradValue, grad_value);
   queries.store_parts(builder);
   keys.store_parts(builder);
-  // No source says that an NPU computes this, but torch-npu hands it to autograd.
-  if (gradients.bias && call.bias) {
-    builder.store(
-        *gradients.bias,
-        builder.in(gradients.bias->dtype).constant(std::numeric_limits<double>::quiet_NaN()));
-  }
+  if (gradients.bias && call.bias) add_nans(builder, *gradients.bias);
   if (has_gradient(call.sinks, gradients.sinks, "dsinkOutOptional")) {
     add_sink_gradient(builder, batch, *call.sinks, {dy, output, row_max, row_sum},
                       *gradients.sinks);

@@ -1,6 +1,7 @@
 #include "ops/attention/flash_batch.h"
 
 #include "math/dropout_mask.h"
+#include "ops/common/modes.h"
 
 namespace foothill::ops {
 namespace {
@@ -22,7 +23,7 @@ void check_options(const FlashCall& call, bool packed) {
   require_head_count(call.heads, "headNum");
   require_inner_precise(call.inner_precise);
   if (call.sparse_mode < 0 || call.sparse_mode > kPrefix) {
-    refuse("sparseMode is {}; Foothill has the modes 0 to 6", call.sparse_mode);
+    refuse_mode("sparseMode", call.sparse_mode, "0 to 6");
   }
   if (packed && call.sparse_mode == kGivenPrefixMask) {
     refuse("sparseMode is 5; a packed batch needs mode 6 for a prefix");

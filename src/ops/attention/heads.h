@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "ops/common/checks.h"
+#include "ops/common/features.h"
 
 namespace foothill::ops {
 
@@ -58,11 +59,6 @@ inline Dims shape_in(HeadLayout order, const Dims& bnsd) {
     shape.push_back(letter == 'H' ? bnsd[1] * bnsd[3] : bnsd[dim]);
   }
   return shape;
-}
-
-inline Dims with_features(Dims bnsd, int64_t features) {
-  bnsd.back() = features;
-  return bnsd;
 }
 
 inline View input_heads(const Tensor& tensor, HeadLayout order, int64_t heads,

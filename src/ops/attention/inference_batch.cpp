@@ -1,4 +1,5 @@
 #include "ops/attention/inference_batch.h"
+#include "ops/common/modes.h"
 
 namespace foothill::ops {
 namespace {
@@ -90,8 +91,8 @@ InferenceBatch::InferenceBatch(const InferenceCall& call)
 HeadLayout InferenceBatch::cache_order(const InferenceCall& call, const Tensor& cache) const {
   if (!call.block_table) return input_order;
   if (cache.rank() == 5) {
-    refuse("{} has shape {}; Foothill lacks the NZ layout, so a paged cache must have rank 3 or 4",
-           cache.name, to_string(cache.shape()));
+    refuse_mode(cache.name, "a cache of shape " + to_string(cache.shape()),
+                "of rank 3 or 4, not NZ");
   }
   return cache.rank() == 3 ? HeadLayout::kBSH : HeadLayout::kBNSD;
 }

@@ -1,4 +1,5 @@
 #include "ops/attention/quantization.h"
+#include "ops/common/modes.h"
 
 namespace foothill::ops {
 namespace {
@@ -37,8 +38,7 @@ void check_offset(const ScaleAndOffset& given) {
 
 void check_mode(int64_t mode, const char* name) {
   if (mode == kPerChannel || mode == kPerHead) return;
-  refuse("{} is {}; Foothill lacks that mode, so it must be 0 (for each channel) or 2 (each head)",
-         name, mode);
+  refuse_mode(name, mode, "0 (for each channel) or 2 (each head)");
 }
 
 ScaleAndOffset unstacked(const ScaleAndOffset& both, int64_t member) {

@@ -123,7 +123,7 @@ void plan_scatter_paged_pair(PlanBuilder builder, const Tensor& key, const Tenso
                              const Tensor& slots, const Tensor& value, const Tensor& value_cache,
                              const std::optional<std::string_view>& cache_mode,
                              const std::optional<std::string_view>& scatter_mode) {
-  require_sole_mode("scatterModeOptional", scatter_mode, "None");
+  require_mode("scatterModeOptional", scatter_mode, "None");
   require_same_dtype(value, key);
   plan_scatter_paged(builder, key, key_cache, slots, cache_mode);
   require_rank(value, 3);

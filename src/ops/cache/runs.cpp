@@ -63,7 +63,7 @@ void plan_quant_scatter(PlanBuilder builder, const Tensor& self, const Tensor& i
                         int64_t axis, int64_t quant_axis, int64_t reduction,
                         const std::optional<std::string_view>& round_mode) {
   if (reduction != 1) refuse("reduction is {}; it must be 1, which replaces", reduction);
-  require_sole_mode("roundModeOptional", round_mode, "rint");
+  require_mode("roundModeOptional", round_mode, "rint");
   require_rank(self, 3, kUsualMaxRank);
   const size_t dim = check_runs(self, indices, updates, axis);
   const size_t last = self.rank() - 1;
@@ -82,7 +82,7 @@ void plan_quant_scatter(PlanBuilder builder, const Tensor& self, const Tensor& i
 void plan_scatter_list(PlanBuilder builder, const Tensors& list, const Tensor& indices,
                        const Tensor& updates, const MaybeTensor& mask,
                        const std::optional<std::string_view>& reduce, int64_t axis) {
-  require_sole_mode("reduceOptional", reduce, "update");
+  require_mode("reduceOptional", reduce, "update");
   require_rank(updates, 2, kUsualMaxRank);
   if (axis >= 0 || axis <= -std::ssize(updates.shape())) {
     refuse("axis is {}; it must count a member's dimensions from the end, so be in [-{}, -1]", axis,

@@ -69,11 +69,4 @@ Dims shape_of_rows(const View& cache, int64_t count) {
   return shape;
 }
 
-void require_sole_mode(const char* argument, const std::optional<std::string_view>& mode,
-                       std::string_view sole) {
-  if (!mode || *mode == sole) return;
-  fail({Misuse::Kind::kMissingMode, argument}, ACLNN_ERR_PARAM_INVALID,
-       R"({} is "{:.32}"; Foothill lacks that mode, so it must be "{}")", argument, *mode, sole);
-}
-
 }  // namespace foothill::ops

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "ops/common/checks.h"
+#include "ops/common/modes.h"
 
 namespace foothill::ops {
 
@@ -26,9 +27,5 @@ View nz_cache_by_slot(const Tensor& cache, int64_t row_size);
 
 // The shape of `count` rows of [blocks, block size, ...].
 Dims shape_of_rows(const View& cache, int64_t count);
-
-// For a string that selects among modes of which Foothill has one. Null stands for that one.
-void require_sole_mode(const char* argument, const std::optional<std::string_view>& mode,
-                       std::string_view sole);
 
 }  // namespace foothill::ops

@@ -105,9 +105,11 @@ void plan_moe_gating_top_k(PlanBuilder builder, const Tensor& x, const MaybeTens
     inputs.push_back({*bias, {}});
   }
   std::vector<PlanBuilder::Items> outputs{{weights_out, 0}, {experts_out, 0}};
-  if (const MaybeTensor out = if_wanted(builder, scores_out, wants_scores)) {
-    require_same_shape(*out, x);
-    outputs.push_back({*out, 0});
+  if (scores_out && wants_scores) {
+    require_same_shape(*scores_out, x);
+    outputs.push_back({*scores_out, 0});
+  } else if (scores_out) {
+    add_nans(builder, *scores_out);
   }
   const bool is_sigmoid = norm_type == 1;
   builder.for_each_range(outputs, inputs, [=](PlanBuilder range, auto out, auto in) {

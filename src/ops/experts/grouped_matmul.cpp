@@ -4,6 +4,7 @@
 #include "ops/experts/grouped_rows.h"
 #include "ops/experts/planners.h"
 #include "ops/experts/rules.h"
+#include "ops/quantization/dequantizer.h"
 
 namespace foothill::ops {
 
@@ -27,14 +28,12 @@ std::optional<Formula> activation_of(int64_t type) {
   }
 }
 
-// A 64-bit scale also has the offset of an int8 result: 9 signed bits from bit 37 on.
+// A 64-bit scale also has the offset of an int8 result.
 View packed_offsets(PlanBuilder builder, const Tensors& scale, const Layer& layer) {
   builder = builder.in(DType::kI64);
   std::vector<View> members;
   for (const Tensor& member : scale) members.push_back(builder.flatten(member));
-  const View words = stacked(builder, members);
-  const View topmost = builder.map(kLeftShift, {words, constant(64 - 9 - 37)});
-  return builder.reshape(builder.map(kRightShift, {topmost, constant(64 - 9)}),
+  return builder.reshape(packed_offset(builder, stacked(builder, members)),
                          {layer.groups(), layer.width()});
 }
 

@@ -3,6 +3,7 @@
 #include "ops/common/indices.h"
 #include "ops/experts/links.h"
 #include "ops/experts/rules.h"
+#include "ops/quantization/dequantizer.h"
 
 namespace foothill::ops::experts {
 
@@ -10,25 +11,16 @@ using enum Formula;
 
 namespace {
 
-// A 64-bit scale has the bits of an f32 in its low word.
-View as_floats(View scale) {
-  if (scale.dtype != DType::kI64 && scale.dtype != DType::kU64) return scale;
-  scale.dtype = DType::kF32;
-  scale.offset *= 2;
-  for (int64_t& stride : scale.layout.strides) stride *= 2;
-  return scale;
-}
-
 // `shape` is [N] or [G, N].
 std::optional<View> table_of(PlanBuilder builder, const MaybeTensors& list, const Dims& shape) {
   if (!list) return std::nullopt;
   std::vector<View> members;
   for (const Tensor& member : *list) {
     if (member.shape() == with_sizes_at(shape, shape.size() - 1, {1, shape.back()})) {
-      members.push_back(as_floats(selected(member, shape.size() - 1, 0)));
+      members.push_back(float_scale(builder, selected(member, shape.size() - 1, 0)));
     } else {
       require_shape(member, shape, "a number for each column of each weight");
-      members.push_back(as_floats(member));
+      members.push_back(float_scale(builder, member));
     }
   }
   return stacked(builder, members);

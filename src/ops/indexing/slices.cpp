@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ops/common/indices.h"
+#include "ops/common/modes.h"
 #include "ops/indexing/planners.h"
 
 namespace foothill::ops {
@@ -30,7 +31,7 @@ void plan_gather_slices(PlanBuilder builder, const Tensor& self, int64_t dim, co
 
 void plan_gather_in_mode(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
                          int64_t mode, const Tensor& out) {
-  if (mode != 1) refuse("mode is {}; Foothill lacks that mode, so it must be 1", mode);
+  if (mode != 1) refuse_mode("mode", mode, "1");
   plan_gather_slices(builder, self, dim, index, out);
 }
 

@@ -1,5 +1,6 @@
 // LogSoftmax and NllLoss in one pass, with label smoothing.
 #include "math/formula_list.h"
+#include "ops/common/modes.h"
 #include "ops/common/row_ranges.h"
 #include "ops/loss/labels.h"
 #include "ops/loss/planners.h"
@@ -34,8 +35,7 @@ struct CrossEntropy {
       refuse("labelSmoothing is {}; it must be in [0, 1]", smoothing);
     }
     if (z_loss_scale != 0) {
-      refuse("lseSquareScaleForZloss is {}; Foothill lacks that mode, so it must be 0",
-             z_loss_scale);
+      refuse_mode("lseSquareScaleForZloss", z_loss_scale, "0");
     }
     class_weights = weight ? View(*weight) : constant(1.0F, {classes});
     labels = add_labels(builder, scores, target, with_view(scores, class_weights), ignore_index);

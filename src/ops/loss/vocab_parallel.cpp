@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "math/formula_list.h"
 #include "ops/common/indices.h"
+#include "ops/common/modes.h"
 #include "ops/common/row_ranges.h"
 #include "ops/loss/planners.h"
 
@@ -28,7 +29,7 @@ void check_projection(const Tensor& input, const Tensor& weight) {
 
 void require_no_smoothing(double smoothing) {
   if (smoothing != 0) {
-    refuse("labelSmoothing is {}; Foothill lacks that mode, so it must be 0", smoothing);
+    refuse_mode("labelSmoothing", smoothing, "0");
   }
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "math/formula_list.h"
+#include "ops/common/modes.h"
 #include "ops/common/row_ranges.h"
 #include "ops/normalization/norms.h"
 #include "ops/normalization/planners.h"
@@ -78,11 +79,7 @@ class Groups {
   int64_t count_;
 };
 
-void require_channels_first(std::string_view format) {
-  if (format != "NCHW") {
-    refuse(R"(dataFormat is "{}"; Foothill lacks that mode, so it must be "NCHW")", format);
-  }
-}
+void require_channels_first(std::string_view format) { require_mode("dataFormat", format, "NCHW"); }
 
 }  // namespace
 

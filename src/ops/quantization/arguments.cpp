@@ -7,17 +7,6 @@
 
 namespace foothill::ops {
 
-void refuse_mode(const char* argument, std::string_view given, std::string_view accepted) {
-  fail({Misuse::Kind::kMissingMode, argument}, ACLNN_ERR_PARAM_INVALID,
-       "{} is {}; Foothill lacks that mode, so it must be {}", argument, given, accepted);
-}
-
-void require_mode(const char* argument, std::string_view given, std::string_view accepted) {
-  if (given != accepted) {
-    refuse_mode(argument, fmt::format("\"{}\"", given), fmt::format("\"{}\"", accepted));
-  }
-}
-
 void require_choice(const char* argument, std::string_view given,
                     std::initializer_list<std::string_view> choices) {
   if (std::ranges::find(choices, given) != choices.end()) return;
@@ -26,12 +15,6 @@ void require_choice(const char* argument, std::string_view given,
     listed += fmt::format("{}\"{}\"", listed.empty() ? "" : " or ", choice);
   }
   refuse("{} is \"{}\"; it must be {}", argument, given, listed);
-}
-
-void require_between(const char* argument, int64_t given, int64_t lowest, int64_t highest) {
-  if (given < lowest || given > highest) {
-    refuse("{} is {}; it must be in [{}, {}]", argument, given, lowest, highest);
-  }
 }
 
 bool is_dynamic_mode(std::string_view mode) {

@@ -4,18 +4,13 @@
 #include <initializer_list>
 #include <string_view>
 
-#include "ops/common/checks.h"
+#include "ops/common/modes.h"
 #include "ops/quantization/ranges.h"
 
 namespace foothill::ops {
 
-// For a mode that some NPU has.
-[[noreturn]] void refuse_mode(const char* argument, std::string_view given,
-                              std::string_view accepted);
-void require_mode(const char* argument, std::string_view given, std::string_view accepted);
 void require_choice(const char* argument, std::string_view given,
                     std::initializer_list<std::string_view> choices);
-void require_between(const char* argument, int64_t given, int64_t lowest, int64_t highest);
 
 // Whether quantMode is "dynamic" and not "static".
 bool is_dynamic_mode(std::string_view mode);

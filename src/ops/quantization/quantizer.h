@@ -1,6 +1,7 @@
 // The last stage of every operator with a quantised result. It computes in f32.
 #pragma once
 
+#include "ops/common/modes.h"
 #include "ops/common/quantize.h"
 #include "ops/quantization/arguments.h"
 
@@ -60,10 +61,5 @@ struct Quantizer {
 // Quantises x in ranges of rows, which are its last `row_rank` dimensions.
 void add_quantization(PlanBuilder builder, const Quantizer& quantizer, const View& x,
                       size_t row_rank = 1);
-
-// For an output that a mode has no use for.
-inline void add_zeros(PlanBuilder builder, const View& out) {
-  builder.store(out, filled(0, {}, out.dtype));
-}
 
 }  // namespace foothill::ops

@@ -132,8 +132,8 @@ void plan_dequant_qkv_cache(PlanBuilder builder, const CacheArguments& keys,
                             const std::optional<std::string_view>& layout, bool writes_outputs,
                             const std::optional<std::string_view>& cache_mode,
                             const Tensor& query_out) {
-  require_sole_mode("quantModeOptional", quant_mode, "static");
-  require_sole_mode("layoutOptional", layout, "BSND");
+  require_mode("quantModeOptional", quant_mode, "static");
+  require_mode("layoutOptional", layout, "BSND");
   const bool is_paged = is_paged_mode(cache_mode.value_or("contiguous"));
   require_rank(x, 2, 3);
   require_rank(cos, x.rank(), x.rank() + 1);
@@ -185,7 +185,7 @@ void plan_norm_qkv_cache(PlanBuilder builder, const CacheArguments& keys,
                          const Dims& heads, double epsilon,
                          const std::optional<std::string_view>& cache_mode,
                          const MaybeTensor& query_copy) {
-  require_sole_mode("cacheModeOptional", cache_mode, "PA_NZ");
+  require_mode("cacheModeOptional", cache_mode, "PA_NZ");
   require_norm_epsilon(epsilon);
   check_sizes(sizes, heads, qkv);
   const int64_t tokens = qkv.shape()[0];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/common/checks.h"
+#include "ops/common/features.h"
 
 namespace foothill::ops {
 
@@ -36,15 +37,5 @@ void add_rotation(PlanBuilder builder, Pairing pairing, const View& out, const V
 // other dimensions broadcast.
 void add_partial_rotation(PlanBuilder builder, Pairing pairing, const View& out, const View& x,
                           const View& cos, const View& sin);
-
-// `count` features of the last dimension.
-inline View features(const View& view, int64_t start, int64_t count) {
-  return sliced(view, view.rank() - 1, start, count);
-}
-
-inline Dims with_features(Dims shape, int64_t count) {
-  shape.back() = count;
-  return shape;
-}
 
 }  // namespace foothill::ops

@@ -17,6 +17,7 @@ namespace {
 // Clients go on using a device's streams and memory after a reset, so all handles stay valid.
 void reset_device(int device, bool forced) {
   check_device("deviceId", device);
+  if (forced) for_each_stream(device, [](const Stream& stream) { stream.cancel_value_waits(); });
   finish_device(device, kNoDeadline);
   drop_faults(device);
   park_streams(device);

@@ -125,8 +125,6 @@ aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t /*value*/) {
 
 aclError aclrtSetOpExecuteTimeOut(uint32_t /*timeout*/) { return ACL_SUCCESS; }
 
-aclError aclrtSetOpWaitTimeout(uint32_t /*timeout*/) { return ACL_SUCCESS; }
-
 aclError aclmdlInitDump() { return refuse_dumps(__func__); }
 
 aclError aclmdlSetDump(const char* /*dumpCfgPath*/) { return refuse_dumps(__func__); }

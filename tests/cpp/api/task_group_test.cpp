@@ -47,6 +47,23 @@ TEST_F(Values, AFreeDoesNotWaitForAStreamThatWaitsForTheCaller) {
   EXPECT_OK(aclrtSynchronizeStream(stream()));
 }
 
+TEST_F(Values, AWaitThatNothingReleasesEndsAtItsTimeoutOrByForce) {
+  uint64_t* word = upload(Words{0});
+  EXPECT_OK(aclrtSetOpWaitTimeout(1));
+  EXPECT_OK(aclrtValueWait(word, 1, kEqual, stream()));
+  EXPECT_REFUSED(aclrtSynchronizeStream(stream()), ACL_ERROR_RT_WAIT_TIMEOUT, "within the 1 s");
+  EXPECT_OK(aclrtSetOpWaitTimeout(0));
+
+  aclrtStream doomed = nullptr;
+  EXPECT_OK(aclrtCreateStream(&doomed));
+  EXPECT_OK(aclrtValueWait(word, 1, kEqual, doomed));
+  EXPECT_OK(aclrtDestroyStreamForce(doomed));
+  EXPECT_REFUSED(aclrtSynchronizeDevice(), ACL_ERROR_RT_DEVICE_TASK_ABORT, "cancelled");
+
+  EXPECT_OK(aclrtValueWait(word, 1, kEqual, stream()));
+  EXPECT_OK(aclrtResetDeviceForce(0));
+}
+
 TEST_F(Values, BadArgumentsAreRefused) {
   auto* bytes = upload(Bytes(12));
   EXPECT_REFUSED(aclrtValueWait(nullptr, 1, kEqual, stream()), kInvalid, "devAddr is null");
@@ -54,6 +71,8 @@ TEST_F(Values, BadArgumentsAreRefused) {
   EXPECT_REFUSED(aclrtValueWrite(bytes, 1, 1, stream()), kInvalid, "flag is 1");
   EXPECT_REFUSED(aclrtValueWrite(bytes + 4, 1, 0, stream()), kInvalid, "multiple of 8");
   EXPECT_REFUSED(aclrtValueWrite(bytes + 8, 1, 0, stream()), kInvalid, "devAddr");
+  uint64_t on_stack = 0;
+  EXPECT_REFUSED(aclrtValueWrite(&on_stack, 1, 0, stream()), kInvalid, "from aclrtMalloc");
 }
 
 TEST_F(Values, AGraphThatWouldWaitForItsOwnLaterWriteIsRefused) {
@@ -65,6 +84,8 @@ TEST_F(Values, AGraphThatWouldWaitForItsOwnLaterWriteIsRefused) {
     EXPECT_OK(aclrtStreamWaitEvent(other, fork));
     EXPECT_OK(aclrtValueWait(word, 1, kEqual, stream()));
     EXPECT_REFUSED(aclrtValueWrite(word, 1, 0, other), ACL_ERROR_FEATURE_UNSUPPORTED,
+                   "capture the write first");
+    EXPECT_REFUSED(aclrtMemsetAsync(word, 8, 1, 1, other), ACL_ERROR_FEATURE_UNSUPPORTED,
                    "capture the write first");
   })));
 }

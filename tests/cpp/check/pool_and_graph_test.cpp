@@ -1,4 +1,6 @@
 // Findings in virtual memory and in graphs.
+#include <thread>
+
 #include "api/reservation.h"
 #include "check/checked_run.h"
 
@@ -112,6 +114,32 @@ TEST(ValueWaits, OrderWhatPrecedesTheWriteThoughItIsQueuedLater) {
     queue_reciprocal(client.stream(), data, data, kCount);
     EXPECT_OK(aclrtMemsetAsync(data, kBytes, 1, kBytes, producer));
     if (!flawed) EXPECT_OK(aclrtValueWrite(word, 1, 0, producer));
+  });
+}
+
+TEST(ValueWaits, AreReleasedByAnyWriteOfTheirWord) {
+  expect_quiet([](Client& client) {
+    uint64_t* word = client.upload(std::vector<uint64_t>{0});
+    float* data = blank(client);
+    aclrtStream producer = client.new_stream();
+    EXPECT_OK(aclrtMemsetAsync(data, kBytes, 1, kBytes, producer));
+    EXPECT_OK(aclrtMemsetAsync(word, 8, 1, 1, producer));
+    EXPECT_OK(aclrtValueWait(word, 1, ACL_STREAM_WAIT_VALUE_EQ, client.stream()));
+    queue_reciprocal(client.stream(), data, data, kCount);
+    synchronize(client.stream());
+    Client::download(data, kCount);
+  });
+}
+
+TEST(ValueWrites, TellTheHostNothingUnlessItReadsTheWord) {
+  expect_findings({"error missing-sync"}, [](Client& client, bool flawed) {
+    uint64_t* word = client.upload(std::vector<uint64_t>{0});
+    float* data = ones(client);
+    queue_reciprocal(client.stream(), data, data, kCount);
+    EXPECT_OK(aclrtValueWrite(word, 1, 0, client.stream()));
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    while (!flawed && Client::download(word, 1)[0] == 0) std::this_thread::yield();
+    Client::download(data, kCount);
   });
 }
 

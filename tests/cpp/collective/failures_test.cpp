@@ -277,6 +277,8 @@ TEST(Refusals, NameTheArgumentAndLeaveTheGroupUsable) {
 
     EXPECT_OK(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
     EXPECT_OK(self.sum(data, 1));
+    expect_refused(HcclSend(data, 1, HCCL_DATA_TYPE_FP32, 1 - self.rank, comm, stream),
+                   "capturing a graph");
     aclmdlRI graph = nullptr;
     EXPECT_OK(aclmdlRICaptureEnd(stream, &graph));
 

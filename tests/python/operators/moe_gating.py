@@ -99,7 +99,9 @@ def _gating(arguments):
     return {
         "yOut": near(arguments["x"].dtype, y * factor, y_error),
         "expertIdxOut": Integers(Values.of(INT32, chosen), is_open * experts),
-        "normOutOptional": near(FLOAT32, scores * arguments["outFlag"], scores * SCORE_ERROR),
+        "normOutOptional": near(
+            FLOAT32, scores * (arguments["outFlag"] or np.nan), scores * SCORE_ERROR
+        ),
     }
 
 

@@ -25,7 +25,7 @@ def activated(name, x, error):
 
 
 def draw_scale(draw, dtype, *shape, size=2e-3):
-    """A 64-bit scale has an f32 in its low word, and an offset in bits 37 to 45."""
+    """A 64-bit scale has an f32, less 13 bits, in its low word, and an offset in bits 37 to 45."""
     if dtype is None:
         return None
     factors = draw.generator.uniform(-size, size, shape).astype(np.float32)
@@ -37,7 +37,7 @@ def draw_scale(draw, dtype, *shape, size=2e-3):
 
 def factors_of(scale):
     if scale.dtype.itemsize == 8:
-        return scale.astype(np.uint32).view(np.float32)
+        return (scale.astype(np.uint32) & 0xFFFFE000).view(np.float32)
     return scale.astype(np.float32)
 
 
