@@ -112,14 +112,14 @@ else:
 
 def test_what_foothill_lacks_is_listed(tmp_path):
     program = """
-ctypes.CDLL("libaclnn_rand.so").aclnnAddLoraGetWorkspaceSize()
+ctypes.CDLL("libaclnn_rand.so").aclnnHansEncodeGetWorkspaceSize()
 legacy = ctypes.CDLL("libascendcl.so").aclopCompileAndExecute
 legacy(b"Odd\\n\\x1b\\xff", 0, None, None, 0, None, None, None, 0, 0, None, None)
 """
     finished, _, summaries = check(tmp_path, program + EPILOGUE)
     missing = summaries["Ascend910B3"]["missing"]
     assert [each["name"] for each in missing] == [
-        "aclnnAddLora",
+        "aclnnHansEncode",
         "the legacy operator Odd\n\x1b\ufffd",
     ]
     assert missing[0]["file"] == str(tmp_path / "program.py")

@@ -19,6 +19,8 @@ HEADERS = sorted(str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*.h")
 USED_BY_THE_APP = {"libascendcl.so", "libnnopbase.so", "libopapi.so"}
 SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|pthread|stdc\+\+|gcc_s)\.so|ld-linux")
 OWN_SYMBOL = re.compile(r"_Z(T[VISHW])?NK?8foothill")
+# ATB's interface is C++, and has no header. tests/pytorch has the wheel bind each of these.
+ATB_SYMBOL_COUNT = 12
 
 
 def run(*command, stdin=None, **variables):
@@ -104,7 +106,10 @@ def test_a_library_has_the_vendors_soname_and_finds_its_neighbours(tree, name):
 def test_the_declared_functions_are_exported_once_and_nothing_foreign(tree):
     listings = [run("nm", "-DP", "--defined-only", tree / "lib64" / name) for name in LIBRARY_NAMES]
     symbols = [line.split()[0] for listing in listings for line in listing.splitlines()]
-    assert sorted(s for s in symbols if not OWN_SYMBOL.match(s)) == sorted(headers().functions)
+    of_atb = {s for s in symbols if s.startswith("_ZN3atb")}
+    assert len(of_atb) == ATB_SYMBOL_COUNT
+    public = [s for s in symbols if not OWN_SYMBOL.match(s) and s not in of_atb]
+    assert sorted(public) == sorted(headers().functions)
 
 
 @pytest.mark.parametrize("header", HEADERS)

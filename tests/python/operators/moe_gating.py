@@ -283,6 +283,7 @@ ENTRIES = [
             {"groupSelectMode": 2},
             {"renorm": 1},
             {"normType": 2},
+            same_bits_everywhere=False,
         ),
         lambda _: {"outFlag": False},
     ),
@@ -295,6 +296,7 @@ ENTRIES = [
             _gating,
             "inputIdsOptional",
             {"tid2eidOptional": None},
+            same_bits_everywhere=False,
         ),
         with_first("inputIdsOptional", 9),
     ),
@@ -314,6 +316,7 @@ ENTRIES = [
         _softmax_gating,
         "finishedOptional",
         {"k": 46},
+        same_bits_everywhere=False,
     ),
     entry(
         "MoeGatingTopKSoftmaxV2",
@@ -322,6 +325,7 @@ ENTRIES = [
         _softmax_gating,
         {"k": 0},
         {"renorm": 2},
+        same_bits_everywhere=False,
     ),
     entry(
         "MoeComputeExpertTokens",

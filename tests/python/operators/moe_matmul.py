@@ -247,6 +247,9 @@ def _sums(arguments):
         return slices
     products = depth_products(x.array.T, arguments["weight"].array, slices)
     exact, error = (each.reshape(y.shape) for each in products)
+    # Overlapping yRef can make weights huge, and the order then decides whether a sum overflows.
+    magnitudes, _ = depth_products(abs(x.array.T), abs(arguments["weight"].array), slices)
+    error = np.where(magnitudes.reshape(y.shape) > np.finfo(np.float32).max, np.inf, error)
     return {"x": Result(x), "yRef": near(FLOAT32, y + exact, error + UNIT * np.abs(y + exact))}
 
 
