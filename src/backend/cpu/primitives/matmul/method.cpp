@@ -10,7 +10,7 @@ namespace foothill::cpu {
 namespace {
 
 // With up to this many rows, packing b would cost more than it saves.
-constexpr int64_t kMostRowsForDots = 12;
+constexpr int64_t kMostRowsForDots = 18;
 constexpr int64_t kMostRowsForScaledRows = 4;
 
 // Threads share the columns in units of whole cache lines.
