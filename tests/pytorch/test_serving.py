@@ -95,7 +95,9 @@ def test_a_graph_is_replayed_first_and_given_its_lengths_afterwards():
 def test_queries_and_keys_are_rotated_in_place(seed):
     rotate = rotate_in_place if seed else torch_npu._npu_rotary_embedding
     angles = torch.randn(9, SIZE // 2, generator=torch.manual_seed(seed or 0))
-    table = torch.cat([angles.cos(), angles.sin()], -1).half()
+    table = torch.cat([angles.cos(), angles.sin()], -1)
+    if seed:
+        table = table.half()
     positions = torch.tensor([3, 0, 8])
     cos, sin = table[positions, None].float().chunk(2, -1)
     for in_halves in (True, False):

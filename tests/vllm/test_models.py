@@ -1,6 +1,7 @@
 """Small made-up checkpoints, for what SmolLM2 does not use."""
 
 import json
+from importlib.metadata import version
 
 import pytest
 import torch
@@ -101,14 +102,39 @@ def test_a_w8a8_checkpoint(tmp_path):
     assert verdict.errors.max() <= 0.3
 
 
-@pytest.mark.parametrize("mode", [["--enforce-eager"], []], ids=["eager", "full"])
-def test_the_checker_has_no_false_alarm(tmp_path, mode):
-    model = random_model(Qwen3Config(**SIZES), tmp_path)
-    report = tmp_path / "findings.jsonl"
-    with serve(tmp_path, *OPTIONS, *mode, foothill=("check", "--json", report)) as server:
+def checked(folder, *options):
+    """The findings of greedy and sampled requests, and the tokens for the seeds 1, 1 and 2."""
+    model = random_model(Qwen3Config(**SIZES), folder)
+    report = folder / "findings.jsonl"
+    with serve(folder, *OPTIONS, *options, foothill=("check", "--json", report)) as server:
         verdict = judge(model, server, PROMPTS, 8)
         server.complete(PROMPTS, 8, temperature=1, top_k=5, top_p=0.9)
+        samples = [
+            server.complete(PROMPTS[:1], 16, temperature=1, top_k=5, seed=seed)[0]["token_ids"]
+            for seed in (1, 1, 2)
+        ]
     assert verdict.errors.max() <= 0.1
     *findings, summary = (json.loads(line) for line in report.read_text().splitlines())
-    assert findings == []
     assert "aclnnFusedInferAttentionScoreV3" in str(summary["distinct_calls"])
+    return findings, samples
+
+
+def assert_only_known_defect(findings, kind, function):
+    """0.25.1rc1 has the defects that docs/vllm.md lists, and 0.23.0 shows none."""
+    expected = set() if version("vllm-ascend") == "0.23.0" else {kind}
+    assert {finding["id"] for finding in findings} == expected
+    for finding in findings:
+        for call in finding["calls"]:
+            assert function in [frame["function"] for frame in call["stack"]]
+
+
+@pytest.mark.parametrize("mode", [["--enforce-eager"], []], ids=["eager", "full"])
+def test_the_checker_has_no_false_alarm(tmp_path, mode):
+    findings, _ = checked(tmp_path, *mode)
+    assert_only_known_defect(findings, "use-after-free", "random_sample")
+
+
+def test_without_asynchronous_scheduling_sampling_follows_its_seed(tmp_path):
+    findings, (first, again, other) = checked(tmp_path, "--no-async-scheduling")
+    assert_only_known_defect(findings, "missing-sync", "_dummy_run")
+    assert first == again != other

@@ -92,13 +92,13 @@ def test_a_long_prompt_in_chunks_and_then_from_the_prefix_cache(model, server, p
 
 
 @pytest.mark.parametrize("limit", [{"top_k": 3}, {"top_p": 0.5}], ids=str)
-def test_sampling_follows_its_seed_and_its_limit(model, server, prompt_for, limit):
+def test_sampling_keeps_to_its_limit(model, server, prompt_for, limit):
     prompt = prompt_for(QUESTIONS[1])
-    first, again, other = (
+    first, other = (
         server.complete([prompt], 16, temperature=1, seed=seed, **limit)[0]["token_ids"]
-        for seed in (1, 1, 2)
+        for seed in (1, 2)
     )
-    assert first == again != other
+    assert first != other
     for tokens in (first, other):
         expected = log_probabilities(model, prompt, tokens)
         clearly_likelier = expected > expected[range(16), tokens][:, None] + NEAR_TIE

@@ -41,7 +41,7 @@ View token_heads(const Tensor& tensor, int64_t tokens, int64_t heads, int64_t si
 void rotate(PlanBuilder builder, const Tensor& x, const Tensor& cos, const Tensor& sin,
             int64_t pieces, const Tensor& out) {
   require_like(out, x);
-  require_same_dtype(cos, x);
+  if (cos.dtype != DType::kF32) require_same_dtype(cos, x);
   if (x.count() == 0) return;
   const int64_t tokens = cos.shape()[0];
   const int64_t size = cos.shape()[1];
