@@ -33,10 +33,6 @@ find_path(FOOTHILL_SLEEF_INCLUDE_DIR sleef.h)
 find_library(FOOTHILL_SLEEF_LIBRARY sleef)
 foothill_require("SLEEF 3.5" libsleef-dev FOOTHILL_SLEEF_INCLUDE_DIR AND FOOTHILL_SLEEF_LIBRARY)
 
-include("${CMAKE_CURRENT_LIST_DIR}/Blis.cmake")
-foothill_require("BLIS 0.9 (static)" libblis-serial-dev
-                 FOOTHILL_BLIS_INCLUDE_DIR AND FOOTHILL_BLIS_LIBRARY)
-
 # For the operators' generator. find_package(Python3) would decide a parent project's Python too.
 if(SKBUILD)
   set(FOOTHILL_PYTHON "${Python_EXECUTABLE}")

@@ -41,8 +41,7 @@ function(foothill_simd_layers variable)
       FOOTHILL_TARGET=${target} FOOTHILL_TARGET_NAME="${target}"
       HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES)
     target_include_directories(foothill_${target} SYSTEM PRIVATE
-      "${FOOTHILL_HIGHWAY_INCLUDE_DIR}" "${FOOTHILL_BLIS_INCLUDE_DIR}"
-      "${FOOTHILL_SLEEF_INCLUDE_DIR}")
+      "${FOOTHILL_HIGHWAY_INCLUDE_DIR}" "${FOOTHILL_SLEEF_INCLUDE_DIR}")
     target_compile_definitions(foothill_cpu PRIVATE FOOTHILL_HAS_${target})
     list(APPEND layers ${target})
   endforeach()

@@ -4,7 +4,7 @@ option(FOOTHILL_WHEEL "Build what only the wheel has; pyproject.toml sets it" OF
 mark_as_advanced(FOOTHILL_WHEEL)
 
 # A file of each project whose code is compiled or linked into Foothill's binaries.
-set(built_in "${FOOTHILL_BLIS_LIBRARY}" "${FOOTHILL_HIGHWAY_INCLUDE_DIR}/hwy/highway.h")
+set(built_in "${FOOTHILL_HIGHWAY_INCLUDE_DIR}/hwy/highway.h")
 foreach(file fmt/core.h nlohmann/json.hpp CLI/CLI.hpp)
   string(MAKE_C_IDENTIFIER "FOOTHILL_HEADER_${file}" header)
   find_file(${header} ${file})

@@ -55,8 +55,7 @@ if(NOT FOOTHILL_CORE_OPERATORS_ONLY)
 endif()
 
 foothill_library(ascendcl LAYERS base chips plan queue python runtime check trace cpu ${simd_layers})
-target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_BLIS_LIBRARY}"
-                      "${FOOTHILL_SLEEF_LIBRARY}")
+target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_SLEEF_LIBRARY}")
 foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
 foothill_library(opapi LAYERS ops ${bindings} NEEDS nnopbase ascendcl)
 

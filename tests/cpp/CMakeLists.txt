@@ -36,7 +36,6 @@ foothill_tests(internal)
 # As libraries, these come after the tests' own objects and keep their order: see SimdTargets.cmake.
 foothill_objects(layer_objects ${foothill_cpu_layers} python check)
 target_link_libraries(internal_tests PRIVATE ${layer_objects} foothill_backtrace fmt::fmt GTest::gtest_main
-                      "${FOOTHILL_BLIS_LIBRARY}"
                       "${FOOTHILL_SLEEF_LIBRARY}")
 target_include_directories(internal_tests PRIVATE
   "$<TARGET_PROPERTY:foothill_cpu,INTERFACE_INCLUDE_DIRECTORIES>"

@@ -85,7 +85,7 @@ def test_only_the_c_and_cpp_runtimes_come_from_outside(foothill):
 
 def test_other_projects_code_has_its_licence(foothill):
     tree = tree_of(foothill)
-    projects = ["blis", "hwy", "cli11", "nlohmann", "libgcc"]
+    projects = ["hwy", "cli11", "nlohmann", "libgcc"]
     projects += [re.match(r"lib[a-z]+", path.name)[0] for path in tree.glob("lib64/bundled/*")]
     projects += ["cuda"] if (tree / "lib64/libfoothill_cuda.so").exists() else []
     for project in projects:

@@ -56,19 +56,26 @@ class ScratchCache {
     return best != nullptr ? std::exchange(*best, {}) : Entry{};
   }
 
-  // Returns the block that has to be released instead, if any.
-  Entry keep(Entry block) {
-    if (block.size > kLargestKept) return block;
-    Entry* smallest = entries_.data();
+  // Releases the blocks that have been unused for longest, if there are too many bytes or blocks.
+  void keep(Entry block) {
+    if (block.size > kMostBytes) return release_memory(block.data, block.size);
     for (Entry& entry : entries_) {
-      if (entry.size < smallest->size) smallest = &entry;
+      if (block.data != nullptr) std::swap(entry, block);
     }
-    return smallest->size < block.size ? std::exchange(*smallest, block) : block;
+    release_memory(block.data, block.size);
+    int64_t bytes = 0;
+    for (Entry& entry : entries_) {
+      if (bytes + entry.size > kMostBytes) {
+        release_memory(entry.data, entry.size);
+        entry = {};
+      }
+      bytes += entry.size;
+    }
   }
 
  private:
-  static constexpr int64_t kLargestKept = 4 * kMiB;
-  std::array<Entry, 4> entries_;
+  static constexpr int64_t kMostBytes = 14 * kMiB;
+  std::array<Entry, 12> entries_;  // The latest is first.
 };
 
 }  // namespace
@@ -125,9 +132,11 @@ Scratch::Scratch(int64_t size) {
 Scratch::~Scratch() {
   if (data_ == nullptr) return;
   unpoison(data_, size_);
-  ScratchCache::Entry unwanted{data_, size_};
-  if (ScratchCache* cache = ScratchCache::of_this_thread()) unwanted = cache->keep(unwanted);
-  release_memory(unwanted.data, unwanted.size);
+  if (ScratchCache* cache = ScratchCache::of_this_thread()) {
+    cache->keep({data_, size_});
+  } else {
+    release_memory(data_, size_);
+  }
 }
 
 }  // namespace foothill::cpu

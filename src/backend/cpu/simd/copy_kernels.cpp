@@ -19,14 +19,29 @@ T* elements(const Block& block) {
   return reinterpret_cast<T*>(block.data);
 }
 
+// For at least `Piece` bytes. The last piece overlaps the one before it.
+template <int64_t Piece>
+HWY_INLINE void copy_pieces(std::byte* out, const std::byte* in, int64_t count) {
+  const hn::CappedTag<uint8_t, Piece> bytes;
+  constexpr int64_t kStep = hn::MaxLanes(bytes);
+  const auto copy_at = [&](int64_t i) {
+    hn::StoreU(hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(in + i)), bytes,
+               reinterpret_cast<uint8_t*>(out + i));
+  };
+  for (int64_t i = 0; i + kStep < count; i += kStep) copy_at(i);
+  copy_at(count - kStep);
+}
+
 // The C library picks its method by size alone, and for the pieces of a large copy picks slow ones.
-void copy_bytes(void* out_bytes, const void* in_bytes, int64_t count) {
-  if (count < kCacheLine) {
-    std::memcpy(out_bytes, in_bytes, count);
-    return;
-  }
+HWY_INLINE void copy_bytes(void* out_bytes, const void* in_bytes, int64_t count) {
   auto* out = static_cast<std::byte*>(out_bytes);
   const auto* in = static_cast<const std::byte*>(in_bytes);
+  if (count < 16) {
+    std::memcpy(out, in, count);
+    return;
+  }
+  if (count < 32) return copy_pieces<16>(out, in, count);
+  if (count <= 4 * kCacheLine) return copy_pieces<32>(out, in, count);
   const bool streams = count > kStreamAhead / 4;
   // The first and the last line overlap their neighbours, so that the others can be aligned.
   std::memcpy(out, in, kCacheLine);
@@ -135,9 +150,6 @@ void copy_along_longer_side(const Block& out, const Block& in, BlockShape shape)
   }
 }
 
-template <class T>
-using SquareTag = hn::CappedTag<T, 16>;
-
 // Takes each 128 bits from another row.
 template <class D, class T>
 HWY_INLINE hn::Vec<D> load_blocks(D lanes, const T* from, int64_t pitch) {
@@ -153,14 +165,13 @@ HWY_INLINE hn::Vec<D> load_blocks(D lanes, const T* from, int64_t pitch) {
 
 // Shuffles across 128-bit blocks are slow, so the loads do that part. Within the blocks,
 // interleaving the first half of the rows with the second log2(rows) times transposes them.
-template <class T>
+template <int64_t Side, class T>
 HWY_INLINE void transpose_square(T* out, int64_t out_pitch, const T* in, int64_t in_pitch) {
-  const SquareTag<T> lanes;
-  constexpr int64_t kSide = hn::MaxLanes(SquareTag<T>{});
+  const hn::FixedTag<T, Side> lanes;
   constexpr int64_t kRows = 16 / sizeof(T);
 #pragma GCC unroll 4
-  for (int64_t first = 0; first < kSide; first += kRows) {
-    std::array<hn::Vec<SquareTag<T>>, kRows> rows;
+  for (int64_t first = 0; first < Side; first += kRows) {
+    std::array<hn::Vec<hn::FixedTag<T, Side>>, kRows> rows;
 #pragma GCC unroll 16
     for (int64_t i = 0; i < kRows; ++i)
       rows[i] = load_blocks(lanes, in + i * in_pitch + first, kRows * in_pitch);
@@ -179,28 +190,40 @@ HWY_INLINE void transpose_square(T* out, int64_t out_pitch, const T* in, int64_t
   }
 }
 
-// `out` has adjacent columns and `in` has adjacent rows.
-template <class T>
+// `out` has adjacent columns and `in` has adjacent rows. The last squares overlap their neighbours.
+template <class T, int64_t Side = hn::MaxLanes(hn::CappedTag<T, 16>{})>
 void transpose(const Block& out, const Block& in, BlockShape shape) {
-  constexpr int64_t kSide = hn::MaxLanes(SquareTag<T>{});
-  const int64_t rows = shape.rows - shape.rows % kSide;
-  const int64_t columns = shape.columns - shape.columns % kSide;
-  for (int64_t column = 0; column < columns; column += kSide) {
-    for (int64_t row = 0; row < rows; row += kSide) {
-      // No hardware prefetcher follows this many streams.
-      for (int64_t next = column + kSide; next < column + 2 * kSide; ++next) {
-        prefetch_element<Cache::kSecondLevel>(elements<T>(in), next * in.column_stride + row);
+  if (std::min(shape.rows, shape.columns) < Side) {
+    if constexpr (Side * sizeof(T) > 16) return transpose<T, Side / 2>(out, in, shape);
+    return copy_along_longer_side<T>(out, in, shape);
+  }
+  T* const to = elements<T>(out);
+  const T* const from = elements<T>(in);
+  const int64_t out_pitch = out.row_stride;
+  const int64_t in_pitch = in.column_stride;
+  // Squares follow the lines of the side with the larger pitch, which is likely the one that is not
+  // in cache. No hardware prefetcher follows that many streams, so its next lines are fetched.
+  const bool follows_out = std::abs(out_pitch) > std::abs(in_pitch);
+  const T* const far = follows_out ? to : from;
+  const int64_t far_pitch = follows_out ? out_pitch : in_pitch;
+  const auto [lines, length] = follows_out ? shape : shape.transposed();
+  for (int64_t next_line = 0; next_line < lines; next_line += Side) {
+    const int64_t line = std::min(next_line, lines - Side);
+    // After the last lines, the caller probably goes on along the first.
+    const int64_t ahead = line + Side < lines ? (line + Side) * far_pitch : length;
+    for (int64_t next = 0; next < length; next += Side) {
+      const int64_t along = std::min(next, length - Side);
+      if (next * sizeof(T) % kCacheLine == 0) {
+#pragma GCC unroll 16
+        for (int64_t i = 0; i < Side; ++i) {
+          prefetch_element<Cache::kSecondLevel>(far, ahead + i * far_pitch + next);
+        }
       }
-      transpose_square(elements<T>(out) + row * out.row_stride + column, out.row_stride,
-                       elements<T>(in) + column * in.column_stride + row, in.column_stride);
+      const int64_t row = follows_out ? line : along;
+      const int64_t column = follows_out ? along : line;
+      transpose_square<Side>(to + row * out_pitch + column, out_pitch, from + column * in_pitch + row,
+                             in_pitch);
     }
-  }
-  if (columns < shape.columns) {
-    copy_along_longer_side<T>(out.at(0, columns), in.at(0, columns),
-                              {rows, shape.columns - columns});
-  }
-  if (rows < shape.rows) {
-    copy_along_longer_side<T>(out.at(rows, 0), in.at(rows, 0), {shape.rows - rows, shape.columns});
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace foothill::cpu {
 
-// out [m, n] = a [m, k] @ b [k, n].
+// out [m, n] = a [m, k] @ b [k, n], plus the bias if that has data.
 struct Product {
   Block out;
   Block a;
@@ -12,32 +12,91 @@ struct Product {
   int64_t m;
   int64_t n;
   int64_t k;
+  // Of the sums' type. One of its strides is 1, and the other 0.
+  Block bias{};
 
-  Product transposed() const { return {out.transposed(), b.transposed(), a.transposed(), n, m, k}; }
+  Product transposed() const {
+    return {out.transposed(), b.transposed(), a.transposed(), n, m, k, bias.transposed()};
+  }
   Product rows(int64_t begin, int64_t end) const {
-    return {out.at(begin, 0), a.at(begin, 0), b, end - begin, n, k};
+    return {out.at(begin, 0), a.at(begin, 0), b, end - begin, n, k, bias.at(begin, 0)};
   }
   Product columns(int64_t begin, int64_t end) const {
-    return {out.at(0, begin), a, b.at(0, begin), m, end - begin, k};
+    return {out.at(0, begin), a, b.at(0, begin), m, end - begin, k, bias.at(0, begin)};
   }
 };
 
-// Multiplies two panels: `rows` rows of a and `columns` columns of b, interleaved so that each step
-// along k reads neighbours. b's panel is aligned to the largest power of two in its step's bytes,
-// and a kernel may read up to kPanelOverrun bytes beyond either.
-struct TileKernel {
-  int64_t rows;
-  int64_t columns;
-  // Writes the first `shape` of the tile. out's columns are adjacent.
-  void (*multiply)(const Block& out, BlockShape shape, const void* a, const void* b, int64_t k,
-                   bool accumulate);
+// A tile's sums stay in registers. It has this many rows, and a few vectors in each.
+inline constexpr int64_t kTileRows = 6;
+
+// The factor whose elements are broadcast, and so may lie anywhere. Offsets count elements.
+struct LeftFactor {
+  const std::byte* data;
+  int64_t row_stride = 0;
+  int64_t depth_stride = 0;
+  int64_t tile_stride = kTileRows * row_stride;
+  // For convolutions, these replace the strides: an element is at the sum of two offsets.
+  const int64_t* rows = nullptr;
+  const int64_t* depths = nullptr;
 };
 
-inline constexpr int64_t kPanelOverrun = 1024;
+// The factor that is read by vectors, in panels of a tile's columns. Each of its rows is readable up
+// to a whole vector.
+struct RightFactor {
+  const std::byte* data;
+  int64_t pitch;
+  int64_t panel_stride;
+};
 
-// Interleaves the rows of `in`, whose columns are adjacent, as floats. Their number is the panel's
-// width, and at least 4.
-using PanelKernel = void (*)(float* panel, const Block& in, BlockShape shape);
+// out = a @ b, plus the addend if that has data. Each sum starts at 0 and takes k in order, wherever
+// it lies. out has adjacent columns. The addend has those or one column, and may be out itself.
+struct TileProduct {
+  Block out;
+  Block addend;
+  LeftFactor a;
+  RightFactor b;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+};
+
+// out [rows, count] = bias + weights [rows, taps] @ lines, where a tap's line starts at the source
+// plus its offset. Lines are read, and rows written, up to a multiple of kLineStepBytes.
+struct LineProduct {
+  Block out;
+  const std::byte* bias;
+  Block weights;
+  const std::byte* source;
+  std::span<const int64_t> taps;
+  BlockShape shape;
+};
+
+inline constexpr int64_t kLineStepBytes = 512;
+
+// Where a matrix is packed: `width` columns for each panel, with zeros up to the pitch.
+struct Panels {
+  std::byte* data;
+  int64_t width;
+  int64_t pitch;  // A multiple of 8 or of the lanes.
+  int64_t panel_stride;
+};
+
+// Those of one type of sums.
+struct TileKernels {
+  using Multiply = void (*)(const TileProduct& product);
+  using Pack = void (*)(const Panels& out, const Block& in, BlockShape shape);
+
+  int64_t lanes;
+  int64_t columns;  // Of a tile.
+  Multiply strided;
+  ByDType<Pack> pack;  // From the types that are computed in this one.
+
+  // These are for floats.
+  Multiply indirect;
+  // Each column has its own a, one element after that of the column before: a depthwise convolution.
+  Multiply columnwise;
+  void (*lines)(const LineProduct& product);
+};
 
 // out and a have adjacent columns, and the type that b is computed in.
 using FewRowsKernel = void (*)(const Product& product);
@@ -93,8 +152,7 @@ struct IntegerKernels {
 };
 
 struct MatmulKernels {
-  ByDType<TileKernel> tile;                // For f32, f64, i64, c64 and c128.
-  ByDType<PanelKernel> interleave;         // For floats of up to 32 bits.
+  ByDType<TileKernels> tile;               // For f32, f64 and i64.
   ByDType<FewRowsKernel> dot_columns;      // For floats. b's rows are adjacent.
   ByDType<FewRowsKernel> add_scaled_rows;  // For floats. b's columns are adjacent.
   // out is i32, and a is i16 with zeros up to a multiple of kByteStep. b is i8, with adjacent rows,

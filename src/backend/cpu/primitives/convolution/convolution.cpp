@@ -2,8 +2,8 @@
 #include <numeric>
 #include <vector>
 
-#include "backend/cpu/memory.h"
-#include "backend/cpu/primitives/convolution/sweep.h"
+#include "backend/cpu/primitives/convolution/patches.h"
+#include "backend/cpu/primitives/matmul/method.h"
 #include "backend/cpu/primitives/substitute.h"
 
 namespace foothill::cpu {
@@ -11,8 +11,49 @@ namespace {
 
 constexpr size_t kFirstSpatial = 2;
 
-// With more output channels for each input channel, the matrix product is faster.
-constexpr int64_t kMostDepthwiseOutputs = 4;
+// A smaller plane would waste too many lanes as the columns of a product of its own.
+constexpr int64_t kSmallestLonePlane = 128;
+
+// A window of one element makes a plain matrix product, for each image or for all at once. Returns
+// whether the strides and sizes suit that.
+bool multiply_pointwise(const Machine& machine, const Sweep& sweep, bool has_bias) {
+  const Operand& out = sweep.out;
+  const Operand& source = sweep.source;
+  const Operand& weights = sweep.weights;
+  Axes batch = axes_of(out.shape(), {out.strides(), source.strides()}, 1);
+  merge_adjacent(batch);
+  const Axis positions = extract_axis(batch);
+  if (!batch.empty() && positions.size < kSmallestLonePlane) return false;
+  for (Axis& axis : batch) axis.strides = {axis.strides[0], 0, axis.strides[1]};
+  batch.push_back({sweep.groups,
+                   {sweep.outputs * out.stride(1), weights.stride(0), sweep.inputs * source.stride(1),
+                    has_bias ? sweep.outputs : 0}});
+  // Otherwise each image's product would rearrange the weights.
+  const Substitute rows(weights, weights.dtype, iteration_count(batch) == 1 || weights.layout->is_row_major());
+  const Operand& left = rows.loaded(machine);
+  batch.back().strides[1] = left.stride(0);
+  multiply_batch(machine, weights.dtype,
+                 {{out.data, out.dtype, out.stride(1), positions.strides[0]},
+                  {left.data, left.dtype, left.stride(1), left.stride(2)},
+                  {source.data, source.dtype, source.stride(1), positions.strides[1]},
+                  sweep.outputs,
+                  positions.size,
+                  sweep.inputs,
+                  has_bias ? Block{sweep.biases, weights.dtype, 1, 0} : Block{}},
+                 batch);
+  return true;
+}
+
+void convolve(const Machine& machine, const Sweep& sweep, bool has_bias) {
+  const Tiles tiles(machine.kernels, sweep.weights.dtype);
+  if (patches::is_depthwise(tiles, sweep.groups, sweep.inputs, sweep.outputs)) {
+    return convolve_patches(machine, sweep, true);
+  }
+  if (are_pointwise(sweep.axes) && multiply_pointwise(machine, sweep, has_bias)) return;
+  const bool fills_lines = sweep.axes[1].size * sweep.axes[2].size >= 4 * tiles.kernels.lanes;
+  if (sweep.outputs <= tiles.kernels.lanes && fills_lines) return convolve_lines(machine, sweep);
+  convolve_patches(machine, sweep, false);
+}
 
 // The output positions along one dimension that share their taps.
 struct Phase {
@@ -62,14 +103,12 @@ class Convolver {
         dtype_(summing_dtype(operands.subspan(1))),
         inputs_(operands[Convolution::kSource].shape()[1] / convolution.groups),
         outputs_(out_.shape()[1] / convolution.groups),
-        is_depthwise_(inputs_ == 1 && outputs_ <= kMostDepthwiseOutputs),
-        source_(operands[Convolution::kSource],
-                is_depthwise_ ? dtype_ : operands[Convolution::kSource].dtype, true),
+        has_bias_(static_cast<bool>(operands[Convolution::kBias])),
+        source_(operands[Convolution::kSource]),
         weight_(operands[Convolution::kWeight], dtype_, true),
         biases_(out_.shape()[1] * size_of(dtype_)) {
-    source_.loaded(machine);
     weight_.loaded(machine);
-    if (operands[Convolution::kBias]) {
+    if (has_bias_) {
       const Layout dense = Layout::row_major(operands[Convolution::kBias].shape());
       copy_operand(machine, {biases_.data(), dtype_, &dense}, operands[Convolution::kBias]);
     } else {
@@ -78,7 +117,7 @@ class Convolver {
   }
 
   void run() const {
-    if (source_.operand().count() == 0) return fill_with_biases();
+    if (source_.count() == 0) return fill_with_biases();
     if (!convolution_.transposed) return sweep({{{axis(0)}, {axis(1)}, {axis(2)}}});
     std::array<std::vector<Phase>, 3> phases;
     bool reaches_all = true;
@@ -99,7 +138,7 @@ class Convolver {
   SweptAxis axis(size_t d) const {
     const Window& window = convolution_.window;
     const size_t dim = kFirstSpatial + d;
-    return {source_.operand().shape()[dim], out_.shape()[dim], weight_.operand().shape()[dim],
+    return {source_.shape()[dim], out_.shape()[dim], weight_.operand().shape()[dim],
             -int64_t{window.padding[d]},    window.stride[d],  window.dilation[d]};
   }
 
@@ -131,21 +170,16 @@ class Convolver {
       first_tap +=
           thin_out(taps, kFirstSpatial + 1 + d, phase.first_tap, phase.axis.taps, phase.tap_step);
     }
-    const Substitute weights({weight_.operand().at(first_tap), dtype_, &taps}, dtype_,
-                             taps.is_row_major() || !is_depthwise_);
-    const bool has_rows = positions.strides.back() == 1 || positions.shape.back() == 1;
-    const Substitute out({out_.at(first_position), out_.dtype, &positions},
-                         is_depthwise_ ? dtype_ : out_.dtype, has_rows || !is_depthwise_);
-    (is_depthwise_ ? convolve_depthwise : convolve_patches)(
-        machine_, {out.operand(),
-                   source_.operand(),
-                   weights.loaded(machine_),
-                   biases_.data(),
-                   convolution_.groups,
-                   inputs_,
-                   outputs_,
-                   {phases[0].axis, phases[1].axis, phases[2].axis}});
-    out.store(machine_);
+    convolve(machine_,
+             {{out_.at(first_position), out_.dtype, &positions},
+              source_,
+              {weight_.operand().at(first_tap), dtype_, &taps},
+              biases_.data(),
+              convolution_.groups,
+              inputs_,
+              outputs_,
+              {phases[0].axis, phases[1].axis, phases[2].axis}},
+             has_bias_);
   }
 
   const Machine& machine_;
@@ -154,8 +188,8 @@ class Convolver {
   DType dtype_;
   int64_t inputs_;  // Channels in each group.
   int64_t outputs_;
-  bool is_depthwise_;
-  Substitute source_;
+  bool has_bias_;
+  const Operand& source_;
   Substitute weight_;
   Scratch biases_;
 };

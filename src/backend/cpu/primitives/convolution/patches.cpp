@@ -1,53 +1,202 @@
 #include "backend/cpu/primitives/convolution/patches.h"
 
+#include <cstring>
+#include <numeric>
+
 namespace foothill::cpu::patches {
-namespace {
 
-// Fills some lanes of a panel. Runs of `Run` lanes are neighbours in the source.
-template <class T, int64_t Lanes, int64_t Run>
-void pack_lanes(T* panel, int64_t width, const T* data, const int64_t* lanes, OffsetSpan depths) {
-  std::array<int64_t, Lanes / Run> starts;
-  for (int64_t i = 0; i < Lanes / Run; ++i) starts[i] = lanes[i * Run];
-  for (const int64_t depth : depths) {
-    const T* source = data + depth;
-#pragma GCC unroll 16
-    for (int64_t i = 0; i < Lanes / Run; ++i)
-      std::memcpy(panel + i * Run, source + starts[i], Run * sizeof(T));
-    panel += width;
+int64_t bytes_for(std::initializer_list<int64_t> factors) {
+  int64_t bytes = 1;
+  for (const int64_t factor : factors) {
+    if (__builtin_mul_overflow(bytes, factor, &bytes) || bytes > kMaxSpanBytes) return kMaxSpanBytes;
+  }
+  return bytes;
+}
+
+Walk::Walk(const Layout& layout)
+    : count_(layout.count()), outer_(axes_of(layout.shape, {&layout.strides})) {
+  merge_adjacent(outer_);
+  run_ = extract_axis(outer_);
+}
+
+void Walk::for_each_run(Range range, FunctionRef<void(int64_t, Range)> visit) const {
+  Odometer line(outer_, range.begin / run_.size);
+  int64_t skipped = range.begin % run_.size;
+  for (int64_t next = range.begin; next < range.end; line.advance(), skipped = 0) {
+    const int64_t count = std::min(run_.size - skipped, range.end - next);
+    visit(line.offset(0) + skipped * step(), {next, next + count});
+    next += count;
   }
 }
 
-template <class T, int64_t Lanes>
-void pack_quads(T* panel, int64_t width, const T* data, const int64_t* lanes, OffsetSpan depths) {
-  bool are_neighbours = true;
-  for (int64_t i = 0; i < Lanes; ++i) are_neighbours &= lanes[i] == lanes[i - i % 4] + i % 4;
-  (are_neighbours ? pack_lanes<T, Lanes, 4> : pack_lanes<T, Lanes, 1>)(panel, width, data, lanes,
-                                                                       depths);
-}
-
-template <class T>
-void pack_panels(std::byte* panels, int64_t width, const std::byte* source, OffsetSpan lanes,
-                 OffsetSpan depths) {
-  const T* data = reinterpret_cast<const T*>(source);
-  T* panel = reinterpret_cast<T*>(panels);
-  SmallVector<int64_t, 32> own(width, 0);
-  for (int64_t first = 0; first < std::ssize(lanes);
-       first += width, panel += width * std::ssize(depths)) {
-    for (int64_t i = 0; i < width; ++i) own[i] = lanes[std::min(first + i, std::ssize(lanes) - 1)];
-    int64_t i = 0;
-    for (; i + 16 <= width; i += 16) pack_quads<T, 16>(panel + i, width, data, &own[i], depths);
-    for (; i + 8 <= width; i += 8) pack_quads<T, 8>(panel + i, width, data, &own[i], depths);
-    for (; i + 6 <= width; i += 6) pack_lanes<T, 6, 1>(panel + i, width, data, &own[i], depths);
-    for (; i < width; ++i) pack_lanes<T, 1, 1>(panel + i, width, data, &own[i], depths);
+Region::Region(const Operand& whole, const Box& box, Range channels)
+    : data(whole.data), dtype(whole.dtype), layout(*whole.layout) {
+  const std::array ranges{box[0], channels, box[1], box[2], box[3]};
+  for (size_t d = 0; d < ranges.size(); ++d) {
+    layout.shape[d] = ranges[d].size();
+    data += ranges[d].begin * whole.stride(d) * size_of(dtype);
   }
 }
 
-}  // namespace
+Boxes::Boxes(const Dims& shape, int64_t most) : sizes_{shape[0], shape[2], shape[3], shape[4]} {
+  for (size_t d = sizes_.size(); d-- > 0;) {
+    extents_[d] = piece_size(sizes_[d], std::max<int64_t>(most, 1));
+    most /= sizes_[d];
+    count_ *= ceil_div(sizes_[d], extents_[d]);
+  }
+}
 
-void pack(DType dtype, std::byte* panels, int64_t width, const std::byte* source, OffsetSpan lanes,
-          OffsetSpan depths) {
-  (dtype == DType::kF32 ? pack_panels<float> : pack_panels<double>)(panels, width, source, lanes,
-                                                                    depths);
+Box Boxes::operator[](int64_t number) const {
+  Box box;
+  for (size_t d = box.size(); d-- > 0;) {
+    const int64_t pieces = ceil_div(sizes_[d], extents_[d]);
+    box[d] = piece(number % pieces, extents_[d], sizes_[d]);
+    number /= pieces;
+  }
+  return box;
+}
+
+Phases::Phases(const SweptAxis& given, int64_t positions, bool may_be_whole)
+    : axis(given), gap(std::abs(given.spacing)), source_step(given.step), position_step(1) {
+  const int64_t common = std::gcd(axis.step, gap);
+  shift = gap / common;
+  count = shift <= positions ? std::min(axis.step / common, axis.taps) : axis.taps;
+  length = positions + (axis.taps - 1) / count * shift;
+  const int64_t span = (positions - 1) * axis.step + (axis.taps - 1) * gap + 1;
+  if (!may_be_whole || span > extent()) return;
+  source_step = count = 1;
+  position_step = axis.step;
+  shift = gap;
+  length = span;
+}
+
+int64_t Phases::place_of(int64_t tap) const {
+  const int64_t rank = axis.spacing > 0 ? tap : axis.taps - 1 - tap;
+  return rank % count * length + rank / count * shift;
+}
+
+int64_t Phases::origin_of(int64_t phase, int64_t first_position) const {
+  return axis.source_of(first_position, axis.spacing > 0 ? 0 : axis.taps - 1) + phase * gap;
+}
+
+Range Phases::inside(int64_t phase, Range positions) const {
+  const int64_t origin = origin_of(phase, positions.begin);
+  const int64_t read = (positions.size() - 1) * position_step + (axis.taps - 1) / count * shift + 1;
+  return {ceil_div(-origin, source_step),
+          std::min(read, ceil_div(axis.source_size - origin, source_step))};
+}
+
+PatchLayout::PatchLayout(Kind kind, const Operand& source, const Tiles& tiles,
+                         const std::array<SweptAxis, 3>& axes, const Box& first, int64_t channels)
+    : source_(source),
+      dtype_(tiles.dtype),
+      phases_{Phases(axes[0], first[1].size(), kind != Kind::kLines),
+              Phases(axes[1], first[2].size(), kind != Kind::kLines),
+              Phases(axes[2], first[3].size(), kind != Kind::kLines)},
+      strides_(5, 0) {
+  const int64_t volume = bytes_for(
+      {first[0].size(), phases_[0].extent(), phases_[1].extent(), phases_[2].extent()});
+  const bool has_adjacent_channels =
+      kind == Kind::kDepthwise ||
+      (kind == Kind::kPatches && source.stride(1) == 1 && channels >= tiles.kernels.lanes);
+  int64_t stride = has_adjacent_channels ? padded_pitch(channels, dtype_) : 1;
+  strides_[1] = has_adjacent_channels ? 1 : padded_pitch(volume, dtype_);
+  bytes_ = has_adjacent_channels ? bytes_for({volume, stride, tiles.size})
+                                 : bytes_for({channels, strides_[1], tiles.size});
+  if (bytes_ == kMaxSpanBytes) refuse_scratch(bytes_);
+  for (size_t d = phases_.size(); d-- > 0; stride *= phases_[d].extent()) {
+    strides_[2 + d] = stride;
+    steps_[1 + d] = first[1 + d].size() > 1 ? stride * phases_[d].position_step : stride;
+  }
+  steps_[0] = strides_[0] = stride;
+
+  taps_.resize(kind == Kind::kDepthwise ? 1 : channels);
+  for (size_t c = 0; c < taps_.size(); ++c) taps_[c] = static_cast<int64_t>(c) * strides_[1];
+  for (size_t d = 0; d < phases_.size(); ++d) {
+    std::vector<int64_t> places(axes[d].taps);
+    for (int64_t tap = 0; tap < axes[d].taps; ++tap) {
+      places[tap] = phases_[d].place_of(tap) * strides_[2 + d];
+    }
+    std::vector<int64_t> sums;
+    sums.reserve(taps_.size() * places.size());
+    for (const int64_t outer : taps_) {
+      for (const int64_t place : places) sums.push_back(outer + place);
+    }
+    taps_ = std::move(sums);
+  }
+}
+
+Patches::Patches(const Kernels& kernels, const PatchLayout& layout)
+    : kernels_(kernels), layout_(layout), memory_(layout.bytes_ + kLineStepBytes) {}
+
+void Patches::load(const Box& box, Range channels) {
+  if (box == box_ && channels == channels_) return;
+  if (!std::ranges::equal(box, box_, {}, &Range::size, &Range::size)) positions_.clear();
+  box_ = box;
+  channels_ = channels;
+  const auto& phases = layout_.phases_;
+  bool has_padding = !insides_.empty();
+  insides_.resize(phases[0].count + phases[1].count + phases[2].count);
+  for (size_t d = 0, next = 0; d < phases.size(); ++d) {
+    for (int64_t phase = 0; phase < phases[d].count; ++phase) {
+      const Range inside = phases[d].inside(phase, box[1 + d]);
+      has_padding &= std::exchange(insides_[next++], inside) == inside;
+    }
+  }
+  if (!has_padding) std::memset(memory_.data(), 0, layout_.bytes_ + kLineStepBytes);
+  for (int64_t d = 0; d < phases[0].count; ++d) {
+    for (int64_t h = 0; h < phases[1].count; ++h) {
+      for (int64_t w = 0; w < phases[2].count; ++w) copy_phase({d, h, w});
+    }
+  }
+}
+
+void Patches::copy_phase(const std::array<int64_t, 3>& phase) const {
+  const Operand& source = layout_.source_;
+  Layout from{{box_[0].size(), channels_.size()}, {source.stride(0), source.stride(1)}};
+  int64_t first_from = box_[0].begin * source.stride(0) + channels_.begin * source.stride(1);
+  int64_t first_to = 0;
+  for (size_t d = 0; d < phase.size(); ++d) {
+    const Phases& along = layout_.phases_[d];
+    const Range inside = along.inside(phase[d], box_[1 + d]);
+    if (inside.empty()) return;
+    first_to += (phase[d] * along.length + inside.begin) * layout_.strides_[2 + d];
+    first_from += (along.origin_of(phase[d], box_[1 + d].begin) + inside.begin * along.source_step) *
+                  source.stride(2 + d);
+    from.shape.push_back(inside.size());
+    // A step that is never taken may be large enough to overflow.
+    from.strides.push_back(inside.size() > 1 ? along.source_step * source.stride(2 + d) : 0);
+  }
+  const Layout to{from.shape, layout_.strides_};
+  const DType dtype = layout_.dtype_;
+  copy_serially(kernels_, {memory_.data() + first_to * size_of(dtype), dtype, &to},
+                {source.at(first_from), source.dtype, &from});
+}
+
+const std::vector<int64_t>& Patches::positions() {
+  if (!positions_.empty()) return positions_;
+  positions_.resize(count_of(box_));
+  const auto& steps = layout_.steps_;
+  const Walk walk({{box_[0].size(), box_[1].size(), box_[2].size(), box_[3].size()},
+                   {steps[0], steps[1], steps[2], steps[3]}});
+  walk.for_each_run({0, walk.count()}, [&, step = walk.step()](int64_t offset, Range run) {
+    for (int64_t i = run.begin; i < run.end; ++i, offset += step) positions_[i] = offset;
+  });
+  return positions_;
+}
+
+int64_t depthwise_channels(const Tiles& tiles, int64_t groups, const Dims& shape) {
+  constexpr int64_t kEnoughElements = 4 * kKiB;
+  constexpr int64_t kMostChannels = 256;
+  const int64_t wanted = shape[2] * shape[3] * shape[4] * shape[0];
+  return std::min(groups, piece_size(groups, std::clamp(kEnoughElements / wanted, tiles.columns, kMostChannels),
+                                     tiles.columns));
+}
+
+int64_t positions_within(int64_t bytes, int64_t channel_bytes, const std::array<SweptAxis, 3>& axes) {
+  int64_t positions = bytes / channel_bytes;
+  for (const SweptAxis& axis : axes) positions /= std::min(axis.step, axis.taps);
+  return positions;
 }
 
 }  // namespace foothill::cpu::patches

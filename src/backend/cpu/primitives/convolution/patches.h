@@ -1,86 +1,33 @@
 // Convolutions and their weights' gradients as matrix products. The matrix of patches is never
-// made: in a padded copy of the source, its elements lie at the sum of two offsets, one for the tap
-// and one for the position. The panels of the tile kernels are packed straight from there.
+// made. The positions are cut into boxes, and each thread copies a box's part of the source, with its
+// padding. There an element lies at the sum of two offsets, one for the tap and one for the position.
 #pragma once
 
-#include <cstring>
-#include <numeric>
 #include <vector>
 
 #include "backend/cpu/memory.h"
 #include "backend/cpu/primitives/convolution/sweep.h"
 #include "backend/cpu/primitives/matmul/gemm.h"
-#include "backend/cpu/primitives/matmul/panels.h"
+#include "backend/cpu/primitives/matmul/tiles.h"
 #include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/staging.h"
 #include "base/axes.h"
 
 namespace foothill::cpu::patches {
 
-using OffsetSpan = std::span<const int64_t>;
-
-// A block of panels is at most this deep.
-inline constexpr int64_t kDeepest = 320;
-
-inline Range piece(int64_t number, int64_t size, int64_t whole) {
-  return {number * size, std::min((number + 1) * size, whole)};
-}
-
-inline OffsetSpan part_of(OffsetSpan offsets, Range range) {
-  return offsets.subspan(range.begin, range.size());
-}
-
-// Repeated elements can ask for more than any memory, and then the allocation fails.
-inline int64_t bytes_for(std::initializer_list<int64_t> factors) {
-  int64_t bytes = 1;
-  for (const int64_t factor : factors) {
-    if (__builtin_mul_overflow(bytes, factor, &bytes) || bytes > kMaxSpanBytes)
-      return kMaxSpanBytes;
-  }
-  return bytes;
-}
+// With a stride of 0, a size can exceed any real buffer, and then the allocation fails.
+int64_t bytes_for(std::initializer_list<int64_t> factors);
 
 // The elements of some dimensions, in row-major order.
 class Walk {
  public:
-  explicit Walk(const Layout& layout)
-      : count_(layout.count()), outer_(axes_of(layout.shape, {&layout.strides})) {
-    merge_adjacent(outer_);
-    run_ = extract_axis(outer_);
-  }
-
-  // Of [N, C, D, H, W], without the channels.
-  static Walk over_positions(Layout layout) {
-    layout.shape[1] = 1;
-    return Walk(layout);
-  }
+  explicit Walk(const Layout& layout);
 
   int64_t count() const { return count_; }
   int64_t step() const { return run_.strides[0]; }
 
-  // Calls visit(the first offset, which of the range's elements) for those that are step() apart.
-  void for_each_run(Range range, FunctionRef<void(int64_t, Range)> visit) const {
-    Odometer line(outer_, range.begin / run_.size);
-    int64_t skipped = range.begin % run_.size;
-    for (int64_t done = 0; done < range.size(); line.advance(), skipped = 0) {
-      const int64_t count = std::min(run_.size - skipped, range.size() - done);
-      visit(line.offset(0) + skipped * step(), {done, done + count});
-      done += count;
-    }
-  }
-
-  void list(std::vector<int64_t>& offsets, Range range) const {
-    offsets.resize(range.size());
-    for_each_run(range, [&, gap = step()](int64_t offset, Range run) {
-      for (int64_t i = run.begin; i < run.end; ++i, offset += gap) offsets[i] = offset;
-    });
-  }
-
-  std::vector<int64_t> all() const {
-    std::vector<int64_t> offsets;
-    list(offsets, {0, count_});
-    return offsets;
-  }
+  // Calls visit(the first offset, which elements of the whole) for those that are step() apart.
+  void for_each_run(Range range, FunctionRef<void(int64_t, Range)> visit) const;
 
  private:
   int64_t count_;
@@ -88,151 +35,123 @@ class Walk {
   Axis run_{};
 };
 
-// How the copy holds one dimension. It is cut into phases of elements that are a step apart in the
-// source, so that neighbouring positions are neighbours. Taps share a phase if they overlap on it.
+// Some positions along N, D, H and W.
+using Box = std::array<Range, 4>;
+
+inline int64_t count_of(const Box& box) {
+  return box[0].size() * box[1].size() * box[2].size() * box[3].size();
+}
+
+// A box and some channels of an operand [N, C, D, H, W].
+struct Region {
+  Region(const Operand& whole, const Box& box, Range channels);
+
+  Operand operand() const { return {data, dtype, &layout}; }
+
+  std::byte* data;
+  DType dtype;
+  Layout layout;
+};
+
+// Cuts the positions of a shape [N, C, D, H, W] into boxes of at most about `most`.
+class Boxes {
+ public:
+  Boxes(const Dims& shape, int64_t most);
+
+  int64_t count() const { return count_; }
+  Box operator[](int64_t number) const;
+
+ private:
+  std::array<int64_t, 4> sizes_;
+  std::array<int64_t, 4> extents_{};
+  int64_t count_ = 1;
+};
+
+// How the copy holds one dimension: whole, or cut into phases of elements that are a step apart in
+// the source. Those leave out what no tap reads, and make neighbouring positions neighbours. Taps
+// share a phase if they overlap on it.
 struct Phases {
-  explicit Phases(const SweptAxis& given) : axis(given), gap(std::abs(given.spacing)) {
-    const int64_t common = std::gcd(axis.step, gap);
-    shift = gap / common;
-    count = shift <= axis.size ? std::min(axis.step / common, axis.taps) : axis.taps;
-    length = axis.size + (axis.taps - 1) / count * shift;
-  }
+  Phases(const SweptAxis& given, int64_t positions, bool may_be_whole);
 
   int64_t extent() const { return count * length; }
-
-  int64_t place_of(int64_t tap) const {
-    const int64_t rank = axis.spacing > 0 ? tap : axis.taps - 1 - tap;
-    return rank % count * length + rank / count * shift;
-  }
-
+  int64_t place_of(int64_t tap) const;
   // Where in the source a phase begins, which may be outside.
-  int64_t origin_of(int64_t phase) const {
-    return axis.source_of(0, axis.spacing > 0 ? 0 : axis.taps - 1) + phase * gap;
-  }
-
-  Range inside(int64_t phase) const {
-    const int64_t origin = origin_of(phase);
-    return {ceil_div(-origin, axis.step),
-            std::min(length, ceil_div(axis.source_size - origin, axis.step))};
-  }
+  int64_t origin_of(int64_t phase, int64_t first_position) const;
+  // The elements of a phase that these positions read, and that are not padding.
+  Range inside(int64_t phase, Range positions) const;
 
   SweptAxis axis;
   int64_t gap;
-  int64_t shift;  // From one tap of a phase to its next.
+  int64_t source_step;    // From one element of a phase to its next.
+  int64_t position_step;  // This and the next count those elements.
+  int64_t shift;          // From one tap of a phase to its next.
   int64_t count;
   int64_t length;
 };
 
-// The padded copy of a source, in the sums' type.
-class Patches {
+// How a thread's copy of a box is laid out.
+class PatchLayout {
  public:
-  // Whichever goes across the panels should be adjacent in memory.
-  enum class Adjacent : uint8_t { kPositions, kChannels };
+  enum class Kind : uint8_t {
+    kPatches,    // Taps have channels. The order in memory is the source's.
+    kLines,      // Taps have channels, and neighbouring positions are neighbours.
+    kDepthwise,  // Channels are adjacent, and each has the same taps.
+  };
 
-  Patches(const Machine& machine, const Operand& source, DType dtype, int64_t groups,
-          const std::array<SweptAxis, 3>& axes, Adjacent adjacent)
-      : phases_{Phases(axes[0]), Phases(axes[1]), Phases(axes[2])},
-        dtype_(dtype),
-        adjacent_(adjacent),
-        memory_(bytes_for({size_of(dtype), source.shape()[0], source.shape()[1],
-                           phases_[0].extent(), phases_[1].extent(), phases_[2].extent()})),
-        layout_(dense_layout(source.shape()[0], groups, source.shape()[1] / groups)) {
-    if (is_padded()) {
-      machine.pool.parallel_for(
-          layout_.count() * size_of(dtype), 8 * kParallelGrain,
-          [&](int64_t begin, int64_t end) { std::memset(memory_.data() + begin, 0, end - begin); });
-    }
-    for (int64_t d = 0; d < phases_[0].count; ++d) {
-      for (int64_t h = 0; h < phases_[1].count; ++h) {
-        for (int64_t w = 0; w < phases_[2].count; ++w) load(machine, source, {d, h, w});
-      }
-    }
-  }
+  // No box or range of channels is larger than the first.
+  PatchLayout(Kind kind, const Operand& source, const Tiles& tiles,
+              const std::array<SweptAxis, 3>& axes, const Box& first, int64_t channels);
 
-  const std::byte* of_group(int64_t group) const { return at(group * layout_.strides[1]); }
-
-  // Of all images.
-  Walk positions() const {
-    const Dims& strides = layout_.strides;
-    return Walk(
-        {{layout_.shape[0], phases_[0].axis.size, phases_[1].axis.size, phases_[2].axis.size},
-         {strides[0], strides[3], strides[4], strides[5]}});
-  }
-
-  // Of a group: [channels, D, H, W], or [D, H, W, channels] if those are adjacent.
-  std::vector<int64_t> taps() const {
-    std::vector<int64_t> offsets{0};
-    const auto add_dimension = [&](int64_t count, FunctionRef<int64_t(int64_t)> offset_of) {
-      std::vector<int64_t> inner(count);
-      for (int64_t i = 0; i < count; ++i) inner[i] = offset_of(i);
-      std::vector<int64_t> sums;
-      sums.reserve(offsets.size() * count);
-      for (const int64_t outer : offsets) {
-        for (const int64_t offset : inner) sums.push_back(outer + offset);
-      }
-      offsets = std::move(sums);
-    };
-    const auto channel = [&](int64_t i) { return i * layout_.strides[2]; };
-    if (adjacent_ == Adjacent::kPositions) add_dimension(layout_.shape[2], channel);
-    for (size_t d = 0; d < phases_.size(); ++d) {
-      add_dimension(phases_[d].axis.taps,
-                    [&](int64_t tap) { return phases_[d].place_of(tap) * layout_.strides[3 + d]; });
-    }
-    if (adjacent_ == Adjacent::kChannels) add_dimension(layout_.shape[2], channel);
-    return offsets;
-  }
+  // In the order [channels, D, H, W].
+  const std::vector<int64_t>& taps() const { return taps_; }
+  // From one position to the next along N, D, H and W.
+  const std::array<int64_t, 4>& steps() const { return steps_; }
 
  private:
-  std::byte* at(int64_t offset) const { return memory_.data() + offset * size_of(dtype_); }
+  friend class Patches;
 
-  Layout dense_layout(int64_t images, int64_t groups, int64_t channels) const {
-    Layout layout = Layout::row_major(
-        {images, groups, channels, phases_[0].extent(), phases_[1].extent(), phases_[2].extent()});
-    if (adjacent_ == Adjacent::kChannels) {
-      layout.strides[2] = 1;
-      for (size_t d = 3; d < layout.rank(); ++d) layout.strides[d] *= channels;
-    }
-    return layout;
-  }
-
-  bool is_padded() const {
-    return std::any_of(phases_.begin(), phases_.end(), [](const Phases& each) {
-      return each.inside(0).begin > 0 || each.inside(each.count - 1).end < each.length;
-    });
-  }
-
-  void load(const Machine& machine, const Operand& source,
-            const std::array<int64_t, 3>& phase) const {
-    Layout to = layout_;
-    Layout from{{}, {source.stride(0), source.stride(1) * layout_.shape[2], source.stride(1)}};
-    int64_t first_to = 0;
-    int64_t first_from = 0;
-    for (size_t d = 0; d < phase.size(); ++d) {
-      const Phases& along = phases_[d];
-      const Range inside = along.inside(phase[d]);
-      if (inside.empty()) return;
-      to.shape[3 + d] = inside.size();
-      first_to += (phase[d] * along.length + inside.begin) * to.strides[3 + d];
-      first_from +=
-          (along.origin_of(phase[d]) + inside.begin * along.axis.step) * source.stride(2 + d);
-      // A step that is never taken may be large enough to overflow.
-      from.strides.push_back(inside.size() > 1 ? along.axis.step * source.stride(2 + d) : 0);
-    }
-    from.shape = to.shape;
-    copy_operand(machine, {at(first_to), dtype_, &to},
-                 {source.at(first_from), source.dtype, &from});
-  }
-
-  std::array<Phases, 3> phases_;
+  Operand source_;
   DType dtype_;
-  Adjacent adjacent_;
-  Scratch memory_;
-  Layout layout_;  // [N, groups, channels, D, H, W]
+  std::array<Phases, 3> phases_;
+  int64_t bytes_;
+  Dims strides_;  // [N, C, D, H, W]
+  std::array<int64_t, 4> steps_{};
+  std::vector<int64_t> taps_;
 };
 
-// Makes a panel of each `width` lanes, of f32 or f64. Element (lane, depth) is at the sum of their
-// offsets. The last lane fills the last panel.
-void pack(DType dtype, std::byte* panels, int64_t width, const std::byte* source, OffsetSpan lanes,
-          OffsetSpan depths);
+// One thread's copy, in the sums' type.
+class Patches {
+ public:
+  Patches(const Kernels& kernels, const PatchLayout& layout);
+
+  void load(const Box& box, Range channels);
+
+  const std::byte* data() const { return memory_.data(); }
+  // The offsets of the positions of the box that was loaded.
+  const std::vector<int64_t>& positions();
+
+ private:
+  void copy_phase(const std::array<int64_t, 3>& phase) const;
+
+  const Kernels& kernels_;
+  const PatchLayout& layout_;
+  Scratch memory_;
+  Box box_{};
+  Range channels_;
+  // Of the phases along each dimension. While these stay the same, so does the padding.
+  std::vector<Range> insides_;
+  std::vector<int64_t> positions_;
+};
+
+// Whether the lanes should be the groups.
+inline bool is_depthwise(const Tiles& tiles, int64_t groups, int64_t inputs, int64_t outputs) {
+  return inputs == 1 && outputs == 1 && 2 * groups > tiles.kernels.lanes;
+}
+
+// Of a depthwise convolution's tasks: a tile's, or more if the planes are small.
+int64_t depthwise_channels(const Tiles& tiles, int64_t groups, const Dims& shape);
+
+// Of a box, for its copy of the source to have about this size.
+int64_t positions_within(int64_t bytes, int64_t channel_bytes, const std::array<SweptAxis, 3>& axes);
 
 }  // namespace foothill::cpu::patches

@@ -21,25 +21,9 @@ struct SweptAxis {
     return origin + position * step + tap * spacing;
   }
 
-  // The positions at which a tap is inside the source.
-  Range positions_of(int64_t tap) const {
-    const int64_t first = source_of(0, tap);
-    return {ceil_div(-first, step), std::min(size, ceil_div(source_size - first, step))};
-  }
-
-  // The taps that are inside the source at a position.
-  Range taps_at(int64_t position) const {
-    const int64_t start = source_of(position, 0);
-    const int64_t first = spacing > 0 ? start : source_size - 1 - start;
-    const int64_t gap = spacing > 0 ? spacing : -spacing;
-    return {ceil_div(-first, gap), std::min(taps, ceil_div(source_size - first, gap))};
-  }
-
-  // The positions at which all taps are.
-  Range interior() const {
-    const Range first = positions_of(0);
-    const Range last = positions_of(taps - 1);
-    return {std::max(first.begin, last.begin), std::min(first.end, last.end)};
+  // Whether each position reads just its own element of the source.
+  bool is_pointwise() const {
+    return taps == 1 && origin == 0 && step == 1 && size == source_size;
   }
 };
 
@@ -53,15 +37,16 @@ struct Sweep {
   int64_t inputs;
   int64_t outputs;
   std::array<SweptAxis, 3> axes;
-
-  int64_t taps() const { return axes[0].taps * axes[1].taps * axes[2].taps; }
 };
 
-// Gathers the windows into matrices of a cache's size, and multiplies those by the weights.
-void convolve_patches(const Machine& machine, const Sweep& sweep);
+inline bool are_pointwise(const std::array<SweptAxis, 3>& axes) {
+  return std::ranges::all_of(axes, &SweptAxis::is_pointwise);
+}
 
-// For one input channel in each group. The source and out have the sums' type, out has adjacent
-// columns, and the weights are row-major.
-void convolve_depthwise(const Machine& machine, const Sweep& sweep);
+// The lanes of a vector are output channels. For a depthwise convolution, they are the groups.
+void convolve_patches(const Machine& machine, const Sweep& sweep, bool is_depthwise);
+
+// The lanes are neighbouring positions, for groups with few outputs.
+void convolve_lines(const Machine& machine, const Sweep& sweep);
 
 }  // namespace foothill::cpu

@@ -7,132 +7,180 @@ namespace {
 
 using namespace patches;
 
-// out [outputs, taps] = gradient [outputs, positions] @ patches [positions, taps], for each group.
-// A small out is summed in several shares of the positions, whose borders depend on shapes alone.
+constexpr int64_t kEnoughTasks = 16;
+// Of a task's sums. With its copy of the source and its panels, they stay in the second-level cache.
+constexpr int64_t kMostOutputs = 128;
+constexpr int64_t kSumBytes = 192 * kKiB;
+constexpr int64_t kBoxBytes = 160 * kKiB;
+constexpr int64_t kDepthwiseBoxBytes = 48 * kKiB;
+constexpr int64_t kFewestPositions = 128;
+constexpr int64_t kMostPositions = 576;
+
+// sums [taps, outputs] = patches [taps, positions] @ gradient [positions, outputs], for each part of
+// a group's inputs and outputs. If parts are few, each is summed in several shares of the boxes. The
+// boxes and shares decide how sums are rounded, and follow from the shapes alone.
 class GradientProduct {
  public:
-  GradientProduct(const Machine& machine, const WeightGradient& primitive, Operands operands)
+  GradientProduct(const Machine& machine, const Operand& out, const Operand& source,
+                  const Operand& gradient, int64_t groups, const std::array<SweptAxis, 3>& axes)
       : machine_(machine),
-        out_(operands[WeightGradient::kOut]),
-        groups_(primitive.groups),
-        outputs_(out_.shape()[0] / groups_),
-        tiles_(machine.kernels, summing_dtype(operands.subspan(1))),
-        patches_(machine, operands[WeightGradient::kSource], tiles_.dtype, groups_,
-                 axes(primitive.window, operands), Patches::Adjacent::kChannels),
-        gradient_(operands[WeightGradient::kGradOutput], tiles_.dtype, true),
-        taps_(patches_.taps()),
-        channels_(Walk({{outputs_}, {gradient_.operand().stride(1)}}).all()),
-        in_patches_(patches_.positions()),
-        in_gradient_(Walk::over_positions(*gradient_.loaded(machine).layout)),
-        rows_(piece_size(outputs_, kMostRows, tiles_.rows)),
-        columns_(piece_size(std::ssize(taps_), kMostColumns, tiles_.columns)),
-        parts_(ceil_div(outputs_, rows_)),
-        pieces_(ceil_div(std::ssize(taps_), columns_)),
-        share_(piece_size(in_patches_.count(),
-                          std::max(ceil_div(in_patches_.count(),
-                                            ceil_div(kEnoughTasks, groups_ * parts_ * pieces_)),
-                                   kDeepest))),
-        shares_(ceil_div(in_patches_.count(), share_)),
-        pitch_(padded_pitch(std::ssize(taps_), tiles_.dtype)),
-        sums_(bytes_for({shares_, out_.shape()[0], pitch_, tiles_.size})) {}
+        out_(out),
+        source_(source),
+        gradient_(gradient),
+        axes_(axes),
+        tiles_(machine.kernels, summing_dtype(std::array{source, gradient})),
+        is_depthwise_(is_depthwise(tiles_, groups, out.shape()[1], out.shape()[0] / groups)),
+        groups_(is_depthwise_ ? 1 : groups) {}
 
   void run() const {
-    machine_.pool.parallel_for(shares_ * groups_ * parts_ * pieces_,
-                               grain_for_products(rows_ * columns_, share_),
-                               [&](int64_t begin, int64_t end) { run_tasks(begin, end); });
-    if (shares_ > 1) tiles_.dtype == DType::kF32 ? add_shares<float>() : add_shares<double>();
-    const Dims& shape = out_.shape();
-    const Layout channels_last{
-        shape, {pitch_, 1, shape[3] * shape[4] * shape[1], shape[4] * shape[1], shape[1]}};
-    copy_operand(machine_, out_, {sums_.data(), tiles_.dtype, &channels_last});
-  }
-
- private:
-  static constexpr int64_t kEnoughTasks = 24;
-  static constexpr int64_t kMostRows = 132;
-  static constexpr int64_t kMostColumns = 1152;
-
-  static std::array<SweptAxis, 3> axes(const Window& window, Operands operands) {
-    std::array<SweptAxis, 3> all{};
-    for (size_t d = 0; d < all.size(); ++d) {
-      all[d] = {operands[WeightGradient::kSource].shape()[2 + d],
-                operands[WeightGradient::kGradOutput].shape()[2 + d],
-                operands[WeightGradient::kOut].shape()[2 + d],
-                -int64_t{window.padding[d]},
-                window.stride[d],
-                window.dilation[d]};
-    }
-    return all;
-  }
-
-  void run_tasks(int64_t begin, int64_t end) const {
-    const int64_t depth = piece_size(share_, kDeepest);
-    const PanelMultiplier multiplier(tiles_, depth, columns_);
-    const Scratch left(rows_ * depth * tiles_.size + kPanelOverrun);
-    const Block all_sums{sums_.data(), tiles_.dtype, pitch_, 1};
-    const Operand& gradient = gradient_.operand();
-    std::vector<int64_t> offsets;
-    for (int64_t task = begin; task < end; ++task) {
-      const Range taps = piece(task % pieces_, columns_, std::ssize(taps_));
-      const Range outputs = piece(task / pieces_ % parts_, rows_, outputs_);
-      const int64_t matrix = task / pieces_ / parts_;
-      const int64_t group = matrix % groups_;
-      const Range share = piece(matrix / groups_, share_, in_patches_.count());
-      multiplier.multiply(
-          all_sums.at(matrix * outputs_ + outputs.begin, taps.begin), {outputs.size(), taps.size()},
-          share, false,
-          [&](Range positions) {
-            in_gradient_.list(offsets, positions);
-            pack(tiles_.dtype, left.data(), tiles_.rows,
-                 gradient.at(group * outputs_ * gradient.stride(1)), part_of(channels_, outputs),
-                 offsets);
-            in_patches_.list(offsets, positions);
-            return PanelMultiplier::Left{left.data(), positions.size() * tiles_.size};
-          },
-          [&](std::byte* panels, Range /*positions*/, Range some) {
-            pack(tiles_.dtype, panels, tiles_.columns, patches_.of_group(group),
-                 part_of(part_of(taps_, taps), some), offsets);
-          });
-    }
-  }
-
-  // To the first, in order.
-  template <class T>
-  void add_shares() const {
-    const int64_t rows = out_.shape()[0];
-    const int64_t count = std::ssize(taps_);
-    machine_.pool.parallel_for(rows, grain_for(shares_ * count), [&](int64_t begin, int64_t end) {
-      for (int64_t row = begin; row < end; ++row) {
-        T* total = sums_.as<T>() + row * pitch_;
-        for (int64_t share = 1; share < shares_; ++share) {
-          const T* terms = total + share * rows * pitch_;
-#pragma omp simd
-          for (int64_t i = 0; i < count; ++i) total[i] += terms[i];
-        }
+    const Scratch shared(shares_ > 1 ? bytes_for({parts_, shares_, sum_bytes_}) : 0);
+    machine_.pool.parallel_for(
+        parts_ * shares_, grain_for_products(share_size_ * box_size_ * part_outputs_, window_ * part_inputs_ + 16),
+        [&](int64_t begin, int64_t end) { run_tasks({begin, end}, shared.data()); });
+    if (shares_ == 1) return;
+    machine_.pool.parallel_for(parts_, grain_for(shares_ * sum_bytes_ / 8), [&](int64_t begin, int64_t end) {
+      for (int64_t number = begin; number < end; ++number) {
+        std::byte* sums = shared.data() + number * shares_ * sum_bytes_;
+        tiles_.dtype == DType::kF32 ? add_shares<float>(sums) : add_shares<double>(sums);
+        store(part(number), sums);
       }
     });
   }
 
+ private:
+  struct Part {
+    Range outputs;  // Of all groups.
+    Range inputs;   // Of its own.
+    Range channels;  // Of the source.
+  };
+
+  Part part(int64_t number) const {
+    const int64_t group = number / output_pieces_ / input_pieces_;
+    const Range outputs = piece(number % output_pieces_, part_outputs_, outputs_);
+    const Range inputs = piece(number / output_pieces_ % input_pieces_, part_inputs_, inputs_);
+    const auto moved = [](Range range, int64_t by) { return Range{range.begin + by, range.end + by}; };
+    return {moved(outputs, group * outputs_), inputs,
+            is_depthwise_ ? outputs : moved(inputs, group * inputs_)};
+  }
+
+  int64_t most_positions() const {
+    const int64_t bytes = is_depthwise_ ? kDepthwiseBoxBytes : kBoxBytes;
+    return std::clamp(std::min(positions_within(bytes, channels_ * tiles_.size, axes_),
+                               bytes / (part_outputs_ * tiles_.size)),
+                      kFewestPositions, kMostPositions);
+  }
+
+  void run_tasks(Range tasks, std::byte* shared) const {
+    Patches patches(machine_.kernels, layout_);
+    Panels panels = tiles_.panels_for({box_size_, part_outputs_});
+    const int64_t panel_bytes = tiles_.bytes_of(panels, part_outputs_);
+    const Scratch memory(panel_bytes + (shares_ > 1 ? 0 : sum_bytes_));
+    panels.data = memory.data();
+    for (int64_t task = tasks.begin; task < tasks.end; ++task) {
+      const Part own = part(task / shares_);
+      const Block sums{shares_ > 1 ? shared + task * sum_bytes_ : memory.data() + panel_bytes,
+                       tiles_.dtype, pitch_, 1};
+      const Range share = piece(task % shares_, share_size_, boxes_.count());
+      for (int64_t number = share.begin; number < share.end; ++number) {
+        const Box box = boxes_[number];
+        pack_gradient(panels, Region(gradient_, box, own.outputs));
+        patches.load(box, own.channels);
+        // Whole vectors are the quickest, and the sums have room for them.
+        (is_depthwise_ ? tiles_.kernels.columnwise : tiles_.kernels.indirect)(
+            {sums,
+             number > share.begin ? sums : Block{},
+             {.data = patches.data(), .rows = layout_.taps().data(), .depths = patches.positions().data()},
+             tiles_.factor(panels),
+             own.inputs.size() * window_,
+             round_up(own.outputs.size(), tiles_.kernels.lanes),
+             count_of(box)});
+      }
+      if (shares_ == 1) store(own, sums.data);
+    }
+  }
+
+  void pack_gradient(const Panels& panels, Region region) const {
+    const int64_t outputs = std::exchange(region.layout.shape[1], 1);
+    const Walk walk(region.layout);
+    walk.for_each_run({0, walk.count()}, [&](int64_t offset, Range run) {
+      tiles_.pack(tiles_.from_row(panels, run.begin),
+                  {region.operand().at(offset), region.dtype, walk.step(), gradient_.stride(1)},
+                  {run.size(), outputs});
+    });
+  }
+
+  // To the first, in order.
+  template <class T>
+  void add_shares(std::byte* sums) const {
+    const int64_t count = sum_bytes_ / tiles_.size;
+    T* total = reinterpret_cast<T*>(sums);
+    for (int64_t share = 1; share < shares_; ++share) {
+      const T* terms = total + share * count;
+#pragma omp simd
+      for (int64_t i = 0; i < count; ++i) total[i] += terms[i];
+    }
+  }
+
+  void store(const Part& own, std::byte* sums) const {
+    const Dims& shape = out_.shape();
+    const Region target(out_, {own.outputs, {0, shape[2]}, {0, shape[3]}, {0, shape[4]}}, own.inputs);
+    const Layout turned{target.layout.shape,
+                        {1, window_ * pitch_, shape[3] * shape[4] * pitch_, shape[4] * pitch_, pitch_}};
+    copy_serially(machine_.kernels, target.operand(), {sums, tiles_.dtype, &turned});
+  }
+
   const Machine& machine_;
   const Operand& out_;
-  int64_t groups_;
-  int64_t outputs_;  // Of a group.
+  const Operand& source_;
+  const Operand& gradient_;
+  std::array<SweptAxis, 3> axes_;
   Tiles tiles_;
-  Patches patches_;
-  Substitute gradient_;
-  std::vector<int64_t> taps_;
-  std::vector<int64_t> channels_;  // Of a group, in the gradient.
-  Walk in_patches_;
-  Walk in_gradient_;
-  int64_t rows_;  // Of a task.
-  int64_t columns_;
-  int64_t parts_;   // Of the outputs.
-  int64_t pieces_;  // Of the taps.
-  int64_t share_;
-  int64_t shares_;
-  int64_t pitch_;
-  Scratch sums_;  // [shares, groups, outputs, taps]
+  bool is_depthwise_;
+  int64_t groups_;  // A depthwise convolution counts as one.
+  int64_t outputs_ = out_.shape()[0] / groups_;
+  int64_t inputs_ = out_.shape()[1];
+  int64_t window_ = axes_[0].taps * axes_[1].taps * axes_[2].taps;
+
+  int64_t part_outputs_ =
+      is_depthwise_ ? depthwise_channels(tiles_, outputs_, gradient_.shape())
+                    : std::min(outputs_, piece_size(outputs_, kMostOutputs, tiles_.columns));
+  int64_t pitch_ = padded_pitch(part_outputs_, tiles_.dtype);
+  int64_t part_inputs_ = std::min(inputs_, piece_size(
+      inputs_, std::max<int64_t>(kSumBytes / bytes_for({window_, part_outputs_, tiles_.size}), 1), window_ < 64 ? 2 : 1));
+  int64_t sum_bytes_ = bytes_for({part_inputs_, window_, pitch_, tiles_.size});
+  int64_t output_pieces_ = ceil_div(outputs_, part_outputs_);
+  int64_t input_pieces_ = ceil_div(inputs_, part_inputs_);
+  int64_t parts_ = groups_ * output_pieces_ * input_pieces_;
+
+  int64_t channels_ = is_depthwise_ ? part_outputs_ : part_inputs_;  // Of a copy of the source.
+  Boxes boxes_{gradient_.shape(), most_positions()};
+  int64_t box_size_ = count_of(boxes_[0]);
+  int64_t share_size_ = ceil_div(boxes_.count(), ceil_div(kEnoughTasks, parts_));
+  int64_t shares_ = ceil_div(boxes_.count(), share_size_);
+  PatchLayout layout_{is_depthwise_ ? PatchLayout::Kind::kDepthwise : PatchLayout::Kind::kPatches,
+                      source_, tiles_, axes_, boxes_[0], channels_};
 };
+
+void find_gradient(const Machine& machine, const WeightGradient& primitive, Operands operands) {
+  const Operand& out = operands[WeightGradient::kOut];
+  const Operand& source = operands[WeightGradient::kSource];
+  const Operand& gradient = operands[WeightGradient::kGradOutput];
+  const Window& window = primitive.window;
+  std::array<SweptAxis, 3> axes{};
+  for (size_t d = 0; d < axes.size(); ++d) {
+    axes[d] = {source.shape()[2 + d],       gradient.shape()[2 + d], out.shape()[2 + d],
+               -int64_t{window.padding[d]}, window.stride[d],        window.dilation[d]};
+  }
+  // With a window of one element the factors can swap, so that the smaller one is transposed.
+  const int64_t inputs = out.shape()[1];
+  if (primitive.groups == 1 && are_pointwise(axes) && inputs < out.shape()[0] && inputs >= 16) {
+    Layout turned = *out.layout;
+    std::swap(turned.shape[0], turned.shape[1]);
+    std::swap(turned.strides[0], turned.strides[1]);
+    return GradientProduct(machine, {out.data, out.dtype, &turned}, gradient, source, 1, axes).run();
+  }
+  GradientProduct(machine, out, source, gradient, primitive.groups, axes).run();
+}
 
 }  // namespace
 
@@ -143,7 +191,7 @@ Outcome run(const Machine& machine, const WeightGradient& gradient, Operands ope
       operands[WeightGradient::kGradOutput].count() == 0) {
     fill_operand(machine, out, 0);
   } else {
-    GradientProduct(machine, gradient, operands).run();
+    find_gradient(machine, gradient, operands);
   }
   return Outcome::kDone;
 }

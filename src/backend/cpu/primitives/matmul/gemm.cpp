@@ -1,102 +1,132 @@
 #include "backend/cpu/primitives/matmul/gemm.h"
 
-#include <cstring>
+#include <cstdlib>
 
-#include "backend/cpu/primitives/matmul/panels.h"
+#include "backend/cpu/memory.h"
+#include "backend/cpu/primitives/matmul/tiles.h"
 #include "backend/cpu/staging.h"
 
 namespace foothill::cpu {
 namespace {
 
-// A panel of a stays in the first-level cache.
-constexpr int64_t kPanelBytes = 14 * kKiB;
-
-// a is packed this much at a time, unless so few rows would not repay packing b again.
-constexpr int64_t kSlabBytes = 4 * kMiB - kPanelOverrun;
+// a is taken this much at a time, unless so few rows would not repay packing b again.
+constexpr int64_t kSlabBytes = 4 * kMiB;
 constexpr int64_t kFewestSlabRows = 96;
+
+// With steps along k of up to this size, a is about as quick to read where it lies as from panels.
+constexpr int64_t kLongestDirectStep = 512;
+constexpr int64_t kLeftPitch = 8;
+
+// With at most this many rows, packing b would be a large part of the work.
+constexpr int64_t kMostTurnedRows = 64;
 
 class Gemm {
  public:
-  Gemm(const Kernels& kernels, DType computed, int64_t k, bool accumulate)
+  Gemm(const Kernels& kernels, DType computed, const Product& given, bool accumulate)
       : kernels_(kernels),
-        tile_(kernels, computed),
-        k_(k),
-        depth_(std::min(k, piece_size(k, floor_div(kPanelBytes, tile_.rows * size_), 8))),
+        tiles_(kernels, computed),
+        whole_(turns(given) ? given.transposed() : given),
+        depth_(tiles_.depth_for(given.k)),
         accumulate_(accumulate) {}
 
-  const TileKernel& tile() const { return tile_; }
+  const Product& whole() const { return whole_; }
+  int64_t tile_columns() const { return tiles_.columns; }
+  bool stages_rows() const { return !is_direct(whole_.a); }
 
-  // Calls body(a product of some of the rows, memory for them packed).
+  void multiply_rows(int64_t begin, int64_t end) const {
+    for_each_slab(whole_.rows(begin, end), [&](const Product& slab, std::byte* memory) {
+      if (stages_rows()) stage_rows(memory, slab.a, 0, slab.m);
+      multiply_staged(slab, memory);
+    });
+  }
+
+  // Calls body(a product of some of the rows, memory to stage them in).
   template <class Body>
-  void for_each_slab(const Product& whole, const Body& body) const {
-    const int64_t most = std::max(floor_div(kSlabBytes, k_ * size_ * tile_.rows),
-                                  ceil_div(kFewestSlabRows, tile_.rows));
-    const int64_t panels = ceil_div(whole.m, tile_.rows);
-    const int64_t rows = ceil_div(panels, ceil_div(panels, most)) * tile_.rows;
-    // Repeated elements can make k larger than any memory, and then the allocation fails.
-    const Scratch packed(rows * std::min(k_, kMaxSpanBytes / 1024) * size_ + kPanelOverrun);
-    for (int64_t row = 0; row < whole.m; row += rows) {
-      body(whole.rows(row, std::min(row + rows, whole.m)), packed.data());
+  void for_each_slab(const Product& product, const Body& body) const {
+    // With a stride of 0, k can exceed any real buffer, and then the allocation fails.
+    const int64_t tile_bytes = k_ < kMaxSpanBytes / 8192 ? tile_stride() * tiles_.size : kMaxSpanBytes / 32;
+    const int64_t most = std::max(floor_div(kSlabBytes, tile_bytes), kFewestSlabRows / kTileRows);
+    const int64_t tiles = piece_size(ceil_div(product.m, kTileRows), most);
+    const Scratch memory(stages_rows() ? tiles * tile_bytes : 0);
+    for (int64_t row = 0; row < product.m; row += tiles * kTileRows) {
+      body(product.rows(row, std::min(row + tiles * kTileRows, product.m)), memory.data());
     }
   }
 
-  // `begin` is a multiple of the tile's rows.
-  void pack_rows(std::byte* packed, const Block& a, int64_t begin, int64_t end) const {
-    pack(packed + begin * k_ * size_, tile_.rows, a.at(begin, 0), {end - begin, k_});
+  // `begin` is a multiple of a tile's rows.
+  void stage_rows(std::byte* memory, const Block& a, int64_t begin, int64_t end) const {
+    memory += begin / kTileRows * tile_stride() * tiles_.size;
+    if (interleaves()) {
+      tiles_.pack({memory, kTileRows, kLeftPitch, tile_stride()}, a.at(begin, 0).transposed(),
+                  {k_, end - begin});
+    } else {
+      copy_block(kernels_, {memory, dtype_, padded_pitch(k_, dtype_), 1}, a.at(begin, 0),
+                 {end - begin, k_});
+    }
   }
 
-  void multiply_packed(const Product& slab, const std::byte* packed) const {
-    const PanelMultiplier multiplier(tile_, depth_, slab.n);
-    const int64_t columns = multiplier.block_columns();
-    const bool is_direct = slab.out.dtype == dtype_ && (slab.out.column_stride == 1 || slab.n == 1);
+  void multiply_staged(const Product& slab, const std::byte* memory) const {
+    const bool writes_out = slab.out.dtype == dtype_ && (slab.out.column_stride == 1 || slab.n == 1);
+    const int64_t columns = piece_size(
+        slab.n, tiles_.most_columns(writes_out ? depth_ : std::max(depth_, slab.m / 2)),
+        tiles_.columns);
+    Panels panels = tiles_.panels_for({depth_, std::min(columns, slab.n)});
+    const int64_t panel_bytes = tiles_.bytes_of(panels, std::min(columns, slab.n));
     const int64_t pitch = padded_pitch(columns, dtype_);
-    const Scratch sums(is_direct ? 0 : slab.m * pitch * size_);
+    const Scratch scratch(panel_bytes + (writes_out ? 0 : slab.m * pitch * tiles_.size));
+    panels.data = scratch.data();
     for (int64_t column = 0; column < slab.n; column += columns) {
-      Product part = slab.columns(column, std::min(column + columns, slab.n));
-      const Block out = part.out;
-      if (!is_direct) {
-        part.out = {sums.data(), dtype_, pitch, 1};
-        if (accumulate_) copy_block(kernels_, part.out, out, {part.m, part.n});
+      const Product part = slab.columns(column, std::min(column + columns, slab.n));
+      const Block sums = writes_out ? Block{part.out.data, dtype_, part.out.row_stride, 1}
+                                    : Block{scratch.data() + panel_bytes, dtype_, pitch, 1};
+      if (!writes_out && accumulate_) copy_block(kernels_, sums, part.out, {part.m, part.n});
+      for (int64_t done = 0; done < k_; done += depth_) {
+        const int64_t depth = std::min(depth_, k_ - done);
+        tiles_.pack(panels, part.b.at(done, 0), {depth, part.n});
+        tiles_.multiply({sums, accumulate_ || done > 0 ? sums : part.bias,
+                         left_from(part.a, memory, done), tiles_.factor(panels), part.m, part.n,
+                         depth});
       }
-      multiplier.multiply(
-          part.out, {part.m, part.n}, {0, k_}, accumulate_,
-          [&](Range piece) {
-            return PanelMultiplier::Left{packed + piece.begin * tile_.rows * size_, k_ * size_};
-          },
-          [&](std::byte* panels, Range piece, Range some) {
-            pack(panels, tile_.columns, part.b.at(piece.begin, some.begin).transposed(),
-                 {some.size(), piece.size()});
-          });
-      if (!is_direct) copy_block(kernels_, out, part.out, {part.m, part.n});
+      if (!writes_out) copy_block(kernels_, part.out, sums, {part.m, part.n});
     }
   }
 
  private:
-  // Makes a panel of each `width` rows of `in`. Zeros fill the last.
-  void pack(std::byte* panel, int64_t width, const Block& in, BlockShape shape) const {
-    const PanelKernel interleave = dtype_ == DType::kF32 && in.column_stride == 1
-                                       ? kernels_.matmul->interleave[ordinal(in.dtype)]
-                                       : nullptr;
-    const int64_t bytes = width * shape.columns * size_;
-    for (int64_t row = 0; row < shape.rows; row += width, panel += bytes) {
-      const BlockShape part{std::min(width, shape.rows - row), shape.columns};
-      const Block target{panel, dtype_, 1, width};
-      if (part.rows < width) std::memset(panel, 0, bytes);
-      if (part.rows == width && interleave != nullptr) {
-        interleave(reinterpret_cast<float*>(panel), in.at(row, 0), part);
-      } else if (in.row_stride == 1) {
-        copy_block(kernels_, target.transposed(), in.at(row, 0).transposed(), part.transposed());
-      } else {
-        copy_block(kernels_, target, in.at(row, 0), part);
-      }
-    }
+  bool is_direct(const Block& a) const {
+    if (a.dtype != dtype_) return false;
+    return tiles_.parts > 1 ? a.column_stride == 1
+                            : std::abs(a.column_stride) <= kLongestDirectStep / tiles_.size;
+  }
+
+  // Tiles are written by rows, but above all the much larger factor should be read where it lies.
+  bool turns(const Product& product) const {
+    const auto is_better_left = [&](const Product& each) {
+      return each.n <= kMostTurnedRows && each.m >= 4 * each.n && each.k >= 4 * each.n &&
+             each.a.column_stride == 1;
+    };
+    if (is_better_left(product)) return false;
+    return is_better_left(product.transposed()) ||
+           (product.out.row_stride == 1 && product.out.column_stride != 1);
+  }
+
+  bool interleaves() const { return tiles_.parts == 1 && whole_.a.row_stride == 1; }
+
+  int64_t tile_stride() const {
+    return interleaves() ? padded_pitch(k_ * kLeftPitch, dtype_)
+                         : kTileRows * padded_pitch(k_, dtype_);
+  }
+
+  LeftFactor left_from(const Block& a, const std::byte* memory, int64_t depth) const {
+    if (!stages_rows()) return left_factor(a.at(0, depth));
+    if (!interleaves()) return {memory + depth * tiles_.size, padded_pitch(k_, dtype_), 1};
+    return {memory + depth * kLeftPitch * tiles_.size, 1, kLeftPitch, tile_stride()};
   }
 
   const Kernels& kernels_;
-  Tiles tile_;
-  DType dtype_ = tile_.dtype;
-  int64_t size_ = tile_.size;
-  int64_t k_;
+  Tiles tiles_;
+  DType dtype_ = tiles_.dtype;
+  Product whole_;
+  int64_t k_ = whole_.k;
   int64_t depth_;
   bool accumulate_;
 };
@@ -106,57 +136,44 @@ void fill_with_zeros(const Kernels& kernels, const Block& out, BlockShape shape)
   copy_block(kernels, out, {zero.data(), out.dtype, 0, 0}, shape);
 }
 
-// Tiles are written by rows.
-Product with_adjacent_columns(const Product& product) {
-  const bool turns = product.out.row_stride == 1 && product.out.column_stride != 1;
-  return turns ? product.transposed() : product;
-}
-
 }  // namespace
 
-void multiply_serially(const Kernels& kernels, DType computed, const Block& out, const Block& a,
-                       const Block& b, int64_t m, int64_t n, int64_t k, bool accumulate) {
-  if (m == 0 || n == 0 || (k == 0 && accumulate)) return;
-  if (k == 0) return fill_with_zeros(kernels, out, {m, n});
-  const Gemm gemm(kernels, computed, k, accumulate);
-  gemm.for_each_slab(with_adjacent_columns({out, a, b, m, n, k}),
-                     [&](const Product& slab, std::byte* packed) {
-                       gemm.pack_rows(packed, slab.a, 0, slab.m);
-                       gemm.multiply_packed(slab, packed);
-                     });
+void multiply_serially(const Kernels& kernels, DType computed, const Product& product,
+                       bool accumulate) {
+  if (product.m == 0 || product.n == 0 || (product.k == 0 && accumulate)) return;
+  if (product.k == 0) return fill_with_zeros(kernels, product.out, {product.m, product.n});
+  const Gemm gemm(kernels, computed, product, accumulate);
+  gemm.multiply_rows(0, gemm.whole().m);
 }
 
 void multiply(const Machine& machine, DType computed, const Product& product, bool accumulate) {
-  const auto serially = [&](const Product& part) {
-    multiply_serially(machine.kernels, computed, part.out, part.a, part.b, part.m, part.n, part.k,
-                      accumulate);
-  };
-  if (product.m == 0 || product.n == 0 || product.k == 0) return serially(product);
-  const Product whole = with_adjacent_columns(product);
-  const Gemm gemm(machine.kernels, computed, whole.k, accumulate);
-  const int64_t height = gemm.tile().rows;
-  const int64_t width = gemm.tile().columns;
   ThreadPool& pool = machine.pool;
-
+  if (product.m == 0 || product.n == 0 || product.k == 0 || pool.threads() == 1) {
+    return multiply_serially(machine.kernels, computed, product, accumulate);
+  }
+  const Gemm gemm(machine.kernels, computed, product, accumulate);
+  const Product& whole = gemm.whole();
+  const int64_t width = gemm.tile_columns();
   if (whole.m > whole.n && whole.n < 4 * width * pool.threads()) {
     // Too narrow to share by columns. Each piece packs b for itself, so none should be short.
     const int64_t grain =
-        std::max(grain_for_products(height * whole.n, whole.k),
-                 std::min(kFewestSlabRows, floor_div(whole.m, pool.threads())) / height);
-    pool.parallel_for(ceil_div(whole.m, height), grain, [&](int64_t begin, int64_t end) {
-      serially(whole.rows(begin * height, std::min(end * height, whole.m)));
+        std::max(grain_for_products(kTileRows * whole.n, whole.k),
+                 std::min(kFewestSlabRows, floor_div(whole.m, pool.threads())) / kTileRows);
+    pool.parallel_for(ceil_div(whole.m, kTileRows), grain, [&](int64_t begin, int64_t end) {
+      gemm.multiply_rows(begin * kTileRows, std::min(end * kTileRows, whole.m));
     });
     return;
   }
-  gemm.for_each_slab(whole, [&](const Product& slab, std::byte* packed) {
-    pool.parallel_for(
-        ceil_div(slab.m, height), grain_for(height * slab.k), [&](int64_t begin, int64_t end) {
-          gemm.pack_rows(packed, slab.a, begin * height, std::min(end * height, slab.m));
-        });
+  gemm.for_each_slab(whole, [&](const Product& slab, std::byte* memory) {
+    pool.parallel_for(gemm.stages_rows() ? ceil_div(slab.m, kTileRows) : 0,
+                      grain_for(kTileRows * std::min(slab.k, kKiB / 8)), [&](int64_t begin, int64_t end) {
+                        gemm.stage_rows(memory, slab.a, begin * kTileRows,
+                                        std::min(end * kTileRows, slab.m));
+                      });
     pool.parallel_for(ceil_div(slab.n, width), grain_for_products(slab.m * width, slab.k),
                       [&](int64_t begin, int64_t end) {
-                        gemm.multiply_packed(
-                            slab.columns(begin * width, std::min(end * width, slab.n)), packed);
+                        gemm.multiply_staged(
+                            slab.columns(begin * width, std::min(end * width, slab.n)), memory);
                       });
   });
 }

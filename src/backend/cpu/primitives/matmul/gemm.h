@@ -1,6 +1,6 @@
-// The general matrix product. It packs blocks of any strides and dtypes into panels, which the
-// tile kernels multiply. An element's value does not depend on m, on n or on where it lies, so
-// callers may cut a product along those as they like.
+// The general matrix product, for any strides and dtypes. It packs one factor into panels, and reads
+// the other where it lies if it can. An element's value does not depend on m, on n or on where it
+// lies, so callers may cut a product along those as they like.
 #pragma once
 
 #include "backend/cpu/machine.h"
@@ -8,10 +8,10 @@
 
 namespace foothill::cpu {
 
-// out [m, n] = a [m, k] @ b [k, n], plus out itself if `accumulate`. The sums are of type
-// `computed`: f32, f64, i64, c64 or c128. out must not overlap a or b. It does not use the pool.
-void multiply_serially(const Kernels& kernels, DType computed, const Block& out, const Block& a,
-                       const Block& b, int64_t m, int64_t n, int64_t k, bool accumulate);
+// With `accumulate`, out itself takes the bias's place. The sums are of type `computed`: f32, f64,
+// i64, c64 or c128. out must not overlap a or b. It does not use the pool.
+void multiply_serially(const Kernels& kernels, DType computed, const Product& product,
+                       bool accumulate = false);
 
 // The same bits, from all of the pool's threads.
 void multiply(const Machine& machine, DType computed, const Product& product,

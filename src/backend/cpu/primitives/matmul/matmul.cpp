@@ -1,6 +1,5 @@
 #include "backend/cpu/primitives/matmul/method.h"
 #include "backend/cpu/primitives/primitives.h"
-#include "base/axes.h"
 
 namespace foothill::cpu {
 namespace {
@@ -26,29 +25,18 @@ void fold_into_rows(Product& product, Axes& batch) {
 
 }  // namespace
 
-Outcome run(const Machine& machine, const Matmul& matmul, Operands operands) {
-  const Operand& out = operands[Matmul::kOut];
-  const Operand& a = operands[Matmul::kA];
-  const Operand& b = operands[Matmul::kB];
-  if (out.count() == 0) return Outcome::kDone;
-  const size_t rank = out.rank();
-  Product first{matrix_of(out),        matrix_of(a),          matrix_of(b),
-                out.shape()[rank - 2], out.shape()[rank - 1], a.shape()[rank - 1]};
-  Axes batch;
-  for (size_t d = rank - 2; d-- > 0;) {
-    const int64_t size = out.shape()[d];
-    if (size > 1) batch.push_back({size, {out.stride(d), a.stride(d), b.stride(d)}});
-  }
-  fold_into_rows(first, batch);
-
-  const ProductMethod method(machine.kernels, matmul.dtype, first);
+void multiply_batch(const Machine& machine, DType dtype, Product first, Axes batch) {
+  if (first.bias.data == nullptr) fold_into_rows(first, batch);
+  const ProductMethod method(machine.kernels, dtype, first);
   const auto multiply_range = [&](int64_t begin, int64_t end, const Machine* threads) {
     Odometer position(batch, begin);
     Product product = first;
     for (int64_t i = begin; i < end; ++i, position.advance()) {
-      product.out.data = out.at(position.offset(0));
-      product.a.data = a.at(position.offset(1));
-      product.b.data = b.at(position.offset(2));
+      size_t operand = 0;
+      for (const auto member : {&Product::out, &Product::a, &Product::b, &Product::bias}) {
+        const Block& block = first.*member;
+        (product.*member).data = block.data + position.offset(operand++) * size_of(block.dtype);
+      }
       method.apply(product, threads);
     }
   };
@@ -64,6 +52,23 @@ Outcome run(const Machine& machine, const Matmul& matmul, Operands operands) {
   } else {
     multiply_range(0, count, &machine);
   }
+}
+
+Outcome run(const Machine& machine, const Matmul& matmul, Operands operands) {
+  const Operand& out = operands[Matmul::kOut];
+  const Operand& a = operands[Matmul::kA];
+  const Operand& b = operands[Matmul::kB];
+  if (out.count() == 0) return Outcome::kDone;
+  const size_t rank = out.rank();
+  Axes batch;
+  for (size_t d = rank - 2; d-- > 0;) {
+    const int64_t size = out.shape()[d];
+    if (size > 1) batch.push_back({size, {out.stride(d), a.stride(d), b.stride(d)}});
+  }
+  multiply_batch(machine, matmul.dtype,
+                 {matrix_of(out), matrix_of(a), matrix_of(b), out.shape()[rank - 2],
+                  out.shape()[rank - 1], a.shape()[rank - 1]},
+                 batch);
   return Outcome::kDone;
 }
 

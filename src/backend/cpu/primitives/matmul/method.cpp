@@ -22,7 +22,7 @@ constexpr int64_t kColumnsAtOnce = 1024;
 // The kernel that reads b where it lies, if the product has one.
 FewRowsKernel few_rows_kernel(const Kernels& kernels, DType sums, const Product& product) {
   const Block& b = product.b;
-  if (computed(b.dtype) != sums || product.k == 0) return nullptr;
+  if (computed(b.dtype) != sums || product.k == 0 || product.bias.data != nullptr) return nullptr;
   if (b.row_stride == 1 && product.m <= kMostRowsForDots) {
     return kernels.matmul->dot_columns[ordinal(b.dtype)];
   }
@@ -53,8 +53,7 @@ void ProductMethod::apply(const Product& product, const Machine* machine) const 
   }
   if (few_rows_ != nullptr) return apply_to_few_rows(turned(product), machine);
   if (machine != nullptr) return multiply(*machine, sums_, product);
-  multiply_serially(kernels_, sums_, product.out, product.a, product.b, product.m, product.n,
-                    product.k, false);
+  multiply_serially(kernels_, sums_, product);
 }
 
 void ProductMethod::apply_to_few_rows(Product product, const Machine* machine) const {

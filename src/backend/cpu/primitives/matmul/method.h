@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/primitives/matmul/gemm.h"
+#include "base/axes.h"
 
 namespace foothill::cpu {
 
@@ -34,5 +35,8 @@ class ProductMethod {
   bool turns_;
   FewRowsKernel few_rows_;
 };
+
+// Products like `first`. The batch's strides are those of out, a, b and the bias.
+void multiply_batch(const Machine& machine, DType dtype, Product first, Axes batch);
 
 }  // namespace foothill::cpu

@@ -5,6 +5,7 @@
 #include "backend/cpu/simd/exponent.h"
 #include "backend/cpu/simd/storage.h"
 #include "backend/cpu/simd/target.h"
+#include "backend/cpu/simd/unrolled.h"
 #include "backend/cpu/tables/attention.h"
 #include "math/flushed_exp.h"
 
@@ -21,13 +22,6 @@ constexpr float kMasked = -std::numeric_limits<float>::infinity();
 
 template <size_t Rows, size_t Columns>
 using Sums = std::array<std::array<Floats, Columns>, Rows>;
-
-// Calls body(0) to body(Count - 1) without a loop, so that arrays of packs stay in registers.
-template <int64_t Count, class Body>
-HWY_INLINE void unrolled(const Body& body) {
-#pragma GCC unroll 8
-  for (int64_t i = 0; i < Count; ++i) body(i);
-}
 
 template <size_t Rows, size_t Columns>
 HWY_INLINE Sums<Rows, Columns> zero_sums() {

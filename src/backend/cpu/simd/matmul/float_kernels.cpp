@@ -1,49 +1,10 @@
-// Products with few rows, which read b where it lies, and the packing of panels for the others.
+// Products with few rows, which read b where it lies.
 #include "backend/cpu/simd/matmul/blocks.h"
 #include "backend/cpu/simd/matmul/parts.h"
 #include "base/arithmetic.h"
 
 namespace foothill::cpu::FOOTHILL_TARGET {
 namespace {
-
-// Stores each 128 bits `pitch` after the one before.
-template <class D>
-HWY_INLINE void store_blocks(hn::Vec<D> values, D floats, float* to, int64_t pitch) {
-  if constexpr (hn::MaxLanes(D{}) == 4) {
-    hn::StoreU(values, floats, to);
-  } else {
-    const hn::Half<D> half;
-    store_blocks(hn::LowerHalf(half, values), half, to, pitch);
-    store_blocks(hn::UpperHalf(half, values), half, to + hn::MaxLanes(half) / 4 * pitch, pitch);
-  }
-}
-
-template <class T>
-void interleave(float* panel, const Block& in, BlockShape shape) {
-  const Tag<float> floats;
-  constexpr int64_t kLanes = Pack<float>::kLanes;
-  const int64_t width = shape.rows;
-  const int64_t pitch = in.row_stride;
-  for (int64_t next = 0; next < width; next += 4) {
-    const int64_t first = std::min(next, width - 4);  // The last four may overlap the others.
-    const T* from = row_of<T>(in, first);
-    float* to = panel + first;
-    int64_t i = 0;
-    for (; i + kLanes <= shape.columns; i += kLanes) {
-      // Over the steps of one cache line, this visits each of the next panel's four rows.
-      prefetch_element<Cache::kSecondLevel>(from, (width + i / kLanes % 4) * pitch + i);
-      const auto turned = transpose_blocks(
-          floats, {load(from + i).raw, load(from + pitch + i).raw, load(from + 2 * pitch + i).raw,
-                   load(from + 3 * pitch + i).raw});
-      for (int64_t j = 0; j < 4; ++j)
-        store_blocks(turned[j], floats, to + (i + j) * width, 4 * width);
-    }
-    for (; i < shape.columns; ++i) {
-      for (int64_t row = 0; row < 4; ++row)
-        to[i * width + row] = cast<float>(from[row * pitch + i]);
-    }
-  }
-}
 
 template <class T>
 HWY_INLINE Pack<Computed<T>> load_first(const T* from, int64_t count) {
@@ -149,7 +110,6 @@ void add_scaled_rows(const Product& product) {
 void add_float_kernels(MatmulKernels& kernels) {
   for_each_element_type([&]<class T>(std::type_identity<T>) {
     constexpr size_t kIndex = ordinal(kDTypeOf<T>);
-    if constexpr (kFloatsUpTo32.contains(kDTypeOf<T>)) kernels.interleave[kIndex] = interleave<T>;
     if constexpr (kFloats.contains(kDTypeOf<T>)) {
       kernels.dot_columns[kIndex] = dot_columns<T>;
       kernels.add_scaled_rows[kIndex] = add_scaled_rows<T>;

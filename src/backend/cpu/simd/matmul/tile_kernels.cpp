@@ -1,123 +1,217 @@
-// The tiles of the general product. BLIS's micro-kernels are called without the rest of BLIS, which
-// has locks that a fork can leave held, aborts when memory runs out, and falls back to slow code on
-// a CPU that is newer than itself.
-#include <blis.h>
-
+// The tiles of matrix products and convolutions.
+#include "backend/cpu/simd/matmul/blocks.h"
 #include "backend/cpu/simd/matmul/parts.h"
 #include "backend/cpu/simd/target.h"
+#include "backend/cpu/simd/unrolled.h"
 
 namespace foothill::cpu::FOOTHILL_TARGET {
-
 namespace {
 
-template <class T>
-constexpr T kOne{1};
-template <>
-[[maybe_unused]] constexpr scomplex kOne<scomplex>{1, 0};
-template <>
-[[maybe_unused]] constexpr dcomplex kOne<dcomplex>{1, 0};
+// A tile's sums fill three quarters of the registers.
+#if defined(__AVX512F__) || defined(__aarch64__)
+constexpr int64_t kTilePacks = 4;
+#else
+constexpr int64_t kTilePacks = 2;
+#endif
 
-// A kernel that likes to write columns is given the transposed product.
-template <class T, auto Kernel, bool Transposed = false>
-void multiply_with_blis(const Block& out, BlockShape shape, const void* a, const void* b, int64_t k,
-                        bool accumulate) {
-  T alpha = kOne<T>;
-  T beta = accumulate ? kOne<T> : T{};
-  T* left = static_cast<T*>(const_cast<void*>(Transposed ? b : a));
-  T* right = static_cast<T*>(const_cast<void*>(Transposed ? a : b));
-  T* sums = reinterpret_cast<T*>(out.data);
-  auxinfo_t hints{};
-  bli_auxinfo_set_next_ab(left, right, &hints);
-  if constexpr (Transposed) {
-    Kernel(shape.columns, shape.rows, k, &alpha, left, right, &beta, sums, 1, out.row_stride,
-           &hints, nullptr);
+enum class Access : uint8_t { kStrided, kIndirect, kColumnwise };
+
+template <class T>
+HWY_INLINE Pack<T> multiply_add(Pack<T> a, Pack<T> b, Pack<T> sum) {
+  if constexpr (std::is_integral_v<T>) {
+    return multiply_low(a, b) + sum;
   } else {
-    Kernel(shape.rows, shape.columns, k, &alpha, left, right, &beta, sums, out.row_stride, 1,
-           &hints, nullptr);
+    return hn::MulAdd(a.raw, b.raw, sum.raw);
   }
 }
 
 template <class T>
-T plus(T a, T b) {
-  if constexpr (ComplexNumber<T>) {
-    return {a.real + b.real, a.imag + b.imag};
-  } else {
-    return a + b;
-  }
-}
-
-template <class T>
-T times(T a, T b) {
-  if constexpr (ComplexNumber<T>) {
-    return {a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real};
-  } else {
-    return a * b;
-  }
-}
-
-// For what BLIS has no kernel for.
-template <class T>
-struct PlainTile {
-  static constexpr int64_t kRows = 4;
-  static constexpr int64_t kColumns = 32 / sizeof(T);
-
-  static void multiply(const Block& out, BlockShape shape, const void* a, const void* b, int64_t k,
-                       bool accumulate) {
-    std::array<std::array<T, kColumns>, kRows> sums{};
-    const T* left = static_cast<const T*>(a);
-    const T* right = static_cast<const T*>(b);
-    for (; k > 0; --k, left += kRows, right += kColumns) {
-      for (int64_t row = 0; row < kRows; ++row) {
-#pragma omp simd
-        for (int64_t column = 0; column < kColumns; ++column) {
-          sums[row][column] = plus(sums[row][column], times(left[row], right[column]));
-        }
-      }
-    }
-    for (int64_t row = 0; row < shape.rows; ++row) {
-      T* to = reinterpret_cast<T*>(out.data) + row * out.row_stride;
-      for (int64_t column = 0; column < shape.columns; ++column) {
-        to[column] = accumulate ? plus(to[column], sums[row][column]) : sums[row][column];
-      }
-    }
-  }
-
-  static constexpr TileKernel kKernel{kRows, kColumns, multiply};
+struct Tile {
+  std::array<const T*, kTileRows> a;  // The last row stands in for those that are missing.
+  const T* b;
+  T* out;
+  const T* addend;
+  BlockShape shape;
 };
 
-void add_tile_kernels(MatmulKernels& kernels) {
-  TileKernel& f32 = kernels.tile[ordinal(DType::kF32)];
-  TileKernel& f64 = kernels.tile[ordinal(DType::kF64)];
-  TileKernel& c64 = kernels.tile[ordinal(DType::kC64)];
-  TileKernel& c128 = kernels.tile[ordinal(DType::kC128)];
-#if defined(__AVX512F__) && defined(BLIS_KERNELS_SKX)
-  f32 = {12, 32, multiply_with_blis<float, bli_sgemm_skx_asm_32x12_l2, true>};
-  f64 = {14, 16, multiply_with_blis<double, bli_dgemm_skx_asm_16x14, true>};
-#elif defined(__AVX2__) && defined(BLIS_KERNELS_HASWELL)
-  f32 = {6, 16, multiply_with_blis<float, bli_sgemm_haswell_asm_6x16>};
-  f64 = {6, 8, multiply_with_blis<double, bli_dgemm_haswell_asm_6x8>};
-#elif defined(__aarch64__) && defined(BLIS_KERNELS_ARMV8A)
-  f32 = {12, 8, multiply_with_blis<float, bli_sgemm_armv8a_asm_8x12, true>};
-  f64 = {8, 6, multiply_with_blis<double, bli_dgemm_armv8a_asm_6x8, true>};
-#else
-  f32 = PlainTile<float>::kKernel;
-  f64 = PlainTile<double>::kKernel;
-#endif
-#if defined(__AVX2__) && defined(BLIS_KERNELS_HASWELL)
-  c64 = {3, 8, multiply_with_blis<scomplex, bli_cgemm_haswell_asm_3x8>};
-  c128 = {3, 4, multiply_with_blis<dcomplex, bli_zgemm_haswell_asm_3x4>};
-#else
-  c64 = PlainTile<Complex<float> >::kKernel;
-  c128 = PlainTile<Complex<double> >::kKernel;
-#endif
-  kernels.tile[ordinal(DType::kI64)] = PlainTile<uint64_t>::kKernel;  // It wraps.
+// For a tile that lacks some of its rows or lanes.
+template <class T>
+HWY_NOINLINE void store_part(const TileProduct& product, const Tile<T>& tile, const T* sums) {
+  constexpr int64_t kLanes = Pack<T>::kLanes;
+  const int64_t step = product.addend.column_stride;
+  for (int64_t r = 0; r < tile.shape.rows; ++r, sums += kTilePacks * kLanes) {
+    T* out = tile.out + r * product.out.row_stride;
+    const T* addend = tile.addend != nullptr ? tile.addend + r * product.addend.row_stride : nullptr;
+    int64_t i = 0;
+    for (; i + kLanes <= tile.shape.columns; i += kLanes) {
+      Pack<T> sum = load(sums + i);
+      if (addend != nullptr) sum = sum + (step == 0 ? Pack<T>(*addend) : load(addend + i));
+      store(sum, out + i);
+    }
+    for (; i < tile.shape.columns; ++i) {
+      out[i] = addend != nullptr ? sums[i] + addend[i * step] : sums[i];
+    }
+  }
+}
+
+template <class T, Access How, int64_t Rows, int64_t Packs>
+[[gnu::flatten, gnu::noinline]] void multiply_tile(const TileProduct& product, const Tile<T>& tile) {
+  constexpr int64_t kLanes = Pack<T>::kLanes;
+  const auto for_each_sum = [](const auto& body) {
+    unrolled<Rows>([&](int64_t r) { unrolled<Packs>([&](int64_t p) { body(r, p); }); });
+  };
+  std::array<std::array<Pack<T>, Packs>, Rows> sums;
+  for_each_sum([&](int64_t r, int64_t p) { sums[r][p] = Pack<T>(0); });
+  T* const out = tile.out;
+  const int64_t out_pitch = product.out.row_stride;
+  if constexpr (How == Access::kStrided) {
+    unrolled<Rows>([&](int64_t r) { prefetch_run(out, r * out_pitch, Packs * kLanes + 1); });
+  }
+
+  std::array<const T*, Rows> a;
+  unrolled<Rows>([&](int64_t r) { a[r] = tile.a[r]; });
+  const T* b = tile.b;
+  const int64_t pitch = product.b.pitch;
+  const int64_t stride = product.a.depth_stride;
+  const int64_t* depths = product.a.depths;
+  int64_t depth = 0;
+#pragma GCC unroll 2
+  for (int64_t k = 0, count = product.k; k < count; ++k, b += pitch, depth += stride) {
+    if constexpr (How != Access::kStrided) depth = depths[k];
+    // Otherwise the compiler gives each row a pointer of its own to advance.
+    asm("" : "+r"(depth));
+    std::array<Pack<T>, Packs> right;
+    unrolled<Packs>([&](int64_t p) { right[p] = load(b + p * kLanes); });
+    for_each_sum([&](int64_t r, int64_t p) {
+      const T* left = a[r] + depth;
+      sums[r][p] = multiply_add(
+          How == Access::kColumnwise ? load(left + p * kLanes) : Pack<T>(*left), right[p], sums[r][p]);
+    });
+  }
+
+  if (tile.shape != BlockShape{Rows, Packs * kLanes}) {
+    std::array<T, Rows * kTilePacks * kLanes> spilled;
+    for_each_sum(
+        [&](int64_t r, int64_t p) { store(sums[r][p], &spilled[(r * kTilePacks + p) * kLanes]); });
+    return store_part(product, tile, spilled.data());
+  }
+  const T* addend = tile.addend;
+  const int64_t addend_pitch = product.addend.row_stride;
+  const auto finish = [&](const auto& term) {
+    for_each_sum([&](int64_t r, int64_t p) {
+      store(term(sums[r][p], r * addend_pitch, p * kLanes), out + r * out_pitch + p * kLanes);
+    });
+  };
+  if (addend == nullptr) {
+    finish([](Pack<T> sum, int64_t /*row*/, int64_t /*column*/) { return sum; });
+  } else if (product.addend.column_stride == 0) {
+    finish([&](Pack<T> sum, int64_t row, int64_t /*column*/) { return sum + Pack<T>(addend[row]); });
+  } else {
+    finish([&](Pack<T> sum, int64_t row, int64_t column) { return sum + load(addend + row + column); });
+  }
+}
+
+// For 2, 4 and 6 rows, and each number of packs.
+template <class T, Access How>
+constexpr auto kTileKernels = []<size_t... I>(std::index_sequence<I...>) {
+  return std::array{multiply_tile<T, How, 2 * (I / kTilePacks + 1), I % kTilePacks + 1>...};
+}(std::make_index_sequence<kTileRows / 2 * kTilePacks>());
+
+// Some rows of a stay in the first-level cache while b's panels pass.
+template <class T, Access How>
+void multiply_tiles(const TileProduct& product) {
+  constexpr int64_t kLanes = Pack<T>::kLanes;
+  constexpr int64_t kColumns = kTilePacks * kLanes;
+  const LeftFactor& left = product.a;
+  const T* a = reinterpret_cast<const T*>(left.data);
+  for (int64_t row = 0; row < product.m; row += kTileRows) {
+    Tile<T> tile;
+    tile.shape.rows = std::min(kTileRows, product.m - row);
+    unrolled<kTileRows>([&](int64_t r) {
+      const int64_t own = std::min(r, tile.shape.rows - 1);
+      tile.a[r] = a + (How == Access::kStrided
+                           ? row / kTileRows * left.tile_stride + own * left.row_stride
+                           : left.rows[row + own]);
+    });
+    const auto* kernels = &kTileKernels<T, How>[(tile.shape.rows - 1) / 2 * kTilePacks];
+    for (int64_t column = 0; column < product.n; column += kColumns) {
+      tile.shape.columns = std::min(kColumns, product.n - column);
+      tile.b = reinterpret_cast<const T*>(product.b.data) + column / kColumns * product.b.panel_stride;
+      tile.out = row_of<T>(product.out, row) + column;
+      tile.addend = product.addend.data == nullptr
+                        ? nullptr
+                        : row_of<T>(product.addend, row) + column * product.addend.column_stride;
+      if (How == Access::kColumnwise && column > 0) {
+        for (const T*& each : tile.a) each += kColumns;
+      }
+      kernels[(tile.shape.columns - 1) / kLanes](product, tile);
+    }
+  }
+}
+
+template <class T, int64_t Rows>
+[[gnu::flatten, gnu::noinline]] void weigh_lines(const LineProduct& product, int64_t first) {
+  constexpr int64_t kLanes = Pack<T>::kLanes;
+  constexpr int64_t kPacks = Rows == 1 ? 8 : 4;
+  static_assert(kLineStepBytes % (kPacks * sizeof(Pack<T>)) == 0);
+  const auto for_each_sum = [](const auto& body) {
+    unrolled<kPacks>([&](int64_t p) { unrolled<Rows>([&](int64_t r) { body(r, p); }); });
+  };
+  const T* bias = reinterpret_cast<const T*>(product.bias) + first;
+  const int64_t weight_pitch = product.weights.row_stride;
+  const int64_t weight_step = product.weights.column_stride;
+  for (int64_t i = 0; i < product.shape.columns; i += kPacks * kLanes) {
+    std::array<std::array<Pack<T>, kPacks>, Rows> sums;
+    for_each_sum([&](int64_t r, int64_t p) { sums[r][p] = Pack<T>(bias[r]); });
+    const T* source = reinterpret_cast<const T*>(product.source) + i;
+    const T* weights = row_of<T>(product.weights, first);
+    for (const int64_t tap : product.taps) {
+      unrolled<kPacks>([&](int64_t p) {
+        auto line = load(source + tap + p * kLanes).raw;
+        settle(line);  // Or it would be loaded again for each row.
+        unrolled<Rows>([&](int64_t r) {
+          sums[r][p] = multiply_add(Pack<T>(weights[r * weight_pitch]), Pack<T>(line), sums[r][p]);
+        });
+      });
+      weights += weight_step;
+    }
+    for_each_sum([&](int64_t r, int64_t p) {
+      store(sums[r][p], row_of<T>(product.out, first + r) + i + p * kLanes);
+    });
+  }
+}
+
+template <class T>
+void multiply_lines(const LineProduct& product) {
+  for (int64_t row = 0, rows = 0; row < product.shape.rows; row += rows) {
+    const int64_t left = product.shape.rows - row;
+    rows = left == 4 ? 2 : std::min<int64_t>(left, 3);
+    std::array{weigh_lines<T, 1>, weigh_lines<T, 2>, weigh_lines<T, 3>}[rows - 1](product, row);
+  }
+}
+
+template <class T>
+TileKernels tile_kernels() {
+  TileKernels kernels{};
+  kernels.lanes = Pack<T>::kLanes;
+  kernels.columns = kTilePacks * kernels.lanes;
+  kernels.strided = multiply_tiles<T, Access::kStrided>;
+  if constexpr (std::is_floating_point_v<T>) {
+    kernels.indirect = multiply_tiles<T, Access::kIndirect>;
+    kernels.columnwise = multiply_tiles<T, Access::kColumnwise>;
+    kernels.lines = multiply_lines<T>;
+  }
+  return kernels;
 }
 
 }  // namespace
 
 void add_matmul_kernels(Kernels& kernels) {
   static MatmulKernels table;
-  add_tile_kernels(table);
+  table.tile[ordinal(DType::kF32)] = tile_kernels<float>();
+  table.tile[ordinal(DType::kF64)] = tile_kernels<double>();
+  table.tile[ordinal(DType::kI64)] = tile_kernels<uint64_t>();  // It wraps.
+  add_panel_kernels(table);
   add_float_kernels(table);
   add_byte_kernels(table);
   add_integer_kernels(table);
