@@ -75,7 +75,7 @@ class ScratchCache {
 
  private:
   static constexpr int64_t kMostBytes = 14 * kMiB;
-  std::array<Entry, 12> entries_;  // The latest is first.
+  std::array<Entry, 16> entries_;  // The latest is first.
 };
 
 }  // namespace

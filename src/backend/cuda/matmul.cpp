@@ -6,6 +6,7 @@
 #include "backend/cuda/blas.h"
 #include "backend/cuda/kernels/primitives.h"
 #include "base/axes.h"
+#include "math/formula_list.h"
 
 namespace foothill::cuda {
 namespace {
@@ -47,6 +48,7 @@ class Matrices {
     if (memory_) copy_operand(machine, original_, taken_);
   }
 
+  const Operand& taken() const { return taken_; }
   const Dims* strides() const { return taken_.strides(); }
   bool is_column_major() const { return run_distance(taken_, rows_, rows_ + 1).has_value(); }
 
@@ -121,6 +123,12 @@ void run(const Machine& machine, const Matmul& matmul, Operands operands) {
       blas.multiply(turned ? BlasProducts{at(out, 0), at(b, 2), at(a, 1), n, m, k, count}
                            : BlasProducts{at(out, 0), at(a, 1), at(b, 2), m, n, k, count});
     }
+  }
+  if (const Operand& bias = operands[Matmul::kBias]) {
+    Layout rows = *bias.layout;
+    rows.broadcast_to(result.shape());
+    cuda::run(machine, Map{Formula::kAdd, matmul.dtype},
+        std::array{out.taken(), out.taken(), Operand{bias.data, bias.dtype, &rows}});
   }
   out.store(machine);
 }

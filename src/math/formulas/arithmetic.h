@@ -86,7 +86,10 @@ struct Pow : Signature<kAllLanes, 2> {
   static FOOTHILL_PORTABLE V apply(V base, V exponent) {
     if constexpr (Real<Lane<V>>) {
       const auto squares = exponent == V(2);
-      return all(squares) ? base * base : select(squares, base * base, pow(base, exponent));
+      if (all(squares)) return base * base;
+      const auto stays = exponent == V(1);  // As in a square's gradient.
+      if (all(stays)) return base;
+      return select(squares, base * base, select(stays, base, pow(base, exponent)));
     } else {
       return each_lane(OfIntegers{}, base, exponent);
     }

@@ -25,6 +25,13 @@ class AddedProduct {
     if (out_.count() == 0) return;
     const View left = in_category(a);
     const View right = in_category(b);
+    if (is_biased_product(addend, a.shape().back())) {
+      View bias = selected(addend, 0, 0);
+      if (bias.dtype != builder.dtype() || !bias.layout.is_row_major()) bias = builder.clone(bias);
+      return builder.write_reshaped(out_, full, [&](const View& out) {
+        builder.add(Matmul{builder.dtype()}, out, left, right).set(Matmul::kBias, bias);
+      });
+    }
     const size_t rows = full.size() - 2;
     const size_t columns = rows + 1;
     const size_t dim = rows > 0 && full[0] > 1 ? 0 : (full[rows] >= full[columns] ? rows : columns);
@@ -67,6 +74,13 @@ class AddedProduct {
   Scalar factor(const Tensor& scalar) const {
     if (!kComplexTypes.contains(builder.dtype())) require_dtype(scalar, kRealTypes);
     return scalar.constant.to(builder.dtype());
+  }
+
+  // As in a linear layer.
+  bool is_biased_product(const View& addend, int64_t depth) const {
+    return kFloats.contains(builder.dtype()) && beta_.as<double>() == 1 && alpha_.as<double>() == 1 &&
+           depth > 1 && addend.rank() == 2 && (addend.shape()[0] == 1 || addend.layout.strides[0] == 0) &&
+           addend.storage != View::Storage::kConstant;
   }
 
   View in_category(const View& view) const {

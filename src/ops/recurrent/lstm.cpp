@@ -176,8 +176,8 @@ History add_run(PlanBuilder builder, const LstmShape& lstm, const std::optional<
                 int64_t run, const View& rows, const Tensor* params, const Tensors& hx,
                 bool saves) {
   const View products = builder.matmul(rows, matrices_transposed(params[0]));
-  for (int64_t bias = 2; bias < lstm.params_per_run; ++bias) {
-    builder.store(products, Formula::kAdd, {products, params[bias]});
+  if (lstm.params_per_run > 2) {
+    builder.store(products, Formula::kAdd, {products, builder.map(Formula::kAdd, {params[2], params[3]})});
   }
   const View sums = split(products, 0, lstm.time_steps, lstm.batch);
   const States h(builder, lstm, run, hx[0]);
@@ -242,11 +242,14 @@ View add_run_gradient(PlanBuilder builder, const LstmShape& lstm,
   };
   const auto whole = [](const View& view) { return Items{unsqueezed(view, 0), {}}; };
 
+  // With adjacent rows, each time step's product reads the weight where it lies.
+  const View columns = matrices_transposed(builder.clone(matrices_transposed(weight)));
+
   enum Output : uint8_t { kGradSums, kGradH, kGradC };
   enum Input : uint8_t { kPreviousC = kGateCount, kSavedTanhC, kGradOutput, kWeight, kIsLive };
   std::vector<Items> inputs{back(history[kSavedI]), back(history[kSavedF]), back(history[kSavedJ]),
                             back(history[kSavedO]), back(previous_c),       back(history[kTanhC]),
-                            back(grad_output),      whole(weight)};
+                            back(grad_output),      whole(columns)};
   if (is_live) inputs.push_back(back(*is_live));
   builder.for_each_in_order(
       {back(grad_sums), whole(grad_h), whole(grad_c)}, inputs,
@@ -281,9 +284,11 @@ void add_param_gradients(PlanBuilder builder, const LstmShape& lstm, const View&
   const View columns = matrices_transposed(grad_sums);
   builder.store(grad_params[0], builder.matmul(columns, inputs));
   builder.store(grad_params[1], builder.matmul(columns, previous_h));
-  for (int64_t bias = 2; bias < lstm.params_per_run; ++bias) {
-    builder.add(Reduce{Reduce::Kind::kSum, builder.dtype(), 1}, grad_params[bias], columns);
-  }
+  if (lstm.params_per_run == 2) return;
+  const View sums = builder.add_temporary(Reduce{Reduce::Kind::kSum, builder.dtype(), 1}, builder.dtype(),
+                                          grad_params[2].shape(), columns);
+  builder.store(grad_params[2], sums);
+  builder.store(grad_params[3], sums);
 }
 
 }  // namespace

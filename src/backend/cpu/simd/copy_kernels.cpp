@@ -126,12 +126,16 @@ void copy_row(T* HWY_RESTRICT out, int64_t out_stride, const T* HWY_RESTRICT in,
 template <class T>
 void copy_rows(const Block& out, const Block& in, BlockShape shape) {
   // Short rows that lie far apart give the hardware's prefetcher nothing to follow.
+  // After the last rows, the caller probably goes on along the first.
   const auto prefetch_later_row = [&](const Block& block, int64_t row) {
     constexpr int64_t kRowsAhead = 8;
-    if (block.column_stride == 1 && shape.columns * int64_t{sizeof(T)} <= kStreamAhead / 2) {
-      prefetch_run<Cache::kSecondLevel>(elements<T>(block), (row + kRowsAhead) * block.row_stride,
-                                        shape.columns);
-    }
+    const int64_t span = shape.columns * block.column_stride;
+    if (shape.rows == 1 || span <= 0 || block.column_stride > 2 || span * int64_t{sizeof(T)} > kStreamAhead / 2) return;
+    const int64_t later = row + std::min(kRowsAhead, shape.rows);
+    prefetch_run<Cache::kSecondLevel>(
+        elements<T>(block),
+        later < shape.rows ? later * block.row_stride : (later - shape.rows) * block.row_stride + span,
+        span);
   };
   for (int64_t row = 0; row < shape.rows; ++row) {
     prefetch_later_row(out, row);

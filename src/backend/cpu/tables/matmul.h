@@ -12,7 +12,7 @@ struct Product {
   int64_t m;
   int64_t n;
   int64_t k;
-  // Of the sums' type. One of its strides is 1, and the other 0.
+  // Of the sums' type, which is a float. One of its strides is 1, and the other 0. k is not 0.
   Block bias{};
 
   Product transposed() const {
@@ -48,6 +48,15 @@ struct RightFactor {
   int64_t panel_stride;
 };
 
+// Runs of memory that the caller will read next. A kernel prefetches them bit by bit, so that memory
+// and arithmetic overlap.
+struct Upcoming {
+  const std::byte* data = nullptr;
+  int64_t runs = 0;
+  int64_t run_bytes = 0;
+  int64_t pitch_bytes = 0;
+};
+
 // out = a @ b, plus the addend if that has data. Each sum starts at 0 and takes k in order, wherever
 // it lies. out has adjacent columns. The addend has those or one column, and may be out itself.
 struct TileProduct {
@@ -58,6 +67,7 @@ struct TileProduct {
   int64_t m;
   int64_t n;
   int64_t k;
+  std::array<Upcoming, 2> upcoming{};
 };
 
 // out [rows, count] = bias + weights [rows, taps] @ lines, where a tap's line starts at the source

@@ -6,6 +6,7 @@
 #include "backend/cpu/memory.h"
 #include "backend/cpu/primitives/attention/scores.h"
 #include "backend/cpu/primitives/matmul/gemm.h"
+#include "backend/cpu/primitives/matmul/tiles.h"
 #include "backend/cpu/primitives/primitives.h"
 #include "backend/cpu/staging.h"
 #include "backend/cpu/tables/attention.h"
@@ -15,9 +16,46 @@ namespace {
 
 using enum AttentionGradient::Role;
 
-// Fewer queries would not repay packing the keys again for each block.
-constexpr int64_t kFewestBlockRows = 96;
-constexpr int64_t kBlockScores = 32 * kKiB;
+// A block's scores and their gradients should stay in the second-level cache, but fewer queries
+// would not repay reading the keys and updating their gradients.
+constexpr int64_t kFewestBlockRows = 48;
+constexpr int64_t kBlockScores = 24 * kKiB;
+
+// Floats in scratch memory, with rows that do not fight for the same cache sets.
+class Matrix {
+ public:
+  Matrix(int64_t rows, int64_t columns)
+      : pitch_(padded_pitch(columns, DType::kF32)), memory_(rows * pitch_ * size_of(DType::kF32)) {}
+
+  float* row(int64_t number) const { return memory_.as<float>() + number * pitch_; }
+  Block block() const { return dense_block(memory_.as<float>(), pitch_); }
+  void clear(int64_t rows) const { std::fill_n(row(0), rows * pitch_, 0.0F); }
+
+ private:
+  int64_t pitch_;
+  Scratch memory_;
+};
+
+// A matrix that is packed once, as the right factor of several products.
+class Packed {
+ public:
+  Packed(const Tiles& tiles, BlockShape most)
+      : tiles_(tiles),
+        panels_(tiles.panels_for({most.rows, std::max<int64_t>(most.columns, 1)})),
+        memory_(tiles.bytes_of(panels_, most.columns)) {
+    panels_.data = memory_.data();
+  }
+
+  void pack(const Block& in, BlockShape shape) const {
+    if (shape.count() > 0) tiles_.pack(panels_, in, shape);
+  }
+  RightFactor from(int64_t row, int64_t column) const { return tiles_.factor(panels_, row, column); }
+
+ private:
+  const Tiles& tiles_;
+  Panels panels_;
+  Scratch memory_;
+};
 
 // The gradients of one key head after another, with those of the query heads that read it.
 class GroupWorker {
@@ -39,58 +77,78 @@ class GroupWorker {
     const int64_t key_heads = key_.shape()[1];
     const int64_t sharing_heads = query_.shape()[1] / key_heads;
     const Query first_key{group / key_heads, group % key_heads, 0};
-    std::fill_n(key_totals_.as<float>(), key_count_ * key_size_, 0.0F);
-    std::fill_n(value_totals_.as<float>(), key_count_ * value_size_, 0.0F);
+    key_totals_.clear(key_count_);
+    value_totals_.clear(key_count_);
+    keys_.pack(first_key.row_of(key_), {key_count_, key_size_});
+    turned_keys_.pack(first_key.row_of(key_).transposed(), {key_size_, key_count_});
+    turned_values_.pack(first_key.row_of(operands_[kValue]).transposed(), {value_size_, key_count_});
     for (int64_t head = 0; head < sharing_heads; ++head) {
       for (int64_t position = 0; position < length_; position += block_rows_) {
-        run_block({first_key.batch, first_key.head * sharing_heads + head, position}, first_key);
+        run_block({first_key.batch, first_key.head * sharing_heads + head, position});
       }
     }
-    store(first_key.row_of(operands_[kGradKey]), key_totals_, key_size_);
-    store(first_key.row_of(operands_[kGradValue]), value_totals_, value_size_);
+    copy(first_key.row_of(operands_[kGradKey]), key_totals_.block(), {key_count_, key_size_});
+    copy(first_key.row_of(operands_[kGradValue]), value_totals_.block(), {key_count_, value_size_});
   }
 
  private:
-  void store(const Block& out, const Scratch& totals, int64_t size) const {
-    if (key_count_ * size == 0) return;
-    copy_block(machine_.kernels, out, dense_block(totals.as<float>(), size), {key_count_, size});
+  void copy(const Block& out, const Block& in, BlockShape shape) const {
+    if (shape.count() > 0) copy_block(machine_.kernels, out, in, shape);
   }
 
-  void run_block(Query first, Query first_key) const {
+  // The threads share its rows. Long ones are cut so that a block of b stays in cache.
+  void multiply(const Matrix& out, int64_t first_row, const Block& a, const Packed& b,
+                BlockShape corner, BlockShape shape, int64_t k, bool accumulate) const {
+    if (shape.count() == 0 || (k == 0 && accumulate)) return;
+    const int64_t depth = std::max<int64_t>(std::min(k, kDepth), 1);
+    const int64_t most_columns = tiles_.most_columns(4 * depth);
+    machine_.pool.parallel_for(
+        ceil_div(shape.rows, kTileRows), grain_for_products(kTileRows * shape.columns, k),
+        [&](int64_t begin, int64_t end) {
+          const Range rows{begin * kTileRows, std::min(end * kTileRows, shape.rows)};
+          for (int64_t column = 0; column < shape.columns; column += most_columns) {
+            const Block sums = out.block().at(first_row + rows.begin, column);
+            // The rows have room for whole vectors.
+            const int64_t count = round_up(std::min(most_columns, shape.columns - column), tiles_.kernels.lanes);
+            for (int64_t done = 0; done < std::max<int64_t>(k, 1); done += depth) {
+              tiles_.multiply({sums, accumulate || done > 0 ? sums : Block{},
+                               left_factor(a.at(rows.begin, done)),
+                               b.from(corner.rows + done, corner.columns + column), rows.size(), count,
+                               std::min(depth, k - done)});
+            }
+          }
+        });
+  }
+
+  void run_block(Query first) const {
     const int64_t rows = std::min(block_rows_, length_ - first.position);
-    first_key.position = scores_.keys_of(first).begin;
     const Query last{first.batch, first.head, first.position + rows - 1};
-    const Range keys{first_key.position, std::max(first_key.position, scores_.keys_of(last).end)};
+    // It begins where a panel does.
+    const int64_t start = scores_.keys_of(first).begin / tiles_.columns * tiles_.columns;
+    const Range keys{start, std::max(start, scores_.keys_of(last).end)};
     const int64_t count = keys.size();
 
-    const Block queries = first.row_of(query_);
-    const Block grad_output = first.row_of(operands_[kGradOutput]);
-    const Block key_rows = first_key.row_of(key_);
-    const Block weights = dense_block(weights_.as<float>(), pitch_);
-    const Block gradients = dense_block(gradients_.as<float>(), pitch_);
-    const auto add_product = [&](const Scratch& totals, int64_t size, const Block& a,
-                                 const Block& b) {
-      const Block out = dense_block(totals.as<float>(), size).at(keys.begin, 0);
-      multiply(machine_, DType::kF32, {out, a.transposed(), b, count, size, rows}, true);
-    };
-    multiply(machine_, DType::kF32,
-             {weights, queries, key_rows.transposed(), rows, count, key_size_});
-    multiply(machine_, DType::kF32,
-             {gradients, grad_output, first_key.row_of(operands_[kValue]).transposed(), rows, count,
-              value_size_});
+    copy(queries_.block(), first.row_of(query_), {rows, key_size_});
+    copy(grad_output_.block(), first.row_of(operands_[kGradOutput]), {rows, value_size_});
+    copy(output_.block(), first.row_of(operands_[kOutput]), {rows, value_size_});
+    packed_queries_.pack(queries_.block(), {rows, key_size_});
+    packed_grad_output_.pack(grad_output_.block(), {rows, value_size_});
+    multiply(weights_, 0, queries_.block(), turned_keys_, {0, start}, {rows, count}, key_size_, false);
+    multiply(gradients_, 0, grad_output_.block(), turned_values_, {0, start}, {rows, count}, value_size_, false);
     machine_.pool.parallel_for(count > 0 ? rows : 0, grain_for(4 * count),
                                [&](int64_t begin, int64_t end) {
                                  differentiate_rows(first, {begin, end}, keys);
                                });
-    add_product(value_totals_, value_size_, weights, grad_output);
-    add_product(key_totals_, key_size_, gradients, queries);
-    multiply(machine_, DType::kF32,
-             {first.row_of(operands_[kGradQuery]), gradients, key_rows, rows, key_size_, count});
+    multiply(value_totals_, start, weights_.block().transposed(), packed_grad_output_, {}, {count, value_size_}, rows, true);
+    multiply(key_totals_, start, gradients_.block().transposed(), packed_queries_, {}, {count, key_size_}, rows, true);
+    // The queries have been used up.
+    multiply(queries_, 0, gradients_.block(), keys_, {start, 0}, {rows, key_size_}, count, false);
+    copy(first.row_of(operands_[kGradQuery]), queries_.block(), {rows, key_size_});
   }
 
   void differentiate_rows(Query first, Range rows, Range keys) const {
     const int64_t padded = round_up(keys.size(), kFeatureStep);
-    const Scratch memory(2 * (padded + value_size_) * size_of(DType::kF32));
+    const Scratch memory(2 * padded * size_of(DType::kF32));
     float* bias = memory.as<float>();
     float* dropout = bias + padded;
     std::fill(dropout + keys.size(), dropout + padded, 0.0F);
@@ -102,8 +160,7 @@ class GroupWorker {
       scores_.stage_bias(bias, padded, query, keys, scores_.keys_of(query));
       if (scores_.dropout) scores_.stage_dropout(dropout, query, keys);
       // A row's sum is at least 1, unless it sees no key.
-      GradientRow row{weights_.as<float>() + number * pitch_,
-                      gradients_.as<float>() + number * pitch_,
+      GradientRow row{weights_.row(number), gradients_.row(number),
                       padded,
                       {bias, scores_.dropout ? dropout : nullptr},
                       static_cast<float>(primitive_.form.scale),
@@ -113,7 +170,7 @@ class GroupWorker {
                       0};
       std::fill(row.scores + keys.size(), row.scores + padded, 0.0F);
       std::fill(row.gradients + keys.size(), row.gradients + padded, 0.0F);
-      find_mean(row, query, dropout + padded);
+      find_mean(row, grad_output_.row(number), output_.row(number));
       machine_.kernels.attention->differentiate(row);
     }
   }
@@ -121,18 +178,12 @@ class GroupWorker {
   // The weighted mean of the weights' gradients equals gradient . output. The rounding of a 16-bit
   // output can exceed their spread, so within that slack the kernel sums over the weights
   // themselves.
-  void find_mean(GradientRow& row, Query query, float* spare) const {
-    const int64_t size = value_size_;
-    if (size == 0) return;
-    float* outputs = spare + size;
-    copy_block(machine_.kernels, dense_block(spare), query.row_of(operands_[kGradOutput]),
-               {1, size});
-    copy_block(machine_.kernels, dense_block(outputs), query.row_of(operands_[kOutput]), {1, size});
+  void find_mean(GradientRow& row, const float* gradients, const float* outputs) const {
     double sum = 0;
     double magnitude = 0;
 #pragma omp simd reduction(+ : sum, magnitude)
-    for (int64_t i = 0; i < size; ++i) {
-      const double term = double{spare[i]} * outputs[i];
+    for (int64_t i = 0; i < value_size_; ++i) {
+      const double term = double{gradients[i]} * outputs[i];
       sum += term;
       magnitude += std::abs(term);
     }
@@ -140,9 +191,7 @@ class GroupWorker {
     row.slack = static_cast<float>(magnitude * primitive_.output_roundoff);
   }
 
-  static Scratch floats(int64_t rows, int64_t columns) {
-    return Scratch(rows * columns * size_of(DType::kF32));
-  }
+  static constexpr int64_t kDepth = 256;
 
   const Machine& machine_;
   const AttentionGradient& primitive_;
@@ -157,12 +206,20 @@ class GroupWorker {
   // With a band, a short block skips more of the keys.
   int64_t block_rows_ = std::min(
       length_,
-      std::max(kFewestBlockRows, primitive_.form.band ? 0 : kBlockScores / (key_count_ + 1)));
-  int64_t pitch_ = padded_pitch(round_up(key_count_, kFeatureStep), DType::kF32);
-  Scratch weights_ = floats(block_rows_, pitch_);
-  Scratch gradients_ = floats(block_rows_, pitch_);
-  Scratch key_totals_ = floats(key_count_, key_size_);
-  Scratch value_totals_ = floats(key_count_, value_size_);
+      std::max(kFewestBlockRows, primitive_.form.band ? 0 : kBlockScores / (key_count_ + 1) / kTileRows * kTileRows));
+  Matrix weights_{block_rows_, key_count_};
+  Matrix gradients_{block_rows_, key_count_};
+  Matrix queries_{block_rows_, key_size_};
+  Matrix grad_output_{block_rows_, value_size_};
+  Matrix output_{block_rows_, value_size_};
+  Matrix key_totals_{key_count_, key_size_};
+  Matrix value_totals_{key_count_, value_size_};
+  Tiles tiles_{machine_.kernels, DType::kF32};
+  Packed keys_{tiles_, {key_count_, key_size_}};
+  Packed turned_keys_{tiles_, {key_size_, key_count_}};
+  Packed turned_values_{tiles_, {value_size_, key_count_}};
+  Packed packed_queries_{tiles_, {block_rows_, key_size_}};
+  Packed packed_grad_output_{tiles_, {block_rows_, value_size_}};
 };
 
 }  // namespace
@@ -201,14 +258,15 @@ Outcome run(const Machine& machine, const AttentionGradient& gradient, Operands 
       for (; begin < last; ++begin) worker.run(begin % groups_each);
     }
   };
+  // A last few groups would leave threads idle, so those are shared.
   const int64_t threads = machine.pool.threads();
-  if (groups == 0 || (groups % threads != 0 && groups < 4 * threads)) {
-    run_groups(machine, 0, groups);
-  } else {
+  const int64_t apart = groups < 8 * threads ? groups - groups % threads : groups;
+  if (apart > 0) {
     machine.pool.parallel_for(
-        groups, grain_for_products(5 * operands[kQuery].count() / groups, key.shape()[2]),
+        apart, grain_for_products(5 * operands[kQuery].count() / groups, key.shape()[2]),
         [&](int64_t begin, int64_t end) { run_groups(machine.alone(), begin, end); });
   }
+  run_groups(machine, apart, groups);
   return Outcome::kDone;
 }
 

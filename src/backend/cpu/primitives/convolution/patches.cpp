@@ -38,6 +38,16 @@ Region::Region(const Operand& whole, const Box& box, Range channels)
   }
 }
 
+Upcoming Region::upcoming() const {
+  Axes axes = axes_of(layout.shape, {&layout.strides});
+  sort_by_stride(axes, 0);
+  merge_adjacent(axes);
+  const Axis run = extract_axis(axes);
+  const Axis runs = extract_axis(axes);
+  if (run.strides[0] != 1) return {};
+  return {data, runs.size, run.size * size_of(dtype), runs.strides[0] * size_of(dtype)};
+}
+
 Boxes::Boxes(const Dims& shape, int64_t most) : sizes_{shape[0], shape[2], shape[3], shape[4]} {
   for (size_t d = sizes_.size(); d-- > 0;) {
     extents_[d] = piece_size(sizes_[d], std::max<int64_t>(most, 1));
@@ -124,6 +134,18 @@ PatchLayout::PatchLayout(Kind kind, const Operand& source, const Tiles& tiles,
     }
     taps_ = std::move(sums);
   }
+}
+
+Upcoming PatchLayout::upcoming(const Box& box, Range channels) const {
+  Box read = box;
+  for (size_t d = 0; d < phases_.size(); ++d) {
+    const Phases& along = phases_[d];
+    const Range inside = along.inside(0, box[1 + d]);
+    if (along.count * along.source_step > 1 || inside.empty()) return {};
+    const int64_t origin = along.origin_of(0, box[1 + d].begin);
+    read[1 + d] = {origin + inside.begin, origin + inside.end};
+  }
+  return Region(source_, read, channels).upcoming();
 }
 
 Patches::Patches(const Kernels& kernels, const PatchLayout& layout)

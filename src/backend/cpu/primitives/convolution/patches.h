@@ -47,6 +47,8 @@ struct Region {
   Region(const Operand& whole, const Box& box, Range channels);
 
   Operand operand() const { return {data, dtype, &layout}; }
+  // Its innermost two dimensions in memory.
+  Upcoming upcoming() const;
 
   std::byte* data;
   DType dtype;
@@ -106,6 +108,9 @@ class PatchLayout {
   const std::vector<int64_t>& taps() const { return taps_; }
   // From one position to the next along N, D, H and W.
   const std::array<int64_t, 4>& steps() const { return steps_; }
+
+  // What a box reads of the source, unless that has gaps.
+  Upcoming upcoming(const Box& box, Range channels) const;
 
  private:
   friend class Patches;

@@ -85,6 +85,11 @@ class GradientProduct {
         const Box box = boxes_[number];
         pack_gradient(panels, Region(gradient_, box, own.outputs));
         patches.load(box, own.channels);
+        std::array<Upcoming, 2> next{};
+        if (number + 1 < share.end) {
+          const Box after = boxes_[number + 1];
+          next = {Region(gradient_, after, own.outputs).upcoming(), layout_.upcoming(after, own.channels)};
+        }
         // Whole vectors are the quickest, and the sums have room for them.
         (is_depthwise_ ? tiles_.kernels.columnwise : tiles_.kernels.indirect)(
             {sums,
@@ -93,7 +98,8 @@ class GradientProduct {
              tiles_.factor(panels),
              own.inputs.size() * window_,
              round_up(own.outputs.size(), tiles_.kernels.lanes),
-             count_of(box)});
+             count_of(box),
+ next});
       }
       if (shares_ == 1) store(own, sums.data);
     }

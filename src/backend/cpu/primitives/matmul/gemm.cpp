@@ -85,7 +85,7 @@ class Gemm {
         tiles_.pack(panels, part.b.at(done, 0), {depth, part.n});
         tiles_.multiply({sums, accumulate_ || done > 0 ? sums : part.bias,
                          left_from(part.a, memory, done), tiles_.factor(panels), part.m, part.n,
-                         depth});
+                         depth, {block_after(slab, done, column, columns)}});
       }
       if (!writes_out) copy_block(kernels_, part.out, sums, {part.m, part.n});
     }
@@ -107,6 +107,17 @@ class Gemm {
     if (is_better_left(product)) return false;
     return is_better_left(product.transposed()) ||
            (product.out.row_stride == 1 && product.out.column_stride != 1);
+  }
+
+  Upcoming block_after(const Product& slab, int64_t row, int64_t column, int64_t columns) const {
+    row += depth_;
+    if (row >= k_) {
+      row = 0;
+      column += columns;
+    }
+    if (column >= slab.n) return {};
+    return upcoming(slab.b.at(row, column),
+                    {std::min(depth_, k_ - row), std::min(columns, slab.n - column)});
   }
 
   bool interleaves() const { return tiles_.parts == 1 && whole_.a.row_stride == 1; }

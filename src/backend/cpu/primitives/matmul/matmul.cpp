@@ -58,6 +58,7 @@ Outcome run(const Machine& machine, const Matmul& matmul, Operands operands) {
   const Operand& out = operands[Matmul::kOut];
   const Operand& a = operands[Matmul::kA];
   const Operand& b = operands[Matmul::kB];
+  const Operand& bias = operands[Matmul::kBias];
   if (out.count() == 0) return Outcome::kDone;
   const size_t rank = out.rank();
   Axes batch;
@@ -67,7 +68,7 @@ Outcome run(const Machine& machine, const Matmul& matmul, Operands operands) {
   }
   multiply_batch(machine, matmul.dtype,
                  {matrix_of(out), matrix_of(a), matrix_of(b), out.shape()[rank - 2],
-                  out.shape()[rank - 1], a.shape()[rank - 1]},
+                  out.shape()[rank - 1], a.shape()[rank - 1], bias ? Block{bias.data, bias.dtype, 0, 1} : Block{}},
                  batch);
   return Outcome::kDone;
 }

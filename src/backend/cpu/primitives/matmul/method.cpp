@@ -22,7 +22,7 @@ constexpr int64_t kColumnsAtOnce = 1024;
 // The kernel that reads b where it lies, if the product has one.
 FewRowsKernel few_rows_kernel(const Kernels& kernels, DType sums, const Product& product) {
   const Block& b = product.b;
-  if (computed(b.dtype) != sums || product.k == 0 || product.bias.data != nullptr) return nullptr;
+  if (computed(b.dtype) != sums || product.k == 0) return nullptr;
   if (b.row_stride == 1 && product.m <= kMostRowsForDots) {
     return kernels.matmul->dot_columns[ordinal(b.dtype)];
   }
@@ -30,6 +30,15 @@ FewRowsKernel few_rows_kernel(const Kernels& kernels, DType sums, const Product&
     return kernels.matmul->add_scaled_rows[ordinal(b.dtype)];
   }
   return nullptr;
+}
+
+template <class T>
+void add_bias(const Product& product) {
+  for (int64_t row = 0; row < product.m; ++row) {
+    T* sums = reinterpret_cast<T*>(product.out.at(row, 0).data);
+    const T* bias = reinterpret_cast<const T*>(product.bias.at(row, 0).data);
+    for (int64_t i = 0; i < product.n; ++i) sums[i] += bias[i * product.bias.column_stride];
+  }
 }
 
 }  // namespace
@@ -82,6 +91,7 @@ void ProductMethod::multiply_columns(const Product& product) const {
     const Block out = part.out;
     if (!is_direct) part.out = {sums.data(), sums_, part.n, 1};
     few_rows_(part);
+    if (part.bias.data != nullptr) (sums_ == DType::kF32 ? add_bias<float> : add_bias<double>)(part);
     if (!is_direct) copy_block(kernels_, out, part.out, {part.m, part.n});
   }
 }

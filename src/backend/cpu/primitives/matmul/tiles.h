@@ -37,8 +37,6 @@ class Tiles {
   void pack(const Panels& out, const Block& in, BlockShape shape) const;
   // From a multiple of the panels' width on.
   RightFactor factor(const Panels& panels, int64_t row = 0, int64_t column = 0) const;
-  // A matrix of the sums' type where it lies. Its columns are adjacent, up to a whole vector.
-  RightFactor factor(const Block& b) const { return {b.data, b.row_stride, columns}; }
 
   // For an a with strides.
   void multiply(const TileProduct& product) const;
@@ -52,6 +50,15 @@ class Tiles {
  private:
   const Kernels& all_;
 };
+
+// Nothing, unless its rows or its columns are adjacent.
+inline Upcoming upcoming(const Block& block, BlockShape shape) {
+  const int64_t size = size_of(block.dtype);
+  if (block.column_stride == 1) {
+    return {block.data, shape.rows, shape.columns * size, block.row_stride * size};
+  }
+  return block.row_stride == 1 ? upcoming(block.transposed(), shape.transposed()) : Upcoming{};
+}
 
 inline LeftFactor left_factor(const Block& a) { return {a.data, a.row_stride, a.column_stride}; }
 

@@ -3,6 +3,7 @@
 #include "backend/cpu/simd/matmul/parts.h"
 #include "backend/cpu/simd/target.h"
 #include "backend/cpu/simd/unrolled.h"
+#include "base/arithmetic.h"
 
 namespace foothill::cpu::FOOTHILL_TARGET {
 namespace {
@@ -117,6 +118,35 @@ constexpr auto kTileKernels = []<size_t... I>(std::index_sequence<I...>) {
   return std::array{multiply_tile<T, How, 2 * (I / kTilePacks + 1), I % kTilePacks + 1>...};
 }(std::make_index_sequence<kTileRows / 2 * kTilePacks>());
 
+// Shares the lines of what is upcoming among a product's tiles.
+class Prefetcher {
+ public:
+  Prefetcher(const TileProduct& product, int64_t tiles) : left_(product.upcoming) {
+    int64_t lines = 0;
+    for (const Upcoming& each : left_) lines += each.runs * (each.run_bytes / kCacheLine + 1);
+    // More would hold the arithmetic up.
+    share_ = std::min(ceil_div(lines, tiles), product.k / 8 + 2);
+  }
+
+  HWY_INLINE void fetch_share() {
+    for (int64_t wanted = share_; wanted > 0; --wanted) {
+      Upcoming& next = left_[left_[0].runs > 0 ? 0 : 1];
+      if (next.runs == 0) return;
+      prefetch_element<Cache::kSecondLevel>(next.data, start_ + done_);
+      done_ += kCacheLine;
+      if (done_ < next.run_bytes + kCacheLine - 1) continue;
+      start_ = --next.runs > 0 ? start_ + next.pitch_bytes : 0;
+      done_ = 0;
+    }
+  }
+
+ private:
+  std::array<Upcoming, 2> left_;
+  int64_t share_;
+  int64_t start_ = 0;  // Of the current run.
+  int64_t done_ = 0;
+};
+
 // Some rows of a stay in the first-level cache while b's panels pass.
 template <class T, Access How>
 void multiply_tiles(const TileProduct& product) {
@@ -124,6 +154,7 @@ void multiply_tiles(const TileProduct& product) {
   constexpr int64_t kColumns = kTilePacks * kLanes;
   const LeftFactor& left = product.a;
   const T* a = reinterpret_cast<const T*>(left.data);
+  Prefetcher prefetcher(product, ceil_div(product.m, kTileRows) * ceil_div(product.n, kColumns));
   for (int64_t row = 0; row < product.m; row += kTileRows) {
     Tile<T> tile;
     tile.shape.rows = std::min(kTileRows, product.m - row);
@@ -144,6 +175,7 @@ void multiply_tiles(const TileProduct& product) {
       if (How == Access::kColumnwise && column > 0) {
         for (const T*& each : tile.a) each += kColumns;
       }
+      prefetcher.fetch_share();
       kernels[(tile.shape.columns - 1) / kLanes](product, tile);
     }
   }
