@@ -17,14 +17,19 @@ inline constexpr int64_t kStreamAhead = 2048;
 
 enum class Cache : uint8_t { kFirstLevel = 3, kSecondLevel = 2 };
 
-// Starts loading base[offset], which may be anywhere: a prefetch never faults. The address is
-// formed as an integer, since a pointer outside its array would be undefined.
+// base + offset, for prefetching. It is formed as an integer, since a pointer outside its array would
+// be undefined.
+template <class T>
+[[gnu::always_inline]] inline const T* displaced(const T* base, int64_t offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const T*>(reinterpret_cast<uintptr_t>(base) +
+                                    static_cast<uintptr_t>(offset) * sizeof(T));
+}
+
+// Starts loading base[offset], which may be anywhere: a prefetch never faults.
 template <Cache Into = Cache::kFirstLevel, class T>
 [[gnu::always_inline]] inline void prefetch_element(const T* base, int64_t offset) {
-  const uintptr_t address =
-      reinterpret_cast<uintptr_t>(base) + static_cast<uintptr_t>(offset) * sizeof(T);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(Into));
+  __builtin_prefetch(displaced(base, offset), 0, static_cast<int>(Into));
 }
 
 // Starts loading `count` elements from base[offset] on, a cache line at a time.

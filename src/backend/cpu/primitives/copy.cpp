@@ -50,6 +50,18 @@ void stream_tiles(const Kernels& kernels, const Tiling& tiling, int64_t begin, i
   }
 }
 
+// For an input of one value.
+void stream_fill(const Kernels& kernels, const Operand& out, const Operand& in, Range elements) {
+  alignas(kCacheLine) std::array<std::byte, 8 * kKiB> repeats;
+  const int64_t size = size_of(out.dtype);
+  const int64_t most = std::ssize(repeats) / size;
+  copy_block(kernels, {repeats.data(), out.dtype, 0, 1}, {in.data, in.dtype, 0, 0}, {1, most});
+  const StreamFence fence(kernels);
+  for (int64_t next = elements.begin; next < elements.end; next += most) {
+    kernels.stream_bytes(out.at(next), repeats.data(), std::min(most, elements.end - next) * size);
+  }
+}
+
 }  // namespace
 
 void copy_serially(const Kernels& kernels, const Operand& out, const Operand& in) {
@@ -64,9 +76,14 @@ void copy_operand(const Machine& machine, const Operand& out, const Operand& in)
   if (count < 2 * kParallelGrain && out.layout->is_row_major() && in.layout->is_row_major()) {
     return copy_run(machine.kernels, out, in, count);
   }
+  const int64_t size = size_of(out.dtype);
+  if (machine.overflows_cache(count * size) && out.layout->is_row_major() && in.layout->reach().size() == 1) {
+    return machine.pool.parallel_for(count, kParallelGrain, [&](int64_t begin, int64_t end) {
+      stream_fill(machine.kernels, out, in, {begin, end});
+    });
+  }
   const std::array operands{out, in};
   const Tiling tiling(operands, Tiling::Order::kAny, out.dtype != in.dtype);
-  const int64_t size = size_of(out.dtype);
   const bool streams = machine.overflows_cache(2 * count * size) && out.dtype == in.dtype &&
                        tiling.is_dense(0) && tiling.is_dense(1) &&
                        tiling.largest_tile().columns * size >= kShortestStreamedBytes;

@@ -45,6 +45,16 @@ HWY_NOINLINE void convert(void* out_bytes, const void* in_bytes, int64_t count) 
     int64_t i = 0;
     if constexpr (kHasFloat16) {
       constexpr int64_t kLanes = Pack<float>::kLanes;
+      constexpr int64_t kLine = kCacheLine / 2;
+      for (; i + kLine <= count; i += kLine) {
+        // The 16-bit side is the tensor, and the other most likely a tile in cache.
+        if constexpr (Float16<From>) {
+          prefetch_stream(in + i);
+        } else {
+          prefetch_stream(out + i);
+        }
+        for (int64_t j = i; j < i + kLine; j += kLanes) store(load(in + j), out + j);
+      }
       for (; i + kLanes <= count; i += kLanes) store(load(in + i), out + i);
     }
     for (; i < count; ++i) out[i] = math::convert<To>(in[i]);

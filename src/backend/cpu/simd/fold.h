@@ -29,9 +29,11 @@ HWY_INLINE void for_each_element(int64_t count, Body body) {
   }
 }
 
-// Joins term(x) of all elements. Both functions take packs as well as plain numbers.
-template <class Total, class T, class Term, class Join>
-HWY_INLINE Total fold_run(const T* in, int64_t count, Total identity, Term term, Join join) {
+// Joins term(x) of all elements. Both functions take packs as well as plain numbers. Meanwhile it
+// prefetches as many elements from `upcoming` on, if there is such a pointer.
+template <class Total, class T, class Term, class Join, class... Upcoming>
+HWY_INLINE Total fold_run(const T* in, int64_t count, Total identity, Term term, Join join,
+                          const Upcoming*... upcoming) {
   // However wide the vectors are, there are this many running totals.
   constexpr int64_t kTotals = 128 / sizeof(Total);
   constexpr int64_t kLanes = Pack<Total>::kLanes;
@@ -44,6 +46,7 @@ HWY_INLINE Total fold_run(const T* in, int64_t count, Total identity, Term term,
   std::array<Pack<Total>, kPacks> packs;
   packs.fill(Pack<Total>(identity));
   for (int64_t i = 0; i < whole; i += kTotals) {
+    (prefetch_run(upcoming, i, kTotals), ...);
 #pragma GCC unroll 8
     for (int64_t p = 0; p < kPacks; ++p) {
       packs[p] = join(packs[p], term(load_as<Total>(in + i + p * kLanes)));

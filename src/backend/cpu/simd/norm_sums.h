@@ -25,7 +25,7 @@ HWY_INLINE V normalized(V x, V mean, V rstd) {
 }
 
 template <class T, bool HasGradient, bool HasWeights>
-NormSums<double> sum_run(const T* source, const T* gradient, const T* weights, int64_t count,
+NormSums<double> sum_run(const T* source, const T* gradient, const T* weights, const T* out, int64_t count,
                          double mean, double rstd) {
   using Doubles = Pack<double>;
   // However wide the vectors are, each sum has this many running totals.
@@ -36,12 +36,19 @@ NormSums<double> sum_run(const T* source, const T* gradient, const T* weights, i
     V factor = n;
     if constexpr (HasGradient) factor = load_wide<V>(gradient + i);
     if constexpr (HasWeights) factor = factor * load_wide<V>(weights + i);
-    sums = {sums.normalized + n, sums.gradient + factor, sums.product + factor * n};
+    sums.normalized = sums.normalized + n;
+    if constexpr (HasGradient) sums.gradient = sums.gradient + factor;
+    sums.product = sums.product + factor * n;
   };
   std::array<NormSums<Doubles>, kPacks> packs;
   packs.fill({Doubles(0), Doubles(0), Doubles(0)});
   int64_t i = 0;
   for (; i + kTotals <= count; i += kTotals) {
+    prefetch_stream(source + i);
+    if constexpr (HasGradient) {
+      prefetch_stream(gradient + i);
+      prefetch_element<Cache::kSecondLevel>(out, i);
+    }
 #pragma GCC unroll 4
     for (int64_t p = 0; p < kPacks; ++p) add(packs[p], i + p * Doubles::kLanes);
   }
@@ -64,7 +71,7 @@ NormSums<double> sum_all(const NormTile& tile, const void* weights, double mean,
                    : weights == nullptr     ? sum_run<T, true, false>
                                             : sum_run<T, true, true>;
   return sum(static_cast<const T*>(tile.source), static_cast<const T*>(tile.gradient),
-             static_cast<const T*>(weights), tile.shape.count(), mean, rstd);
+             static_cast<const T*>(weights), static_cast<const T*>(tile.out != nullptr ? tile.out : tile.source), tile.shape.count(), mean, rstd);
 }
 
 // With a mean for each column, the sums of n are wanted too.
@@ -97,7 +104,11 @@ void add_rows(const NormTile& tile, NormSums<double*> sums, const double* means,
   constexpr int64_t kLanes = Pack<double>::kLanes;
   for (int64_t first = 0, end = tile.shape.count(); first < end; first += count) {
     int64_t i = 0;
-    for (; i + kLanes <= count; i += kLanes) add(Pack<double>(0), first + i, i);
+    for (; i + kLanes <= count; i += kLanes) {
+      prefetch_element<Cache::kSecondLevel>(source, first + count + i);
+      if (gradient != nullptr) prefetch_element<Cache::kSecondLevel>(gradient, first + count + i);
+      add(Pack<double>(0), first + i, i);
+    }
     for (; i < count; ++i) add(0.0, first + i, i);
   }
 }

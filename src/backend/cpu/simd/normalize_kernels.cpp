@@ -27,11 +27,13 @@ HWY_INLINE void transform(T* out, const T* in, int64_t count, Function function)
   for_each_element<T>(count, [=](auto read, auto write) { write(out, function(read(in))); });
 }
 
+// A row's passes take turns to prefetch its output and the next row, so that no pass waits for memory.
 template <class T, class Term>
-double sum_of(const T* in, int64_t count, Term term) {
-  if (count <= kLongestSum) return fold_run(in, count, 0.0, term, kAdd);
+double sum_of(const T* in, int64_t count, const T* upcoming, Term term) {
+  if (count <= kLongestSum) return fold_run(in, count, 0.0, term, kAdd, upcoming);
   const int64_t half = (count / 2) & -64;
-  return sum_of(in, half, term) + sum_of(in + half, count - half, term);
+  return sum_of(in, half, upcoming, term) +
+         sum_of(in + half, count - half, displaced(upcoming, half), term);
 }
 
 // What a NaN makes of it does not matter, since the sum of the exponentials will be a NaN.
@@ -58,6 +60,9 @@ HWY_INLINE double exponentials(float* out, const float* in, int64_t count, float
   while (i < whole) {
     Floats sum(0.0F);
     for (const int64_t end = std::min(whole, i + kSummedInFloats); i < end; i += kTurn) {
+      // Meanwhile memory delivers the output's lines, and most likely the next row.
+      prefetch_run<Cache::kSecondLevel>(in, count + i, kTurn);
+      prefetch_run<Cache::kSecondLevel>(out, Keeps ? i + kStreamAhead / 4 : i, kTurn);
       const Floats a = load(in + i) - Floats(top);
       const Floats b = load(in + i + Floats::kLanes) - Floats(top);
       Floats first(0.0F);
@@ -175,11 +180,11 @@ void standardise(const NormalizedRows& rows) {
     const T* in = row_of<T>(rows.in, row);
     double mean = 0;
     double correction = 0;  // For what a sum of doubles has lost.
-    if constexpr (Centres) mean = sum_of(in, count, kItself) / divisor;
+    if constexpr (Centres) mean = sum_of<T>(in, count, row_of<T>(rows.out, row), kItself) / divisor;
     if constexpr (kCorrects) {
-      correction = sum_of(in, count, [mean]<class V>(V x) { return x - V(mean); }) / divisor;
+      correction = sum_of(in, count, in, [mean]<class V>(V x) { return x - V(mean); }) / divisor;
     }
-    const double squares = sum_of(in, count, [=]<class V>(V x) {
+    const double squares = sum_of(in, count, displaced(in, rows.in.row_stride), [=]<class V>(V x) {
       if constexpr (Centres) x = x - V(mean);
       if constexpr (kCorrects) x = x - V(correction);
       return x * x;

@@ -7,7 +7,8 @@
 
 namespace foothill::cpu {
 
-// Adjacent elements of one dtype, row after row. Without a gradient, n stands in for it.
+// Adjacent elements of one dtype, row after row. Without a gradient, n stands in for it in the
+// product.
 struct NormTile {
   const void* source;
   const void* gradient;

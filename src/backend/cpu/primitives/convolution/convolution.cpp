@@ -11,6 +11,10 @@ namespace {
 
 constexpr size_t kFirstSpatial = 2;
 
+// A transposed convolution with a stride writes a few images at a time through a copy in cache.
+constexpr int64_t kMostStagedBytes = 6 * kMiB;
+constexpr int64_t kFewestStagedChannels = 16;
+
 // A smaller plane would waste too many lanes as the columns of a product of its own.
 constexpr int64_t kSmallestLonePlane = 128;
 
@@ -117,8 +121,32 @@ class Convolver {
   }
 
   void run() const {
-    if (source_.count() == 0) return fill_with_biases();
-    if (!convolution_.transposed) return sweep({{{axis(0)}, {axis(1)}, {axis(2)}}});
+    if (source_.count() == 0) return fill_with_biases(out_);
+    if (!convolution_.transposed) return sweep(out_, source_, {{{axis(0)}, {axis(1)}, {axis(2)}}});
+    const Dims& shape = out_.shape();
+    const int64_t image_bytes = out_.count() / shape[0] * size_of(dtype_);
+    if (convolution_.window.stride[2] == 1 || out_.stride(4) != 1 || shape[1] < kFewestStagedChannels ||
+        image_bytes > kMostStagedBytes) {
+      return run_transposed(out_, source_);
+    }
+    // The phases along W would each write every other element, unless the channels are adjacent.
+    const int64_t images = piece_size(shape[0], std::max<int64_t>(kMostStagedBytes / 2 / image_bytes, 1));
+    const Scratch memory(images * image_bytes);
+    for (int64_t first = 0; first < shape[0]; first += images) {
+      const int64_t count = std::min(images, shape[0] - first);
+      Layout target = *out_.layout;
+      Layout source = *source_.layout;
+      target.shape[0] = source.shape[0] = count;
+      const int64_t row = shape[4] * shape[1];
+      const Layout channels_last{target.shape, {shape[2] * shape[3] * row, 1, shape[3] * row, row, shape[1]}};
+      const Operand staged{memory.data(), dtype_, &channels_last};
+      run_transposed(staged, {source_.at(first * source_.stride(0)), source_.dtype, &source});
+      copy_operand(machine_, {out_.at(first * out_.stride(0)), out_.dtype, &target}, staged);
+    }
+  }
+
+ private:
+  void run_transposed(const Operand& out, const Operand& source) const {
     std::array<std::vector<Phase>, 3> phases;
     bool reaches_all = true;
     for (size_t d = 0; d < phases.size(); ++d) {
@@ -126,15 +154,14 @@ class Convolver {
       phases[d] = transposed_phases(whole);
       reaches_all &= std::ssize(phases[d]) == std::min(whole.step, whole.size);
     }
-    if (!reaches_all) fill_with_biases();
+    if (!reaches_all) fill_with_biases(out);
     for (const Phase& deep : phases[0]) {
       for (const Phase& high : phases[1]) {
-        for (const Phase& wide : phases[2]) sweep({deep, high, wide});
+        for (const Phase& wide : phases[2]) sweep(out, source, {deep, high, wide});
       }
     }
   }
 
- private:
   SweptAxis axis(size_t d) const {
     const Window& window = convolution_.window;
     const size_t dim = kFirstSpatial + d;
@@ -142,9 +169,9 @@ class Convolver {
             -int64_t{window.padding[d]},    window.stride[d],  window.dilation[d]};
   }
 
-  void fill_with_biases() const {
-    const Layout repeated{out_.shape(), {0, 1, 0, 0, 0}};
-    copy_operand(machine_, out_, {biases_.data(), dtype_, &repeated});
+  void fill_with_biases(const Operand& out) const {
+    const Layout repeated{out.shape(), {0, 1, 0, 0, 0}};
+    copy_operand(machine_, out, {biases_.data(), dtype_, &repeated});
   }
 
   // [groups, outputs, inputs, D, H, W]
@@ -158,8 +185,8 @@ class Convolver {
              strides[2], strides[3], strides[4]}};
   }
 
-  void sweep(const std::array<Phase, 3>& phases) const {
-    Layout positions = *out_.layout;
+  void sweep(const Operand& out, const Operand& source, const std::array<Phase, 3>& phases) const {
+    Layout positions = *out.layout;
     Layout taps = weights_by_group();
     int64_t first_position = 0;
     int64_t first_tap = 0;
@@ -171,8 +198,8 @@ class Convolver {
           thin_out(taps, kFirstSpatial + 1 + d, phase.first_tap, phase.axis.taps, phase.tap_step);
     }
     convolve(machine_,
-             {{out_.at(first_position), out_.dtype, &positions},
-              source_,
+             {{out.at(first_position), out.dtype, &positions},
+              source,
               {weight_.operand().at(first_tap), dtype_, &taps},
               biases_.data(),
               convolution_.groups,

@@ -12,6 +12,8 @@ namespace {
 // a is taken this much at a time, unless so few rows would not repay packing b again.
 constexpr int64_t kSlabBytes = 4 * kMiB;
 constexpr int64_t kFewestSlabRows = 96;
+// The most that one thread takes at a time, where threads share the rows.
+constexpr int64_t kPieceRows = 512;
 
 // With steps along k of up to this size, a is about as quick to read where it lies as from panels.
 constexpr int64_t kLongestDirectStep = 512;
@@ -167,12 +169,12 @@ void multiply(const Machine& machine, DType computed, const Product& product, bo
   const int64_t width = gemm.tile_columns();
   if (whole.m > whole.n && whole.n < 4 * width * pool.threads()) {
     // Too narrow to share by columns. Each piece packs b for itself, so none should be short.
-    const int64_t grain =
-        std::max(grain_for_products(kTileRows * whole.n, whole.k),
-                 std::min(kFewestSlabRows, floor_div(whole.m, pool.threads())) / kTileRows);
-    pool.parallel_for(ceil_div(whole.m, kTileRows), grain, [&](int64_t begin, int64_t end) {
-      gemm.multiply_rows(begin * kTileRows, std::min(end * kTileRows, whole.m));
-    });
+    const int64_t pieces = pool.threads() * ceil_div(whole.m, pool.threads() * kPieceRows);
+    const int64_t rows = round_up(ceil_div(whole.m, pieces), kTileRows);
+    pool.parallel_for(ceil_div(whole.m, rows), grain_for_products(rows * whole.n, whole.k),
+                      [&](int64_t begin, int64_t end) {
+                        gemm.multiply_rows(begin * rows, std::min(end * rows, whole.m));
+                      });
     return;
   }
   gemm.for_each_slab(whole, [&](const Product& slab, std::byte* memory) {

@@ -91,7 +91,7 @@ void Channels::Walker::walk(const Offsets& origin, Axis rows, Axis columns, bool
                              std::min(kTileElements, columns.size - column)};
       std::array<Block, kPartCount> own{};
       std::array<Block, kPartCount> dense{};
-      for (size_t k = 0; k < (writes ? kPartCount : kOut); ++k) {
+      for (size_t k = 0; k < kPartCount; ++k) {
         const Operand& operand = of_.operands_[k];
         if (!operand) continue;
         dense[k] = own[k] =
@@ -102,7 +102,7 @@ void Channels::Walker::walk(const Offsets& origin, Axis rows, Axis columns, bool
         if (k != kOut) copy_block(of_.kernels_, dense[k], own[k], shape);
       }
       visit({dense[kSource].data, dense[kGradient].data, dense[kOut].data, shape}, column);
-      if (dense[kOut].data != own[kOut].data)
+      if (writes && dense[kOut].data != own[kOut].data)
         copy_block(of_.kernels_, own[kOut], dense[kOut], shape);
     }
   }

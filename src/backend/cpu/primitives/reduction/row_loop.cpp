@@ -38,10 +38,10 @@ struct Row {
 
 class RowLoop {
  public:
-  RowLoop(const Kernels& kernels, std::span<const RowOperand> operands, size_t row_rank)
+  RowLoop(const Kernels& kernels, std::span<const RowOperand> operands, size_t row_rank, int64_t fewest_rows)
       : kernels_(kernels), operands_(operands), outer_rank_(operands[0].operand.rank() - row_rank) {
     find_rows();
-    choose_batches();
+    choose_batches(fewest_rows);
     for (size_t k = 0; k < operands.size(); ++k) choose_stage(k);
   }
 
@@ -109,9 +109,9 @@ class RowLoop {
     }
   }
 
-  void choose_batches() {
+  void choose_batches(int64_t fewest_rows) {
     const int64_t length = rows_[kSource].length;
-    int64_t rows = ceil_div(kBatchElements, length);
+    int64_t rows = std::max(ceil_div(kBatchElements, length), fewest_rows);
     for (size_t k = 0; k <= kSource; ++k) {
       if (std::abs(along_.strides[k]) != 1) continue;
       const int64_t line = kCacheLine / size_of(operands_[k].operand.dtype);
@@ -180,8 +180,8 @@ class RowLoop {
 }  // namespace
 
 void for_each_row_batch(const Machine& machine, std::span<const RowOperand> operands,
-                        size_t row_rank, FunctionRef<void(const RowBatch&)> kernel) {
-  const RowLoop loop(machine.kernels, operands, row_rank);
+                        size_t row_rank, FunctionRef<void(const RowBatch&)> kernel, int64_t fewest_rows) {
+  const RowLoop loop(machine.kernels, operands, row_rank, fewest_rows);
   machine.pool.parallel_for(loop.batch_count(), grain_for(loop.batch_elements()),
                             [&](int64_t begin, int64_t end) { loop.run(begin, end, kernel); });
 }

@@ -34,6 +34,6 @@ struct RowBatch {
 // be empty. The first is an output and the second the source, and the kernel may get one block for
 // both. It is called from several threads.
 void for_each_row_batch(const Machine& machine, std::span<const RowOperand> operands,
-                        size_t row_rank, FunctionRef<void(const RowBatch&)> kernel);
+                        size_t row_rank, FunctionRef<void(const RowBatch&)> kernel, int64_t fewest_rows = 1);
 
 }  // namespace foothill::cpu

@@ -12,6 +12,8 @@ using math::Combine;
 using ScanKernel = void (*)(const Block& out, const Block& in, BlockShape shape);
 
 // Each total waits for the one before, so several rows take no longer than one.
+constexpr int kRowsTogether = 2;
+
 template <class T, class Total, Combine How, int Rows>
 void scan_together(const Block& out, const Block& in, int64_t length) {
   auto* to = reinterpret_cast<T*>(out.data);
@@ -21,11 +23,11 @@ void scan_together(const Block& out, const Block& in, int64_t length) {
   std::array<Total, Rows> totals;
   totals.fill(cast<Total>(How == Combine::kAdd ? 0 : 1));
   for (int64_t i = 0; i < length; ++i) {
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (int row = 0; row < Rows; ++row) {
       totals[row] = math::combine<How>(totals[row], cast<Total>(from[row * in_pitch + i]));
     }
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (int row = 0; row < Rows; ++row) to[row * out_pitch + i] = cast<T>(totals[row]);
   }
 }
@@ -33,10 +35,10 @@ void scan_together(const Block& out, const Block& in, int64_t length) {
 template <class T, class Total, Combine How>
 void scan_rows(const Block& out, const Block& in, BlockShape shape) {
   int64_t row = 0;
-  for (; row + 2 <= shape.rows; row += 2) {
-    scan_together<T, Total, How, 2>(out.at(row, 0), in.at(row, 0), shape.columns);
+  for (; row + kRowsTogether <= shape.rows; row += kRowsTogether) {
+    scan_together<T, Total, How, kRowsTogether>(out.at(row, 0), in.at(row, 0), shape.columns);
   }
-  if (row < shape.rows) {
+  for (; row < shape.rows; ++row) {
     scan_together<T, Total, How, 1>(out.at(row, 0), in.at(row, 0), shape.columns);
   }
 }
@@ -98,7 +100,7 @@ Outcome run(const Machine& machine, const Scan& scan, Operands operands) {
                                 : kernel_for<Combine::kAdd>(dtype);
   for_each_row_batch(machine, std::span(rows).first(2), 1, [&](const RowBatch& batch) {
     kernel(batch.blocks[0], batch.blocks[1], {batch.rows, length});
-  });
+  }, out.count() / length >= kRowsTogether * machine.pool.threads() ? kRowsTogether : 1);
   return Outcome::kDone;
 }
 

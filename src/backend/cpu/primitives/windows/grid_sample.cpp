@@ -1,142 +1,53 @@
 // Grid sampling and its gradients. The taps of some points are found once, and then serve every
 // channel.
 #include <array>
-#include <cmath>
+#include <concepts>
+#include <cstring>
 
 #include "backend/cpu/primitives/substitute.h"
-#include "math/cubic.h"
+#include "backend/cpu/primitives/windows/grid_taps.h"
 
 namespace foothill::cpu {
 namespace {
 
-using Interpolation = GridSampling::Interpolation;
-using Padding = GridSampling::Padding;
+using namespace grid;
 
 constexpr int64_t kPointsAtOnce = 64;
 constexpr size_t kFirstSpatial = 2;
+// Elements of one image, which bounds the scratch.
+constexpr int64_t kMostRearranged = 4 * kMiB;
 
-// The elements along one dimension that a point reads. Those outside the source are left out.
+// One position of several channels, which share the work on each tap.
 template <class T>
-struct Taps {
-  int count = 0;
-  std::array<int64_t, 4> offsets;
-  std::array<T, 4> weights;
-  std::array<T, 4> slopes;  // The weights' derivatives by the point's coordinate.
+struct Channels {
+  static constexpr int64_t kCount = kCacheLine / sizeof(T);
+  using Vector [[gnu::vector_size(16)]] = T;
+
+  [[gnu::always_inline]] void operator+=(const Channels& other) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) vectors[i] += other.vectors[i];
+  }
+  [[gnu::always_inline]] Channels operator*(T factor) const {
+    return {{vectors[0] * factor, vectors[1] * factor, vectors[2] * factor, vectors[3] * factor}};
+  }
+  [[gnu::always_inline]] friend T dot(const Channels& a, const Channels& b) {
+    const Vector sums = (a.vectors[0] * b.vectors[0] + a.vectors[1] * b.vectors[1]) +
+                        (a.vectors[2] * b.vectors[2] + a.vectors[3] * b.vectors[3]);
+    if constexpr (kCount == 16) return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return sums[0] + sums[1];
+  }
+
+  Vector vectors[4];  // NOLINT(modernize-avoid-c-arrays): a template would drop the attribute.
 };
 
-// Finds the taps along one dimension.
-template <class T>
-class Ruler {
- public:
-  Ruler(const GridSampling& how, const Operand& images, size_t dim)
-      : how_(how),
-        length_(images.shape()[dim]),
-        size_(static_cast<T>(length_)),
-        stride_(images.stride(dim)) {}
-
-  void find(Taps<T>& taps, T coordinate) const {
-    const T scale = (how_.aligns_corners ? size_ - 1 : size_) / 2;
-    const T x = (coordinate + 1) * scale - (how_.aligns_corners ? 0 : T{0.5});
-    taps.count = 0;
-    if (how_.interpolation == Interpolation::kNearest) {
-      add(taps, std::nearbyint(padded(x).value), 1, 0);
-    } else if (how_.interpolation == Interpolation::kLinear) {
-      const auto [inside, slope] = padded(x);
-      const T left = std::floor(inside);
-      add(taps, left, 1 - (inside - left), -slope * scale);
-      add(taps, left + 1, inside - left, slope * scale);
-    } else {
-      const T left = std::floor(x);
-      for (const T step : {T{-1}, T{0}, T{1}, T{2}}) {
-        const T distance = x - left - step;
-        add(taps, padded(left + step).value, math::cubic_weight(distance, T{math::kSharpCubic}),
-            math::cubic_derivative(distance, T{math::kSharpCubic}) * scale);
-      }
-    }
-  }
-
- private:
-  struct Sloped {
-    T value;
-    T slope;
-  };
-
-  Sloped padded(T x) const {
-    if (how_.padding == Padding::kZeros) return {x, 1};
-    const Sloped y = how_.padding == Padding::kReflection ? reflected(x) : Sloped{x, 1};
-    if (y.value > 0 && y.value < size_ - 1) return y;
-    return {y.value > 0 ? size_ - 1 : 0, 0};
-  }
-
-  Sloped reflected(T x) const {
-    const T edge = how_.aligns_corners ? 0 : T{-0.5};
-    const T period = 2 * (how_.aligns_corners ? size_ - 1 : size_);
-    if (period == 0) return {0, 0};
-    const T phase = std::fmod(std::abs(x - edge), period);
-    const bool rises = (phase < period - phase) == (x >= edge);
-    return {std::min(phase, period - phase) + edge, rises ? T{1} : T{-1}};
-  }
-
-  void add(Taps<T>& taps, T position, T weight, T slope) const {
-    if (!(position >= 0 && position < size_)) return;
-    taps.offsets[taps.count] = std::min(static_cast<int64_t>(position), length_ - 1) * stride_;
-    taps.slopes[taps.count] = slope;
-    taps.weights[taps.count++] = weight;
-  }
-
-  const GridSampling& how_;
-  int64_t length_;
-  T size_;
-  int64_t stride_;
-};
-
-// In the order of a point's coordinates: along W, H and D.
-template <class T>
-using Point = std::array<Taps<T>, 3>;
-
-// Most points have two taps, and are much quicker without a loop.
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_tap(int count, const Visit& visit) {
-  if (count == 2) [[likely]] {
-    visit(0);
-    visit(1);
-  } else {
-    for (int i = 0; i < count; ++i) visit(i);
-  }
-}
-
-// The weighted sum of a point's elements, or its derivative by the coordinate `Derived`.
-template <int Derived, size_t Rank, class T>
-[[gnu::always_inline]] inline T interpolate(const T* image, const Point<T>& point) {
-  if constexpr (Rank == 0) {
-    return *image;
-  } else {
-    const Taps<T>& taps = point[Rank - 1];
-    const auto& factors = Derived == Rank - 1 ? taps.slopes : taps.weights;
-    T sum = 0;
-    for_each_tap(taps.count, [&](int i) {
-      sum += factors[i] * interpolate<Derived, Rank - 1>(image + taps.offsets[i], point);
-    });
-    return sum;
-  }
-}
-
-// The transpose of interpolate.
-template <size_t Rank, class T>
-[[gnu::always_inline]] inline void spread(T* image, const Point<T>& point, T value) {
-  if constexpr (Rank == 0) {
-    *image += value;
-  } else {
-    const Taps<T>& taps = point[Rank - 1];
-    for_each_tap(taps.count, [&](int i) {
-      spread<Rank - 1>(image + taps.offsets[i], point, value * taps.weights[i]);
-    });
-  }
+template <std::floating_point T>
+T dot(T a, T b) {
+  return a * b;
 }
 
 // The images are the source or its gradient, and the samples the output or its gradient. A line is
-// one row of one image's grid.
-template <class T, size_t Rank>
+// one row of one image's grid. Their elements are V, which is T or Channels<T>, and their strides count those.
+template <class T, class V, size_t Rank>
 class Sampler {
  public:
   Sampler(const Machine& machine, const GridSampling& how, const Operand& images,
@@ -151,7 +62,7 @@ class Sampler {
   void sample() const {
     for_each_line([&](const Batch& batch) {
       for_each_channel(batch, {0, channels_},
-                       [](T* image, const Point<T>& point, T& sample, int64_t) {
+                       [](V* image, const Point<T>& point, V& sample, int64_t) {
                          sample = interpolate<-1, Rank>(image, point);
                        });
     });
@@ -169,7 +80,7 @@ class Sampler {
         const Range channels{channels_ * part / parts, channels_ * (part + 1) / parts};
         for_each_batch({image * image_lines_, (image + 1) * image_lines_}, [&](const Batch& batch) {
           for_each_channel(batch, channels,
-                           [](T* sums, const Point<T>& point, T& gradient, int64_t) {
+                           [](V* sums, const Point<T>& point, V& gradient, int64_t) {
                              spread<Rank>(sums, point, gradient);
                            });
         });
@@ -181,11 +92,11 @@ class Sampler {
     for_each_line([&](const Batch& batch) {
       std::array<std::array<T, Rank>, kPointsAtOnce> sums{};
       for_each_channel(batch, {0, channels_},
-                       [&](T* image, const Point<T>& point, T& gradient, int64_t i) {
-                         sums[i][0] += gradient * interpolate<0, Rank>(image, point);
-                         sums[i][1] += gradient * interpolate<1, Rank>(image, point);
+                       [&](V* image, const Point<T>& point, V& gradient, int64_t i) {
+                         sums[i][0] += dot(gradient, interpolate<0, Rank>(image, point));
+                         sums[i][1] += dot(gradient, interpolate<1, Rank>(image, point));
                          if constexpr (Rank == 3)
-                           sums[i][2] += gradient * interpolate<2, Rank>(image, point);
+                           sums[i][2] += dot(gradient, interpolate<2, Rank>(image, point));
                        });
       for (int64_t i = 0; i < batch.count; ++i) {
         for (size_t d = 0; d < Rank; ++d) coordinate(out, batch, i, d) = sums[i][d];
@@ -237,11 +148,10 @@ class Sampler {
                                          const Visit& visit) const {
     const int64_t step = samples_.stride(4);
     for (int64_t channel = channels.begin; channel < channels.end; ++channel) {
-      T* image = reinterpret_cast<T*>(
-          images_.at(batch.image * images_.stride(0) + channel * images_.stride(1)));
-      T* samples = reinterpret_cast<T*>(samples_.at(
+      V* image = reinterpret_cast<V*>(images_.data) + batch.image * images_.stride(0) + channel * images_.stride(1);
+      V* samples = reinterpret_cast<V*>(samples_.data) +
           batch.image * samples_.stride(0) + channel * samples_.stride(1) +
-          batch.plane * samples_.stride(2) + batch.row * samples_.stride(3) + batch.first * step));
+          batch.plane * samples_.stride(2) + batch.row * samples_.stride(3) + batch.first * step;
       for (int64_t i = 0; i < batch.count; ++i) visit(image, batch.points[i], samples[i * step], i);
     }
   }
@@ -257,15 +167,114 @@ class Sampler {
   int64_t image_lines_ = samples_.shape()[2] * rows_;
 };
 
-// Calls work(a Sampler). The operands have one dtype.
-template <class Work>
-void with_sampler(const Machine& machine, const GridSampling& how, const Operand& images,
-                  const Operand& samples, const Operand& grid, const Work& work) {
-  const auto in = [&]<class T>(T /*dtype*/) {
-    if (grid.shape().back() == 2) return work(Sampler<T, 2>(machine, how, images, samples, grid));
-    work(Sampler<T, 3>(machine, how, images, samples, grid));
+// What is computed: the samples, the images' gradient, or the grid's.
+enum class Goal : uint8_t { kSamples, kImages, kGrid };
+
+struct Job {
+  const GridSampling& how;
+  Goal goal;
+  Operand images;
+  Operand samples;
+  Operand grid;
+  Operand grad_grid;
+};
+
+template <class T, class V>
+void run_sampler(const Machine& machine, const Job& job) {
+  const auto run_with = [&](const auto& sampler) {
+    switch (job.goal) {
+      case Goal::kSamples: return sampler.sample();
+      case Goal::kImages: return sampler.add_source_gradient();
+      case Goal::kGrid: return sampler.find_grid_gradient(job.grad_grid);
+    }
   };
-  grid.dtype == DType::kF64 ? in(0.0) : in(0.0F);
+  if (job.grid.shape().back() == 2) {
+    return run_with(Sampler<T, V, 2>(machine, job.how, job.images, job.samples, job.grid));
+  }
+  run_with(Sampler<T, V, 3>(machine, job.how, job.images, job.samples, job.grid));
+}
+
+// One image of an operand [N, C, D, H, W] as Channels, with zeros in the last ones' spare lanes.
+template <class T>
+class ChannelsLast {
+ public:
+  explicit ChannelsLast(const Operand& whole)
+      : whole_(whole),
+        layout_(Layout::row_major({1, ceil_div(whole.shape()[1], kCount), whole.shape()[2],
+                                   whole.shape()[3], whole.shape()[4]})),
+        memory_(layout_.count() * kCacheLine) {}
+
+  Operand operand() const { return {memory_.data(), kDTypeOf<T>, &layout_}; }
+  void clear() const { std::memset(memory_.data(), 0, layout_.count() * kCacheLine); }
+
+  void move(const Machine& machine, int64_t image, bool loads) const {
+    if (loads && whole_.shape()[1] % kCount != 0) clear();
+    for (int64_t first = 0; first < whole_.shape()[1]; first += kCount) {
+      Layout own = *whole_.layout;
+      own.shape[0] = 1;
+      own.shape[1] = std::min(kCount, own.shape[1] - first);
+      const Dims& strides = layout_.strides;
+      const Layout dense{own.shape, {0, 1, strides[2] * kCount, strides[3] * kCount, kCount}};
+      const Operand there{whole_.at(image * own.strides[0] + first * own.strides[1]), whole_.dtype, &own};
+      const Operand here{operand().at(first * strides[1]), kDTypeOf<T>, &dense};
+      copy_operand(machine, loads ? here : there, loads ? there : here);
+    }
+  }
+
+ private:
+  static constexpr int64_t kCount = Channels<T>::kCount;
+
+  const Operand& whole_;
+  Layout layout_;
+  Scratch memory_;
+};
+
+template <class T>
+void run_by_channels(const Machine& machine, const Job& job) {
+  const ChannelsLast<T> images(job.images);
+  const ChannelsLast<T> samples(job.samples);
+  const auto of_image = [](Operand grid, int64_t image) {
+    if (grid) grid.data = grid.at(image * grid.stride(0));
+    return grid;
+  };
+  for (int64_t image = 0; image < job.images.shape()[0]; ++image) {
+    job.goal == Goal::kImages ? images.clear() : images.move(machine, image, true);
+    if (job.goal != Goal::kSamples) samples.move(machine, image, true);
+    run_sampler<T, Channels<T>>(machine, {job.how, job.goal, images.operand(), samples.operand(),
+                                          of_image(job.grid, image), of_image(job.grad_grid, image)});
+    if (job.goal == Goal::kSamples) samples.move(machine, image, false);
+    if (job.goal == Goal::kImages) images.move(machine, image, false);
+  }
+}
+
+template <class T>
+void run_by_planes(const Machine& machine, const Job& job) {
+  const Substitute images(job.images, kDTypeOf<T>, true);
+  const Substitute samples(job.samples, kDTypeOf<T>, true);
+  if (job.goal == Goal::kImages) fill_operand(machine, images.operand(), 0);
+  run_sampler<T, T>(machine, {job.how, job.goal,
+                              job.goal == Goal::kImages ? images.operand() : images.loaded(machine),
+                              job.goal == Goal::kSamples ? samples.operand() : samples.loaded(machine),
+                              job.grid, job.grad_grid});
+  if (job.goal == Goal::kSamples) samples.store(machine);
+  if (job.goal == Goal::kImages) images.store(machine);
+}
+
+template <class T>
+void run_as(const Machine& machine, Job job) {
+  const Substitute grid(job.grid, kDTypeOf<T>, true);
+  job.grid = grid.loaded(machine);
+  // Rearranging an image pays if its channels fill the lanes, and enough of its elements are read.
+  const int64_t batch = job.images.shape()[0];
+  const bool by_channels = 2 * job.images.shape()[1] >= Channels<T>::kCount && job.images.count() > 0 &&
+                           job.images.count() <= 4 * job.samples.count() &&
+                           job.samples.count() / batch >= kParallelGrain / 8 &&
+                           std::max(job.images.count(), job.samples.count()) / batch <= kMostRearranged;
+  by_channels ? run_by_channels<T>(machine, job) : run_by_planes<T>(machine, job);
+}
+
+void run_job(const Machine& machine, DType dtype, const Job& job) {
+  dtype == DType::kF64 ? run_as<double>(machine, job) : run_as<float>(machine, job);
 }
 
 }  // namespace
@@ -273,13 +282,8 @@ void with_sampler(const Machine& machine, const GridSampling& how, const Operand
 Outcome run(const Machine& machine, const GridSample& sample, Operands operands) {
   using enum GridSample::Role;
   if (operands[kOut].count() == 0) return Outcome::kDone;
-  const DType dtype = summing_dtype(operands);
-  const Substitute out(operands[kOut], dtype, true);
-  const Substitute source(operands[kSource], dtype, true);
-  const Substitute grid(operands[kGrid], dtype, true);
-  with_sampler(machine, sample.sampling, source.loaded(machine), out.operand(),
-               grid.loaded(machine), [](const auto& sampler) { sampler.sample(); });
-  out.store(machine);
+  run_job(machine, summing_dtype(operands),
+          {sample.sampling, Goal::kSamples, operands[kSource], operands[kOut], operands[kGrid], {}});
   return Outcome::kDone;
 }
 
@@ -292,20 +296,14 @@ Outcome run(const Machine& machine, const GridSampleGradient& gradient, Operands
     return Outcome::kDone;
   }
   const DType dtype = summing_dtype(operands);
-  const Substitute out(operands[kOut], dtype, true);
-  const Substitute samples(operands[kGradOutput], dtype, true);
-  const Substitute grid(operands[kGrid], dtype, true);
+  const Operand& samples = operands[kGradOutput];
   if (operands[kSource]) {
-    const Substitute source(operands[kSource], dtype, true);
-    with_sampler(machine, how, source.loaded(machine), samples.loaded(machine),
-                 grid.loaded(machine),
-                 [&](const auto& sampler) { sampler.find_grid_gradient(out.operand()); });
+    const Substitute out(operands[kOut], dtype, true);
+    run_job(machine, dtype, {how, Goal::kGrid, operands[kSource], samples, operands[kGrid], out.operand()});
+    out.store(machine);
   } else {
-    fill_operand(machine, out.operand(), 0);
-    with_sampler(machine, how, out.operand(), samples.loaded(machine), grid.loaded(machine),
-                 [](const auto& sampler) { sampler.add_source_gradient(); });
+    run_job(machine, dtype, {how, Goal::kImages, operands[kOut], samples, operands[kGrid], {}});
   }
-  out.store(machine);
   return Outcome::kDone;
 }
 

@@ -26,6 +26,43 @@ HWY_INLINE Pack<T> multiply_add(Pack<T> a, Pack<T> b, Pack<T> sum) {
   }
 }
 
+// Prefetches come between stretches of this many steps along k. A burst of them would stall.
+constexpr int64_t kStretch = 16;
+
+// Shares the lines of what is upcoming among a product's stretches.
+class Prefetcher {
+ public:
+  Prefetcher(const TileProduct& product, int64_t tiles)
+      : next_(product.upcoming[0]), later_(product.upcoming[1]) {
+    if (next_.runs == 0) std::swap(next_, later_);
+    const auto lines = [](const Upcoming& each) {
+      return each.runs * (each.run_bytes / kCacheLine + 1);
+    };
+    share_ = std::min<int64_t>(ceil_div(lines(next_) + lines(later_), tiles * (product.k / kStretch) + 1), 4);
+  }
+
+  HWY_INLINE void fetch_share() {
+    for (int64_t wanted = share_; wanted > 0; --wanted) {
+      prefetch_element<Cache::kSecondLevel>(next_.data, start_ + done_);
+      done_ += kCacheLine;
+      if (done_ <= next_.run_bytes) continue;
+      start_ += next_.pitch_bytes;
+      done_ = 0;
+      if (--next_.runs > 0) continue;
+      next_ = std::exchange(later_, {});
+      start_ = 0;
+      if (next_.runs == 0) wanted = share_ = 0;
+    }
+  }
+
+ private:
+  Upcoming next_;
+  Upcoming later_;
+  int64_t share_;
+  int64_t start_ = 0;  // Of the current run.
+  int64_t done_ = 0;
+};
+
 template <class T>
 struct Tile {
   std::array<const T*, kTileRows> a;  // The last row stands in for those that are missing.
@@ -56,7 +93,7 @@ HWY_NOINLINE void store_part(const TileProduct& product, const Tile<T>& tile, co
 }
 
 template <class T, Access How, int64_t Rows, int64_t Packs>
-[[gnu::flatten, gnu::noinline]] void multiply_tile(const TileProduct& product, const Tile<T>& tile) {
+[[gnu::flatten, gnu::noinline]] void multiply_tile(const TileProduct& product, const Tile<T>& tile, Prefetcher& prefetcher) {
   constexpr int64_t kLanes = Pack<T>::kLanes;
   const auto for_each_sum = [](const auto& body) {
     unrolled<Rows>([&](int64_t r) { unrolled<Packs>([&](int64_t p) { body(r, p); }); });
@@ -76,9 +113,8 @@ template <class T, Access How, int64_t Rows, int64_t Packs>
   const int64_t stride = product.a.depth_stride;
   const int64_t* depths = product.a.depths;
   int64_t depth = 0;
-#pragma GCC unroll 2
-  for (int64_t k = 0, count = product.k; k < count; ++k, b += pitch, depth += stride) {
-    if constexpr (How != Access::kStrided) depth = depths[k];
+  const auto step = [&] {
+    if constexpr (How != Access::kStrided) depth = *depths++;
     // Otherwise the compiler gives each row a pointer of its own to advance.
     asm("" : "+r"(depth));
     std::array<Pack<T>, Packs> right;
@@ -88,7 +124,16 @@ template <class T, Access How, int64_t Rows, int64_t Packs>
       sums[r][p] = multiply_add(
           How == Access::kColumnwise ? load(left + p * kLanes) : Pack<T>(*left), right[p], sums[r][p]);
     });
+    b += pitch;
+    if constexpr (How == Access::kStrided) depth += stride;
+  };
+  int64_t steps = product.k;
+  for (; steps >= kStretch; steps -= kStretch) {
+    prefetcher.fetch_share();
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < kStretch; ++i) step();
   }
+  for (; steps > 0; --steps) step();
 
   if (tile.shape != BlockShape{Rows, Packs * kLanes}) {
     std::array<T, Rows * kTilePacks * kLanes> spilled;
@@ -118,35 +163,6 @@ constexpr auto kTileKernels = []<size_t... I>(std::index_sequence<I...>) {
   return std::array{multiply_tile<T, How, 2 * (I / kTilePacks + 1), I % kTilePacks + 1>...};
 }(std::make_index_sequence<kTileRows / 2 * kTilePacks>());
 
-// Shares the lines of what is upcoming among a product's tiles.
-class Prefetcher {
- public:
-  Prefetcher(const TileProduct& product, int64_t tiles) : left_(product.upcoming) {
-    int64_t lines = 0;
-    for (const Upcoming& each : left_) lines += each.runs * (each.run_bytes / kCacheLine + 1);
-    // More would hold the arithmetic up.
-    share_ = std::min(ceil_div(lines, tiles), product.k / 8 + 2);
-  }
-
-  HWY_INLINE void fetch_share() {
-    for (int64_t wanted = share_; wanted > 0; --wanted) {
-      Upcoming& next = left_[left_[0].runs > 0 ? 0 : 1];
-      if (next.runs == 0) return;
-      prefetch_element<Cache::kSecondLevel>(next.data, start_ + done_);
-      done_ += kCacheLine;
-      if (done_ < next.run_bytes + kCacheLine - 1) continue;
-      start_ = --next.runs > 0 ? start_ + next.pitch_bytes : 0;
-      done_ = 0;
-    }
-  }
-
- private:
-  std::array<Upcoming, 2> left_;
-  int64_t share_;
-  int64_t start_ = 0;  // Of the current run.
-  int64_t done_ = 0;
-};
-
 // Some rows of a stay in the first-level cache while b's panels pass.
 template <class T, Access How>
 void multiply_tiles(const TileProduct& product) {
@@ -175,8 +191,7 @@ void multiply_tiles(const TileProduct& product) {
       if (How == Access::kColumnwise && column > 0) {
         for (const T*& each : tile.a) each += kColumns;
       }
-      prefetcher.fetch_share();
-      kernels[(tile.shape.columns - 1) / kLanes](product, tile);
+      kernels[(tile.shape.columns - 1) / kLanes](product, tile, prefetcher);
     }
   }
 }
