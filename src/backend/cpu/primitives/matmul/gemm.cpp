@@ -17,6 +17,7 @@ constexpr int64_t kPieceRows = 512;
 
 // With steps along k of up to this size, a is about as quick to read where it lies as from panels.
 constexpr int64_t kLongestDirectStep = 512;
+constexpr int64_t kMostDirectRows = 128;
 constexpr int64_t kLeftPitch = 8;
 
 // With at most this many rows, packing b would be a large part of the work.
@@ -72,6 +73,11 @@ class Gemm {
     const int64_t columns = piece_size(
         slab.n, tiles_.most_columns(writes_out ? depth_ : std::max(depth_, slab.m / 2)),
         tiles_.columns);
+    // A small b with whole vectors in its rows is as good as packed.
+    const bool reads_b = slab.b.dtype == dtype_ && tiles_.parts == 1 && slab.b.column_stride == 1 &&
+                         slab.n % tiles_.kernels.lanes == 0 &&
+                         std::abs(slab.b.row_stride) <= kLongestDirectStep / tiles_.size &&
+                         k_ <= kMostDirectRows;
     Panels panels = tiles_.panels_for({depth_, std::min(columns, slab.n)});
     const int64_t panel_bytes = tiles_.bytes_of(panels, std::min(columns, slab.n));
     const int64_t pitch = padded_pitch(columns, dtype_);
@@ -84,9 +90,10 @@ class Gemm {
       if (!writes_out && accumulate_) copy_block(kernels_, sums, part.out, {part.m, part.n});
       for (int64_t done = 0; done < k_; done += depth_) {
         const int64_t depth = std::min(depth_, k_ - done);
-        tiles_.pack(panels, part.b.at(done, 0), {depth, part.n});
+        const Block b = part.b.at(done, 0);
+        if (!reads_b) tiles_.pack(panels, b, {depth, part.n});
         tiles_.multiply({sums, accumulate_ || done > 0 ? sums : part.bias,
-                         left_from(part.a, memory, done), tiles_.factor(panels), part.m, part.n,
+                         left_from(part.a, memory, done), reads_b ? RightFactor{b.data, b.row_stride, tiles_.columns} : tiles_.factor(panels), part.m, part.n,
                          depth, {block_after(slab, done, column, columns)}});
       }
       if (!writes_out) copy_block(kernels_, part.out, sums, {part.m, part.n});
@@ -157,6 +164,16 @@ void multiply_serially(const Kernels& kernels, DType computed, const Product& pr
   if (product.k == 0) return fill_with_zeros(kernels, product.out, {product.m, product.n});
   const Gemm gemm(kernels, computed, product, accumulate);
   gemm.multiply_rows(0, gemm.whole().m);
+}
+
+void share_columns(ThreadPool& pool, const Product& product, FunctionRef<void(Range)> work) {
+  constexpr int64_t kUnit = 32;
+  const int64_t size = round_up(ceil_div(product.n, 4 * int64_t{pool.threads()}), kUnit);
+  // Memory sets the pace, so a piece may have fewer multiplications than usual.
+  pool.parallel_for(ceil_div(product.n, size), grain_for_products(4 * product.m * size, product.k),
+                    [&](int64_t begin, int64_t end) {
+                      work({begin * size, std::min(end * size, product.n)});
+                    });
 }
 
 void multiply(const Machine& machine, DType computed, const Product& product, bool accumulate) {

@@ -26,4 +26,8 @@ inline int64_t grain_for_products(int64_t elements, int64_t k) {
                                      std::clamp<int64_t>(k, 1, kProductGrain));
 }
 
+// Shares the columns of a product with few rows, which streams its weights from memory. Each new
+// piece starts its streams cold, so the pieces are few. They are whole cache lines of the output.
+void share_columns(ThreadPool& pool, const Product& product, FunctionRef<void(Range)> work);
+
 }  // namespace foothill::cpu

@@ -13,11 +13,8 @@ namespace {
 constexpr int64_t kMostRowsForDots = 18;
 constexpr int64_t kMostRowsForScaledRows = 4;
 
-// Threads share the columns in units of whole cache lines.
-constexpr int64_t kColumnUnit = 16;
-
 // The sums of this many columns stay in the first-level cache.
-constexpr int64_t kColumnsAtOnce = 1024;
+constexpr int64_t kColumnsAtOnce = 2048;
 
 // The kernel that reads b where it lies, if the product has one.
 FewRowsKernel few_rows_kernel(const Kernels& kernels, DType sums, const Product& product) {
@@ -74,13 +71,9 @@ void ProductMethod::apply_to_few_rows(Product product, const Machine* machine) c
     product.a = dense;
   }
   if (machine == nullptr) return multiply_columns(product);
-  // Memory sets the pace, so a piece may have fewer multiplications than usual.
-  machine->pool.parallel_for(ceil_div(product.n, kColumnUnit),
-                             grain_for_products(8 * product.m * kColumnUnit, product.k),
-                             [&](int64_t begin, int64_t end) {
-                               multiply_columns(product.columns(
-                                   begin * kColumnUnit, std::min(end * kColumnUnit, product.n)));
-                             });
+  share_columns(machine->pool, product, [&](Range columns) {
+    multiply_columns(product.columns(columns.begin, columns.end));
+  });
 }
 
 void ProductMethod::multiply_columns(const Product& product) const {

@@ -112,6 +112,7 @@ void multiply_as_floats(const Machine& machine, const QuantizedProduct& product)
 constexpr int64_t kMostRowsForDots = 3;
 constexpr int64_t kColumnUnit = 32;  // A cache line of the output.
 constexpr int64_t kColumnsAtOnce = 256;
+constexpr int64_t kDotsAtOnce = 2 * kKiB;  // Long runs of weights stream faster.
 
 // A tile of x stays in the first-level cache while a block of panels passes from the second.
 constexpr int64_t kBlockBytes = 160 * kKiB;
@@ -153,22 +154,20 @@ bool multiply_rows(const Machine& machine, const IntegerKernels& kernels, const 
     const auto* values = reinterpret_cast<const Half*>(product.a.at(row, 0).data);
     if (!kernels.round_row(x.from(row), values, columns.groups)) return false;
   }
-  const auto multiply_columns = [&](int64_t begin, int64_t end) {
+  share_columns(machine.pool, product, [&](Range own) {
     const Scratch spare(4 * columns.groups * size_of(DType::kF32));
-    std::array<float, kColumnsAtOnce> sums;
+    std::array<float, kDotsAtOnce> sums;
+    // Further rows should find the weights in cache.
+    const int64_t most = product.m == 1 ? kDotsAtOnce : kColumnsAtOnce;
     const Block block{reinterpret_cast<std::byte*>(sums.data()), DType::kF32, 0, 1};
-    const int64_t last = std::min(end * kColumnUnit, product.n);
-    for (int64_t first = begin * kColumnUnit; first < last; first += kColumnsAtOnce) {
-      const QuantizedColumns part = columns.part(first, std::min(first + kColumnsAtOnce, last));
+    for (int64_t first = own.begin; first < own.end; first += most) {
+      const QuantizedColumns part = columns.part(first, std::min(first + most, own.end));
       for (int64_t row = 0; row < product.m; ++row) {
         kernels.dot_columns(sums.data(), x.from(row), part, spare.as<float>());
         copy_block(machine.kernels, product.out.at(row, first), block, {1, part.count});
       }
     }
-  };
-  machine.pool.parallel_for(ceil_div(product.n, kColumnUnit),
-                            grain_for_products(4 * product.m * kColumnUnit, product.k),
-                            multiply_columns);
+  });
   return true;
 }
 

@@ -65,21 +65,36 @@ HWY_INLINE hn::Vec<FourFloats> add_blocks(D /*floats*/, hn::Vec<D> values) {
   }
 }
 
-// Stores the totals of the first `count` of four vectors.
+// Memory serves four distant sequences much faster than one. So a tile of four dot products takes a
+// column from each quarter of the columns.
+struct Quarters {
+  explicit Quarters(int64_t columns) : count(columns), length((columns + 3) / 4) {}
+
+  // The last column stands in for those that are missing.
+  int64_t column(int64_t tile, int64_t quarter) const { return std::min(quarter * length + tile, count - 1); }
+
+  int64_t count;
+  int64_t length;  // And the number of tiles.
+};
+
+// In bytes, along each of the four.
+inline constexpr int64_t kQuarterAhead = 1024;
+
+// Stores the total of each of a tile's vectors in its column.
 template <class D>
 HWY_INLINE void store_totals(D lanes, const std::array<hn::Vec<D>, 4>& sums, hn::TFromD<D>* to,
-                             int64_t count) {
+                             const Quarters& quarters, int64_t tile) {
   std::array<hn::TFromD<D>, 4> totals;
   if constexpr (std::is_same_v<hn::TFromD<D>, float>) {
     const auto turned = transpose_blocks(lanes, sums);
     const auto four =
         add_blocks(lanes, hn::Add(hn::Add(turned[0], turned[1]), hn::Add(turned[2], turned[3])));
-    if (count >= 4) return hn::StoreU(four, FourFloats{}, to);
     hn::StoreU(four, FourFloats{}, totals.data());
   } else {
     for (size_t i = 0; i < 4; ++i) totals[i] = hn::GetLane(hn::SumOfLanes(lanes, sums[i]));
   }
-  for (int64_t i = 0; i < std::min<int64_t>(count, 4); ++i) to[i] = totals[i];
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < 4; ++i) to[quarters.column(tile, i)] = totals[i];
 }
 
 }  // namespace foothill::cpu::FOOTHILL_TARGET

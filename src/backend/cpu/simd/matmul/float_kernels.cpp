@@ -13,16 +13,17 @@ HWY_INLINE Pack<Computed<T>> load_first(const T* from, int64_t count) {
   return load(padded.data());
 }
 
-// Rows by four columns, from `row` and `column` on. Meanwhile it prefetches b, `ahead` further on.
+// Rows by four columns, from `row` on. Meanwhile it prefetches b, `ahead` further on.
 template <class T, int64_t Rows>
-HWY_INLINE void dot_tile(const Product& product, int64_t row, int64_t column, int64_t ahead) {
+HWY_INLINE void dot_tile(const Product& product, int64_t row, int64_t tile, int64_t ahead) {
+  const Quarters quarters(product.n);
   using Sum = Computed<T>;
   const Tag<Sum> lanes;
   constexpr int64_t kLanes = Pack<Sum>::kLanes;
   constexpr int64_t kLine = kCacheLine / sizeof(T);
   std::array<const T*, 4> b;
   for (int64_t c = 0; c < 4; ++c) {
-    b[c] = row_of<T>(product.b.transposed(), std::min(column + c, product.n - 1));
+    b[c] = row_of<T>(product.b.transposed(), quarters.column(tile, c));
   }
   const Sum* a = row_of<Sum>(product.a, row);
   const int64_t pitch = product.a.row_stride;
@@ -50,21 +51,20 @@ HWY_INLINE void dot_tile(const Product& product, int64_t row, int64_t column, in
   for (; i + kLanes <= k; i += kLanes) step(i, whole);
   if (i < k) step(i, [&](const auto* from) { return load_first(from, k - i); });
   for (int64_t r = 0; r < Rows; ++r) {
-    store_totals(lanes, sums[r], row_of<Sum>(product.out, row + r) + column, product.n - column);
+    store_totals(lanes, sums[r], row_of<Sum>(product.out, row + r), quarters, tile);
   }
 }
 
 template <class T>
 void dot_columns(const Product& product) {
-  constexpr int64_t kAhead = kStreamAhead / sizeof(T);
-  // Short columns are fetched a tile or more ahead, and long ones along themselves.
-  const int64_t ahead = product.k > 2 * kAhead
-                            ? kAhead / 2
-                            : round_up(ceil_div(kAhead, product.k), 4) * product.b.column_stride;
-  for (int64_t column = 0; column < product.n; column += 4) {
+  constexpr int64_t kAhead = kQuarterAhead / sizeof(T);
+  // Short columns with gaps between them are fetched a column or more ahead.
+  const int64_t stride = product.b.column_stride;
+  const int64_t ahead = stride == product.k || product.k > 4 * kAhead ? kAhead : ceil_div(kAhead, product.k) * stride;
+  for (int64_t tile = 0; tile < Quarters(product.n).length; ++tile) {
     int64_t row = 0;
-    for (; row + 3 <= product.m; row += 3) dot_tile<T, 3>(product, row, column, ahead);
-    for (; row < product.m; ++row) dot_tile<T, 1>(product, row, column, ahead);
+    for (; row + 3 <= product.m; row += 3) dot_tile<T, 3>(product, row, tile, ahead);
+    for (; row < product.m; ++row) dot_tile<T, 1>(product, row, tile, ahead);
   }
 }
 

@@ -93,7 +93,6 @@ bool round_row(IntegerRows out, const Half* x, int64_t groups) {
   return exponent < kExponentOfInfinity;
 }
 
-constexpr int64_t kTileRows = 6;
 constexpr int64_t kLanes = Pack<int32_t>::kLanes;
 constexpr int64_t kTileVectors = 2;
 constexpr int64_t kTileColumns = kTileVectors * kLanes;
@@ -155,30 +154,28 @@ void dot_columns(float* out, IntegerRows x, const QuantizedColumns& columns, flo
   const Floats floats;
   constexpr int64_t kVectorBytes = hn::MaxLanes(D{}) * sizeof(int32_t);
   constexpr bool kHoldsTwoGroups = kVectorBytes > kGroupBytes<Bits>;
-  constexpr int64_t kAhead = 2 * kStreamAhead;
   const int64_t groups = columns.groups;
   const auto bytes = static_cast<uint64_t>(groups * kGroupBytes<Bits>);
   const auto plane_pitch = static_cast<int64_t>(bytes / 2);
-  for (int64_t first = 0; first < columns.count; first += 4) {
-    const QuantizedColumns tile = columns.part(first, std::min(first + 4, columns.count));
-    prefetch_run(tile.scales, 2 * kAhead / kGroupBytes<Bits> + 4 * groups, 4 * groups);
+  const Quarters quarters(columns.count);
+  for (int64_t tile = 0; tile < quarters.length; ++tile) {
     std::array<const uint8_t*, 4> weights;
     std::array<hn::Vec<Floats>, 4> sums;
 #pragma GCC unroll 4
     for (int64_t c = 0; c < 4; ++c) {
-      const int64_t column = std::min(c, tile.count - 1);
-      weights[c] = tile.weights + column * tile.weight_pitch;
-      multiply_scales(spare + c * groups, tile.scales + column * tile.scale_pitch, x.scales,
-                      groups);
+      const int64_t column = quarters.column(tile, c);
+      const Half* scales = columns.scales + column * columns.scale_pitch;
+      weights[c] = columns.weights + column * columns.weight_pitch;
+      prefetch_run(scales, kQuarterAhead / kGroupBytes<Bits> + 2 * groups, groups);
+      multiply_scales(spare + c * groups, scales, x.scales, groups);
       sums[c] = hn::Zero(floats);
     }
     uint64_t byte = 0;
     for (; byte + kVectorBytes <= bytes; byte += kVectorBytes) {
-      // Columns usually follow each other, so this goes through memory in order.
-      prefetch_run(tile.weights, static_cast<int64_t>(kAhead + 4 * bytes + 4 * byte),
-                   4 * kVectorBytes);
 #pragma GCC unroll 4
       for (int64_t c = 0; c < 4; ++c) {
+        // Columns usually follow each other.
+        prefetch_element(weights[c], static_cast<int64_t>(byte) + kQuarterAhead);
         const float* scale = spare + c * groups + byte / kGroupBytes<Bits>;
         auto factors = hn::Set(floats, scale[0]);
         if constexpr (kHoldsTwoGroups) {
@@ -201,7 +198,7 @@ void dot_columns(float* out, IntegerRows x, const QuantizedColumns& columns, flo
         }
       }
     }
-    store_totals(floats, sums, out + first, tile.count);
+    store_totals(floats, sums, out, quarters, tile);
   }
 }
 
