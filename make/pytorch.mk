@@ -14,7 +14,7 @@ WITH_TORCH_NPU = PYTHONPATH="$(TORCH_NPU):$(CURDIR)/tools$(1)" \
   "$(STAGE)/bin/foothill" run --devices 2 -- "$(NPU_ENV)/bin/python"
 PRETRAINED_TESTS = $(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained
 
-.PHONY: torch-npu-env test-pytorch test-distributed test-wheels record-wheels test-pretrained \
+.PHONY: torch-npu-env transformers-env test-pytorch test-distributed test-wheels record-wheels test-pretrained \
         test-pythons bench-pytorch bench-memory bench-checker bench-allreduce
 
 # The wheel asks for PyTorch's own CPU build by name, and conda-forge's serves as well.
@@ -55,15 +55,19 @@ test-pythons: stage test-env ## Test the checker's Python stacks with each versi
 	PYTHONS="$(OTHER_PYTHONS:%=$(CURDIR)/build/python-%/bin/python)" $(WITH_STAGE) \
 	  "$(TEST_ENV)/bin/python" -m pytest -q tests/python/test_python_stacks.py
 
-# Without the setting, torch-npu gives BERT the wrong one of the two GELUs.
-test-pretrained: torch-npu-env ## Compare three downloaded models with the CPU, and check 48 architectures
-	@[ -e "$(TRANSFORMERS)/transformers" ] || $(call pip_into,$(TRANSFORMERS)) transformers
+transformers-env: torch-npu-env
+	@[ -e "$(TRANSFORMERS)/diffusers" ] || $(call pip_into,$(TRANSFORMERS)) transformers diffusers
 	@[ -e "$(TRANSFORMERS)/peft" ] || $(call pip_into,$(TRANSFORMERS)) --no-deps peft accelerate psutil
+
+# Without the setting, torch-npu gives BERT the wrong one of the two GELUs.
+test-pretrained: transformers-env ## Compare three downloaded models with the CPU, and check 48 architectures
 	TORCH_NPU_USE_COMPATIBLE_IMPL=1 $(PRETRAINED_TESTS) $(ARGS)
 	for mode in 1 2; do TASK_QUEUE_ENABLE=$$mode $(PRETRAINED_TESTS) -k 'not (bert or checker)' $(ARGS) || exit; done
 
-bench-pytorch: torch-npu-env ## Time training steps beside PyTorch's CPU device; ARGS=--help
-	$(WITH_TORCH_NPU) bench/training_speed.py $(ARGS)
+# The variables give PyTorch a warm allocator. Otherwise its page faults would count as our speed.
+bench-pytorch: transformers-env ## Time layers and models beside PyTorch's CPU device; ARGS=--help
+	MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=68719476736 \
+	  $(call WITH_TORCH_NPU,:$(TRANSFORMERS):$(CURDIR)/bench) -m networks --output build/bench $(ARGS)
 
 bench-memory: torch-npu-env ## Measure long jobs' memory and time beside PyTorch's CPU device
 	$(WITH_TORCH_NPU) bench/memory_use.py $(ARGS)

@@ -17,8 +17,8 @@ inline constexpr int64_t kStreamAhead = 2048;
 
 enum class Cache : uint8_t { kFirstLevel = 3, kSecondLevel = 2 };
 
-// base + offset, for prefetching. It is formed as an integer, since a pointer outside its array would
-// be undefined.
+// base + offset, for prefetching. It is formed as an integer, since a pointer outside its array
+// would be undefined.
 template <class T>
 [[gnu::always_inline]] inline const T* displaced(const T* base, int64_t offset) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)

@@ -128,7 +128,7 @@ void run(const Machine& machine, const Matmul& matmul, Operands operands) {
     Layout rows = *bias.layout;
     rows.broadcast_to(result.shape());
     cuda::run(machine, Map{Formula::kAdd, matmul.dtype},
-        std::array{out.taken(), out.taken(), Operand{bias.data, bias.dtype, &rows}});
+              std::array{out.taken(), out.taken(), Operand{bias.data, bias.dtype, &rows}});
   }
   out.store(machine);
 }

@@ -78,8 +78,9 @@ class AddedProduct {
 
   // As in a linear layer.
   bool is_biased_product(const View& addend, int64_t depth) const {
-    return kFloats.contains(builder.dtype()) && beta_.as<double>() == 1 && alpha_.as<double>() == 1 &&
-           depth > 1 && addend.rank() == 2 && (addend.shape()[0] == 1 || addend.layout.strides[0] == 0) &&
+    return kFloats.contains(builder.dtype()) && beta_.as<double>() == 1 &&
+           alpha_.as<double>() == 1 && depth > 1 && addend.rank() == 2 &&
+           (addend.shape()[0] == 1 || addend.layout.strides[0] == 0) &&
            addend.storage != View::Storage::kConstant;
   }
 

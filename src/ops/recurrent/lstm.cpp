@@ -177,7 +177,8 @@ History add_run(PlanBuilder builder, const LstmShape& lstm, const std::optional<
                 bool saves) {
   const View products = builder.matmul(rows, matrices_transposed(params[0]));
   if (lstm.params_per_run > 2) {
-    builder.store(products, Formula::kAdd, {products, builder.map(Formula::kAdd, {params[2], params[3]})});
+    builder.store(products, Formula::kAdd,
+                  {products, builder.map(Formula::kAdd, {params[2], params[3]})});
   }
   const View sums = split(products, 0, lstm.time_steps, lstm.batch);
   const States h(builder, lstm, run, hx[0]);
@@ -285,8 +286,8 @@ void add_param_gradients(PlanBuilder builder, const LstmShape& lstm, const View&
   builder.store(grad_params[0], builder.matmul(columns, inputs));
   builder.store(grad_params[1], builder.matmul(columns, previous_h));
   if (lstm.params_per_run == 2) return;
-  const View sums = builder.add_temporary(Reduce{Reduce::Kind::kSum, builder.dtype(), 1}, builder.dtype(),
-                                          grad_params[2].shape(), columns);
+  const View sums = builder.add_temporary(Reduce{Reduce::Kind::kSum, builder.dtype(), 1},
+                                          builder.dtype(), grad_params[2].shape(), columns);
   builder.store(grad_params[2], sums);
   builder.store(grad_params[3], sums);
 }

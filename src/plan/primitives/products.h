@@ -6,8 +6,8 @@
 namespace foothill {
 
 // out = a [..., M, K] @ b [..., K, N]. Both have out's batch shape, and are cast to `dtype`.
-// Integer sums wrap around. The optional bias is added to each row. It is [N], dense and of `dtype`,
-// which is then f32 or f64, and K is not 0.
+// Integer sums wrap around. The optional bias is added to each row. It is [N], dense and of
+// `dtype`, which is then f32 or f64, and K is not 0.
 struct Matmul {
   static constexpr const char* kName = "Matmul";
   enum Role : uint8_t { kOut, kA, kB, kBias };

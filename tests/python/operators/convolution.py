@@ -126,6 +126,15 @@ def _hard_convolutions():
         ((2, 6, 9, 41), (12, 1, 3, 5), (2, 12, 11, 41), {"padding": (2,), "groups": 6}),
         ((1, 4, 90), (4, 1, 3), (1, 4, 44), {"stride": (2,), "groups": 4}),
         ((1, 3, 30), (3, 1, 4), (1, 3, 62), {"stride": (2,), "groups": 3, "transposed": True}),
+        # Depthwise with the groups in the lanes: several boxes and parts, and all phases at once.
+        ((2, 37, 41, 39), (37, 1, 3, 3), (2, 37, 41, 39), {"padding": (1,), "groups": 37}),
+        ((3, 70, 9, 11), (70, 1, 3, 5), (3, 70, 4, 4), {"stride": (2,), "groups": 70}),
+        # A window of one element: as one product, as one for each image, and on small planes.
+        ((1, 33, 7, 5), (70, 33, 1, 1), (1, 70, 7, 5), {}),
+        ((3, 34, 13, 11), (46, 17, 1, 1), (3, 46, 13, 11), {"groups": 2}),
+        ((5, 17, 3, 3), (150, 17, 1, 1), (5, 150, 3, 3), {}),
+        # Boxes that cut a row, and a gradient whose phases go through a copy.
+        ((1, 19, 2501), (21, 19, 3), (1, 21, 1250), {"stride": (2,)}),
         # Steps that are never taken.
         ((1, 2, 3), (2, 2, 1), (1, 2, 1), {"stride": (2**31 - 1,), "dilation": (2**31 - 1,)}),
         ((1, 2, 1), (2, 2, 3), (1, 2, 3), {"stride": (2**20,), "transposed": True}),

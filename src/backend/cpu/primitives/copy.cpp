@@ -77,7 +77,8 @@ void copy_operand(const Machine& machine, const Operand& out, const Operand& in)
     return copy_run(machine.kernels, out, in, count);
   }
   const int64_t size = size_of(out.dtype);
-  if (machine.overflows_cache(count * size) && out.layout->is_row_major() && in.layout->reach().size() == 1) {
+  if (machine.overflows_cache(count * size) && out.layout->is_row_major() &&
+      in.layout->reach().size() == 1) {
     return machine.pool.parallel_for(count, kParallelGrain, [&](int64_t begin, int64_t end) {
       stream_fill(machine.kernels, out, in, {begin, end});
     });

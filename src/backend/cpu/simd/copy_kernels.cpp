@@ -130,12 +130,15 @@ void copy_rows(const Block& out, const Block& in, BlockShape shape) {
   const auto prefetch_later_row = [&](const Block& block, int64_t row) {
     constexpr int64_t kRowsAhead = 8;
     const int64_t span = shape.columns * block.column_stride;
-    if (shape.rows == 1 || span <= 0 || block.column_stride > 2 || span * int64_t{sizeof(T)} > kStreamAhead / 2) return;
+    if (shape.rows == 1 || span <= 0 || block.column_stride > 2 ||
+        span * int64_t{sizeof(T)} > kStreamAhead / 2)
+      return;
     const int64_t later = row + std::min(kRowsAhead, shape.rows);
-    prefetch_run<Cache::kSecondLevel>(
-        elements<T>(block),
-        later < shape.rows ? later * block.row_stride : (later - shape.rows) * block.row_stride + span,
-        span);
+    prefetch_run<Cache::kSecondLevel>(elements<T>(block),
+                                      later < shape.rows
+                                          ? later * block.row_stride
+                                          : (later - shape.rows) * block.row_stride + span,
+                                      span);
   };
   for (int64_t row = 0; row < shape.rows; ++row) {
     prefetch_later_row(out, row);
@@ -225,8 +228,8 @@ void transpose(const Block& out, const Block& in, BlockShape shape) {
       }
       const int64_t row = follows_out ? line : along;
       const int64_t column = follows_out ? along : line;
-      transpose_square<Side>(to + row * out_pitch + column, out_pitch, from + column * in_pitch + row,
-                             in_pitch);
+      transpose_square<Side>(to + row * out_pitch + column, out_pitch,
+                             from + column * in_pitch + row, in_pitch);
     }
   }
 }

@@ -25,8 +25,8 @@ HWY_INLINE V normalized(V x, V mean, V rstd) {
 }
 
 template <class T, bool HasGradient, bool HasWeights>
-NormSums<double> sum_run(const T* source, const T* gradient, const T* weights, const T* out, int64_t count,
-                         double mean, double rstd) {
+NormSums<double> sum_run(const T* source, const T* gradient, const T* weights, const T* out,
+                         int64_t count, double mean, double rstd) {
   using Doubles = Pack<double>;
   // However wide the vectors are, each sum has this many running totals.
   constexpr int64_t kTotals = 8;
@@ -71,7 +71,9 @@ NormSums<double> sum_all(const NormTile& tile, const void* weights, double mean,
                    : weights == nullptr     ? sum_run<T, true, false>
                                             : sum_run<T, true, true>;
   return sum(static_cast<const T*>(tile.source), static_cast<const T*>(tile.gradient),
-             static_cast<const T*>(weights), static_cast<const T*>(tile.out != nullptr ? tile.out : tile.source), tile.shape.count(), mean, rstd);
+             static_cast<const T*>(weights),
+             static_cast<const T*>(tile.out != nullptr ? tile.out : tile.source),
+             tile.shape.count(), mean, rstd);
 }
 
 // With a mean for each column, the sums of n are wanted too.

@@ -27,7 +27,8 @@ HWY_INLINE void transform(T* out, const T* in, int64_t count, Function function)
   for_each_element<T>(count, [=](auto read, auto write) { write(out, function(read(in))); });
 }
 
-// A row's passes take turns to prefetch its output and the next row, so that no pass waits for memory.
+// A row's passes take turns to prefetch its output and the next row, so that no pass waits for
+// memory.
 template <class T, class Term>
 double sum_of(const T* in, int64_t count, const T* upcoming, Term term) {
   if (count <= kLongestSum) return fold_run(in, count, 0.0, term, kAdd, upcoming);

@@ -40,16 +40,16 @@ struct LeftFactor {
   const int64_t* depths = nullptr;
 };
 
-// The factor that is read by vectors, in panels of a tile's columns. Each of its rows is readable up
-// to a whole vector.
+// The factor that is read by vectors, in panels of a tile's columns. Each of its rows is readable
+// up to a whole vector.
 struct RightFactor {
   const std::byte* data;
   int64_t pitch;
   int64_t panel_stride;
 };
 
-// Runs of memory that the caller will read next. A kernel prefetches them bit by bit, so that memory
-// and arithmetic overlap.
+// Runs of memory that the caller will read next. A kernel prefetches them bit by bit, so that
+// memory and arithmetic overlap.
 struct Upcoming {
   const std::byte* data = nullptr;
   int64_t runs = 0;
@@ -57,8 +57,9 @@ struct Upcoming {
   int64_t pitch_bytes = 0;
 };
 
-// out = a @ b, plus the addend if that has data. Each sum starts at 0 and takes k in order, wherever
-// it lies. out has adjacent columns. The addend has those or one column, and may be out itself.
+// out = a @ b, plus the addend if that has data. Each sum starts at 0 and takes k in order,
+// wherever it lies. out has adjacent columns. The addend has those or one column, and may be out
+// itself.
 struct TileProduct {
   Block out;
   Block addend;
@@ -103,7 +104,8 @@ struct TileKernels {
 
   // These are for floats.
   Multiply indirect;
-  // Each column has its own a, one element after that of the column before: a depthwise convolution.
+  // Each column has its own a, one element after that of the column before: a depthwise
+  // convolution.
   Multiply columnwise;
   void (*lines)(const LineProduct& product);
 };

@@ -49,7 +49,9 @@ class Packed {
   void pack(const Block& in, BlockShape shape) const {
     if (shape.count() > 0) tiles_.pack(panels_, in, shape);
   }
-  RightFactor from(int64_t row, int64_t column) const { return tiles_.factor(panels_, row, column); }
+  RightFactor from(int64_t row, int64_t column) const {
+    return tiles_.factor(panels_, row, column);
+  }
 
  private:
   const Tiles& tiles_;
@@ -81,7 +83,8 @@ class GroupWorker {
     value_totals_.clear(key_count_);
     keys_.pack(first_key.row_of(key_), {key_count_, key_size_});
     turned_keys_.pack(first_key.row_of(key_).transposed(), {key_size_, key_count_});
-    turned_values_.pack(first_key.row_of(operands_[kValue]).transposed(), {value_size_, key_count_});
+    turned_values_.pack(first_key.row_of(operands_[kValue]).transposed(),
+                        {value_size_, key_count_});
     for (int64_t head = 0; head < sharing_heads; ++head) {
       for (int64_t position = 0; position < length_; position += block_rows_) {
         run_block({first_key.batch, first_key.head * sharing_heads + head, position});
@@ -109,12 +112,13 @@ class GroupWorker {
           for (int64_t column = 0; column < shape.columns; column += most_columns) {
             const Block sums = out.block().at(first_row + rows.begin, column);
             // The rows have room for whole vectors.
-            const int64_t count = round_up(std::min(most_columns, shape.columns - column), tiles_.kernels.lanes);
+            const int64_t count =
+                round_up(std::min(most_columns, shape.columns - column), tiles_.kernels.lanes);
             for (int64_t done = 0; done < std::max<int64_t>(k, 1); done += depth) {
               tiles_.multiply({sums, accumulate || done > 0 ? sums : Block{},
                                left_factor(a.at(rows.begin, done)),
-                               b.from(corner.rows + done, corner.columns + column), rows.size(), count,
-                               std::min(depth, k - done)});
+                               b.from(corner.rows + done, corner.columns + column), rows.size(),
+                               count, std::min(depth, k - done)});
             }
           }
         });
@@ -133,14 +137,18 @@ class GroupWorker {
     copy(output_.block(), first.row_of(operands_[kOutput]), {rows, value_size_});
     packed_queries_.pack(queries_.block(), {rows, key_size_});
     packed_grad_output_.pack(grad_output_.block(), {rows, value_size_});
-    multiply(weights_, 0, queries_.block(), turned_keys_, {0, start}, {rows, count}, key_size_, false);
-    multiply(gradients_, 0, grad_output_.block(), turned_values_, {0, start}, {rows, count}, value_size_, false);
+    multiply(weights_, 0, queries_.block(), turned_keys_, {0, start}, {rows, count}, key_size_,
+             false);
+    multiply(gradients_, 0, grad_output_.block(), turned_values_, {0, start}, {rows, count},
+             value_size_, false);
     machine_.pool.parallel_for(count > 0 ? rows : 0, grain_for(4 * count),
                                [&](int64_t begin, int64_t end) {
                                  differentiate_rows(first, {begin, end}, keys);
                                });
-    multiply(value_totals_, start, weights_.block().transposed(), packed_grad_output_, {}, {count, value_size_}, rows, true);
-    multiply(key_totals_, start, gradients_.block().transposed(), packed_queries_, {}, {count, key_size_}, rows, true);
+    multiply(value_totals_, start, weights_.block().transposed(), packed_grad_output_, {},
+             {count, value_size_}, rows, true);
+    multiply(key_totals_, start, gradients_.block().transposed(), packed_queries_, {},
+             {count, key_size_}, rows, true);
     // The queries have been used up.
     multiply(queries_, 0, gradients_.block(), keys_, {start, 0}, {rows, key_size_}, count, false);
     copy(first.row_of(operands_[kGradQuery]), queries_.block(), {rows, key_size_});
@@ -160,7 +168,8 @@ class GroupWorker {
       scores_.stage_bias(bias, padded, query, keys, scores_.keys_of(query));
       if (scores_.dropout) scores_.stage_dropout(dropout, query, keys);
       // A row's sum is at least 1, unless it sees no key.
-      GradientRow row{weights_.row(number), gradients_.row(number),
+      GradientRow row{weights_.row(number),
+                      gradients_.row(number),
                       padded,
                       {bias, scores_.dropout ? dropout : nullptr},
                       static_cast<float>(primitive_.form.scale),
@@ -206,7 +215,8 @@ class GroupWorker {
   // With a band, a short block skips more of the keys.
   int64_t block_rows_ = std::min(
       length_,
-      std::max(kFewestBlockRows, primitive_.form.band ? 0 : kBlockScores / (key_count_ + 1) / kTileRows * kTileRows));
+      std::max(kFewestBlockRows,
+               primitive_.form.band ? 0 : kBlockScores / (key_count_ + 1) / kTileRows * kTileRows));
   Matrix weights_{block_rows_, key_count_};
   Matrix gradients_{block_rows_, key_count_};
   Matrix queries_{block_rows_, key_size_};

@@ -30,10 +30,11 @@ bool multiply_pointwise(const Machine& machine, const Sweep& sweep, bool has_bia
   if (!batch.empty() && positions.size < kSmallestLonePlane) return false;
   for (Axis& axis : batch) axis.strides = {axis.strides[0], 0, axis.strides[1]};
   batch.push_back({sweep.groups,
-                   {sweep.outputs * out.stride(1), weights.stride(0), sweep.inputs * source.stride(1),
-                    has_bias ? sweep.outputs : 0}});
+                   {sweep.outputs * out.stride(1), weights.stride(0),
+                    sweep.inputs * source.stride(1), has_bias ? sweep.outputs : 0}});
   // Otherwise each image's product would rearrange the weights.
-  const Substitute rows(weights, weights.dtype, iteration_count(batch) == 1 || weights.layout->is_row_major());
+  const Substitute rows(weights, weights.dtype,
+                        iteration_count(batch) == 1 || weights.layout->is_row_major());
   const Operand& left = rows.loaded(machine);
   batch.back().strides[1] = left.stride(0);
   multiply_batch(machine, weights.dtype,
@@ -125,12 +126,13 @@ class Convolver {
     if (!convolution_.transposed) return sweep(out_, source_, {{{axis(0)}, {axis(1)}, {axis(2)}}});
     const Dims& shape = out_.shape();
     const int64_t image_bytes = out_.count() / shape[0] * size_of(dtype_);
-    if (convolution_.window.stride[2] == 1 || out_.stride(4) != 1 || shape[1] < kFewestStagedChannels ||
-        image_bytes > kMostStagedBytes) {
+    if (convolution_.window.stride[2] == 1 || out_.stride(4) != 1 ||
+        shape[1] < kFewestStagedChannels || image_bytes > kMostStagedBytes) {
       return run_transposed(out_, source_);
     }
     // The phases along W would each write every other element, unless the channels are adjacent.
-    const int64_t images = piece_size(shape[0], std::max<int64_t>(kMostStagedBytes / 2 / image_bytes, 1));
+    const int64_t images =
+        piece_size(shape[0], std::max<int64_t>(kMostStagedBytes / 2 / image_bytes, 1));
     const Scratch memory(images * image_bytes);
     for (int64_t first = 0; first < shape[0]; first += images) {
       const int64_t count = std::min(images, shape[0] - first);
@@ -138,7 +140,8 @@ class Convolver {
       Layout source = *source_.layout;
       target.shape[0] = source.shape[0] = count;
       const int64_t row = shape[4] * shape[1];
-      const Layout channels_last{target.shape, {shape[2] * shape[3] * row, 1, shape[3] * row, row, shape[1]}};
+      const Layout channels_last{target.shape,
+                                 {shape[2] * shape[3] * row, 1, shape[3] * row, row, shape[1]}};
       const Operand staged{memory.data(), dtype_, &channels_last};
       run_transposed(staged, {source_.at(first * source_.stride(0)), source_.dtype, &source});
       copy_operand(machine_, {out_.at(first * out_.stride(0)), out_.dtype, &target}, staged);
@@ -165,8 +168,8 @@ class Convolver {
   SweptAxis axis(size_t d) const {
     const Window& window = convolution_.window;
     const size_t dim = kFirstSpatial + d;
-    return {source_.shape()[dim], out_.shape()[dim], weight_.operand().shape()[dim],
-            -int64_t{window.padding[d]},    window.stride[d],  window.dilation[d]};
+    return {source_.shape()[dim],        out_.shape()[dim], weight_.operand().shape()[dim],
+            -int64_t{window.padding[d]}, window.stride[d],  window.dilation[d]};
   }
 
   void fill_with_biases(const Operand& out) const {
@@ -221,10 +224,54 @@ class Convolver {
   Scratch biases_;
 };
 
+// Each phase of a depthwise convolution is too little work to repay a pass through memory. So a
+// thread does all phases for a few channels of a few images, while those are in its cache.
+void run_phases_together(const Machine& machine, const Convolution& convolution,
+                         Operands operands) {
+  using enum Convolution::Role;
+  constexpr int64_t kEnoughElements = 64 * kKiB;
+  const Dims& shape = operands[kOut].shape();
+  const int64_t plane = operands[kOut].count() / shape[0] / shape[1];
+  const int64_t channels =
+      piece_size(shape[1], ceil_div(kEnoughElements / shape[0] + 1, plane), kFewestStagedChannels);
+  const int64_t images = piece_size(shape[0], ceil_div(kEnoughElements / channels + 1, plane));
+  const int64_t parts = ceil_div(shape[1], channels);
+  machine.pool.parallel_for(ceil_div(shape[0], images) * parts, 1, [&](int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const Range groups = piece(task % parts, channels, shape[1]);
+      std::array<Operand, kBias + 1> own{};
+      std::array<Layout, kBias + 1> layouts;
+      for (size_t role = 0; role < own.size(); ++role) {
+        if (!operands[role]) continue;
+        layouts[role] = *operands[role].layout;
+        const auto keep = [&](size_t dim, Range range) {
+          return thin_out(layouts[role], dim, range.begin, range.size(), 1);
+        };
+        const int64_t offset =
+            role == kWeight || role == kBias
+                ? keep(0, groups)
+                : keep(0, piece(task / parts, images, shape[0])) + keep(1, groups);
+        own[role] = {operands[role].at(offset), operands[role].dtype, &layouts[role]};
+      }
+      Convolver(machine.alone(), {convolution.window, groups.size(), true}, own).run();
+    }
+  });
+}
+
 }  // namespace
 
 Outcome run(const Machine& machine, const Convolution& convolution, Operands operands) {
-  if (operands[Convolution::kOut].count() > 0) Convolver(machine, convolution, operands).run();
+  const Operand& out = operands[Convolution::kOut];
+  if (out.count() == 0) return Outcome::kDone;
+  const int64_t groups = convolution.groups;
+  const bool is_depthwise =
+      out.shape()[1] == groups && operands[Convolution::kSource].shape()[1] == groups;
+  if (is_depthwise && groups > kFewestStagedChannels && convolution.transposed &&
+      convolution.window.stride != Window().stride) {
+    run_phases_together(machine, convolution, operands);
+  } else {
+    Convolver(machine, convolution, operands).run();
+  }
   return Outcome::kDone;
 }
 

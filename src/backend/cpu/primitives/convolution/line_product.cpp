@@ -1,5 +1,5 @@
-// A convolution with few outputs in each group. A box's padded copy counts as one line, so a few sums
-// at the end of each row are computed and dropped.
+// A convolution with few outputs in each group. A box's padded copy counts as one line, so a few
+// sums at the end of each row are computed and dropped.
 #include "backend/cpu/primitives/convolution/patches.h"
 #include "backend/cpu/primitives/substitute.h"
 
@@ -38,9 +38,12 @@ void convolve_lines(const Machine& machine, const Sweep& sweep) {
       const int64_t length = (box[2].size() - 1) * steps[2] + box[3].size();
       planes.for_each_run({0, planes.count()}, [&](int64_t offset, Range run) {
         for (int64_t i = 0; i < run.size(); ++i, offset += planes.step()) {
-          tiles.kernels.lines({sums.at(0, offset), sweep.biases + outputs.begin * tiles.size,
-                               weights.at(outputs.begin, 0), patches.data() + offset * tiles.size,
-                               layout.taps(), {sweep.outputs, length}});
+          tiles.kernels.lines({sums.at(0, offset),
+                               sweep.biases + outputs.begin * tiles.size,
+                               weights.at(outputs.begin, 0),
+                               patches.data() + offset * tiles.size,
+                               layout.taps(),
+                               {sweep.outputs, length}});
         }
       });
       const Region target(sweep.out, box, outputs);

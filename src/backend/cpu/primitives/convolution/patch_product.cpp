@@ -29,9 +29,11 @@ class PatchProduct {
     for (int64_t first = 0; first < parts; first += slab) {
       const Range packed{first, std::min(first + slab, parts)};
       pack_weights(weights.data(), packed);
-      machine_.pool.parallel_for(
-          packed.size() * boxes_.count(), grain_for_products(box_size_ * part_size_, tap_count_ + 16),
-          [&](int64_t begin, int64_t end) { run_tasks(weights.data(), packed, {begin, end}); });
+      machine_.pool.parallel_for(packed.size() * boxes_.count(),
+                                 grain_for_products(box_size_ * part_size_, tap_count_ + 16),
+                                 [&](int64_t begin, int64_t end) {
+                                   run_tasks(weights.data(), packed, {begin, end});
+                                 });
     }
   }
 
@@ -39,10 +41,12 @@ class PatchProduct {
   int64_t most_positions() const {
     const int64_t threads = machine_.pool.threads();
     if (is_depthwise_) {
-      return std::max(kTileRows, positions_within(kDepthwiseBoxBytes, channels_ * tiles_.size, sweep_.axes));
+      return std::max(kTileRows,
+                      positions_within(kDepthwiseBoxBytes, channels_ * tiles_.size, sweep_.axes));
     }
-    const int64_t fitting = std::min(positions_within(kBoxBytes, channels_ * tiles_.size, sweep_.axes),
-                                     kBoxBytes / (block_columns_ * tiles_.size));
+    const int64_t fitting =
+        std::min(positions_within(kBoxBytes, channels_ * tiles_.size, sweep_.axes),
+                 kBoxBytes / (block_columns_ * tiles_.size));
     const int64_t positions = sweep_.out.count() / sweep_.out.shape()[1];
     return std::max(kFewestPositions,
                     std::min(fitting, positions / ceil_div(kTasksPerThread * threads, groups_)));
@@ -51,9 +55,12 @@ class PatchProduct {
   // Each part copies the source again, so there are no more than the threads and the slab need.
   int64_t part_size() const {
     if (is_depthwise_) return channels_;
-    const int64_t parts = ceil_div(kTasksPerThread * machine_.pool.threads(), groups_ * boxes_.count());
-    const int64_t most = std::min(ceil_div(outputs_, parts), kSlabBytes / 2 / bytes_for({tap_count_, tiles_.size}));
-    return std::min(outputs_, piece_size(outputs_, std::max(most, 2 * tiles_.columns), tiles_.columns));
+    const int64_t parts =
+        ceil_div(kTasksPerThread * machine_.pool.threads(), groups_ * boxes_.count());
+    const int64_t most =
+        std::min(ceil_div(outputs_, parts), kSlabBytes / 2 / bytes_for({tap_count_, tiles_.size}));
+    return std::min(outputs_,
+                    piece_size(outputs_, std::max(most, 2 * tiles_.columns), tiles_.columns));
   }
 
   Range outputs_of(int64_t part) const { return piece(part % group_parts_, part_size_, outputs_); }
@@ -75,11 +82,12 @@ class PatchProduct {
             const int64_t part = parts.begin + task / pieces;
             const Range outputs = outputs_of(part);
             const int64_t first = part / group_parts_ * weights.stride(0) + outputs.begin * stride;
-            taps.for_each_run(piece(task % pieces, depth_, tap_count_), [&](int64_t offset, Range run) {
-              tiles_.pack(tiles_.from_row(panels_at(memory, task / pieces), run.begin),
-                          {weights.at(first + offset), weights.dtype, taps.step(), stride},
-                          {run.size(), outputs.size()});
-            });
+            taps.for_each_run(
+                piece(task % pieces, depth_, tap_count_), [&](int64_t offset, Range run) {
+                  tiles_.pack(tiles_.from_row(panels_at(memory, task / pieces), run.begin),
+                              {weights.at(first + offset), weights.dtype, taps.step(), stride},
+                              {run.size(), outputs.size()});
+                });
           }
         });
   }
@@ -145,7 +153,11 @@ class PatchProduct {
   Boxes boxes_{sweep_.out.shape(), most_positions()};
   int64_t box_size_ = count_of(boxes_[0]);
   PatchLayout layout_{is_depthwise_ ? PatchLayout::Kind::kDepthwise : PatchLayout::Kind::kPatches,
-                      sweep_.source, tiles_, sweep_.axes, boxes_[0], channels_};
+                      sweep_.source,
+                      tiles_,
+                      sweep_.axes,
+                      boxes_[0],
+                      channels_};
   int64_t part_size_ = part_size();
   int64_t group_parts_ = ceil_div(outputs_, part_size_);
   Panels panels_ = tiles_.panels_for({tap_count_, part_size_});

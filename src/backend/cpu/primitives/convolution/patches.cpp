@@ -8,7 +8,8 @@ namespace foothill::cpu::patches {
 int64_t bytes_for(std::initializer_list<int64_t> factors) {
   int64_t bytes = 1;
   for (const int64_t factor : factors) {
-    if (__builtin_mul_overflow(bytes, factor, &bytes) || bytes > kMaxSpanBytes) return kMaxSpanBytes;
+    if (__builtin_mul_overflow(bytes, factor, &bytes) || bytes > kMaxSpanBytes)
+      return kMaxSpanBytes;
   }
   return bytes;
 }
@@ -104,8 +105,8 @@ PatchLayout::PatchLayout(Kind kind, const Operand& source, const Tiles& tiles,
               Phases(axes[1], first[2].size(), kind != Kind::kLines),
               Phases(axes[2], first[3].size(), kind != Kind::kLines)},
       strides_(5, 0) {
-  const int64_t volume = bytes_for(
-      {first[0].size(), phases_[0].extent(), phases_[1].extent(), phases_[2].extent()});
+  const int64_t volume =
+      bytes_for({first[0].size(), phases_[0].extent(), phases_[1].extent(), phases_[2].extent()});
   const bool has_adjacent_channels =
       kind == Kind::kDepthwise ||
       (kind == Kind::kPatches && source.stride(1) == 1 && channels >= tiles.kernels.lanes);
@@ -183,8 +184,9 @@ void Patches::copy_phase(const std::array<int64_t, 3>& phase) const {
     const Range inside = along.inside(phase[d], box_[1 + d]);
     if (inside.empty()) return;
     first_to += (phase[d] * along.length + inside.begin) * layout_.strides_[2 + d];
-    first_from += (along.origin_of(phase[d], box_[1 + d].begin) + inside.begin * along.source_step) *
-                  source.stride(2 + d);
+    first_from +=
+        (along.origin_of(phase[d], box_[1 + d].begin) + inside.begin * along.source_step) *
+        source.stride(2 + d);
     from.shape.push_back(inside.size());
     // A step that is never taken may be large enough to overflow.
     from.strides.push_back(inside.size() > 1 ? along.source_step * source.stride(2 + d) : 0);
@@ -211,11 +213,13 @@ int64_t depthwise_channels(const Tiles& tiles, int64_t groups, const Dims& shape
   constexpr int64_t kEnoughElements = 4 * kKiB;
   constexpr int64_t kMostChannels = 256;
   const int64_t wanted = shape[2] * shape[3] * shape[4] * shape[0];
-  return std::min(groups, piece_size(groups, std::clamp(kEnoughElements / wanted, tiles.columns, kMostChannels),
-                                     tiles.columns));
+  return std::min(
+      groups, piece_size(groups, std::clamp(kEnoughElements / wanted, tiles.columns, kMostChannels),
+                         tiles.columns));
 }
 
-int64_t positions_within(int64_t bytes, int64_t channel_bytes, const std::array<SweptAxis, 3>& axes) {
+int64_t positions_within(int64_t bytes, int64_t channel_bytes,
+                         const std::array<SweptAxis, 3>& axes) {
   int64_t positions = bytes / channel_bytes;
   for (const SweptAxis& axis : axes) positions /= std::min(axis.step, axis.taps);
   return positions;

@@ -1,6 +1,7 @@
 // Convolutions and their weights' gradients as matrix products. The matrix of patches is never
-// made. The positions are cut into boxes, and each thread copies a box's part of the source, with its
-// padding. There an element lies at the sum of two offsets, one for the tap and one for the position.
+// made. The positions are cut into boxes, and each thread copies a box's part of the source, with
+// its padding. There an element lies at the sum of two offsets, one for the tap and one for the
+// position.
 #pragma once
 
 #include <vector>
@@ -157,6 +158,7 @@ inline bool is_depthwise(const Tiles& tiles, int64_t groups, int64_t inputs, int
 int64_t depthwise_channels(const Tiles& tiles, int64_t groups, const Dims& shape);
 
 // Of a box, for its copy of the source to have about this size.
-int64_t positions_within(int64_t bytes, int64_t channel_bytes, const std::array<SweptAxis, 3>& axes);
+int64_t positions_within(int64_t bytes, int64_t channel_bytes,
+                         const std::array<SweptAxis, 3>& axes);
 
 }  // namespace foothill::cpu::patches

@@ -22,9 +22,7 @@ struct SweptAxis {
   }
 
   // Whether each position reads just its own element of the source.
-  bool is_pointwise() const {
-    return taps == 1 && origin == 0 && step == 1 && size == source_size;
-  }
+  bool is_pointwise() const { return taps == 1 && origin == 0 && step == 1 && size == source_size; }
 };
 
 // No operand is empty.

@@ -8,7 +8,8 @@ namespace {
 using namespace patches;
 
 constexpr int64_t kEnoughTasks = 16;
-// Of a task's sums. With its copy of the source and its panels, they stay in the second-level cache.
+// Of a task's sums. With its copy of the source and its panels, they stay in the second-level
+// cache.
 constexpr int64_t kMostOutputs = 128;
 constexpr int64_t kSumBytes = 192 * kKiB;
 constexpr int64_t kBoxBytes = 160 * kKiB;
@@ -16,9 +17,9 @@ constexpr int64_t kDepthwiseBoxBytes = 48 * kKiB;
 constexpr int64_t kFewestPositions = 128;
 constexpr int64_t kMostPositions = 576;
 
-// sums [taps, outputs] = patches [taps, positions] @ gradient [positions, outputs], for each part of
-// a group's inputs and outputs. If parts are few, each is summed in several shares of the boxes. The
-// boxes and shares decide how sums are rounded, and follow from the shapes alone.
+// sums [taps, outputs] = patches [taps, positions] @ gradient [positions, outputs], for each part
+// of a group's inputs and outputs. If parts are few, each is summed in several shares of the boxes.
+// The boxes and shares decide how sums are rounded, and follow from the shapes alone.
 class GradientProduct {
  public:
   GradientProduct(const Machine& machine, const Operand& out, const Operand& source,
@@ -35,22 +36,26 @@ class GradientProduct {
   void run() const {
     const Scratch shared(shares_ > 1 ? bytes_for({parts_, shares_, sum_bytes_}) : 0);
     machine_.pool.parallel_for(
-        parts_ * shares_, grain_for_products(share_size_ * box_size_ * part_outputs_, window_ * part_inputs_ + 16),
-        [&](int64_t begin, int64_t end) { run_tasks({begin, end}, shared.data()); });
+        parts_ * shares_,
+        grain_for_products(share_size_ * box_size_ * part_outputs_, window_ * part_inputs_ + 16),
+        [&](int64_t begin, int64_t end) {
+          run_tasks({begin, end}, shared.data());
+        });
     if (shares_ == 1) return;
-    machine_.pool.parallel_for(parts_, grain_for(shares_ * sum_bytes_ / 8), [&](int64_t begin, int64_t end) {
-      for (int64_t number = begin; number < end; ++number) {
-        std::byte* sums = shared.data() + number * shares_ * sum_bytes_;
-        tiles_.dtype == DType::kF32 ? add_shares<float>(sums) : add_shares<double>(sums);
-        store(part(number), sums);
-      }
-    });
+    machine_.pool.parallel_for(
+        parts_, grain_for(shares_ * sum_bytes_ / 8), [&](int64_t begin, int64_t end) {
+          for (int64_t number = begin; number < end; ++number) {
+            std::byte* sums = shared.data() + number * shares_ * sum_bytes_;
+            tiles_.dtype == DType::kF32 ? add_shares<float>(sums) : add_shares<double>(sums);
+            store(part(number), sums);
+          }
+        });
   }
 
  private:
   struct Part {
-    Range outputs;  // Of all groups.
-    Range inputs;   // Of its own.
+    Range outputs;   // Of all groups.
+    Range inputs;    // Of its own.
     Range channels;  // Of the source.
   };
 
@@ -58,7 +63,9 @@ class GradientProduct {
     const int64_t group = number / output_pieces_ / input_pieces_;
     const Range outputs = piece(number % output_pieces_, part_outputs_, outputs_);
     const Range inputs = piece(number / output_pieces_ % input_pieces_, part_inputs_, inputs_);
-    const auto moved = [](Range range, int64_t by) { return Range{range.begin + by, range.end + by}; };
+    const auto moved = [](Range range, int64_t by) {
+      return Range{range.begin + by, range.end + by};
+    };
     return {moved(outputs, group * outputs_), inputs,
             is_depthwise_ ? outputs : moved(inputs, group * inputs_)};
   }
@@ -88,18 +95,21 @@ class GradientProduct {
         std::array<Upcoming, 2> next{};
         if (number + 1 < share.end) {
           const Box after = boxes_[number + 1];
-          next = {Region(gradient_, after, own.outputs).upcoming(), layout_.upcoming(after, own.channels)};
+          next = {Region(gradient_, after, own.outputs).upcoming(),
+                  layout_.upcoming(after, own.channels)};
         }
         // Whole vectors are the quickest, and the sums have room for them.
         (is_depthwise_ ? tiles_.kernels.columnwise : tiles_.kernels.indirect)(
             {sums,
              number > share.begin ? sums : Block{},
-             {.data = patches.data(), .rows = layout_.taps().data(), .depths = patches.positions().data()},
+             {.data = patches.data(),
+              .rows = layout_.taps().data(),
+              .depths = patches.positions().data()},
              tiles_.factor(panels),
              own.inputs.size() * window_,
              round_up(own.outputs.size(), tiles_.kernels.lanes),
              count_of(box),
- next});
+             next});
       }
       if (shares_ == 1) store(own, sums.data);
     }
@@ -129,9 +139,11 @@ class GradientProduct {
 
   void store(const Part& own, std::byte* sums) const {
     const Dims& shape = out_.shape();
-    const Region target(out_, {own.outputs, {0, shape[2]}, {0, shape[3]}, {0, shape[4]}}, own.inputs);
-    const Layout turned{target.layout.shape,
-                        {1, window_ * pitch_, shape[3] * shape[4] * pitch_, shape[4] * pitch_, pitch_}};
+    const Region target(out_, {own.outputs, {0, shape[2]}, {0, shape[3]}, {0, shape[4]}},
+                        own.inputs);
+    const Layout turned{
+        target.layout.shape,
+        {1, window_ * pitch_, shape[3] * shape[4] * pitch_, shape[4] * pitch_, pitch_}};
     copy_serially(machine_.kernels, target.operand(), {sums, tiles_.dtype, &turned});
   }
 
@@ -151,8 +163,11 @@ class GradientProduct {
       is_depthwise_ ? depthwise_channels(tiles_, outputs_, gradient_.shape())
                     : std::min(outputs_, piece_size(outputs_, kMostOutputs, tiles_.columns));
   int64_t pitch_ = padded_pitch(part_outputs_, tiles_.dtype);
-  int64_t part_inputs_ = std::min(inputs_, piece_size(
-      inputs_, std::max<int64_t>(kSumBytes / bytes_for({window_, part_outputs_, tiles_.size}), 1), window_ < 64 ? 2 : 1));
+  int64_t part_inputs_ = std::min(
+      inputs_,
+      piece_size(inputs_,
+                 std::max<int64_t>(kSumBytes / bytes_for({window_, part_outputs_, tiles_.size}), 1),
+                 window_ < 64 ? 2 : 1));
   int64_t sum_bytes_ = bytes_for({part_inputs_, window_, pitch_, tiles_.size});
   int64_t output_pieces_ = ceil_div(outputs_, part_outputs_);
   int64_t input_pieces_ = ceil_div(inputs_, part_inputs_);
@@ -164,7 +179,11 @@ class GradientProduct {
   int64_t share_size_ = ceil_div(boxes_.count(), ceil_div(kEnoughTasks, parts_));
   int64_t shares_ = ceil_div(boxes_.count(), share_size_);
   PatchLayout layout_{is_depthwise_ ? PatchLayout::Kind::kDepthwise : PatchLayout::Kind::kPatches,
-                      source_, tiles_, axes_, boxes_[0], channels_};
+                      source_,
+                      tiles_,
+                      axes_,
+                      boxes_[0],
+                      channels_};
 };
 
 void find_gradient(const Machine& machine, const WeightGradient& primitive, Operands operands) {
@@ -183,7 +202,8 @@ void find_gradient(const Machine& machine, const WeightGradient& primitive, Oper
     Layout turned = *out.layout;
     std::swap(turned.shape[0], turned.shape[1]);
     std::swap(turned.strides[0], turned.strides[1]);
-    return GradientProduct(machine, {out.data, out.dtype, &turned}, gradient, source, 1, axes).run();
+    return GradientProduct(machine, {out.data, out.dtype, &turned}, gradient, source, 1, axes)
+        .run();
   }
   GradientProduct(machine, out, source, gradient, primitive.groups, axes).run();
 }

@@ -47,7 +47,8 @@ class Gemm {
   template <class Body>
   void for_each_slab(const Product& product, const Body& body) const {
     // With a stride of 0, k can exceed any real buffer, and then the allocation fails.
-    const int64_t tile_bytes = k_ < kMaxSpanBytes / 8192 ? tile_stride() * tiles_.size : kMaxSpanBytes / 32;
+    const int64_t tile_bytes =
+        k_ < kMaxSpanBytes / 8192 ? tile_stride() * tiles_.size : kMaxSpanBytes / 32;
     const int64_t most = std::max(floor_div(kSlabBytes, tile_bytes), kFewestSlabRows / kTileRows);
     const int64_t tiles = piece_size(ceil_div(product.m, kTileRows), most);
     const Scratch memory(stages_rows() ? tiles * tile_bytes : 0);
@@ -69,10 +70,11 @@ class Gemm {
   }
 
   void multiply_staged(const Product& slab, const std::byte* memory) const {
-    const bool writes_out = slab.out.dtype == dtype_ && (slab.out.column_stride == 1 || slab.n == 1);
-    const int64_t columns = piece_size(
-        slab.n, tiles_.most_columns(writes_out ? depth_ : std::max(depth_, slab.m / 2)),
-        tiles_.columns);
+    const bool writes_out =
+        slab.out.dtype == dtype_ && (slab.out.column_stride == 1 || slab.n == 1);
+    const int64_t columns =
+        piece_size(slab.n, tiles_.most_columns(writes_out ? depth_ : std::max(depth_, slab.m / 2)),
+                   tiles_.columns);
     // A small b with whole vectors in its rows is as good as packed.
     const bool reads_b = slab.b.dtype == dtype_ && tiles_.parts == 1 && slab.b.column_stride == 1 &&
                          slab.n % tiles_.kernels.lanes == 0 &&
@@ -92,9 +94,15 @@ class Gemm {
         const int64_t depth = std::min(depth_, k_ - done);
         const Block b = part.b.at(done, 0);
         if (!reads_b) tiles_.pack(panels, b, {depth, part.n});
-        tiles_.multiply({sums, accumulate_ || done > 0 ? sums : part.bias,
-                         left_from(part.a, memory, done), reads_b ? RightFactor{b.data, b.row_stride, tiles_.columns} : tiles_.factor(panels), part.m, part.n,
-                         depth, {block_after(slab, done, column, columns)}});
+        tiles_.multiply(
+            {sums,
+             accumulate_ || done > 0 ? sums : part.bias,
+             left_from(part.a, memory, done),
+             reads_b ? RightFactor{b.data, b.row_stride, tiles_.columns} : tiles_.factor(panels),
+             part.m,
+             part.n,
+             depth,
+             {block_after(slab, done, column, columns)}});
       }
       if (!writes_out) copy_block(kernels_, part.out, sums, {part.m, part.n});
     }
@@ -195,11 +203,11 @@ void multiply(const Machine& machine, DType computed, const Product& product, bo
     return;
   }
   gemm.for_each_slab(whole, [&](const Product& slab, std::byte* memory) {
-    pool.parallel_for(gemm.stages_rows() ? ceil_div(slab.m, kTileRows) : 0,
-                      grain_for(kTileRows * std::min(slab.k, kKiB / 8)), [&](int64_t begin, int64_t end) {
-                        gemm.stage_rows(memory, slab.a, begin * kTileRows,
-                                        std::min(end * kTileRows, slab.m));
-                      });
+    pool.parallel_for(
+        gemm.stages_rows() ? ceil_div(slab.m, kTileRows) : 0,
+        grain_for(kTileRows * std::min(slab.k, kKiB / 8)), [&](int64_t begin, int64_t end) {
+          gemm.stage_rows(memory, slab.a, begin * kTileRows, std::min(end * kTileRows, slab.m));
+        });
     pool.parallel_for(ceil_div(slab.n, width), grain_for_products(slab.m * width, slab.k),
                       [&](int64_t begin, int64_t end) {
                         gemm.multiply_staged(

@@ -1,6 +1,6 @@
-// The general matrix product, for any strides and dtypes. It packs one factor into panels, and reads
-// the other where it lies if it can. An element's value does not depend on m, on n or on where it
-// lies, so callers may cut a product along those as they like.
+// The general matrix product, for any strides and dtypes. It packs one factor into panels, and
+// reads the other where it lies if it can. An element's value does not depend on m, on n or on
+// where it lies, so callers may cut a product along those as they like.
 #pragma once
 
 #include "backend/cpu/machine.h"

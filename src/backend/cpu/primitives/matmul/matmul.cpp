@@ -66,10 +66,11 @@ Outcome run(const Machine& machine, const Matmul& matmul, Operands operands) {
     const int64_t size = out.shape()[d];
     if (size > 1) batch.push_back({size, {out.stride(d), a.stride(d), b.stride(d)}});
   }
-  multiply_batch(machine, matmul.dtype,
-                 {matrix_of(out), matrix_of(a), matrix_of(b), out.shape()[rank - 2],
-                  out.shape()[rank - 1], a.shape()[rank - 1], bias ? Block{bias.data, bias.dtype, 0, 1} : Block{}},
-                 batch);
+  multiply_batch(
+      machine, matmul.dtype,
+      {matrix_of(out), matrix_of(a), matrix_of(b), out.shape()[rank - 2], out.shape()[rank - 1],
+       a.shape()[rank - 1], bias ? Block{bias.data, bias.dtype, 0, 1} : Block{}},
+      batch);
   return Outcome::kDone;
 }
 

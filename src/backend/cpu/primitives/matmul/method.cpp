@@ -84,7 +84,8 @@ void ProductMethod::multiply_columns(const Product& product) const {
     const Block out = part.out;
     if (!is_direct) part.out = {sums.data(), sums_, part.n, 1};
     few_rows_(part);
-    if (part.bias.data != nullptr) (sums_ == DType::kF32 ? add_bias<float> : add_bias<double>)(part);
+    if (part.bias.data != nullptr)
+      (sums_ == DType::kF32 ? add_bias<float> : add_bias<double>)(part);
     if (!is_direct) copy_block(kernels_, out, part.out, {part.m, part.n});
   }
 }

@@ -94,9 +94,14 @@ void multiply_as_floats(const Machine& machine, const QuantizedProduct& product)
         const int64_t depth = std::min(kDequantized.rows, product.k - done);
         if (depth > 0)
           dequantize(kernels, weights.as<float>(), product, done, column, {depth, shape.columns});
-        multiply_serially(kernels, DType::kF32, {sums, product.a.at(row, done),
-                          {weights.data(), DType::kF32, kColumns, 1}, shape.rows, shape.columns,
-                          depth}, done > 0);
+        multiply_serially(kernels, DType::kF32,
+                          {sums,
+                           product.a.at(row, done),
+                           {weights.data(), DType::kF32, kColumns, 1},
+                           shape.rows,
+                           shape.columns,
+                           depth},
+                          done > 0);
         done += depth;
       } while (done < product.k);
       copy_block(kernels, product.out.at(row, column), sums, shape);

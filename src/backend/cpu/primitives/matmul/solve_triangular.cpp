@@ -136,8 +136,10 @@ class Solver {
     Range second{middle, shape.rows};
     if (solve_.upper) std::swap(first, second);
     solve_part(a.at(first.begin, first.begin), x.at(first.begin, 0), {first.size(), shape.columns});
-    multiply_serially(kernels_, dtype_, {x.at(second.begin, 0), a.at(second.begin, first.begin),
-                      x.at(first.begin, 0), second.size(), shape.columns, first.size()}, true);
+    multiply_serially(kernels_, dtype_,
+                      {x.at(second.begin, 0), a.at(second.begin, first.begin), x.at(first.begin, 0),
+                       second.size(), shape.columns, first.size()},
+                      true);
     solve_part(a.at(second.begin, second.begin), x.at(second.begin, 0),
                {second.size(), shape.columns});
   }

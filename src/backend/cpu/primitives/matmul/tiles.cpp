@@ -40,7 +40,8 @@ int64_t Tiles::depth_for(int64_t k) const {
 }
 
 int64_t Tiles::most_columns(int64_t depth) const {
-  return std::clamp<int64_t>(floor_div(kBlockBytes, depth * parts * size * columns), 1, kMostPanels) *
+  return std::clamp<int64_t>(floor_div(kBlockBytes, depth * parts * size * columns), 1,
+                             kMostPanels) *
          columns;
 }
 

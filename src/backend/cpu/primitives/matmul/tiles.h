@@ -1,5 +1,5 @@
-// The tile kernels of one dtype, and the sizes of the blocks that suit them, for matrix products and
-// convolutions alike.
+// The tile kernels of one dtype, and the sizes of the blocks that suit them, for matrix products
+// and convolutions alike.
 #pragma once
 
 #include <algorithm>

@@ -38,7 +38,8 @@ struct Row {
 
 class RowLoop {
  public:
-  RowLoop(const Kernels& kernels, std::span<const RowOperand> operands, size_t row_rank, int64_t fewest_rows)
+  RowLoop(const Kernels& kernels, std::span<const RowOperand> operands, size_t row_rank,
+          int64_t fewest_rows)
       : kernels_(kernels), operands_(operands), outer_rank_(operands[0].operand.rank() - row_rank) {
     find_rows();
     choose_batches(fewest_rows);
@@ -180,7 +181,8 @@ class RowLoop {
 }  // namespace
 
 void for_each_row_batch(const Machine& machine, std::span<const RowOperand> operands,
-                        size_t row_rank, FunctionRef<void(const RowBatch&)> kernel, int64_t fewest_rows) {
+                        size_t row_rank, FunctionRef<void(const RowBatch&)> kernel,
+                        int64_t fewest_rows) {
   const RowLoop loop(machine.kernels, operands, row_rank, fewest_rows);
   machine.pool.parallel_for(loop.batch_count(), grain_for(loop.batch_elements()),
                             [&](int64_t begin, int64_t end) { loop.run(begin, end, kernel); });

@@ -32,8 +32,9 @@ struct RowBatch {
 
 // A row is the last `row_rank` dimensions; the others are the same for all operands, which must not
 // be empty. The first is an output and the second the source, and the kernel may get one block for
-// both. It is called from several threads.
+// both. It is called from several threads, with `fewest_rows` at a time where there are so many.
 void for_each_row_batch(const Machine& machine, std::span<const RowOperand> operands,
-                        size_t row_rank, FunctionRef<void(const RowBatch&)> kernel, int64_t fewest_rows = 1);
+                        size_t row_rank, FunctionRef<void(const RowBatch&)> kernel,
+                        int64_t fewest_rows = 1);
 
 }  // namespace foothill::cpu

@@ -98,9 +98,12 @@ Outcome run(const Machine& machine, const Scan& scan, Operands operands) {
   const ScanKernel kernel = scan.kind == Scan::Kind::kProduct
                                 ? kernel_for<Combine::kMultiply>(dtype)
                                 : kernel_for<Combine::kAdd>(dtype);
-  for_each_row_batch(machine, std::span(rows).first(2), 1, [&](const RowBatch& batch) {
-    kernel(batch.blocks[0], batch.blocks[1], {batch.rows, length});
-  }, out.count() / length >= kRowsTogether * machine.pool.threads() ? kRowsTogether : 1);
+  for_each_row_batch(
+      machine, std::span(rows).first(2), 1,
+      [&](const RowBatch& batch) {
+        kernel(batch.blocks[0], batch.blocks[1], {batch.rows, length});
+      },
+      out.count() / length >= kRowsTogether * machine.pool.threads() ? kRowsTogether : 1);
   return Outcome::kDone;
 }
 

@@ -46,7 +46,8 @@ T dot(T a, T b) {
 }
 
 // The images are the source or its gradient, and the samples the output or its gradient. A line is
-// one row of one image's grid. Their elements are V, which is T or Channels<T>, and their strides count those.
+// one row of one image's grid. Their elements are V, which is T or Channels<T>, and their strides
+// count those.
 template <class T, class V, size_t Rank>
 class Sampler {
  public:
@@ -148,10 +149,11 @@ class Sampler {
                                          const Visit& visit) const {
     const int64_t step = samples_.stride(4);
     for (int64_t channel = channels.begin; channel < channels.end; ++channel) {
-      V* image = reinterpret_cast<V*>(images_.data) + batch.image * images_.stride(0) + channel * images_.stride(1);
-      V* samples = reinterpret_cast<V*>(samples_.data) +
-          batch.image * samples_.stride(0) + channel * samples_.stride(1) +
-          batch.plane * samples_.stride(2) + batch.row * samples_.stride(3) + batch.first * step;
+      V* image = reinterpret_cast<V*>(images_.data) + batch.image * images_.stride(0) +
+                 channel * images_.stride(1);
+      V* samples = reinterpret_cast<V*>(samples_.data) + batch.image * samples_.stride(0) +
+                   channel * samples_.stride(1) + batch.plane * samples_.stride(2) +
+                   batch.row * samples_.stride(3) + batch.first * step;
       for (int64_t i = 0; i < batch.count; ++i) visit(image, batch.points[i], samples[i * step], i);
     }
   }
@@ -215,7 +217,8 @@ class ChannelsLast {
       own.shape[1] = std::min(kCount, own.shape[1] - first);
       const Dims& strides = layout_.strides;
       const Layout dense{own.shape, {0, 1, strides[2] * kCount, strides[3] * kCount, kCount}};
-      const Operand there{whole_.at(image * own.strides[0] + first * own.strides[1]), whole_.dtype, &own};
+      const Operand there{whole_.at(image * own.strides[0] + first * own.strides[1]), whole_.dtype,
+                          &own};
       const Operand here{operand().at(first * strides[1]), kDTypeOf<T>, &dense};
       copy_operand(machine, loads ? here : there, loads ? there : here);
     }
@@ -240,8 +243,9 @@ void run_by_channels(const Machine& machine, const Job& job) {
   for (int64_t image = 0; image < job.images.shape()[0]; ++image) {
     job.goal == Goal::kImages ? images.clear() : images.move(machine, image, true);
     if (job.goal != Goal::kSamples) samples.move(machine, image, true);
-    run_sampler<T, Channels<T>>(machine, {job.how, job.goal, images.operand(), samples.operand(),
-                                          of_image(job.grid, image), of_image(job.grad_grid, image)});
+    run_sampler<T, Channels<T>>(
+        machine, {job.how, job.goal, images.operand(), samples.operand(), of_image(job.grid, image),
+                  of_image(job.grad_grid, image)});
     if (job.goal == Goal::kSamples) samples.move(machine, image, false);
     if (job.goal == Goal::kImages) images.move(machine, image, false);
   }
@@ -252,10 +256,11 @@ void run_by_planes(const Machine& machine, const Job& job) {
   const Substitute images(job.images, kDTypeOf<T>, true);
   const Substitute samples(job.samples, kDTypeOf<T>, true);
   if (job.goal == Goal::kImages) fill_operand(machine, images.operand(), 0);
-  run_sampler<T, T>(machine, {job.how, job.goal,
-                              job.goal == Goal::kImages ? images.operand() : images.loaded(machine),
-                              job.goal == Goal::kSamples ? samples.operand() : samples.loaded(machine),
-                              job.grid, job.grad_grid});
+  run_sampler<T, T>(
+      machine,
+      {job.how, job.goal, job.goal == Goal::kImages ? images.operand() : images.loaded(machine),
+       job.goal == Goal::kSamples ? samples.operand() : samples.loaded(machine), job.grid,
+       job.grad_grid});
   if (job.goal == Goal::kSamples) samples.store(machine);
   if (job.goal == Goal::kImages) images.store(machine);
 }
@@ -266,10 +271,11 @@ void run_as(const Machine& machine, Job job) {
   job.grid = grid.loaded(machine);
   // Rearranging an image pays if its channels fill the lanes, and enough of its elements are read.
   const int64_t batch = job.images.shape()[0];
-  const bool by_channels = 2 * job.images.shape()[1] >= Channels<T>::kCount && job.images.count() > 0 &&
-                           job.images.count() <= 4 * job.samples.count() &&
-                           job.samples.count() / batch >= kParallelGrain / 8 &&
-                           std::max(job.images.count(), job.samples.count()) / batch <= kMostRearranged;
+  const bool by_channels =
+      2 * job.images.shape()[1] >= Channels<T>::kCount && job.images.count() > 0 &&
+      job.images.count() <= 4 * job.samples.count() &&
+      job.samples.count() / batch >= kParallelGrain / 8 &&
+      std::max(job.images.count(), job.samples.count()) / batch <= kMostRearranged;
   by_channels ? run_by_channels<T>(machine, job) : run_by_planes<T>(machine, job);
 }
 
@@ -282,8 +288,9 @@ void run_job(const Machine& machine, DType dtype, const Job& job) {
 Outcome run(const Machine& machine, const GridSample& sample, Operands operands) {
   using enum GridSample::Role;
   if (operands[kOut].count() == 0) return Outcome::kDone;
-  run_job(machine, summing_dtype(operands),
-          {sample.sampling, Goal::kSamples, operands[kSource], operands[kOut], operands[kGrid], {}});
+  run_job(
+      machine, summing_dtype(operands),
+      {sample.sampling, Goal::kSamples, operands[kSource], operands[kOut], operands[kGrid], {}});
   return Outcome::kDone;
 }
 
@@ -299,7 +306,8 @@ Outcome run(const Machine& machine, const GridSampleGradient& gradient, Operands
   const Operand& samples = operands[kGradOutput];
   if (operands[kSource]) {
     const Substitute out(operands[kOut], dtype, true);
-    run_job(machine, dtype, {how, Goal::kGrid, operands[kSource], samples, operands[kGrid], out.operand()});
+    run_job(machine, dtype,
+            {how, Goal::kGrid, operands[kSource], samples, operands[kGrid], out.operand()});
     out.store(machine);
   } else {
     run_job(machine, dtype, {how, Goal::kImages, operands[kOut], samples, operands[kGrid], {}});

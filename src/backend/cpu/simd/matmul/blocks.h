@@ -71,7 +71,9 @@ struct Quarters {
   explicit Quarters(int64_t columns) : count(columns), length((columns + 3) / 4) {}
 
   // The last column stands in for those that are missing.
-  int64_t column(int64_t tile, int64_t quarter) const { return std::min(quarter * length + tile, count - 1); }
+  int64_t column(int64_t tile, int64_t quarter) const {
+    return std::min(quarter * length + tile, count - 1);
+  }
 
   int64_t count;
   int64_t length;  // And the number of tiles.

@@ -60,7 +60,8 @@ void dot_columns(const Product& product) {
   constexpr int64_t kAhead = kQuarterAhead / sizeof(T);
   // Short columns with gaps between them are fetched a column or more ahead.
   const int64_t stride = product.b.column_stride;
-  const int64_t ahead = stride == product.k || product.k > 4 * kAhead ? kAhead : ceil_div(kAhead, product.k) * stride;
+  const int64_t ahead =
+      stride == product.k || product.k > 4 * kAhead ? kAhead : ceil_div(kAhead, product.k) * stride;
   for (int64_t tile = 0; tile < Quarters(product.n).length; ++tile) {
     int64_t row = 0;
     for (; row + 3 <= product.m; row += 3) dot_tile<T, 3>(product, row, tile, ahead);

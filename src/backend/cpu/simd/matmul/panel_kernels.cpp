@@ -26,7 +26,8 @@ class Packer {
  public:
   using Sum = Computed<T>;
 
-  Packer(const Panels& out, const Block& in, BlockShape shape) : out_(out), in_(in), shape_(shape) {}
+  Packer(const Panels& out, const Block& in, BlockShape shape)
+      : out_(out), in_(in), shape_(shape) {}
 
   void run() const {
     if (in_.column_stride == 1) {
@@ -53,7 +54,8 @@ class Packer {
   template <class Body>
   HWY_INLINE void for_each_panel(const Body& body) const {
     Sum* to = reinterpret_cast<Sum*>(out_.data);
-    for (int64_t column = 0; column < shape_.columns; column += out_.width, to += out_.panel_stride) {
+    for (int64_t column = 0; column < shape_.columns;
+         column += out_.width, to += out_.panel_stride) {
       body(to, row_of<T>(in_.transposed(), column), shape_.columns - column);
     }
   }

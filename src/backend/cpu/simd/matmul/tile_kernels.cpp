@@ -38,7 +38,8 @@ class Prefetcher {
     const auto lines = [](const Upcoming& each) {
       return each.runs * (each.run_bytes / kCacheLine + 1);
     };
-    share_ = std::min<int64_t>(ceil_div(lines(next_) + lines(later_), tiles * (product.k / kStretch) + 1), 4);
+    share_ = std::min<int64_t>(
+        ceil_div(lines(next_) + lines(later_), tiles * (product.k / kStretch) + 1), 4);
   }
 
   HWY_INLINE void fetch_share() {
@@ -79,7 +80,8 @@ HWY_NOINLINE void store_part(const TileProduct& product, const Tile<T>& tile, co
   const int64_t step = product.addend.column_stride;
   for (int64_t r = 0; r < tile.shape.rows; ++r, sums += kTilePacks * kLanes) {
     T* out = tile.out + r * product.out.row_stride;
-    const T* addend = tile.addend != nullptr ? tile.addend + r * product.addend.row_stride : nullptr;
+    const T* addend =
+        tile.addend != nullptr ? tile.addend + r * product.addend.row_stride : nullptr;
     int64_t i = 0;
     for (; i + kLanes <= tile.shape.columns; i += kLanes) {
       Pack<T> sum = load(sums + i);
@@ -93,7 +95,8 @@ HWY_NOINLINE void store_part(const TileProduct& product, const Tile<T>& tile, co
 }
 
 template <class T, Access How, int64_t Rows, int64_t Packs>
-[[gnu::flatten, gnu::noinline]] void multiply_tile(const TileProduct& product, const Tile<T>& tile, Prefetcher& prefetcher) {
+[[gnu::flatten, gnu::noinline]] void multiply_tile(const TileProduct& product, const Tile<T>& tile,
+                                                   Prefetcher& prefetcher) {
   constexpr int64_t kLanes = Pack<T>::kLanes;
   const auto for_each_sum = [](const auto& body) {
     unrolled<Rows>([&](int64_t r) { unrolled<Packs>([&](int64_t p) { body(r, p); }); });
@@ -121,8 +124,9 @@ template <class T, Access How, int64_t Rows, int64_t Packs>
     unrolled<Packs>([&](int64_t p) { right[p] = load(b + p * kLanes); });
     for_each_sum([&](int64_t r, int64_t p) {
       const T* left = a[r] + depth;
-      sums[r][p] = multiply_add(
-          How == Access::kColumnwise ? load(left + p * kLanes) : Pack<T>(*left), right[p], sums[r][p]);
+      sums[r][p] =
+          multiply_add(How == Access::kColumnwise ? load(left + p * kLanes) : Pack<T>(*left),
+                       right[p], sums[r][p]);
     });
     b += pitch;
     if constexpr (How == Access::kStrided) depth += stride;
@@ -151,9 +155,12 @@ template <class T, Access How, int64_t Rows, int64_t Packs>
   if (addend == nullptr) {
     finish([](Pack<T> sum, int64_t /*row*/, int64_t /*column*/) { return sum; });
   } else if (product.addend.column_stride == 0) {
-    finish([&](Pack<T> sum, int64_t row, int64_t /*column*/) { return sum + Pack<T>(addend[row]); });
+    finish(
+        [&](Pack<T> sum, int64_t row, int64_t /*column*/) { return sum + Pack<T>(addend[row]); });
   } else {
-    finish([&](Pack<T> sum, int64_t row, int64_t column) { return sum + load(addend + row + column); });
+    finish([&](Pack<T> sum, int64_t row, int64_t column) {
+      return sum + load(addend + row + column);
+    });
   }
 }
 
@@ -161,7 +168,8 @@ template <class T, Access How, int64_t Rows, int64_t Packs>
 template <class T, Access How>
 constexpr auto kTileKernels = []<size_t... I>(std::index_sequence<I...>) {
   return std::array{multiply_tile<T, How, 2 * (I / kTilePacks + 1), I % kTilePacks + 1>...};
-}(std::make_index_sequence<kTileRows / 2 * kTilePacks>());
+}
+(std::make_index_sequence<kTileRows / 2 * kTilePacks>());
 
 // Some rows of a stay in the first-level cache while b's panels pass.
 template <class T, Access How>
@@ -176,14 +184,15 @@ void multiply_tiles(const TileProduct& product) {
     tile.shape.rows = std::min(kTileRows, product.m - row);
     unrolled<kTileRows>([&](int64_t r) {
       const int64_t own = std::min(r, tile.shape.rows - 1);
-      tile.a[r] = a + (How == Access::kStrided
-                           ? row / kTileRows * left.tile_stride + own * left.row_stride
-                           : left.rows[row + own]);
+      tile.a[r] =
+          a + (How == Access::kStrided ? row / kTileRows * left.tile_stride + own * left.row_stride
+                                       : left.rows[row + own]);
     });
     const auto* kernels = &kTileKernels<T, How>[(tile.shape.rows - 1) / 2 * kTilePacks];
     for (int64_t column = 0; column < product.n; column += kColumns) {
       tile.shape.columns = std::min(kColumns, product.n - column);
-      tile.b = reinterpret_cast<const T*>(product.b.data) + column / kColumns * product.b.panel_stride;
+      tile.b =
+          reinterpret_cast<const T*>(product.b.data) + column / kColumns * product.b.panel_stride;
       tile.out = row_of<T>(product.out, row) + column;
       tile.addend = product.addend.data == nullptr
                         ? nullptr

@@ -1,0 +1,1 @@
+"""Layers and whole models through torch-npu, beside PyTorch's CPU device."""
