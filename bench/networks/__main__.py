@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import math
+import os
 import statistics
 import sys
 from dataclasses import asdict, dataclass
@@ -21,8 +23,8 @@ from .layers import LAYERS, OTHER_KINDS
 from .models import MODELS
 
 PARTS = {"layers": LAYERS, "kinds": OTHER_KINDS, "models": MODELS}
-# Of the norm of an output. The wheel swaps one GELU for the other.
-LARGEST_ERROR = 0.02
+# The wheel swaps one GELU for the other, and PyTorch sums some 16-bit gradients in 16 bits.
+OUTPUT_ERROR, GRADIENT_ERROR = 0.02, 0.1
 
 
 @dataclass
@@ -51,14 +53,25 @@ def name_of(job: Job) -> str:
     return job.name if job.trains else f"{job.name} (inference)"
 
 
+def is_close(actual: list[torch.Tensor], expected: list[torch.Tensor], share: float) -> bool:
+    """Whether the norm of all differences is within this share of the expected norm."""
+    pairs = zip(actual, expected, strict=True)
+    error = math.hypot(
+        *(torch.dist(a.detach().cpu().float(), b.detach().float()) for a, b in pairs)
+    )
+    return error <= share * math.hypot(*(each.detach().float().norm() for each in expected))
+
+
 def measure(job: Job, peak_rate: float, budget: float) -> Result:
     torch.manual_seed(0)
     function, inputs = job.make()
     peer, own = (Instance(job, function, inputs, device) for device in ("cpu", "npu"))
     expected, actual = peer.run(), own.run()
-    error = (actual[0].cpu().double() - expected[0]).norm()
-    if job.is_repeatable and not error <= LARGEST_ERROR * expected[0].double().norm():
-        sys.exit(f"{name_of(job)}: Foothill's result differs from PyTorch's")
+    if job.is_repeatable and not (
+        is_close(actual[:1], expected[:1], OUTPUT_ERROR)
+        and is_close(actual[1:], expected[1:], GRADIENT_ERROR)
+    ):
+        sys.exit(f"{name_of(job)}: Foothill's results differ from PyTorch's")
     moved = sum(each.nbytes for each in (*peer.operands, *expected))
     work = limits.multiply_adds(job, function, inputs)
     del expected, actual
@@ -90,11 +103,14 @@ def main() -> None:
     add = parser.add_argument
     add("--part", action="append", choices=PARTS, help="what to measure (default: all)")
     add("--row", action="append", help="only rows whose name holds this text; may be repeated")
+    add("--threads", type=int, default=2, help="for both (default: 2)")
     add("--seconds", type=float, default=1, help="spent on each timing (default: 1)")
     add("--output", type=Path, help="folder for networks.json and networks.svg")
     arguments = parser.parse_args()
-    peak = limits.peak_rate(torch.get_num_threads())
-    print(f"Peak rate: {peak / 1e9:.0f} billion multiply-adds a second")
+    os.environ["FOOTHILL_THREADS"] = str(arguments.threads)
+    torch.set_num_threads(arguments.threads)
+    peak = limits.peak_rate(arguments.threads)
+    print(f"{arguments.threads} threads; a peak of {peak / 1e9:.0f} billion multiply-adds a second")
     tables: dict[str, list[Result]] = {}
     for part in arguments.part or PARTS:
         jobs = [

@@ -19,6 +19,7 @@ class Job:
     trains: bool = True
     """Whether the gradients of the parameters and of the float inputs are computed too."""
     dtype: torch.dtype = torch.float32
+    memory_format: torch.memory_format = torch.contiguous_format
     is_repeatable: bool = True
     """Whether two devices must give the same results."""
     needed_share: float = 1
@@ -29,12 +30,17 @@ class Instance:
     """A copy of a job's function and inputs on one device."""
 
     def __init__(self, job: Job, function: Function, inputs: Sequence[Tensor], device: str) -> None:
-        self._trains = job.trains
+        self._trains, self._format = job.trains, job.memory_format
         self._function = copy.deepcopy(function)
-        self._inputs = [_moved(each, device, job.dtype) for each in inputs]
+        self._inputs = [
+            _moved(each.contiguous(memory_format=self._format), device, job.dtype)
+            for each in inputs
+        ]
         self.operands = list(self._inputs)
         if isinstance(self._function, nn.Module):
             self._function.to(device, job.dtype).train(job.trains)
+            if device == "cpu":  # torch-npu refuses this.
+                self._function.to(memory_format=self._format)  # type: ignore[call-overload]
             self.operands += self._function.parameters()
         self._leaves = [
             each.requires_grad_()
@@ -51,7 +57,8 @@ class Instance:
             return [output]
         if self._grad_output is None:
             noise = torch.randn(output.shape, generator=torch.Generator().manual_seed(0))
-            self._grad_output = noise.to(output.device, output.dtype)
+            noise = noise.contiguous(memory_format=self._format)
+            self._grad_output = _moved(noise, output.device.type, output.dtype)
             self.operands.append(self._grad_output)
         return [output, *torch.autograd.grad(output, self._leaves, self._grad_output)]
 

@@ -177,11 +177,7 @@ LAYERS = (
 
 
 def _in_channels_last(job: Job) -> Job:
-    def make() -> tuple[Function, list[Tensor]]:
-        layer, inputs = job.make()
-        return layer, [each.contiguous(memory_format=torch.channels_last) for each in inputs]
-
-    return replace(job, name=f"{job.name}, channels last", make=make)
+    return replace(job, name=f"{job.name}, channels last", memory_format=torch.channels_last)
 
 
 def _in_16_bits(job: Job, dtype: torch.dtype) -> Job:

@@ -64,7 +64,7 @@ def test_no_operator_is_both_real_and_refused():
     ("call", "complaint"),
     [
         ("torch.nn.GRU(2, 2).npu()(x[None])[0]", 'the legacy operator "DynamicGRUV2"'),
-        ("torch_npu.npu_hans_decode(x, x, x, out=x)", "the operator aclnnHansDecode"),
+        ("torch_npu.npu_hans_decode(x, x, x, x, out=x)", "the operator aclnnHansDecode"),
         (
             "torch.stft(x.repeat(1, 400), 400, 160, window=x.new_ones(400), return_complex=True)",
             "the operator aclStft",

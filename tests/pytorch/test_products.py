@@ -43,6 +43,8 @@ CONVOLUTIONS = {
     "a stride, through a copy": ((5, 40, 67, 90), (24, 40, 3, 3), {"stride": 2, "padding": 1}),
     "few inputs": ((2, 3, 99, 101), (32, 3, 7, 7), {"stride": 2, "padding": 3}),
     "few outputs": ((2, 50, 45, 47), (4, 50, 3, 3), {"padding": 2, "dilation": 2}),
+    "few outputs, row by row": ((2, 3, 40, 300), (3, 3, 4, 5), {"stride": 4}),
+    "few outputs, a wide window": ((1, 1, 300, 260), (8, 1, 3, 260), {}),
     "groups": ((2, 60, 21, 23), (51, 20, 3, 2), {"groups": 3, "stride": (1, 3)}),
     "depthwise": ((2, 41, 57, 55), (41, 1, 3, 3), {"groups": 41, "padding": 1}),
     "depthwise, small planes": ((3, 600, 5, 5), (600, 1, 5, 5), {"groups": 600, "padding": 2}),

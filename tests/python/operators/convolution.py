@@ -135,6 +135,8 @@ def _hard_convolutions():
         ((5, 17, 3, 3), (150, 17, 1, 1), (5, 150, 3, 3), {}),
         # Boxes that cut a row, and a gradient whose phases go through a copy.
         ((1, 19, 2501), (21, 19, 3), (1, 21, 1250), {"stride": (2,)}),
+        # So dilated that each tap has its own copy of the positions, and boxes have to shrink.
+        ((1, 1, 64), (1, 1, 601), (1, 1, 4160), {"dilation": (5000,), "padding": (1_502_048,)}),
         # Steps that are never taken.
         ((1, 2, 3), (2, 2, 1), (1, 2, 1), {"stride": (2**31 - 1,), "dilation": (2**31 - 1,)}),
         ((1, 2, 1), (2, 2, 3), (1, 2, 3), {"stride": (2**20,), "transposed": True}),

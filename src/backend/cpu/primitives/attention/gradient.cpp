@@ -99,9 +99,15 @@ class GroupWorker {
     if (shape.count() > 0) copy_block(machine_.kernels, out, in, shape);
   }
 
+  // Where in b a product begins.
+  struct Corner {
+    int64_t row;
+    int64_t column;
+  };
+
   // The threads share its rows. Long ones are cut so that a block of b stays in cache.
   void multiply(const Matrix& out, int64_t first_row, const Block& a, const Packed& b,
-                BlockShape corner, BlockShape shape, int64_t k, bool accumulate) const {
+                Corner corner, BlockShape shape, int64_t k, bool accumulate) const {
     if (shape.count() == 0 || (k == 0 && accumulate)) return;
     const int64_t depth = std::max<int64_t>(std::min(k, kDepth), 1);
     const int64_t most_columns = tiles_.most_columns(4 * depth);
@@ -117,7 +123,7 @@ class GroupWorker {
             for (int64_t done = 0; done < std::max<int64_t>(k, 1); done += depth) {
               tiles_.multiply({sums, accumulate || done > 0 ? sums : Block{},
                                left_factor(a.at(rows.begin, done)),
-                               b.from(corner.rows + done, corner.columns + column), rows.size(),
+                               b.from(corner.row + done, corner.column + column), rows.size(),
                                count, std::min(depth, k - done)});
             }
           }

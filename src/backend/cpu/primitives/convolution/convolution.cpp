@@ -15,6 +15,9 @@ constexpr size_t kFirstSpatial = 2;
 constexpr int64_t kMostStagedBytes = 6 * kMiB;
 constexpr int64_t kFewestStagedChannels = 16;
 
+// A depthwise one is cut into multiples of this many groups.
+constexpr int64_t kGroupStep = 16;
+
 // A smaller plane would waste too many lanes as the columns of a product of its own.
 constexpr int64_t kSmallestLonePlane = 128;
 
@@ -55,8 +58,7 @@ void convolve(const Machine& machine, const Sweep& sweep, bool has_bias) {
     return convolve_patches(machine, sweep, true);
   }
   if (are_pointwise(sweep.axes) && multiply_pointwise(machine, sweep, has_bias)) return;
-  const bool fills_lines = sweep.axes[1].size * sweep.axes[2].size >= 4 * tiles.kernels.lanes;
-  if (sweep.outputs <= tiles.kernels.lanes && fills_lines) return convolve_lines(machine, sweep);
+  if (suits_lines(sweep, tiles.kernels.lanes)) return convolve_lines(machine, sweep);
   convolve_patches(machine, sweep, false);
 }
 
@@ -233,7 +235,7 @@ void run_phases_together(const Machine& machine, const Convolution& convolution,
   const Dims& shape = operands[kOut].shape();
   const int64_t plane = operands[kOut].count() / shape[0] / shape[1];
   const int64_t channels =
-      piece_size(shape[1], ceil_div(kEnoughElements / shape[0] + 1, plane), kFewestStagedChannels);
+      piece_size(shape[1], ceil_div(kEnoughElements / shape[0] + 1, plane), kGroupStep);
   const int64_t images = piece_size(shape[0], ceil_div(kEnoughElements / channels + 1, plane));
   const int64_t parts = ceil_div(shape[1], channels);
   machine.pool.parallel_for(ceil_div(shape[0], images) * parts, 1, [&](int64_t begin, int64_t end) {
@@ -266,7 +268,7 @@ Outcome run(const Machine& machine, const Convolution& convolution, Operands ope
   const int64_t groups = convolution.groups;
   const bool is_depthwise =
       out.shape()[1] == groups && operands[Convolution::kSource].shape()[1] == groups;
-  if (is_depthwise && groups > kFewestStagedChannels && convolution.transposed &&
+  if (is_depthwise && groups > kGroupStep && convolution.transposed &&
       convolution.window.stride != Window().stride) {
     run_phases_together(machine, convolution, operands);
   } else {

@@ -150,7 +150,8 @@ class PatchProduct {
   int64_t tap_count_ = sweep_.weights.layout->dimensions(2, sweep_.weights.rank()).count();
   int64_t depth_ = tiles_.depth_for(tap_count_);
   int64_t block_columns_ = std::min(outputs_, tiles_.most_columns(std::max<int64_t>(depth_, 256)));
-  Boxes boxes_{sweep_.out.shape(), most_positions()};
+  Boxes boxes_ =
+      boxes_for(sweep_.out.shape(), most_positions(), channels_* tiles_.size, sweep_.axes);
   int64_t box_size_ = count_of(boxes_[0]);
   PatchLayout layout_{is_depthwise_ ? PatchLayout::Kind::kDepthwise : PatchLayout::Kind::kPatches,
                       sweep_.source,

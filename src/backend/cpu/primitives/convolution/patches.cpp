@@ -67,7 +67,7 @@ Box Boxes::operator[](int64_t number) const {
   return box;
 }
 
-Phases::Phases(const SweptAxis& given, int64_t positions, bool may_be_whole)
+CopiedAxis::CopiedAxis(const SweptAxis& given, int64_t positions, bool may_be_whole)
     : axis(given), gap(std::abs(given.spacing)), source_step(given.step), position_step(1) {
   const int64_t common = std::gcd(axis.step, gap);
   shift = gap / common;
@@ -81,16 +81,16 @@ Phases::Phases(const SweptAxis& given, int64_t positions, bool may_be_whole)
   length = span;
 }
 
-int64_t Phases::place_of(int64_t tap) const {
+int64_t CopiedAxis::place_of(int64_t tap) const {
   const int64_t rank = axis.spacing > 0 ? tap : axis.taps - 1 - tap;
   return rank % count * length + rank / count * shift;
 }
 
-int64_t Phases::origin_of(int64_t phase, int64_t first_position) const {
+int64_t CopiedAxis::origin_of(int64_t phase, int64_t first_position) const {
   return axis.source_of(first_position, axis.spacing > 0 ? 0 : axis.taps - 1) + phase * gap;
 }
 
-Range Phases::inside(int64_t phase, Range positions) const {
+Range CopiedAxis::inside(int64_t phase, Range positions) const {
   const int64_t origin = origin_of(phase, positions.begin);
   const int64_t read = (positions.size() - 1) * position_step + (axis.taps - 1) / count * shift + 1;
   return {ceil_div(-origin, source_step),
@@ -101,9 +101,9 @@ PatchLayout::PatchLayout(Kind kind, const Operand& source, const Tiles& tiles,
                          const std::array<SweptAxis, 3>& axes, const Box& first, int64_t channels)
     : source_(source),
       dtype_(tiles.dtype),
-      phases_{Phases(axes[0], first[1].size(), kind != Kind::kLines),
-              Phases(axes[1], first[2].size(), kind != Kind::kLines),
-              Phases(axes[2], first[3].size(), kind != Kind::kLines)},
+      phases_{CopiedAxis(axes[0], first[1].size(), kind != Kind::kLines),
+              CopiedAxis(axes[1], first[2].size(), kind != Kind::kLines),
+              CopiedAxis(axes[2], first[3].size(), kind != Kind::kLines)},
       strides_(5, 0) {
   const int64_t volume =
       bytes_for({first[0].size(), phases_[0].extent(), phases_[1].extent(), phases_[2].extent()});
@@ -121,26 +121,26 @@ PatchLayout::PatchLayout(Kind kind, const Operand& source, const Tiles& tiles,
   }
   steps_[0] = strides_[0] = stride;
 
-  taps_.resize(kind == Kind::kDepthwise ? 1 : channels);
-  for (size_t c = 0; c < taps_.size(); ++c) taps_[c] = static_cast<int64_t>(c) * strides_[1];
-  for (size_t d = 0; d < phases_.size(); ++d) {
-    std::vector<int64_t> places(axes[d].taps);
-    for (int64_t tap = 0; tap < axes[d].taps; ++tap) {
-      places[tap] = phases_[d].place_of(tap) * strides_[2 + d];
+  const int64_t planes = kind == Kind::kDepthwise ? 1 : channels;
+  taps_.reserve(planes * axes[0].taps * axes[1].taps * axes[2].taps);
+  const auto place = [&](size_t d, int64_t tap) {
+    return phases_[d].place_of(tap) * strides_[2 + d];
+  };
+  for (int64_t d = 0; d < axes[0].taps; ++d) {
+    for (int64_t h = 0; h < axes[1].taps; ++h) {
+      const int64_t row = place(0, d) + place(1, h);
+      for (int64_t w = 0; w < axes[2].taps; ++w) taps_.push_back(row + place(2, w));
     }
-    std::vector<int64_t> sums;
-    sums.reserve(taps_.size() * places.size());
-    for (const int64_t outer : taps_) {
-      for (const int64_t place : places) sums.push_back(outer + place);
-    }
-    taps_ = std::move(sums);
   }
+  const size_t window = taps_.size();
+  taps_.resize(planes * window);
+  for (size_t i = window; i < taps_.size(); ++i) taps_[i] = taps_[i - window] + strides_[1];
 }
 
 Upcoming PatchLayout::upcoming(const Box& box, Range channels) const {
   Box read = box;
   for (size_t d = 0; d < phases_.size(); ++d) {
-    const Phases& along = phases_[d];
+    const CopiedAxis& along = phases_[d];
     const Range inside = along.inside(0, box[1 + d]);
     if (along.count * along.source_step > 1 || inside.empty()) return {};
     const int64_t origin = along.origin_of(0, box[1 + d].begin);
@@ -158,15 +158,15 @@ void Patches::load(const Box& box, Range channels) {
   box_ = box;
   channels_ = channels;
   const auto& phases = layout_.phases_;
-  bool has_padding = !insides_.empty();
+  bool keeps_zeros = !insides_.empty();
   insides_.resize(phases[0].count + phases[1].count + phases[2].count);
   for (size_t d = 0, next = 0; d < phases.size(); ++d) {
     for (int64_t phase = 0; phase < phases[d].count; ++phase) {
       const Range inside = phases[d].inside(phase, box[1 + d]);
-      has_padding &= std::exchange(insides_[next++], inside) == inside;
+      keeps_zeros &= std::exchange(insides_[next++], inside) == inside;
     }
   }
-  if (!has_padding) std::memset(memory_.data(), 0, layout_.bytes_ + kLineStepBytes);
+  if (!keeps_zeros) std::memset(memory_.data(), 0, layout_.bytes_ + kLineStepBytes);
   for (int64_t d = 0; d < phases[0].count; ++d) {
     for (int64_t h = 0; h < phases[1].count; ++h) {
       for (int64_t w = 0; w < phases[2].count; ++w) copy_phase({d, h, w});
@@ -180,7 +180,7 @@ void Patches::copy_phase(const std::array<int64_t, 3>& phase) const {
   int64_t first_from = box_[0].begin * source.stride(0) + channels_.begin * source.stride(1);
   int64_t first_to = 0;
   for (size_t d = 0; d < phase.size(); ++d) {
-    const Phases& along = layout_.phases_[d];
+    const CopiedAxis& along = layout_.phases_[d];
     const Range inside = along.inside(phase[d], box_[1 + d]);
     if (inside.empty()) return;
     first_to += (phase[d] * along.length + inside.begin) * layout_.strides_[2 + d];
@@ -212,10 +212,11 @@ const std::vector<int64_t>& Patches::positions() {
 int64_t depthwise_channels(const Tiles& tiles, int64_t groups, const Dims& shape) {
   constexpr int64_t kEnoughElements = 4 * kKiB;
   constexpr int64_t kMostChannels = 256;
-  const int64_t wanted = shape[2] * shape[3] * shape[4] * shape[0];
+  const int64_t positions = shape[2] * shape[3] * shape[4] * shape[0];
   return std::min(
-      groups, piece_size(groups, std::clamp(kEnoughElements / wanted, tiles.columns, kMostChannels),
-                         tiles.columns));
+      groups,
+      piece_size(groups, std::clamp(kEnoughElements / positions, tiles.columns, kMostChannels),
+                 tiles.columns));
 }
 
 int64_t positions_within(int64_t bytes, int64_t channel_bytes,
@@ -223,6 +224,23 @@ int64_t positions_within(int64_t bytes, int64_t channel_bytes,
   int64_t positions = bytes / channel_bytes;
   for (const SweptAxis& axis : axes) positions /= std::min(axis.step, axis.taps);
   return positions;
+}
+
+Boxes boxes_for(const Dims& shape, int64_t most, int64_t channel_bytes,
+                const std::array<SweptAxis, 3>& axes) {
+  constexpr int64_t kMostBytes = 8 * kMiB;
+  constexpr int64_t kMostWindows = 32;
+  const auto copy_bytes = [&](int64_t positions) {
+    const Box box = Boxes(shape, positions)[0];
+    const auto extent = [&](size_t d) {
+      return CopiedAxis(axes[d], box[1 + d].size(), false).extent();
+    };
+    return bytes_for({channel_bytes, box[0].size(), extent(0), extent(1), extent(2)});
+  };
+  while (most > 1 && copy_bytes(most) > kMostBytes &&
+         copy_bytes(most) / kMostWindows > copy_bytes(1))
+    most /= 2;
+  return {shape, most};
 }
 
 }  // namespace foothill::cpu::patches

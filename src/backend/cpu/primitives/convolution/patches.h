@@ -73,8 +73,8 @@ class Boxes {
 // How the copy holds one dimension: whole, or cut into phases of elements that are a step apart in
 // the source. Those leave out what no tap reads, and make neighbouring positions neighbours. Taps
 // share a phase if they overlap on it.
-struct Phases {
-  Phases(const SweptAxis& given, int64_t positions, bool may_be_whole);
+struct CopiedAxis {
+  CopiedAxis(const SweptAxis& given, int64_t positions, bool may_be_whole);
 
   int64_t extent() const { return count * length; }
   int64_t place_of(int64_t tap) const;
@@ -118,7 +118,7 @@ class PatchLayout {
 
   Operand source_;
   DType dtype_;
-  std::array<Phases, 3> phases_;
+  std::array<CopiedAxis, 3> phases_;
   int64_t bytes_;
   Dims strides_;  // [N, C, D, H, W]
   std::array<int64_t, 4> steps_{};
@@ -160,5 +160,9 @@ int64_t depthwise_channels(const Tiles& tiles, int64_t groups, const Dims& shape
 // Of a box, for its copy of the source to have about this size.
 int64_t positions_within(int64_t bytes, int64_t channel_bytes,
                          const std::array<SweptAxis, 3>& axes);
+
+// Boxes of up to `most` positions, or of fewer if a dilated window would make their copies huge.
+Boxes boxes_for(const Dims& shape, int64_t most, int64_t channel_bytes,
+                const std::array<SweptAxis, 3>& axes);
 
 }  // namespace foothill::cpu::patches

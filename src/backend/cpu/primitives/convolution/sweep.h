@@ -45,6 +45,7 @@ inline bool are_pointwise(const std::array<SweptAxis, 3>& axes) {
 void convolve_patches(const Machine& machine, const Sweep& sweep, bool is_depthwise);
 
 // The lanes are neighbouring positions, for groups with few outputs.
+bool suits_lines(const Sweep& sweep, int64_t lanes);
 void convolve_lines(const Machine& machine, const Sweep& sweep);
 
 }  // namespace foothill::cpu

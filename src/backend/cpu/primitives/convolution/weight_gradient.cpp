@@ -8,6 +8,7 @@ namespace {
 using namespace patches;
 
 constexpr int64_t kEnoughTasks = 16;
+constexpr int64_t kSharedBytes = 8 * kMiB;  // Of all shares' sums.
 // Of a task's sums. With its copy of the source and its panels, they stay in the second-level
 // cache.
 constexpr int64_t kMostOutputs = 128;
@@ -174,9 +175,11 @@ class GradientProduct {
   int64_t parts_ = groups_ * output_pieces_ * input_pieces_;
 
   int64_t channels_ = is_depthwise_ ? part_outputs_ : part_inputs_;  // Of a copy of the source.
-  Boxes boxes_{gradient_.shape(), most_positions()};
+  Boxes boxes_ = boxes_for(gradient_.shape(), most_positions(), channels_* tiles_.size, axes_);
   int64_t box_size_ = count_of(boxes_[0]);
-  int64_t share_size_ = ceil_div(boxes_.count(), ceil_div(kEnoughTasks, parts_));
+  int64_t share_size_ = ceil_div(
+      boxes_.count(),
+      std::clamp<int64_t>(kSharedBytes / sum_bytes_ / parts_, 1, ceil_div(kEnoughTasks, parts_)));
   int64_t shares_ = ceil_div(boxes_.count(), share_size_);
   PatchLayout layout_{is_depthwise_ ? PatchLayout::Kind::kDepthwise : PatchLayout::Kind::kPatches,
                       source_,

@@ -8,8 +8,8 @@
 
 namespace foothill::cpu {
 
-// With `accumulate`, out itself takes the bias's place. The sums are of type `computed`: f32, f64,
-// i64, c64 or c128. out must not overlap a or b. It does not use the pool.
+// With `accumulate`, the product is added to out, and has no bias. The sums are of type `computed`:
+// f32, f64, i64, c64 or c128. out must not overlap a or b. It does not use the pool.
 void multiply_serially(const Kernels& kernels, DType computed, const Product& product,
                        bool accumulate = false);
 

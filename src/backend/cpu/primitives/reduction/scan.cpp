@@ -11,9 +11,9 @@ namespace {
 using math::Combine;
 using ScanKernel = void (*)(const Block& out, const Block& in, BlockShape shape);
 
-// Each total waits for the one before, so several rows take no longer than one.
 constexpr int kRowsTogether = 2;
 
+// Each total waits for the one before, so several rows take no longer than one.
 template <class T, class Total, Combine How, int Rows>
 void scan_together(const Block& out, const Block& in, int64_t length) {
   auto* to = reinterpret_cast<T*>(out.data);
@@ -23,11 +23,11 @@ void scan_together(const Block& out, const Block& in, int64_t length) {
   std::array<Total, Rows> totals;
   totals.fill(cast<Total>(How == Combine::kAdd ? 0 : 1));
   for (int64_t i = 0; i < length; ++i) {
-#pragma GCC unroll 4
+#pragma GCC unroll 2
     for (int row = 0; row < Rows; ++row) {
       totals[row] = math::combine<How>(totals[row], cast<Total>(from[row * in_pitch + i]));
     }
-#pragma GCC unroll 4
+#pragma GCC unroll 2
     for (int row = 0; row < Rows; ++row) to[row * out_pitch + i] = cast<T>(totals[row]);
   }
 }

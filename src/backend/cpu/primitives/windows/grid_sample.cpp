@@ -233,14 +233,14 @@ class ChannelsLast {
 };
 
 template <class T>
-void run_by_channels(const Machine& machine, const Job& job) {
+void run_images(const Machine& machine, const Job& job, Range some) {
   const ChannelsLast<T> images(job.images);
   const ChannelsLast<T> samples(job.samples);
   const auto of_image = [](Operand grid, int64_t image) {
     if (grid) grid.data = grid.at(image * grid.stride(0));
     return grid;
   };
-  for (int64_t image = 0; image < job.images.shape()[0]; ++image) {
+  for (int64_t image = some.begin; image < some.end; ++image) {
     job.goal == Goal::kImages ? images.clear() : images.move(machine, image, true);
     if (job.goal != Goal::kSamples) samples.move(machine, image, true);
     run_sampler<T, Channels<T>>(
@@ -249,6 +249,18 @@ void run_by_channels(const Machine& machine, const Job& job) {
     if (job.goal == Goal::kSamples) samples.move(machine, image, false);
     if (job.goal == Goal::kImages) images.move(machine, image, false);
   }
+}
+
+template <class T>
+void run_by_channels(const Machine& machine, const Job& job) {
+  const int64_t batch = job.images.shape()[0];
+  // Threads can share one image's gradient only by its Channels, which may be fewer.
+  if (job.goal != Goal::kImages || batch < ceil_div(job.images.shape()[1], Channels<T>::kCount)) {
+    return run_images<T>(machine, job, {0, batch});
+  }
+  machine.pool.parallel_for(batch, 1, [&](int64_t begin, int64_t end) {
+    run_images<T>(machine.alone(), job, {begin, end});
+  });
 }
 
 template <class T>
