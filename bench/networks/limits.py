@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import torch_npu
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -24,7 +25,7 @@ def peak_rate(threads: int) -> float:
     source = Path(__file__).with_name("peak_rate.cpp")
     with tempfile.TemporaryDirectory() as folder:
         library = f"{folder}/peak_rate.so"
-        flags = ["-std=c++20", "-O3", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC"]
+        flags = ["-std=c++17", "-O3", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC"]
         subprocess.run(["c++", *flags, source, "-o", library], check=True)
         run = ctypes.CDLL(library).run_at_peak_rate
     run.restype = ctypes.c_int64
@@ -51,7 +52,7 @@ class _Counter(TorchDispatchMode):
 
 def multiply_adds(job: Job, function: Function, inputs: Sequence[Tensor]) -> float:
     """Those of products and convolutions, by the plain formulas, with nothing computed twice."""
-    instance, counter = Instance(job, function, inputs, "cpu"), _Counter()  # type: ignore[no-untyped-call]
+    instance, counter = Instance(job, function, inputs, "cpu"), _Counter()
     without_fusion = torch.backends.mkldnn.flags(enabled=False, allow_tf32=None)
     with sdpa_kernel(SDPBackend.MATH), without_fusion, counter:
         instance.run()
@@ -61,4 +62,4 @@ def multiply_adds(job: Job, function: Function, inputs: Sequence[Tensor]) -> flo
 def copy_of(size: int) -> Contestant:
     """Moves this many bytes in device memory: it reads one half, and writes the other."""
     source, target = torch.zeros(2, max(size // 2, 1), dtype=torch.uint8, device="npu")
-    return Contestant(lambda: (target.copy_(source), torch.accelerator.synchronize()))
+    return Contestant(lambda: (target.copy_(source), torch_npu.npu.synchronize()))

@@ -38,11 +38,11 @@ void multiply_and_add() {
 }  // namespace
 
 // Returns the number of multiply-adds done. Each thread is pinned, or two could share a core.
-extern "C" int64_t run_at_peak_rate(int count) {
+extern "C" int64_t run_at_peak_rate(unsigned count) {
   cpu_set_t allowed;
   sched_getaffinity(0, sizeof allowed, &allowed);
-  std::vector<std::jthread> threads;
-  for (int cpu = 0; cpu < CPU_SETSIZE && std::ssize(threads) < count; ++cpu) {
+  std::vector<std::thread> threads;
+  for (int cpu = 0; cpu < CPU_SETSIZE && threads.size() < count; ++cpu) {
     if (!CPU_ISSET(cpu, &allowed)) continue;
     threads.emplace_back([cpu] {
       cpu_set_t own{};
@@ -51,5 +51,6 @@ extern "C" int64_t run_at_peak_rate(int count) {
       multiply_and_add();
     });
   }
-  return std::ssize(threads) * kRounds * kChains * kLanes;
+  for (std::thread& thread : threads) thread.join();
+  return static_cast<int64_t>(threads.size()) * kRounds * kChains * kLanes;
 }

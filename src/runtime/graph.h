@@ -74,7 +74,7 @@ class Graph {
     size_t node_of_task = 0;
   };
 
-  void use(const UsedMemory& memory);
+  void use(const UsedMemory& span);
   size_t announce_node();
   void append(Recording::Item item, FunctionRef<Detail()> describe);
   void require_mapped();

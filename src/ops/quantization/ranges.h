@@ -31,6 +31,8 @@ class RangeOperands {
     const size_t from_end = first_output().rank() - dim;
     std::vector<PlanBuilder::Items> outputs;
     std::vector<PlanBuilder::Items> inputs;
+    outputs.reserve(outputs_.size());
+    inputs.reserve(inputs_.size());
     for (const Member& each : outputs_)
       outputs.push_back({*each.view, each.view->rank() - from_end});
     for (const Member& each : inputs_) {

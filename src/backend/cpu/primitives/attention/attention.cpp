@@ -231,6 +231,7 @@ class Job {
     return operands_.operands();
   }
 
+  static const Problem& checked(Problem&& problem) = delete;
   static const Problem& checked(const Problem& problem) {
     if (problem.block_table) check_block_table(problem);
     return problem;
