@@ -33,6 +33,19 @@ find_path(FOOTHILL_SLEEF_INCLUDE_DIR sleef.h)
 find_library(FOOTHILL_SLEEF_LIBRARY sleef)
 foothill_require("SLEEF 3.5" libsleef-dev FOOTHILL_SLEEF_INCLUDE_DIR AND FOOTHILL_SLEEF_LIBRARY)
 
+# The reference LAPACK and BLAS are linked in, so that Foothill's own products can take the place of
+# theirs, and a program's own LAPACK is never called. Debian keeps them in folders of their own.
+foreach(library lapack blas)
+  string(TOUPPER ${library} name)
+  find_library(FOOTHILL_${name}_LIBRARY lib${library}_pic.a lib${library}.a PATH_SUFFIXES ${library})
+endforeach()
+foothill_require("LAPACK 3.9 as a static library" liblapack-dev
+                 FOOTHILL_LAPACK_LIBRARY AND FOOTHILL_BLAS_LIBRARY)
+find_path(FOOTHILL_KISSFFT_INCLUDE_DIR kissfft/kissfft.hh)
+foothill_require("KISS FFT 131" libkissfft-dev FOOTHILL_KISSFFT_INCLUDE_DIR)
+set(foothill_cpu_libraries
+    "${FOOTHILL_SLEEF_LIBRARY}" "${FOOTHILL_LAPACK_LIBRARY}" "${FOOTHILL_BLAS_LIBRARY}")
+
 # For the operators' generator. find_package(Python3) would decide a parent project's Python too.
 if(SKBUILD)
   set(FOOTHILL_PYTHON "${Python_EXECUTABLE}")

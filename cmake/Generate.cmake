@@ -5,7 +5,7 @@ set(foothill_generated "${PROJECT_BINARY_DIR}/generated")
 
 file(GLOB generator_inputs CONFIGURE_DEPENDS
      src/ops/*/operators.toml src/ops/*/samples.txt src/ops/chips.toml src/probe/*
-     src/math/formulas/*.h src/missing_operators/wanted.txt
+     src/math/formulas/*.h src/missing_operators/wanted.txt src/bindings/aclop/types.toml
      tools/operator_generator/*.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${generator_inputs})
 

@@ -51,7 +51,7 @@ portability-clang: test-env newest-highway ## Test with Clang and the newest Hig
 
 portability-aarch64: test-env ## Cross-build for Arm, and test the NEON kernels under qemu
 	@scripts/install-packages cross qemu
-	@scripts/make-sysroot "$(SYSROOT)" arm64 libhwy-dev libsleef-dev libfmt-dev \
+	@scripts/make-sysroot "$(SYSROOT)" arm64 libhwy-dev libsleef-dev liblapack-dev libkissfft-dev libfmt-dev \
 	  nlohmann-json3-dev libcli11-dev libgtest-dev libboost-context-dev libgloo-dev python3
 	@[ -e "$(ARM_NUMPY)/numpy" ] || $(call pip_into,$(ARM_NUMPY)) --only-binary=:all: \
 	  --platform manylinux_2_28_aarch64 --no-compile \

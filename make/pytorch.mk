@@ -9,13 +9,14 @@ TORCH_NPU ?= $(CURDIR)/build/torch-npu-$(TORCH_NPU_VERSION)
 WHEELS_TORCH := $(shell echo $(TORCH_NPU_VERSION) | cut -d. -f1,2)
 NPU_ENV := $(if $(filter $(TORCH_VERSION),$(WHEELS_TORCH)),$(TEST_ENV),$(CURDIR)/build/python-torch-$(WHEELS_TORCH))
 TRANSFORMERS ?= $(CURDIR)/build/transformers
+OPINFO := $(CURDIR)/build/opinfo
 pip_into = "$(NPU_ENV)/bin/python" -m pip install --quiet --root-user-action=ignore --target "$(1)"
 WITH_TORCH_NPU = PYTHONPATH="$(TORCH_NPU):$(CURDIR)/tools$(1)" \
   "$(STAGE)/bin/foothill" run --devices 2 -- "$(NPU_ENV)/bin/python"
 PRETRAINED_TESTS = $(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained
 
 .PHONY: torch-npu-env transformers-env test-pytorch test-distributed test-wheels record-wheels test-pretrained \
-        test-pythons bench-pytorch bench-memory bench-checker bench-allreduce
+        test-pythons test-opinfo bench-pytorch bench-memory bench-checker bench-allreduce
 
 # The wheel asks for PyTorch's own CPU build by name, and conda-forge's serves as well.
 torch-npu-env: stage test-env
@@ -35,6 +36,11 @@ test-pytorch: torch-npu-env ## Test PyTorch through torch-npu, in its three mode
 
 test-distributed: torch-npu-env ## Test torch.distributed on 2 and 4 ranks, and on two hosts
 	$(WITH_TORCH_NPU) -m pytest -q -n $(JOBS) tests/distributed $(ARGS)
+
+test-opinfo: torch-npu-env ## Run PyTorch's own samples of its operators; ARGS=--help
+	@[ -e "$(OPINFO)/expecttest" ] || $(call pip_into,$(OPINFO)) expecttest
+	FOOTHILL_THREADS=1 $(call WITH_TORCH_NPU,:$(OPINFO)) tests/opinfo/opinfo.py --jobs $(JOBS) \
+	  --output "$(BUILD)/opinfo.tsv" --expected tests/opinfo/expected-failures.txt $(ARGS)
 
 test-wheels: ## Run the two targets above with every supported torch-npu (takes 20 GiB of disk)
 	@failed=; for wheel in $(TORCH_NPU_WHEELS); do \

@@ -11,6 +11,7 @@ foothill_layer(cuda_support FOLDER backend/cuda_support USES foothill_plan)
 
 foothill_layer(cpu FOLDER backend/cpu SOURCES *.cpp primitives/*.cpp primitives/*/*.cpp
                USES foothill_queue)
+target_include_directories(foothill_cpu SYSTEM PRIVATE "${FOOTHILL_KISSFFT_INCLUDE_DIR}")
 foothill_simd_layers(simd_layers)
 
 foothill_layer(python FOLDER python SOURCES *.cpp USES foothill_base)
@@ -36,7 +37,7 @@ foothill_layer(descriptors FOLDER descriptors SOURCES *.cpp api/*.cpp USES footh
 # Planners cannot include descriptors or the runtime, so they see no C handle.
 set(planners */*.cpp)
 if(FOOTHILL_CORE_OPERATORS_ONLY)
-  set(planners common/checks.cpp common/plan_builder.cpp elementwise/reciprocal.cpp
+  set(planners common/blocked.cpp common/checks.cpp common/plan_builder.cpp elementwise/reciprocal.cpp
       elementwise/remainder.cpp indexing/scatter.cpp indexing/scatter_nd.cpp indexing/take.cpp
       normalization/renorm.cpp random/random.cpp random/uniform.cpp)
 endif()
@@ -51,11 +52,14 @@ target_include_directories(foothill_aclnn PRIVATE "${foothill_generated}/include
 set(bindings aclnn)
 if(NOT FOOTHILL_CORE_OPERATORS_ONLY)
   foothill_layer(atb_binding FOLDER bindings/atb SOURCES *.cpp USES foothill_ops foothill_runtime)
-  list(APPEND bindings atb_binding)
+  foothill_layer(aclop FOLDER bindings/aclop SOURCES *.cpp USES foothill_ops foothill_runtime)
+  target_sources(foothill_aclop PRIVATE "${foothill_generated}/aclop/types.cpp")
+  target_include_directories(foothill_aclop PRIVATE "${foothill_generated}/aclop")
+  list(APPEND bindings atb_binding aclop)
 endif()
 
 foothill_library(ascendcl LAYERS base chips plan queue python runtime check trace cpu ${simd_layers})
-target_link_libraries(ascendcl PRIVATE foothill_backtrace "${FOOTHILL_SLEEF_LIBRARY}")
+target_link_libraries(ascendcl PRIVATE foothill_backtrace ${foothill_cpu_libraries})
 foothill_library(nnopbase LAYERS descriptors NEEDS ascendcl)
 foothill_library(opapi LAYERS ops ${bindings} NEEDS nnopbase ascendcl)
 

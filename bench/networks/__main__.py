@@ -6,7 +6,7 @@ import math
 import os
 import statistics
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import torch
@@ -23,7 +23,7 @@ from .layers import LAYERS, OTHER_KINDS
 from .models import MODELS
 
 PARTS = {"layers": LAYERS, "kinds": OTHER_KINDS, "models": MODELS}
-# The wheel swaps one GELU for the other, and PyTorch sums some 16-bit gradients in 16 bits.
+# The wheel swaps one GELU for the other.
 OUTPUT_ERROR, GRADIENT_ERROR = 0.02, 0.1
 
 
@@ -62,26 +62,31 @@ def is_close(actual: list[torch.Tensor], expected: list[torch.Tensor], share: fl
     return error <= share * math.hypot(*(each.detach().float().norm() for each in expected))
 
 
-def measure(job: Job, peak_rate: float, budget: float) -> Result:
+def measure(job: Job, peak: tuple[Contestant, int], budget: float) -> Result:
     torch.manual_seed(0)
     function, inputs = job.make()
     peer, own = (Instance(job, function, inputs, device) for device in ("cpu", "npu"))
-    expected, actual = peer.run(), own.run()
+    # In float32, since PyTorch sums some 16-bit gradients in 16 bits.
+    expected = Instance(replace(job, dtype=torch.float32), function, inputs, "cpu").run()
+    actual = own.run()
     if job.is_repeatable and not (
         is_close(actual[:1], expected[:1], OUTPUT_ERROR)
         and is_close(actual[1:], expected[1:], GRADIENT_ERROR)
     ):
         sys.exit(f"{name_of(job)}: Foothill's results differ from PyTorch's")
-    moved = sum(each.nbytes for each in (*peer.operands, *expected))
+    moved = sum(each.nbytes for each in (*own.operands, *actual))
     work = limits.multiply_adds(job, function, inputs)
     del expected, actual
     contestants = {
         "own": Contestant(lambda: (own.run(), torch_npu.npu.synchronize())),
         "peer": Contestant(peer.run),
     }
-    times = race(contestants, set(), budget)
-    copy = race({"copy": limits.copy_of(moved)}, set(), budget / 8)["copy"]
-    least = {"peak": work / peak_rate, "copy": copy.seconds}
+    # The machine's speed drifts, so both limits are measured beside each row.
+    peak_loop, peak_work = peak
+    times = race(contestants | ({"peak": peak_loop} if work else {}), set(), budget)
+    least = {"copy": race({"copy": limits.copy_of(moved)}, set(), budget / 8)["copy"].seconds}
+    if work:
+        least["peak"] = times["peak"].seconds * work / peak_work
     limit = max(least, key=least.__getitem__)
     return Result(name_of(job), times["own"].seconds, times["peer"].seconds, limit, least[limit])
 
@@ -109,8 +114,9 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ["FOOTHILL_THREADS"] = str(arguments.threads)
     torch.set_num_threads(arguments.threads)
-    peak = limits.peak_rate(arguments.threads)
-    print(f"{arguments.threads} threads; a peak of {peak / 1e9:.0f} billion multiply-adds a second")
+    loop, work = peak = limits.peak_loop(arguments.threads)
+    rate = work / race({"peak": loop}, set(), arguments.seconds)["peak"].seconds
+    print(f"{arguments.threads} threads; a peak of {rate / 1e9:.0f} billion multiply-adds a second")
     tables: dict[str, list[Result]] = {}
     for part in arguments.part or PARTS:
         jobs = [

@@ -56,7 +56,8 @@ class Instance:
         if not self._trains:
             return [output]
         if self._grad_output is None:
-            noise = torch.randn(output.shape, generator=torch.Generator().manual_seed(0))
+            # With the inputs' seed, it would be the first input.
+            noise = torch.randn(output.shape, generator=torch.Generator().manual_seed(1))
             noise = noise.contiguous(memory_format=self._format)
             self._grad_output = _moved(noise, output.device.type, output.dtype)
             self.operands.append(self._grad_output)

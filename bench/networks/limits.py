@@ -3,7 +3,6 @@
 import ctypes
 import subprocess
 import tempfile
-import timeit
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -20,8 +19,8 @@ from speed.contestants import Contestant
 from .job import Function, Instance, Job
 
 
-def peak_rate(threads: int) -> float:
-    """Multiply-adds a second, in registers. Noise only lowers it, so the best run counts."""
+def peak_loop(threads: int) -> tuple[Contestant, int]:
+    """Multiply-adds in registers, and how many one run does."""
     source = Path(__file__).with_name("peak_rate.cpp")
     with tempfile.TemporaryDirectory() as folder:
         library = f"{folder}/peak_rate.so"
@@ -29,7 +28,7 @@ def peak_rate(threads: int) -> float:
         subprocess.run(["c++", *flags, source, "-o", library], check=True)
         run = ctypes.CDLL(library).run_at_peak_rate
     run.restype = ctypes.c_int64
-    return int(run(threads)) / min(timeit.repeat(lambda: run(threads), number=1, repeat=100))
+    return Contestant(lambda: run(threads)), int(run(threads))
 
 
 class _Counter(TorchDispatchMode):

@@ -33,15 +33,16 @@ typedef enum {
   ACL_OP_DEBUG_OPTION = 16,
 } aclCompileOpt;
 
-/* Only "Identity" runs, and only between equal layouts. Any other type gives
- * ACL_ERROR_OP_NOT_FOUND. */
+/* Queues an operator. A type that Foothill lacks gives ACL_ERROR_OP_NOT_FOUND. An absent input has
+ * the dtype ACL_DT_UNDEFINED. attr may be null. */
 ACL_FUNC_VISIBILITY aclError aclopCompileAndExecute(
     const char* opType, int numInputs, const aclTensorDesc* const* inputDesc,
     const aclDataBuffer* const* inputs, int numOutputs, const aclTensorDesc* const* outputDesc,
     aclDataBuffer* const* outputs, const aclopAttr* attr, aclopEngineType engineType,
     aclopCompileType compileFlag, const char* opPath, aclrtStream stream);
 
-/* The same, and then it synchronises the stream. */
+/* The same, and then it synchronises the stream. An output whose size depends on the data is
+ * described at its largest, and gets its real shape. */
 ACL_FUNC_VISIBILITY aclError
 aclopCompileAndExecuteV2(const char* opType, int numInputs, aclTensorDesc** inputDesc,
                          aclDataBuffer** inputs, int numOutputs, aclTensorDesc** outputDesc,

@@ -4,6 +4,7 @@
 
 #include "aclnn/acl_meta.h"
 #include "base/boundary.h"
+#include "base/formats.h"
 
 namespace foothill {
 namespace {
@@ -27,15 +28,15 @@ inline void read_dims(Dims& dims, const char* argument, const int64_t* values, u
 }
 
 // Sizes of 0 count as 1, since row-major strides have to exist for an empty tensor too.
-void check_shape(const Dims& shape, int64_t element_size) {
+void check_shape(const char* name, const Dims& shape, int64_t element_size) {
   int64_t bytes = element_size;
   for (const int64_t size : shape) {
     if (size < 0) {
-      fail(ACLNN_ERR_PARAM_INVALID, "viewDims is {}; no size may be negative", to_string(shape));
+      fail(ACLNN_ERR_PARAM_INVALID, "{} is {}; no size may be negative", name, to_string(shape));
     }
     if (__builtin_mul_overflow(bytes, std::max<int64_t>(size, 1), &bytes) ||
         bytes > kMaxSpanBytes) {
-      fail(ACLNN_ERR_PARAM_INVALID, "viewDims is {}, which overflows the limit of {} bytes",
+      fail(ACLNN_ERR_PARAM_INVALID, "{} is {}, which overflows the limit of {} bytes", name,
            to_string(shape), kMaxSpanBytes);
     }
   }
@@ -72,7 +73,7 @@ TensorDescriptor::TensorDescriptor(const TensorDescription& description)
       data(static_cast<std::byte*>(description.data)) {
   const int64_t element_size = std::max<int64_t>(size_of(dtype), 1);
   read_dims(layout.shape, "viewDims", description.shape, description.rank);
-  check_shape(layout.shape, element_size);
+  check_shape("viewDims", layout.shape, element_size);
   if (description.strides != nullptr) {
     read_dims(layout.strides, "stride", description.strides, description.rank);
   } else {
@@ -81,9 +82,15 @@ TensorDescriptor::TensorDescriptor(const TensorDescription& description)
   bytes = span_in_bytes(layout, offset, element_size);
   // Its strides and offset count halves of bytes.
   if (dtype == DType::kI4) bytes = {bytes.begin >> 1, (bytes.end + 1) >> 1};
-  // Clients fill this in loosely, and nothing depends on it but the format's check.
+  // Clients fill this in loosely, and only the private formats depend on it.
   if (description.storage_shape != nullptr) {
     read_dims(storage_shape, "storageDims", description.storage_shape, description.storage_rank);
+  }
+  // ggml gives FRACTAL_NZ and a flat storage to weights that aclnnTransMatmulWeight left alone.
+  is_blocked = storage_shape.size() > 1 && is_private_format(format);
+  if (is_blocked) {
+    check_shape("storageDims", storage_shape, element_size);
+    bytes = {0, element_count(storage_shape) * element_size};
   }
 }
 

@@ -33,7 +33,8 @@ struct TensorDescriptor {
   int64_t offset;
   Dims storage_shape;
   std::byte* data;
-  Range bytes;  // What the view spans, relative to `data`; empty if it has no elements.
+  bool is_blocked = false;  // It has a private format, and then `bytes` is the whole storage.
+  Range bytes;              // What the view spans, relative to `data`; empty if it has no elements.
 
   // Of an output whose size along one dimension depends on the data. It is negative until the
   // operator has run.

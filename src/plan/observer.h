@@ -31,6 +31,7 @@ struct StreamInfo {
 struct Workspace {
   std::byte* data;
   uint64_t size;
+  bool is_parameter = true;  // The legacy interface has none.
 };
 
 // What a stream, or the back end at once, can be given. References last as long as the hook.

@@ -3,8 +3,10 @@
 
 #include <variant>
 
+#include "plan/primitives/boxes.h"
 #include "plan/primitives/elementwise.h"
 #include "plan/primitives/indexing.h"
+#include "plan/primitives/linalg.h"
 #include "plan/primitives/loop.h"
 #include "plan/primitives/normalization.h"
 #include "plan/primitives/products.h"
@@ -19,9 +21,10 @@ using Primitive =
                  Normalize, Moments, NormGradient, Reduce, PairDistances, Scan, Sort, SortRows,
                  Select, TopKTopP, Search, Histogram, Gather, GatherSlices, ReduceSegments,
                  Compress, Scatter, ScatterSlices, Matmul, GroupedMatmul, QuantizedMatmul,
-                 SolveTriangular, Convolution, WeightGradient, Pool, OverlapAdd, Resample,
-                 GridSample, GridSampleGradient, Attention, AttentionGradient, Rotate, Ctc,
-                 CtcGradient, Loop>;
+                 SolveTriangular, Svd, Qr, Cholesky, Inverse, LogDeterminant, Fft, Convolution,
+                 WeightGradient, Pool, OverlapAdd, Resample, GridSample, GridSampleGradient,
+                 Attention, AttentionGradient, Rotate, Ctc, CtcGradient, RoiAlign, RoiAlignGradient,
+                 Suppress, RotatedOverlaps, Loop>;
 
 const char* name(const Primitive& primitive);
 

@@ -22,7 +22,7 @@ endfunction()
 
 foothill_tests(api)
 target_link_libraries(api_tests PRIVATE Foothill::opapi)
-set_source_files_properties(api/ggml_habits_test.cpp PROPERTIES
+set_source_files_properties(api/ggml_habits_test.cpp api/legacy_test.cpp PROPERTIES
                             HEADER_FILE_ONLY ${FOOTHILL_CORE_OPERATORS_ONLY})
 
 foothill_tests(check)
@@ -36,7 +36,7 @@ foothill_tests(internal)
 # As libraries, these come after the tests' own objects and keep their order: see SimdTargets.cmake.
 foothill_objects(layer_objects ${foothill_cpu_layers} python check)
 target_link_libraries(internal_tests PRIVATE ${layer_objects} foothill_backtrace fmt::fmt GTest::gtest_main
-                      "${FOOTHILL_SLEEF_LIBRARY}")
+                      ${foothill_cpu_libraries})
 target_include_directories(internal_tests PRIVATE
   "$<TARGET_PROPERTY:foothill_cpu,INTERFACE_INCLUDE_DIRECTORIES>"
   "${PROJECT_BINARY_DIR}/layers/python" "${PROJECT_BINARY_DIR}/layers/check")

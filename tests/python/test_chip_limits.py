@@ -349,6 +349,17 @@ def ffn(dtype, activation, mode=0):
     return "FFNV2", each("x weight2 out", tensor(dtype, 8, 8)) | {"weight1": first} | modes
 
 
+def two_layers(name, gates, dropout):
+    state, sequences = f32(2, 1, 2), f32(1, 1, 2)
+    return name, each("input out", sequences) | each("hyOut cyOut", state) | {
+        "params": [f32(2 * gates, 2)] * 4,
+        "hx": [state] * 2 if name == "LSTM" else state,
+        "numLayers": 2,
+        "dropout": dropout,
+        "train": True,
+    }
+
+
 @dataclass(frozen=True)
 class Limit:
     words: str
@@ -367,6 +378,8 @@ LIMITS = [
     Limit("cubeMathType 0", product("Mm", 0), product("Mm", 1), P310),
     Limit("cubeMathType 0", *(average_pooling(f32(1, 1, 4, 4), n) for n in (0, 1)), P310),
     Limit("6 dimensions", cube(7), cube(6)),
+    Limit("dropout between", *(two_layers("LSTM", 4, each) for each in (0.5, 0.0))),
+    Limit("dropout between", *(two_layers("GRU", 3, each) for each in (0.5, 0.0))),
     Limit("50 tensors", *(("ForeachSqrt", each("x out", [f32(2)] * n)) for n in (51, 50))),
     Limit("not the lists'", addcdiv(f32(1)), addcdiv(f16(1))),
     Limit("3-D convolution", grouped(2), grouped(4), status=BAD),

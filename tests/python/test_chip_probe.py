@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from harness.case import c_name
 from harness.command import foothill
 from operator_generator import declarations, dtypes
 from operator_generator.probe import TRIED, load_samples, operator_table, parse_samples
 from pyacl import installed_tree
 
 SOURCES = Path(__file__).resolve().parents[2] / "src"
-OPERATORS = {f"aclnn{each.name}": each for each in declarations.load(SOURCES / "ops")}
+OPERATORS = {each.c_name: each for each in declarations.load(SOURCES / "ops")}
 DTYPES = {dtypes.FULL_NAMES[short]: short for short in TRIED}
 
 # A libopapi.so with aclnnAbs alone, which goes wrong in another way for each of several dtypes.
@@ -194,7 +195,7 @@ def test_bad_usage(probe, tmp_path, words, status, cause):
 
 
 def test_every_sample_names_an_operator():
-    assert {name for name in load_samples() if f"aclnn{name}" not in OPERATORS} == {"default"}
+    assert {name for name in load_samples() if c_name(name) not in OPERATORS} == {"default"}
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import pytest
 
 from harness import probes
+from harness.case import c_name
 from harness.child import in_child
 from harness.expectations import INVALID_ARGUMENT, assert_memory_unchanged, mentions
 from operators import OPERATORS
@@ -65,7 +66,7 @@ def assert_follows_column(cases, outcomes, family):
             OPERATORS[case.operator].expectation(case).check(case, outcome)
             continue
         assert outcome.error.status in (INVALID_ARGUMENT, *[561103] * (not row))
-        assert outcome.error.function == f"aclnn{case.operator}GetWorkspaceSize"
+        assert outcome.error.function == f"{c_name(case.operator)}GetWorkspaceSize"
         assert_memory_unchanged(case, outcome.storages)
         message = outcome.error.message
         assert case.operator in message

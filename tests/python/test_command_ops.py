@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.case import SCALAR, TENSOR, TENSOR_LIST, headers, parameters
+from harness.case import SCALAR, TENSOR, TENSOR_LIST, c_name, headers, parameters
 from harness.command import assert_fails, foothill, output
 from harness.entry import signature_of
 from harness.execution import execute
@@ -24,7 +24,7 @@ CHIP_WORDS = {"?": ["unknown", "yes"], "no bf16": ["no-bf16"], "offset % 4 == 0"
 @pytest.fixture(scope="module")
 def listed():
     entries = json.loads(output("ops", "--json"))["operators"]
-    return {entry["name"].removeprefix("aclnn"): entry for entry in entries}
+    return {entry["name"].removeprefix("acl").removeprefix("nn"): entry for entry in entries}
 
 
 def test_the_declared_operators_are_listed_in_order(listed):
@@ -57,7 +57,7 @@ def test_an_entry(device, listed, operator):
 
 def test_the_table_has_a_row_for_each_operator(listed):
     rows = {line.split()[0]: line.split()[1:] for line in output("ops").splitlines() if line}
-    assert {f"aclnn{name}" for name in listed} == {name for name in rows if "aclnn" in name}
+    assert set(map(c_name, listed)) == {name for name in rows if name.startswith("acl")}
     assert " ".join(rows["aclnnScatterNd"]) == "native no-bf16 no-bf16 no yes ? ? bool f16 bf16 f32"
 
 

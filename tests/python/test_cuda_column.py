@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from harness import shapes
+from harness.case import c_name
 from harness.command import output
 from harness.draw import Draw
 from harness.execution import uploaded
@@ -33,7 +34,7 @@ def listed():
 
 @pytest.mark.parametrize("operator", OPERATORS.values(), ids=str)
 def test_the_cuda_column(device, listed, operator):
-    declared, kinds = listed[f"aclnn{operator.name}"]["backends"]["cuda"], 0
+    declared, kinds = listed[c_name(operator.name)]["backends"]["cuda"], 0
     for seed in range(MOST_CASES):
         draw = Draw(Random(seed), shapes.small if seed % 2 else shapes.body_and_tail)
         case = place(operator.name, operator.draw_arguments(draw))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from operator_generator import declarations, reference
+from operator_generator import declarations, legacy_types, reference
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
@@ -29,5 +29,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_list_of_operators_is_current():
     written = (ROOT / "docs/operator-list.md").read_text(encoding="utf-8")
-    current = reference.page(declarations.load(ROOT / "src/ops"))
+    operators = declarations.load(ROOT / "src/ops")
+    types = legacy_types.load(ROOT / "src/bindings/aclop/types.toml", operators)
+    current = reference.page(operators) + legacy_types.reference_section(types)
     assert written.splitlines() == current.splitlines(), "it is stale; run `make reference`"

@@ -8,6 +8,7 @@ import pytest
 from harness.case import (
     SCALAR,
     SCALAR_LIST,
+    c_name,
     is_optional,
     is_pure_output,
     name_in,
@@ -68,7 +69,7 @@ def test_null_results(device, operator, missing):
         uploaded(device, case) as buffers,
         device.prepare(operator.name, *case.device_arguments(buffers).values()) as call,
     ):
-        phase_one = f"aclnn{operator.name}GetWorkspaceSize"
+        phase_one = f"{c_name(operator.name)}GetWorkspaceSize"
         error = attempt(device.library.call, phase_one, *call.c_arguments.values(), *pointers)
         Refusal((missing,), status=NULL_ARGUMENT).check(case, Outcome(download(buffers), error))
     assert (results["workspaceSize"].value, results["executor"].value) == (77, None)
@@ -108,11 +109,11 @@ def test_dtypes_that_no_operator_computes_with(device, operator):
 
 
 @each_operator
-def test_blocked_formats(device, operator):
+def test_blocks_that_do_not_hold_the_tensor(device, operator):
     case = operator.plain_case()
     for label in case.views:
         for blocked in BLOCKED_FORMATS:
-            layout = {"format": f"ACL_FORMAT_{blocked}", "storage_shape": (1, 3, 1, 16, 16)}
+            layout = {"format": f"ACL_FORMAT_{blocked}", "storage_shape": (1, 3, 1, 16, 17)}
             assert_refused(device, case.with_view(label, **layout), name_in(label))
 
 

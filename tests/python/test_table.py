@@ -1,6 +1,6 @@
 """The table of operators matches the headers."""
 
-from harness.case import headers
+from harness.case import c_name, headers
 from operators import OPERATORS
 
 
@@ -10,5 +10,5 @@ def test_every_declared_operator_has_an_entry_and_no_other():
 
 def test_every_operator_has_a_second_phase():
     for name in headers().operators:
-        types = [parameter.type for parameter in headers().functions[f"aclnn{name}"].parameters]
+        types = [parameter.type for parameter in headers().functions[c_name(name)].parameters]
         assert types == ["void*", "uint64_t", "aclOpExecutor*", "aclrtStream"], name

@@ -17,11 +17,10 @@ LIBRARIES = Path(os.environ["ASCEND_HOME_PATH"]) / "lib64"
 WHEEL = Path(torch_npu.__file__).parent
 # A wheel that finds none of these uses other operators, a legacy one, or the CPU.
 OPTIONAL = """
-    AddmmWeightNz BatchMatMulWeightNz Bucketize CdistBackward ChunkCat DeformableConv2d
-    DeformableConv2dBackward DropoutV3Grad DropoutV3Tensor ForeachNorm GRU HardswishBackwardV2
-    InplaceScatterReduce Inverse LinalgCholesky LinalgQr MatmulWeightNz NotFound NotFoundV2
-    NpuFormatCast ROIAlign ROIAlignBackward ScatterReduce SilentCheck SilentCheckV2 Slogdet
-    StatelessExponentialTensor Svd TopkV2 TransformBiasRescaleQkv
+    Bucketize ChunkCat DeformableConv2d DeformableConv2dBackward DropoutV3Grad DropoutV3Tensor
+    HardswishBackwardV2 InplaceScatterReduce NotFound NotFoundV2 NpuFormatCast ROIAlign
+    ROIAlignBackward ScatterReduce SilentCheck SilentCheckV2 StatelessExponentialTensor TopkV2
+    TransformBiasRescaleQkv
 """
 
 
@@ -63,12 +62,8 @@ def test_no_operator_is_both_real_and_refused():
 @pytest.mark.parametrize(
     ("call", "complaint"),
     [
-        ("torch.nn.GRU(2, 2).npu()(x[None])[0]", 'the legacy operator "DynamicGRUV2"'),
+        ("torch_npu.npu_sign_bits_pack(x[0], 1)", 'the legacy operator "SignBitsPack"'),
         ("torch_npu.npu_hans_decode(x, x, x, x, out=x)", "the operator aclnnHansDecode"),
-        (
-            "torch.stft(x.repeat(1, 400), 400, 160, window=x.new_ones(400), return_complex=True)",
-            "the operator aclStft",
-        ),
     ],
 )
 def test_a_missing_operator_is_named(script, call, complaint):
@@ -96,13 +91,9 @@ for read in torch.Tensor.tolist, lambda y: y.sum().item(), lambda y: torch.npu.s
 @pytest.mark.parametrize(
     ("call", "name", "queues"),
     [
-        ("torch.nn.GRU(3, 4).npu()(x[None, None])[0]", "DynamicGRUV2", "12"),
+        ("torch_npu.npu_sign_bits_pack(x, 1)", "SignBitsPack", "12"),
         # In mode 1, an operator's first phase fails before it reaches the queue.
-        (
-            "x.repeat(2, 400).stft(400, 160, window=x.new_ones(400), return_complex=True)",
-            "aclStft",
-            "2",
-        ),
+        ("torch_npu.npu_hans_decode(x, x, x, x, out=x)", "aclnnHansDecode", "2"),
     ],
 )
 def test_work_after_an_error_is_right_or_raises(script, call, name, queues):
@@ -122,7 +113,6 @@ def test_the_tests_would_notice_a_fallback(capfd, recwarn):
 def test_torch_npu_still_goes_round_an_operator_that_it_tests_for():
     x = torch.randn(5, 3)
     assert_close(torch._chunk_cat([x.npu()], 0, 2).cpu(), torch._chunk_cat([x], 0, 2))
-    assert_close(torch._foreach_norm([x.npu()])[0].cpu(), x.norm())
 
 
 def test_repeated_positions_are_right_whether_or_not_the_wheel_falls_back(script, capfd):

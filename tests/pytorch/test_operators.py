@@ -1,7 +1,6 @@
 """Operators that the training workloads do not reach, with the arguments that the wheel passes."""
 
 import copy
-from pathlib import Path
 
 import pytest
 import torch
@@ -54,43 +53,54 @@ def test_results_and_gradients(name):
     assert_close(on("npu"), on("cpu"), rtol=1e-4, atol=1e-4)
 
 
-# Newer wheels give any LSTM but the plainest to a legacy operator.
-LSTM_STACKS_ARE_LEGACY = (
-    b"LSTM fallback to acl_op"
-    in (Path(torch_npu.__file__).parent / "lib/libtorch_npu.so").read_bytes()
-)
+RECURRENT = {
+    "LSTM": lambda layers: torch.nn.LSTM(4, 6, layers, batch_first=True, bidirectional=layers > 1),
+    "GRU": lambda layers: torch.nn.GRU(4, 6, layers, batch_first=True, bidirectional=layers > 1),
+}
 
 
-@pytest.mark.parametrize("lengths", [None, [5, 3, 2]])
+@pytest.mark.parametrize(("kind", "lengths"), [("LSTM", None), ("LSTM", [5, 3, 2]), ("GRU", None)])
 @pytest.mark.parametrize("trains", [True, False])
-@pytest.mark.parametrize("layers", [1] if LSTM_STACKS_ARE_LEGACY else [1, 2])
-def test_lstm(lengths, trains, layers):
-    original = torch.nn.LSTM(4, 6, layers, batch_first=True, bidirectional=layers > 1).train(trains)
+@pytest.mark.parametrize("layers", [1, 2])
+def test_recurrent_layers(kind, lengths, trains, layers):
+    original = RECURRENT[kind](layers).train(trains)
     x = torch.randn(3, 5, 4)
 
     def on(device):
         model, source = copy.deepcopy(original).to(device), x.to(device).requires_grad_()
         if lengths:
-            out, (h, c) = model(rnn.pack_padded_sequence(source, lengths, batch_first=True))
+            out, states = model(rnn.pack_padded_sequence(source, lengths, batch_first=True))
             out, _ = rnn.pad_packed_sequence(out)
         else:
-            out, (h, c) = model(source)
-        loss = out.sin().sum() + c.square().sum()
+            out, states = model(source)
+        states = states if kind == "LSTM" else [states]
+        loss = out.sin().sum() + states[-1].square().sum()
         # The wheel's packing keeps the padding, and its gradient does not know that.
         leaves = [*model.parameters(), *([] if lengths else [source])]
         gradients = torch.autograd.grad(loss, leaves) if trains else ()
-        return [each.cpu() for each in (out, h, c, *gradients)]
+        return [each.cpu() for each in (out, *states, *gradients)]
 
     assert_close(on("npu"), on("cpu"), rtol=1e-4, atol=1e-4)
 
 
-def test_lstm_refuses_dropout(script):
-    model = "torch.nn.LSTM(2, 2, 2, dropout=0.5).npu()"
-    code = f"import torch; {model}(torch.ones(1, 1, 2).npu())[0].cpu()"
-    lacked = (
-        'the legacy operator "DynamicRNN"' if LSTM_STACKS_ARE_LEGACY else "dropout between layers"
-    )
-    assert f"Foothill lacks {lacked}" in script("-c", code).stderr
+@pytest.mark.parametrize("kind", RECURRENT)
+def test_dropout_between_layers_is_left_out_as_by_the_wheels_own_kernels(kind):
+    model, x = RECURRENT[kind](2), torch.randn(3, 5, 4)
+    expected = model(x)[0]
+    model.dropout = 0.5
+    assert_close(model.npu()(x.npu())[0].cpu(), expected, rtol=1e-4, atol=1e-4)
+
+
+def test_lstm_cell():
+    original, x = torch.nn.LSTMCell(4, 6), torch.randn(3, 4)
+
+    def on(device):
+        cell, source = copy.deepcopy(original).to(device), x.to(device).requires_grad_()
+        h, c = cell(source, cell(source))
+        gradients = torch.autograd.grad(h.sin().sum() + c.sum(), [source, *cell.parameters()])
+        return [each.cpu() for each in (h, c, *gradients)]
+
+    assert_close(on("npu"), on("cpu"), rtol=1e-4, atol=1e-4)
 
 
 def test_unique_along_a_dimension():

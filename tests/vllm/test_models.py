@@ -96,7 +96,7 @@ def test_a_w8a8_checkpoint(tmp_path):
     model = random_model(Qwen3Config(**SIZES), tmp_path)
     quantise(model, tmp_path)
     options = [*OPTIONS, "--quantization", "ascend"]
-    with serve(tmp_path, *options, VLLM_ASCEND_ENABLE_NZ="0") as server:
+    with serve(tmp_path, *options) as server:
         verdict = judge(model, server, PROMPTS, 16)
     assert verdict.errors.mean() <= 0.08
     assert verdict.errors.max() <= 0.3

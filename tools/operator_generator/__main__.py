@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from . import chip_tables, reference, tables
+from . import chip_tables, legacy_types, reference, tables
 from .declarations import Operator, SharedRules, load
 from .entry_points import entry_points
 from .headers import headers
@@ -20,7 +20,10 @@ def generated_code(operators: list[Operator], built: list[Operator]) -> dict[str
         members = [operator for operator in built if operator.family == family]
         files[f"aclnn/{family}.cpp"] = entry_points(family, members)
     runtime = SharedRules.load(SOURCES / "ops/chips.toml").runtime
+    types = legacy_types.load(SOURCES / "bindings/aclop/types.toml", operators)
     return files | {
+        "aclop/planned.h": legacy_types.planned_header(operators),
+        "aclop/types.cpp": legacy_types.type_table(types),
         "chips/rule_tables.inc": chip_tables.rule_tables(built, runtime),
         "chips/runtime_rule_names.inc": chip_tables.runtime_rule_names(runtime),
         "math/formula_names.inc": tables.formula_list(SOURCES / "math/formulas"),
@@ -53,7 +56,9 @@ def main() -> None:
     arguments = parser.parse_args()
     operators = load(SOURCES / "ops")
     if arguments.reference:
-        arguments.reference.write_text(reference.page(operators), encoding="utf-8")
+        types = legacy_types.load(SOURCES / "bindings/aclop/types.toml", operators)
+        page = reference.page(operators) + legacy_types.reference_section(types)
+        arguments.reference.write_text(page, encoding="utf-8")
     else:
         built = [each for each in operators if re.fullmatch(arguments.only, each.name)]
         write_changed(arguments.code, generated_code(operators, built))

@@ -36,9 +36,9 @@ def rule_tables(operators: list[Operator], runtime: dict[str, tuple[Rule, ...]])
         return f"kList{len(lists) - 1}"
 
     rows = [
-        f'    {{"aclnn{each.name}", "{" ".join(data_tensors(each.parameters))}", '
+        f'    {{"{each.c_name}", "{" ".join(data_tensors(each.parameters))}", '
         f"{span(each.rules)}}},\n"
-        for each in sorted(operators, key=lambda each: each.name)
+        for each in sorted(operators, key=lambda each: each.c_name)
     ]
     limits = [
         f'constexpr RuleSet k{name}{{"{name}", "dataType", {span(rules)}}};\n'

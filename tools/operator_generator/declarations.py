@@ -21,7 +21,17 @@ else:
     import tomli as tomllib
 
 _CUDA_SUPPORT = ("native", "partly-staged", "staged")
-_TEXT_KEYS = ("summary", "header", "formula", "promoted", "planner", "cuda", "also_declares")
+_TEXT_KEYS = (
+    "summary",
+    "header",
+    "formula",
+    "promoted",
+    "planner",
+    "cuda",
+    "also_declares",
+    "prefix",
+)
+_SHARED_KEYS = ("parameters", "planner", "cuda", "scratch")
 _IN_PLACE_NAMES = {"self": "selfRef", "out": "selfRef"}
 _LIST_KEYS = ("parameters", "variants", "chips", "limits")
 
@@ -46,6 +56,11 @@ class Operator:
     """The most bytes of temporaries for each element of a call's largest tensor."""
     max_workspace: bool = False
     """Whether it has a GetMaxWorkspaceSize too."""
+    prefix: str = "aclnn"
+
+    @property
+    def c_name(self) -> str:
+        return self.prefix + self.name
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:
@@ -62,7 +77,7 @@ def default_header(name: str) -> str:
     return f"aclnn_{_snake_case(name.removeprefix('Inplace'))}.h"
 
 
-def _split_arguments(text: str) -> list[str]:
+def split_arguments(text: str) -> list[str]:
     arguments, depth = [""], 0
     for character in text:
         depth += (character in "({") - (character in ")}")
@@ -78,7 +93,7 @@ def _parse_call(text: str, parameters: tuple[Parameter, ...]) -> tuple[str, tupl
     function, _, rest = " ".join(text.split()).partition("(")
     named = set(re.findall(r"\w+", re.sub(r"/\*.*?\*/", "", rest)))
     others = [each.name for each in parameters if each.is_used and each.name not in named]
-    arguments = _split_arguments(rest.removesuffix(")") or "...")
+    arguments = split_arguments(rest.removesuffix(")") or "...")
     return function, tuple(
         name for each in arguments for name in (others if each == "..." else [each])
     )
@@ -181,6 +196,7 @@ def _declared_by(
         table.get("also_declares", ""),
         table.get("scratch", 0),
         table.get("max_workspace", False),
+        table.get("prefix", "aclnn"),
     )
     yield replace(operator, rules=tuple(rule for rule in operator.rules if not rule.variant))
     variants = dict(text.partition(":")[::2] for text in table.get("variants", []))
@@ -190,16 +206,25 @@ def _declared_by(
         yield _VARIANTS[variant](operator, dtypes.parse_dtypes(accepted))
 
 
+def _with_model(table: dict[str, Any], tables: dict[str, Any]) -> dict[str, Any]:
+    """Adds what the table takes from the one that it is `like`."""
+    if (model := table.get("like")) is None:
+        return table
+    require_among("operator of this file", [model], tables)
+    shared = {key: value for key, value in tables[model].items() if key in _SHARED_KEYS}
+    return shared | {key: value for key, value in table.items() if key != "like"}
+
+
 @contextmanager
-def _blaming(place: object) -> Iterator[None]:
+def blaming(place: object) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, AttributeError) as error:
         sys.exit(f"{place}: {error}")
 
 
-def _read(path: Path) -> dict[str, Any]:
-    with _blaming(path):
+def read_toml(path: Path) -> dict[str, Any]:
+    with blaming(path):
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
 
 
@@ -228,10 +253,10 @@ class SharedRules:
 
     @classmethod
     def load(cls, path: Path) -> "SharedRules":
-        document = _read(path)
+        document = read_toml(path)
         shared = cls(document["sources"], [], {})
         for table in document["groups"]:
-            with _blaming(f"{path}: the group {table.get('name')!r}"):
+            with blaming(f"{path}: the group {table.get('name')!r}"):
                 require_among("key", table, ("name", "operators", "chips", "limits"))
                 rules = (
                     replace(rule, group=table["name"])
@@ -239,7 +264,7 @@ class SharedRules:
                 )
                 shared.groups.append(Group(tuple(table["operators"].split()), tuple(rules)))
         for name, table in document["runtime"].items():
-            with _blaming(f"{path}: [runtime.{name}]"):
+            with blaming(f"{path}: [runtime.{name}]"):
                 shared.runtime[name] = tuple(parse_rules(table, shared.sources))
         return shared
 
@@ -255,8 +280,9 @@ def load(ops_folder: Path) -> list[Operator]:
     shared = SharedRules.load(ops_folder / "chips.toml")
     operators: dict[str, Operator] = {}
     for path in sorted(ops_folder.glob("*/operators.toml")):
-        for name, table in _read(path).items():
-            with _blaming(f"{path}: [{name}]"):
+        for name, own in (tables := read_toml(path)).items():
+            with blaming(f"{path}: [{name}]"):
+                table = _with_model(own, tables)
                 for operator in _declared_by(name, path.parent.name, table, shared.sources):
                     if operator.name in operators:
                         raise ValueError(f"{operator.name} is already declared")

@@ -21,23 +21,23 @@ using namespace foothill::ops;
 {operators}"""
 
 _OPERATOR = """
-aclnnStatus aclnn{name}GetWorkspaceSize(
+aclnnStatus {name}GetWorkspaceSize(
     {parameters}, uint64_t* workspaceSize, aclOpExecutor** executor) {{
-  return plan_call("aclnn{name}", {{workspaceSize, executor}}, {{{required}}}, [&](Call& call) {{
+  return plan_call("{name}", {{workspaceSize, executor}}, {{{required}}}, [&](Call& call) {{
     {statements}
   }});
 }}
 
-aclnnStatus aclnn{name}(
+aclnnStatus {name}(
     void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {{
-  return launch_executor("aclnn{name}", workspace, workspaceSize, executor, stream);
+  return launch_executor("{name}", workspace, workspaceSize, executor, stream);
 }}
 """
 
 _MAX_WORKSPACE = """
-aclnnStatus aclnn{name}GetMaxWorkspaceSize(
+aclnnStatus {name}GetMaxWorkspaceSize(
     {parameters}, uint64_t* workspaceSize, aclOpExecutor** executor) {{
-  return aclnn{name}GetWorkspaceSize({arguments}, workspaceSize, executor);
+  return {name}GetWorkspaceSize({arguments}, workspaceSize, executor);
 }}
 """
 
@@ -114,7 +114,7 @@ def _statements(operator: Operator) -> Iterator[str]:
 
 def _define(operator: Operator) -> str:
     return (_OPERATOR + _MAX_WORKSPACE * operator.max_workspace).format(
-        name=operator.name,
+        name=operator.c_name,
         arguments=", ".join(map(_c_name, operator.parameters)),
         parameters=", ".join(
             "[[maybe_unused]] " * (each.use == "ignored") + f"{each.c_type} {_c_name(each)}"

@@ -29,16 +29,16 @@ extern "C" {{
 
 _OPERATOR = """\
 {comment}
-ACL_FUNC_VISIBILITY aclnnStatus aclnn{name}GetWorkspaceSize(
+ACL_FUNC_VISIBILITY aclnnStatus {name}GetWorkspaceSize(
 {parameters}    uint64_t* workspaceSize,
     aclOpExecutor** executor);
-ACL_FUNC_VISIBILITY aclnnStatus aclnn{name}(
+ACL_FUNC_VISIBILITY aclnnStatus {name}(
     void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream);
 """
 
 _MAX_WORKSPACE = """\
 /* Phase 1, for a workspace that also serves the same call with any shorter lengths. */
-ACL_FUNC_VISIBILITY aclnnStatus aclnn{name}GetMaxWorkspaceSize(
+ACL_FUNC_VISIBILITY aclnnStatus {name}GetMaxWorkspaceSize(
 {parameters}    uint64_t* workspaceSize,
     aclOpExecutor** executor);
 """
@@ -48,7 +48,7 @@ def _declare(operator: Operator) -> str:
     lines = textwrap.wrap(operator.summary.replace("*/", "* /"), 94)
     return (_OPERATOR + _MAX_WORKSPACE * operator.max_workspace + "{more}").format(
         comment="/* " + "\n * ".join(lines) + " */",
-        name=operator.name,
+        name=operator.c_name,
         parameters="".join(f"    {each.c_type} {each.name},\n" for each in operator.parameters),
         more=operator.also_declares and f"\n{operator.also_declares}",
     )

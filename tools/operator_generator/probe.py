@@ -209,7 +209,7 @@ def operator_table(operators: list[Operator], samples: dict[str, Sample]) -> str
         array = f"kSample{operator.name}"
         initializers = ", ".join(each.initializer() for each in arguments)
         lines.append(f"constexpr Argument {array}[] = {{{initializers}}};")
-        rows.append(f'{{"aclnn{operator.name}", {callers[prototype]}, {array}, {len(arguments)}}},')
+        rows.append(f'{{"{operator.c_name}", {callers[prototype]}, {array}, {len(arguments)}}},')
     return "\n".join(
         [
             "// Generated from the operators' declarations and samples.txt.",

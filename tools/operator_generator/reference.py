@@ -13,7 +13,8 @@ _INTRODUCTION = """\
 # List of operators
 
 `make reference` writes this page from [the declarations](declarations.md), so do not edit it. It
-has all {count} operators, less their prefix `aclnn`. [The rules](operators.md) have the details.
+has all {count} operators, less their prefix `aclnn` (`acl` for Stft and Rfft1D).
+[The rules](operators.md) have the details.
 
 - **Arguments** are in the order of phase 1, less `workspaceSize` and `executor`. One with dtypes is
   a tensor unless it says otherwise. Each dtype is accepted in some call, but not in every mix. An

@@ -24,7 +24,11 @@ class Executor:
     def launch(self, stream: int | None, workspace: Buffer | None = None) -> None:
         address = workspace.address if workspace else None
         self.library.call(
-            f"aclnn{self.operator}", address, self.workspace_size, self.handle, stream
+            self.library.headers.c_name(self.operator),
+            address,
+            self.workspace_size,
+            self.handle,
+            stream,
         )
 
     def make_repeatable(self) -> None:
@@ -59,7 +63,7 @@ class Call(Resource):
         """Phase 1."""
         size, handle = ctypes.c_uint64(), ctypes.c_void_p()
         self._library.call(
-            f"aclnn{self._operator}GetWorkspaceSize",
+            f"{self._library.headers.c_name(self._operator)}GetWorkspaceSize",
             *self.c_arguments.values(),
             ctypes.byref(size),
             ctypes.byref(handle),

@@ -15,7 +15,7 @@ _ALIAS = re.compile(r"typedef (\w+\*?) (\w+);")
 _CALLBACK = re.compile(r"typedef \w+ \(\*(\w+)\)")
 _FUNCTION = re.compile(r"ACL_FUNC_VISIBILITY\s+([^;(]+)\(([^;]*)\);")
 _DECLARATOR = re.compile(r"(.*?)(\w+)", re.DOTALL)
-_PHASE_ONE = re.compile(r"aclnn(\w+)GetWorkspaceSize")
+_PHASE_ONE = re.compile(r"acl(?:nn)?(\w+)GetWorkspaceSize")
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,17 @@ class Headers:
 
     @property
     def operators(self) -> list[str]:
-        """Operator names, without the `aclnn` prefix."""
+        """Operator names, without the prefix `aclnn` or `acl`."""
         return [match[1] for name in self.functions if (match := _PHASE_ONE.fullmatch(name))]
+
+    def c_name(self, operator: str) -> str:
+        """Phase 2's name."""
+        plain = f"acl{operator}"
+        return plain if f"{plain}GetWorkspaceSize" in self.functions else f"aclnn{operator}"
 
     def operator_parameters(self, operator: str) -> tuple[Parameter, ...]:
         """Phase 1's parameters, less `workspaceSize` and `executor`."""
-        return self.functions[f"aclnn{operator}GetWorkspaceSize"].parameters[:-2]
+        return self.functions[f"{self.c_name(operator)}GetWorkspaceSize"].parameters[:-2]
 
     def _parse(self, text: str) -> None:
         for name, value in _MACRO.findall(text) + _STATUS.findall(text) + _ENUMERATOR.findall(text):

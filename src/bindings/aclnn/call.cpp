@@ -65,10 +65,10 @@ Tensor Call::tensor(const char* name, const aclTensor* handle, Direction directi
     refuse("{} has rank {} (shape {}); at most {} dimensions are accepted", name,
            descriptor.layout.rank(), to_string(descriptor.layout.shape), max_rank);
   }
-  if (!is_plain_strided(descriptor)) {
+  if (!is_plain_strided(descriptor) && !descriptor.is_blocked) {
     refuse(
-        "{} has format {}, which is blocked or unknown; describe it as strided data, with "
-        "ACL_FORMAT_ND",
+        "{} has format {}, which is unknown, or blocked without the blocks' storageDims; describe "
+        "it as strided data, with ACL_FORMAT_ND",
         name, descriptor.format);
   }
   const auto slot = static_cast<uint32_t>(executor_->arguments.size());
@@ -79,6 +79,9 @@ Tensor Call::tensor(const char* name, const aclTensor* handle, Direction directi
   Tensor result(name, descriptor.dtype, slot, bytes.empty() ? 0 : descriptor.offset,
                 descriptor.layout);
   require_dtype(result, dtypes);
+  if (descriptor.is_blocked) [[unlikely]] {
+    return through_blocks(result, descriptor, direction);
+  }
   // Clients pass any stride for a dimension of size 1, and for an empty tensor.
   for (size_t d = 0; d < result.rank(); ++d) {
     if (bytes.empty() || result.shape()[d] == 1) result.layout.strides[d] = 0;
@@ -96,6 +99,39 @@ Tensor Call::through_temporary(const Tensor& output, Direction direction) {
   if (direction == Direction::kInOut) plan().add(Copy{}, temporary, output);
   last_steps_.emplace_back(Copy{.ordered = true}, output).set(Copy::kSource, temporary);
   return temporary;
+}
+
+// The strides and the offset are those of the tensor before it was blocked.
+Tensor Call::through_blocks(const Tensor& tensor, const TensorDescriptor& descriptor,
+                            Direction direction) {
+  const Dims& stored = descriptor.storage_shape;
+  const auto blocking_for = [&](const View& whole) -> std::optional<Blocking> {
+    if (!whole.layout.is_row_major() || whole.offset != 0) return std::nullopt;
+    Blocking blocking = blocking_of(tensor.name, descriptor.format, whole.shape(), whole.dtype,
+                                    stored.back(), ACLNN_ERR_PARAM_INVALID);
+    const auto inner = [](const Dims& dims) { return std::span(dims.data(), dims.size()).last(4); };
+    const bool fits = stored.size() >= 4 &&
+                      element_count(stored) == element_count(blocking.storage_shape) &&
+                      std::ranges::equal(inner(stored), inner(blocking.storage_shape));
+    return fits ? std::optional(blocking) : std::nullopt;
+  };
+  std::optional<Blocking> blocking = blocking_for(tensor);
+  const bool is_transposed = !blocking && tensor.rank() >= 2;
+  const View whole = is_transposed ? matrices_transposed(tensor) : View(tensor);
+  if (is_transposed) blocking = blocking_for(whole);
+  if (!blocking || !kElementTypes.contains(tensor.dtype)) {
+    refuse(
+        "{} has format {}, dtype {}, shape {}, strides {} and storageDims {}; it must be the whole "
+        "tensor that those blocks hold, or its transpose, and have whole bytes",
+        tensor.name, descriptor.format, name(tensor.dtype), to_string(tensor.shape()),
+        to_string(tensor.layout.strides), to_string(stored));
+  }
+  const ops::Blocked blocked(builder(), *blocking, whole);
+  if (direction != Direction::kOut) blocked.load(builder());
+  if (direction != Direction::kIn) last_steps_.push_back(blocked.store());
+  if (direction == Direction::kOut) blocked_outputs_.push_back(blocked);
+  const View elements = blocked.elements(whole.shape());
+  return with_view(tensor, is_transposed ? matrices_transposed(elements) : elements);
 }
 
 std::vector<Tensor> Call::tensors(const char* name, const aclTensorList* handle,
@@ -166,7 +202,12 @@ void Call::judge_refusal(const Error& error) const {
 void Call::finish() {
   for (const Step& step : last_steps_) {
     // A flag may have switched the output off, and it must then stay as it is.
-    if (writes_temporary(plan(), step.inputs[0].slot)) plan().steps.push_back(step);
+    const uint32_t slot = step.inputs[0].slot;
+    if (!writes_temporary(plan(), slot)) continue;
+    for (const ops::Blocked& output : blocked_outputs_) {
+      if (output.store().inputs[0].slot == slot) output.clear_padding(builder());
+    }
+    plan().steps.push_back(step);
   }
   plan().finish();
   *results_.workspace_size = is_observed() ? workspace_wanted(plan()) : 0;

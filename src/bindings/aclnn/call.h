@@ -11,6 +11,8 @@
 #include "base/calls.h"
 #include "base/function_ref.h"
 #include "descriptors/executor.h"
+#include "descriptors/tensor.h"
+#include "ops/common/blocked.h"
 #include "ops/common/checks.h"
 #include "runtime/chip_limits.h"
 
@@ -56,8 +58,11 @@ class Call {
   Plan& plan() { return executor_->plan; }
   SmallVector<chips::TypedArgument, 8> typed_arguments() const;
   ops::Tensor through_temporary(const ops::Tensor& output, Direction direction);
+  ops::Tensor through_blocks(const ops::Tensor& tensor, const TensorDescriptor& descriptor,
+                             Direction direction);
 
   std::vector<Step> last_steps_;
+  std::vector<ops::Blocked> blocked_outputs_;
   Results results_;
   bool is_judged_ = false;
   aclOpExecutor* handle_ = nullptr;

@@ -41,7 +41,7 @@ int64_t workspace_size(const Plan& plan) {
 std::optional<Touch> check_workspace(RuleState& rule_state, const work::Launch& launch,
                                      const Touches& operands) {
   const int64_t size = workspace_size(launch.plan);
-  if (size == 0) return std::nullopt;
+  if (size == 0 || !launch.workspace.is_parameter) return std::nullopt;
   Touch touch{{.name = "workspace", .writes = true, .is_workspace = true},
               Region(shifted({0, size}, address_of(launch.workspace.data)))};
   const std::string flaw = flaw_of(rule_state, launch.workspace, touch.region, operands);

@@ -70,4 +70,9 @@ void plan_index_fill(PlanBuilder builder, const Tensor& self, int64_t dim, const
 // take.cpp
 void plan_take(PlanBuilder builder, const Tensor& self, const Tensor& index, const Tensor& out);
 
+// coalesce.cpp
+void plan_coalesce_sparse(PlanBuilder builder, const Tensor& keys, const Tensor& places,
+                          const Tensor& indices, const Tensor& values, const Tensor& new_indices,
+                          const Tensor& new_values);
+
 }  // namespace foothill::ops

@@ -49,6 +49,11 @@ void plan_linalg_cross(PlanBuilder builder, const Tensor& a, const Tensor& b, in
                        const Tensor& out);
 void plan_cdist(PlanBuilder builder, const Tensor& a, const Tensor& b, float order, int64_t mode,
                 const Tensor& out);
+void plan_cdist_backward(PlanBuilder builder, const Tensor& gradient, const Tensor& a,
+                         const Tensor& b, const Tensor& distances, float order, const Tensor& out);
+// The same for inputs that are all [..., P, R, M]. out is [..., P, M].
+void add_distance_gradient(PlanBuilder builder, const View& gradient, const View& a, const View& b,
+                           const View& distances, float order, const View& out);
 void plan_pdist(PlanBuilder builder, const Tensor& self, float order, const Tensor& out);
 
 // weights.cpp

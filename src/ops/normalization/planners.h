@@ -94,6 +94,8 @@ void plan_group_norm(PlanBuilder builder, const Tensor& self, const MaybeTensor&
                      const Tensor& rstd);
 
 // renorm.cpp
+void plan_inplace_renorm(PlanBuilder builder, const Tensor& self, const Tensor& p, int64_t dim,
+                         const Tensor& max_norm);
 void plan_renorm(PlanBuilder builder, const Tensor& self, const Tensor& p, int64_t dim,
                  const Tensor& max_norm, const Tensor& out);
 

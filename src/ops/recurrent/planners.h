@@ -5,21 +5,42 @@
 
 namespace foothill::ops {
 
+// Which sequences have an element at which time step: the first `batch_sizes` of each, or those
+// that `mask` [time steps, batch, 1] names. With neither, all do.
+struct Padding {
+  MaybeTensor batch_sizes;
+  std::optional<View> mask = std::nullopt;
+};
+
+// gru.cpp
+// What the forward pass saves of each time step, for each run: the reset, update and new gates,
+// the hidden state's share of the new gate, and the state.
+using GruHistory = std::array<MaybeTensors, 5>;
+void plan_gru(PlanBuilder builder, const Padding& padding, const GruHistory& history,
+              const Tensor& input, const Tensors& params, const Tensor& hx, bool has_biases,
+              int64_t layers, bool trains, bool is_bidirectional, bool is_batch_first,
+              const Tensor& out, const Tensor& hy);
+void plan_gru_backward(PlanBuilder builder, const Padding& padding, const GruHistory& history,
+                       const Tensor& input, const Tensors& params, const Tensor& hx,
+                       const Tensor& grad_out, const Tensor& grad_hy, bool has_biases,
+                       int64_t layers, bool is_bidirectional, bool is_batch_first,
+                       const Tensor& grad_input, const Tensor& grad_hx, const Tensors& grad_params);
+
 // lstm.cpp
 void plan_lstm(PlanBuilder builder, const Tensor& input, const Tensors& params, const Tensors& hx,
-               const MaybeTensor& batch_sizes, bool has_biases, int64_t layers, double dropout,
-               bool trains, bool is_bidirectional, bool is_batch_first, const Tensor& out,
-               const Tensor& hy, const Tensor& cy, const MaybeTensors& i, const MaybeTensors& j,
+               const Padding& padding, bool has_biases, int64_t layers, bool trains,
+               bool is_bidirectional, bool is_batch_first, const Tensor& out, const Tensor& hy,
+               const Tensor& cy, const MaybeTensors& i, const MaybeTensors& j,
                const MaybeTensors& f, const MaybeTensors& o, const MaybeTensors& h,
                const MaybeTensors& c, const MaybeTensors& tanh_c);
 void plan_lstm_backward(PlanBuilder builder, const Tensor& input, const Tensors& hx,
                         const Tensors& params, const MaybeTensor& grad_out,
                         const MaybeTensor& grad_hy, const MaybeTensor& grad_cy, const Tensors& i,
                         const Tensors& j, const Tensors& f, const Tensors& o, const Tensors& h,
-                        const Tensors& c, const Tensors& tanh_c, const MaybeTensor& batch_sizes,
-                        bool has_biases, int64_t layers, double dropout, bool trains,
-                        bool is_bidirectional, bool is_batch_first, const Tensor& grad_input,
-                        const Tensor& grad_hx, const Tensor& grad_cx, const Tensors& grad_params);
+                        const Tensors& c, const Tensors& tanh_c, const Padding& padding,
+                        bool has_biases, int64_t layers, bool is_bidirectional, bool is_batch_first,
+                        const Tensor& grad_input, const Tensor& grad_hx, const Tensor& grad_cx,
+                        const Tensors& grad_params);
 
 // lstm_cell.cpp
 void plan_lstm_cell(PlanBuilder builder, const Tensor& from_input, const Tensor& from_hidden,

@@ -28,6 +28,10 @@ void plan_mean(PlanBuilder builder, const Tensor& self, const Dims& dims, bool k
                const Tensor& out);
 void plan_norm(PlanBuilder builder, const Tensor& self, const Tensor& p, const Dims& dims,
                bool keep, const Tensor& out);
+inline void plan_whole_norm(PlanBuilder builder, const Tensor& self, const Tensor& p,
+                            const Tensor& out) {
+  plan_norm(builder, self, p, {}, false, out);
+}
 void plan_min_or_max(PlanBuilder builder, Reduce::Kind kind, const Tensor& self, const Dims& dims,
                      bool keep, const Tensor& out);
 void plan_argmin_or_argmax(PlanBuilder builder, Reduce::Kind kind, const Tensor& self, int64_t dim,

@@ -114,6 +114,57 @@ Geometry geometry_of(const Tensor& input, const Tensor& weight, const Dims& stri
   return {window, shape};
 }
 
+// A padding before and one after each spatial dimension. The primitives take the part that both
+// sides share, and the rest of it is stored.
+class UnevenPadding {
+ public:
+  static bool is_given(const Dims& padding, const Tensor& input) {
+    return input.rank() > kFirstSpatial + 1 && padding.size() == 2 * (input.rank() - kFirstSpatial);
+  }
+
+  explicit UnevenPadding(const Dims& padding) : given_(padding) {
+    for (size_t i = 0; i < padding.size(); i += 2) {
+      for (const int64_t side : {padding[i], padding[i + 1]})
+        spatial_numbers({side}, "padding", 1, 0);
+      shared.push_back(std::min(padding[i], padding[i + 1]));
+    }
+  }
+
+  // A temporary with room for the rest, or the tensor itself.
+  Tensor widened(PlanBuilder builder, const Tensor& tensor) const {
+    require_rank(tensor, kFirstSpatial + shared.size());
+    Dims shape = tensor.shape();
+    for (size_t d = 0; d < shared.size(); ++d) {
+      shape[kFirstSpatial + d] += given_[2 * d] + given_[2 * d + 1] - 2 * shared[d];
+    }
+    return shape == tensor.shape() ? tensor : with_view(tensor, builder.empty(tensor.dtype, shape));
+  }
+
+  Tensor padded(PlanBuilder builder, const Tensor& tensor) const {
+    Tensor wide = widened(builder, tensor);
+    if (wide.shape() == tensor.shape()) return wide;
+    builder.store(wide, builder.constant(0));
+    builder.store(inner(wide, tensor), tensor);
+    return wide;
+  }
+
+  void crop(PlanBuilder builder, const Tensor& wide, const Tensor& out) const {
+    if (wide.shape() != out.shape()) builder.store(out, inner(wide, out));
+  }
+
+  Dims shared;
+
+ private:
+  View inner(View wide, const View& model) const {
+    for (size_t d = 0, dim = kFirstSpatial; d < shared.size(); ++d, ++dim) {
+      wide = sliced(wide, dim, given_[2 * d] - shared[d], model.shape()[dim]);
+    }
+    return wide;
+  }
+
+  Dims given_;
+};
+
 Step& add_in_3d(PlanBuilder builder, const Primitive& primitive, const View& out, const View& a,
                 const View& b) {
   return builder.add(primitive, with_three_spatial_dims(out), with_three_spatial_dims(a),
@@ -155,6 +206,14 @@ void plan_convolution(PlanBuilder builder, const Tensor& input, const Tensor& we
                       const MaybeTensor& bias, const Dims& stride, const Dims& padding,
                       const Dims& dilation, bool is_transposed, const Dims& output_padding,
                       int64_t groups, const Tensor& out) {
+  if (UnevenPadding::is_given(padding, input)) {
+    const UnevenPadding uneven(padding);
+    const Tensor result = is_transposed ? uneven.widened(builder, out) : out;
+    plan_convolution(builder, is_transposed ? input : uneven.padded(builder, input), weight, bias,
+                     stride, uneven.shared, dilation, is_transposed, output_padding, groups,
+                     result);
+    return uneven.crop(builder, result, out);
+  }
   const auto [window, shape] =
       geometry_of(input, weight, stride, padding, dilation, is_transposed, output_padding, groups);
   if (bias) require_floats(*bias, {shape[1]}, "one element for each channel of out");
@@ -186,6 +245,18 @@ void plan_convolution_backward(PlanBuilder builder, const Tensor& gradient, cons
   if (mask[0] != 0 && !grad_input) refuse_null("gradInputOutOptional");
   if (mask[1] != 0 && !grad_weight) refuse_null("gradWeightOutOptional");
   if (mask[2] != 0 && !grad_bias) refuse_null("gradBiasOutOptional");
+  if (UnevenPadding::is_given(padding, input)) {
+    const UnevenPadding uneven(padding);
+    const bool crops = !is_transposed && grad_input && mask[0] != 0;
+    if (crops) require_floats(*grad_input, input.shape(), "input's shape");
+    const MaybeTensor result = crops ? uneven.widened(builder, *grad_input) : grad_input;
+    plan_convolution_backward(builder, is_transposed ? uneven.padded(builder, gradient) : gradient,
+                              is_transposed ? input : uneven.padded(builder, input), weight, stride,
+                              uneven.shared, dilation, is_transposed, output_padding, groups, mask,
+                              result, grad_weight, grad_bias);
+    if (crops) uneven.crop(builder, *result, *grad_input);
+    return;
+  }
   const auto [window, shape] =
       geometry_of(input, weight, stride, padding, dilation, is_transposed, output_padding, groups);
   require_floats(gradient, shape, "the convolution's shape");

@@ -3,6 +3,7 @@
 
 #include "acl/acl_op_compiler.h"
 #include "base/boundary.h"
+#include "base/dtype.h"
 #include "base/handle_table.h"
 
 using namespace foothill;
@@ -10,8 +11,6 @@ using namespace foothill;
 namespace {
 
 constexpr aclError kInvalid = ACL_ERROR_INVALID_PARAM;
-
-struct Attributes {};
 
 constinit HandleTable<LegacyTensor, HandleKind::kLegacyTensor> legacy_tensors;
 constinit HandleTable<DataBuffer, HandleKind::kDataBuffer> data_buffers;
@@ -24,11 +23,43 @@ Dims shape_of(int rank, const int64_t* sizes) {
   return Dims(std::span(sizes, rank));
 }
 
-aclError accept_attribute(const char* function, const aclopAttr* attr, const char* name) {
+template <class Make>
+aclError set_attribute(const char* function, aclopAttr* attr, const char* name, const Make& make) {
   return guarded(function, [&] {
-    attributes.at(attr, "attr", kInvalid);
-    required("attrName", name);
+    attributes.at(attr, "attr", kInvalid).insert_or_assign(&required("attrName", name), make());
   });
+}
+
+template <class Stored, class Given>
+void append(std::vector<Scalar>& list, int count, const Given* values) {
+  if (count < 0) fail(kInvalid, "numValues is {}; pass at least 0", count);
+  if (count > 0) required("values", values);
+  for (const Given value : std::span(values, count)) list.push_back(Scalar::of<Stored>(value));
+}
+
+template <class Stored, class Given>
+aclError set_numbers(const char* function, aclopAttr* attr, const char* name, int count,
+                     const Given* values) {
+  return set_attribute(function, attr, name, [&] {
+    std::vector<Scalar> list;
+    append<Stored>(list, count, values);
+    return list;
+  });
+}
+
+// 0 if a size is unknown, or the product overflows.
+size_t product_of(const Dims& shape, size_t product) {
+  for (const int64_t size : shape) {
+    if (size < 0 || __builtin_mul_overflow(product, size, &product)) return 0;
+  }
+  return product;
+}
+
+// The value of a getter that has no status.
+template <class Result, class Get>
+Result answer(const char* function, Result on_failure, const Get& get) {
+  guarded(function, [&] { on_failure = get(); });
+  return on_failure;
 }
 
 }  // namespace
@@ -39,6 +70,10 @@ LegacyTensor& foothill::tensor_of(const aclTensorDesc* desc) {
 
 const DataBuffer& foothill::buffer_of(const aclDataBuffer* buffer) {
   return data_buffers.at(buffer, "dataBuffer", kInvalid);
+}
+
+const Attributes& foothill::attributes_of(const aclopAttr* attr) {
+  return attributes.at(attr, "attr", kInvalid);
 }
 
 aclTensorDesc* aclCreateTensorDesc(aclDataType dataType, int numDims, const int64_t* dims,
@@ -61,34 +96,56 @@ aclError aclSetTensorShape(aclTensorDesc* desc, int numDims, const int64_t* dims
   return guarded(__func__, [&] { tensor_of(desc).stored_shape = shape_of(numDims, dims); });
 }
 
-void aclSetTensorDescName(aclTensorDesc* desc, const char* /*name*/) {
-  guarded(__func__, [&] { tensor_of(desc); });
+void aclSetTensorDescName(aclTensorDesc* desc, const char* name) {
+  guarded(__func__, [&] { tensor_of(desc).name = name != nullptr ? name : ""; });
 }
 
-aclError aclSetTensorPlaceMent(aclTensorDesc* desc, aclMemType /*memType*/) {
-  return guarded(__func__, [&] { tensor_of(desc); });
+const char* aclGetTensorDescName(aclTensorDesc* desc) {
+  return answer(__func__, "", [&] { return tensor_of(desc).name.c_str(); });
 }
 
-aclError aclSetTensorConst(aclTensorDesc* desc, void* /*dataBuffer*/, size_t /*length*/) {
-  return guarded(__func__, [&] { tensor_of(desc); });
+aclError aclSetTensorPlaceMent(aclTensorDesc* desc, aclMemType memType) {
+  return guarded(__func__, [&] {
+    const int type = enum_value(memType);
+    if (type < ACL_MEMTYPE_DEVICE || type > ACL_MEMTYPE_HOST_COMPILE_INDEPENDENT) {
+      fail(kInvalid, "memType is {}; pass an aclMemType", type);
+    }
+    tensor_of(desc).is_on_host = type != ACL_MEMTYPE_DEVICE;
+  });
+}
+
+aclError aclSetTensorConst(aclTensorDesc* desc, void* dataBuffer, size_t length) {
+  return guarded(__func__, [&] {
+    const auto* bytes = static_cast<const std::byte*>(dataBuffer);
+    if (length > 0) required("dataBuffer", bytes);
+    tensor_of(desc).constant.emplace(bytes, bytes + length);
+  });
 }
 
 aclDataType aclGetTensorDescType(const aclTensorDesc* desc) {
-  int dtype = ACL_DT_UNDEFINED;
-  guarded(__func__, [&] { dtype = tensor_of(desc).dtype; });
-  return std::bit_cast<aclDataType>(dtype);
+  return std::bit_cast<aclDataType>(
+      answer<int>(__func__, ACL_DT_UNDEFINED, [&] { return tensor_of(desc).dtype; }));
 }
 
 aclFormat aclGetTensorDescFormat(const aclTensorDesc* desc) {
-  int format = ACL_FORMAT_UNDEFINED;
-  guarded(__func__, [&] { format = tensor_of(desc).format; });
-  return std::bit_cast<aclFormat>(format);
+  return std::bit_cast<aclFormat>(
+      answer<int>(__func__, ACL_FORMAT_UNDEFINED, [&] { return tensor_of(desc).format; }));
 }
 
 size_t aclGetTensorDescNumDims(const aclTensorDesc* desc) {
-  size_t rank = 0;
-  guarded(__func__, [&] { rank = tensor_of(desc).shape.size(); });
-  return rank;
+  return answer<size_t>(__func__, 0, [&] { return tensor_of(desc).shape.size(); });
+}
+
+size_t aclGetTensorDescElementCount(const aclTensorDesc* desc) {
+  return answer<size_t>(__func__, 0, [&] { return product_of(tensor_of(desc).shape, 1); });
+}
+
+size_t aclGetTensorDescSize(const aclTensorDesc* desc) {
+  return answer<size_t>(__func__, 0, [&] {
+    const LegacyTensor& tensor = tensor_of(desc);
+    const std::optional<DType> dtype = from_acl(tensor.dtype);
+    return product_of(tensor.shape, dtype ? size_of(*dtype) : 0);
+  });
 }
 
 aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index, int64_t* dimSize) {
@@ -110,6 +167,20 @@ aclError aclDestroyDataBuffer(const aclDataBuffer* dataBuffer) {
   return guarded(__func__, [&] { data_buffers.erase(dataBuffer, "dataBuffer", kInvalid); });
 }
 
+aclError aclUpdateDataBuffer(aclDataBuffer* dataBuffer, void* data, size_t size) {
+  return guarded(__func__, [&] {
+    data_buffers.at(dataBuffer, "dataBuffer", kInvalid) = {data, size};
+  });
+}
+
+void* aclGetDataBufferAddr(const aclDataBuffer* dataBuffer) {
+  return answer<void*>(__func__, nullptr, [&] { return buffer_of(dataBuffer).data; });
+}
+
+size_t aclGetDataBufferSizeV2(const aclDataBuffer* dataBuffer) {
+  return answer<size_t>(__func__, 0, [&] { return buffer_of(dataBuffer).size; });
+}
+
 aclopAttr* aclopCreateAttr() {
   return guarded_create<aclopAttr>(__func__, [] { return attributes.emplace(); });
 }
@@ -118,42 +189,51 @@ void aclopDestroyAttr(const aclopAttr* attr) {
   if (attr != nullptr) guarded(__func__, [&] { attributes.erase(attr, "attr", kInvalid); });
 }
 
-aclError aclopSetAttrBool(aclopAttr* attr, const char* attrName, uint8_t /*attrValue*/) {
-  return accept_attribute(__func__, attr, attrName);
+aclError aclopSetAttrBool(aclopAttr* attr, const char* attrName, uint8_t attrValue) {
+  return set_numbers<int64_t>(__func__, attr, attrName, 1, &attrValue);
 }
 
-aclError aclopSetAttrInt(aclopAttr* attr, const char* attrName, int64_t /*attrValue*/) {
-  return accept_attribute(__func__, attr, attrName);
+aclError aclopSetAttrInt(aclopAttr* attr, const char* attrName, int64_t attrValue) {
+  return set_numbers<int64_t>(__func__, attr, attrName, 1, &attrValue);
 }
 
-aclError aclopSetAttrFloat(aclopAttr* attr, const char* attrName, float /*attrValue*/) {
-  return accept_attribute(__func__, attr, attrName);
+aclError aclopSetAttrFloat(aclopAttr* attr, const char* attrName, float attrValue) {
+  return set_numbers<double>(__func__, attr, attrName, 1, &attrValue);
 }
 
-aclError aclopSetAttrString(aclopAttr* attr, const char* attrName, const char* /*attrValue*/) {
-  return accept_attribute(__func__, attr, attrName);
+aclError aclopSetAttrString(aclopAttr* attr, const char* attrName, const char* attrValue) {
+  return set_attribute(__func__, attr, attrName,
+                       [&] { return std::string(&required("attrValue", attrValue)); });
 }
 
-aclError aclopSetAttrDataType(aclopAttr* attr, const char* attrName, aclDataType /*attrValue*/) {
-  return accept_attribute(__func__, attr, attrName);
+aclError aclopSetAttrDataType(aclopAttr* attr, const char* attrName, aclDataType attrValue) {
+  const int number = enum_value(attrValue);
+  return set_numbers<int64_t>(__func__, attr, attrName, 1, &number);
 }
 
-aclError aclopSetAttrListBool(aclopAttr* attr, const char* attrName, int /*numValues*/,
-                              const uint8_t* /*values*/) {
-  return accept_attribute(__func__, attr, attrName);
+aclError aclopSetAttrListBool(aclopAttr* attr, const char* attrName, int numValues,
+                              const uint8_t* values) {
+  return set_numbers<int64_t>(__func__, attr, attrName, numValues, values);
 }
 
-aclError aclopSetAttrListInt(aclopAttr* attr, const char* attrName, int /*numValues*/,
-                             const int64_t* /*values*/) {
-  return accept_attribute(__func__, attr, attrName);
+aclError aclopSetAttrListInt(aclopAttr* attr, const char* attrName, int numValues,
+                             const int64_t* values) {
+  return set_numbers<int64_t>(__func__, attr, attrName, numValues, values);
 }
 
-aclError aclopSetAttrListFloat(aclopAttr* attr, const char* attrName, int /*numValues*/,
-                               const float* /*values*/) {
-  return accept_attribute(__func__, attr, attrName);
+aclError aclopSetAttrListFloat(aclopAttr* attr, const char* attrName, int numValues,
+                               const float* values) {
+  return set_numbers<double>(__func__, attr, attrName, numValues, values);
 }
 
-aclError aclopSetAttrListListInt(aclopAttr* attr, const char* attrName, int /*numLists*/,
-                                 const int* /*numValues*/, const int64_t* const* /*values*/) {
-  return accept_attribute(__func__, attr, attrName);
+aclError aclopSetAttrListListInt(aclopAttr* attr, const char* attrName, int numLists,
+                                 const int* numValues, const int64_t* const* values) {
+  return set_attribute(__func__, attr, attrName, [&] {
+    std::vector<Scalar> joined;
+    for (int i = 0; i < numLists; ++i) {
+      append<int64_t>(joined, (&required("numValues", numValues))[i],
+                      (&required("values", values))[i]);
+    }
+    return joined;
+  });
 }

@@ -1,86 +1,54 @@
-// The operator interface that came before aclnn. Clients fall back to it for what Foothill lacks,
-// so its main work is to say which operator that is.
-#include <bit>
-#include <string_view>
+// The entry points of the legacy operators. Clients link them here, below the operators, so they
+// forward to bindings/aclop.
+#include <dlfcn.h>
 
 #include "acl/acl.h"
 #include "acl/acl_op_compiler.h"
 #include "base/boundary.h"
 #include "runtime/legacy_descriptors.h"
+#include "runtime/plugins.h"
 
 using namespace foothill;
 
 namespace {
 
-constexpr aclError kInvalid = ACL_ERROR_INVALID_PARAM;
-
-bool is_row_major(int format) {
-  return format == ACL_FORMAT_ND || format == ACL_FORMAT_NCHW || format == ACL_FORMAT_NCDHW ||
-         format == ACL_FORMAT_NCL;
-}
-
-size_t stored_bytes(const LegacyTensor& tensor) {
-  size_t bytes = aclDataTypeSize(std::bit_cast<aclDataType>(tensor.dtype));
-  for (const int64_t size : tensor.stored_shape) {
-    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes)) {
-      fail(kInvalid, "a tensor has shape {}; no size may be negative or overflow",
-           to_string(tensor.stored_shape));
-    }
-  }
-  return bytes;
-}
-
-template <class... Parameters, class... Args>
-void call_entry_point(aclError (*function)(Parameters...), const Args&... args) {
-  const InCall holds_no_lock(false);
-  const aclError status = function(args...);
-  if (status != ACL_SUCCESS) fail(status, "{}", aclGetRecentErrMsg());
-}
-
-void queue_identity(const LegacyTensor& from, const DataBuffer& source, const LegacyTensor& to,
-                    const DataBuffer& target, aclrtStream stream) {
-  if (from.stored_format != to.stored_format &&
-      !(is_row_major(from.stored_format) && is_row_major(to.stored_format))) {
-    fail(ACL_ERROR_FEATURE_UNSUPPORTED,
-         "Foothill lacks the conversion from format {} to {}; keep tensors in plain formats",
-         from.stored_format, to.stored_format);
-  }
-  const size_t bytes = stored_bytes(from);
-  if (from.dtype != to.dtype || bytes != stored_bytes(to) || bytes > source.size) {
-    fail(
-        kInvalid,
-        "Identity is given dtype {} and shape {} in {} bytes, for dtype {} and shape {}; they must "
-        "agree",
-        from.dtype, to_string(from.stored_shape), source.size, to.dtype,
-        to_string(to.stored_shape));
-  }
-  call_entry_point(aclrtMemcpyAsync, target.data, target.size, source.data, bytes,
-                   ACL_MEMCPY_DEVICE_TO_DEVICE, stream);
-}
-
 struct Side {
+  const char* count_name;
   int count;
   const aclTensorDesc* const* descriptions;
   const aclDataBuffer* const* buffers;
 
-  const LegacyTensor& tensor() const { return tensor_of(required("a list", descriptions)); }
-  const DataBuffer& buffer() const { return buffer_of(required("a list", buffers)); }
+  std::vector<LegacyArgument> arguments() const {
+    if (count < 0) fail(ACL_ERROR_INVALID_PARAM, "{} is {}; pass at least 0", count_name, count);
+    std::vector<LegacyArgument> all;
+    all.reserve(count);
+    for (int i = 0; i < count; ++i) {
+      all.push_back({&tensor_of((&required("a list of descriptions", descriptions))[i]),
+                     buffer_of((&required("a list of buffers", buffers))[i])});
+    }
+    return all;
+  }
 };
 
-void queue_operator(const char* type, Side in, Side out, aclrtStream stream) {
-  if (std::string_view(&required("opType", type)) != "Identity") {
-    fail(
-        {Misuse::Kind::kMissingOperator, type}, ACL_ERROR_OP_NOT_FOUND,
-        "Foothill lacks the legacy operator {}. A framework asks for one when an aclnn operator is "
-        "missing (`foothill ops` lists those that exist), or when JIT compilation or private "
-        "formats are switched on",
-        foothill::quoted(type));
-  }
-  if (in.count != 1 || out.count != 1) {
-    fail(kInvalid, "Identity is given {} inputs and {} outputs; pass one of each", in.count,
-         out.count);
-  }
-  queue_identity(in.tensor(), in.buffer(), out.tensor(), out.buffer(), stream);
+void synchronize(aclrtStream stream) {
+  const InCall holds_no_lock(false);
+  const aclError status = aclrtSynchronizeStream(stream);
+  if (status != ACL_SUCCESS) fail(status, "{}", aclGetRecentErrMsg());
+}
+
+RunLegacyOperator* find_binding() {
+  void* function = find_in_plugin("libopapi.so", "foothill_run_legacy_operator");
+  if (function == nullptr) fail(ACL_ERROR_OP_LOAD_FAILED, "{}", dlerror());
+  return reinterpret_cast<RunLegacyOperator*>(function);
+}
+
+void execute(const char* type, const Side& in, const Side& out, const aclopAttr* attr,
+             aclrtStream stream, bool waits) {
+  required("opType", type);
+  static RunLegacyOperator* const run = find_binding();
+  const Attributes none;
+  run({type, in.arguments(), out.arguments(), attr != nullptr ? attributes_of(attr) : none, stream,
+       waits ? synchronize : nullptr});
 }
 
 }  // namespace
@@ -89,24 +57,23 @@ aclError aclopCompileAndExecute(const char* opType, int numInputs,
                                 const aclTensorDesc* const* inputDesc,
                                 const aclDataBuffer* const* inputs, int numOutputs,
                                 const aclTensorDesc* const* outputDesc,
-                                aclDataBuffer* const* outputs, const aclopAttr* /*attr*/,
+                                aclDataBuffer* const* outputs, const aclopAttr* attr,
                                 aclopEngineType /*engineType*/, aclopCompileType /*compileFlag*/,
                                 const char* /*opPath*/, aclrtStream stream) {
   return guarded(__func__, [&] {
-    queue_operator(opType, {numInputs, inputDesc, inputs}, {numOutputs, outputDesc, outputs},
-                   stream);
+    execute(opType, {"numInputs", numInputs, inputDesc, inputs},
+            {"numOutputs", numOutputs, outputDesc, outputs}, attr, stream, false);
   });
 }
 
 aclError aclopCompileAndExecuteV2(const char* opType, int numInputs, aclTensorDesc** inputDesc,
                                   aclDataBuffer** inputs, int numOutputs,
                                   aclTensorDesc** outputDesc, aclDataBuffer** outputs,
-                                  aclopAttr* /*attr*/, aclopEngineType /*engineType*/,
+                                  aclopAttr* attr, aclopEngineType /*engineType*/,
                                   aclopCompileType /*compileFlag*/, const char* /*opPath*/,
                                   aclrtStream stream) {
   return guarded(__func__, [&] {
-    queue_operator(opType, {numInputs, inputDesc, inputs}, {numOutputs, outputDesc, outputs},
-                   stream);
-    call_entry_point(aclrtSynchronizeStream, stream);
+    execute(opType, {"numInputs", numInputs, inputDesc, inputs},
+            {"numOutputs", numOutputs, outputDesc, outputs}, attr, stream, true);
   });
 }

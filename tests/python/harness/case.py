@@ -18,6 +18,10 @@ def headers():
     return Headers(installed_tree() / "include")
 
 
+def c_name(operator):
+    return headers().c_name(operator)
+
+
 @cache
 def parameters(operator):
     """An operator's parameters by name. `selfRef` goes by `self`, so both forms share a rule."""
@@ -181,4 +185,4 @@ class Case:
 
     def __repr__(self):
         lines = [f"  {name} = {value}" for name, value in self.arguments.items()]
-        return "\n".join([f"aclnn{self.operator}", *lines])
+        return "\n".join([c_name(self.operator), *lines])

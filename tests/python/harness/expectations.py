@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.case import is_pure_output, members, output_name, parameters
+from harness.case import c_name, is_pure_output, members, output_name, parameters
 from harness.values import FORMATS, Exact, Values
 
 NULL_ARGUMENT = 161001
@@ -61,7 +61,7 @@ def _assert_error(case, outcome, function, status):
     error = outcome.error
     assert error is not None, f"no error from {case}"
     assert (error.function, error.status) == (function, status), f"{error}, from {case}"
-    assert re.search(rf"\b(aclnn)?{case.operator}(GetWorkspaceSize)?\b", error.message), (
+    assert re.search(rf"\b(acl|aclnn)?{case.operator}(GetWorkspaceSize)?\b", error.message), (
         f"the operator is not named in {error.message!r}"
     )
 
@@ -149,7 +149,7 @@ class Refusal:
     status: int = INVALID_ARGUMENT
 
     def check(self, case, outcome):
-        _assert_error(case, outcome, f"aclnn{case.operator}GetWorkspaceSize", self.status)
+        _assert_error(case, outcome, f"{c_name(case.operator)}GetWorkspaceSize", self.status)
         message, declared = outcome.error.message, parameters(case.operator)
         names = [declared[name].name if name in declared else name for name in self.blamed]
         assert any(mentions(message, name) for name in names), f"none of {names} in {message!r}"

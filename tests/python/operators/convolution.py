@@ -21,12 +21,27 @@ def _unit(dtype):
     return 2.0 ** -FORMATS[widen_halves(dtype)].digits
 
 
-def _options(arguments, rank):
+def _convolution(source, weight, bias, arguments):
+    """PyTorch has no paddings that differ before and after, so those are added or cut apart."""
+    rank, transposed = source.ndim - 2, arguments["transposed"]
+    given = arguments["padding"]
+    is_uneven = rank > 1 and len(given) == 2 * rank
+    sides = np.reshape(given, (-1, 2))[::-1].ravel() if is_uneven else np.zeros(0, int)
     stride, padding, dilation, extra = (
-        np.broadcast_to(arguments[name], rank).tolist()
-        for name in ("stride", "padding", "dilation", "outputPadding")
+        np.broadcast_to(each, rank).tolist()
+        for each in (
+            arguments["stride"],
+            0 if is_uneven else given,
+            arguments["dilation"],
+            arguments["outputPadding"],
+        )
     )
-    return stride, padding, dilation, arguments["transposed"], extra, arguments["groups"]
+    pad = torch.nn.functional.pad
+    source = source if transposed else pad(source, sides.tolist())
+    result = torch.convolution(
+        source, weight, bias, stride, padding, dilation, transposed, extra, arguments["groups"]
+    )
+    return pad(result, (-sides).tolist()) if transposed else result
 
 
 def _convolve(arguments, transform):
@@ -39,7 +54,7 @@ def _convolve(arguments, transform):
     if source.numel() == 0 or weight.numel() == 0:  # PyTorch refuses most of these.
         column = 0.0 if bias is None else bias.numpy().reshape(-1, *[1] * (len(shape) - 2))
         return np.zeros(shape) + column
-    return torch.convolution(source, weight, bias, *_options(arguments, len(shape) - 2)).numpy()
+    return _convolution(source, weight, bias, arguments).numpy()
 
 
 def _convolution_reference(arguments):
@@ -87,6 +102,12 @@ def _generate_convolution(draw, types):
     longest = ((40, 6, 3), (900, 30, 7))[count > 50_000][rank - 1]
     courses = [_draw_course(draw, longest, transposed) for _ in range(rank)]
     sizes, taps, stride, padding, dilation, extra, out_sizes = zip(*courses, strict=True)
+    if rank > 1 and draw.one_in(4):
+        # Moving some of the padding to the other side keeps the sizes.
+        shifts = [draw.integer(-each, each) for each in padding]
+        padding = tuple(
+            p + sign * s for p, s in zip(padding, shifts, strict=True) for sign in (1, -1)
+        )
     groups, widest = draw.pick((1, 1, 2, 5)), 20 if count > 50_000 else 7
     counts = [draw.integer(1, 2), draw.pick((1, draw.integer(1, widest))), draw.integer(1, 7)]
     if count == 0:
@@ -246,7 +267,7 @@ def _gradients(arguments, transform):
     if source.numel() == 0 or weight.numel() == 0:
         return torch.zeros_like(source), torch.zeros_like(weight), of_bias
     leaves = (source.requires_grad_(), weight.requires_grad_())
-    result = torch.convolution(*leaves, None, *_options(arguments, source.ndim - 2))
+    result = _convolution(*leaves, None, arguments)
     return *torch.autograd.grad(result, leaves, gradient), of_bias
 
 

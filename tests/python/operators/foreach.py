@@ -11,6 +11,7 @@ from harness.entry import BadCall, Operator, signature_of
 from harness.expectations import Result
 from harness.values import Values, widen_halves, zeros
 from operators import assignment, pointwise
+from operators.layers import close_results, numbers, wide
 from operators.pointwise import REALS
 from operators.pytorch import from_torch, to_torch
 from pyacl import dtypes
@@ -48,12 +49,12 @@ def foreach(name, base_name, base_names=None, **fixed):
 
     def generate(draw, types):
         shapes = _draw_shapes(draw)
-        numbers = [
+        samples = [
             base.generate(Draw(draw.random, lambda _: ()), base_types(types)) for _ in shapes
         ]
-        call = {each: numbers[0][names[each]] for each in names_of_type(name, SCALAR)}
+        call = {each: samples[0][names[each]] for each in names_of_type(name, SCALAR)}
         call |= {
-            each: [one[names[each]] for one in numbers] for each in names_of_type(name, SCALAR_LIST)
+            each: [one[names[each]] for one in samples] for each in names_of_type(name, SCALAR_LIST)
         }
         lists = {
             each: [draw.values(types[each], shape) for shape in shapes]
@@ -210,7 +211,36 @@ _TWO_FLAGS = {
     "invScale": zeros(FLOAT32),
 }
 
+
+def _generate_norms(draw, types):
+    shapes = _draw_shapes(draw)
+    return {
+        "x": [numbers(draw, types["x"], shape) for shape in shapes],
+        "p": Values.of(types["p"], draw.pick((1, 1 + (types["p"] != dtypes.BOOL)))),
+        "out": [zeros(types["out"]) for _ in shapes],
+    }
+
+
+def _norms(call):
+    def member(x, out):
+        exact = wide(x).norm(float(call["p"].item()))
+        return close_results({"x": x, "out": out}, "x", 1, out=exact)["out"]
+
+    return {"out": list(map(member, call["x"], call["out"]))}
+
+
 ENTRIES = [
+    Operator(
+        "ForeachNorm",
+        lambda types: (
+            {types["x"], types["out"]} <= set(dtypes.FLOATS) and types["p"] not in COMPLEX
+        ),
+        _generate_norms,
+        _norms,
+        _unequal_lengths("ForeachNorm"),
+        same_bits_everywhere=False,
+        loose_shapes=True,
+    ),
     *(foreach(name, name) for name in _UNARY),
     *(
         entry

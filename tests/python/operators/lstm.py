@@ -103,7 +103,8 @@ _KEPT = ("i", "j", "f", "o", "h", "c", "tanhC")
 _SIZES = "batchSizesOptional"
 
 
-def _generate_network(draw, types):
+def draw_stack(draw, types, gates):
+    """A call without its states and outputs, and the shapes of those."""
     dtype, is_packed = types["input"], _SIZES in types
     moments, batch = draw.integer(1, 5), draw.pick((1, 2, 3, 20, 0))
     features, hidden = draw.pick((1, 3, 17)), draw.pick((1, 2, 19))
@@ -112,8 +113,8 @@ def _generate_network(draw, types):
     runs = layers * directions
     shapes = []
     for run in range(runs):
-        shapes += [(4 * hidden, features if run < directions else directions * hidden)]
-        shapes += [(4 * hidden, hidden)] + [(4 * hidden,)] * 2 * has_biases
+        shapes += [(gates * hidden, features if run < directions else directions * hidden)]
+        shapes += [(gates * hidden, hidden)] + [(gates * hidden,)] * 2 * has_biases
     leading = (batch, moments) if is_batch_first else (moments, batch)
     source = (moments * batch, features) if is_packed and draw.one_in(2) else (*leading, features)
     output, states = (*leading, directions * hidden), (runs, batch, hidden)
@@ -121,18 +122,24 @@ def _generate_network(draw, types):
     call = {
         "input": numbers(draw, dtype, source),
         "params": [numbers(draw, dtype, shape, -0.5, 0.5) for shape in shapes],
-        "hx": [numbers(draw, dtype, states) for _ in "hc"],
         _SIZES: Values.of(types[_SIZES], sizes) if is_packed else None,
         "hasBiases": has_biases,
         "numLayers": layers,
-        "dropout": 0.0,
-        "train": "out" not in types or "iOutOptional" in types or draw.one_in(2),
+        "dropout": draw.pick((0.0, 0.5)),
+        "train": "out" not in types or "hOutOptional" in types or draw.one_in(2),
         "bidirectional": directions == 2,
         "batchFirst": is_batch_first,
     }
+    return call, output, states, (moments, batch, hidden)
+
+
+def _generate_network(draw, types):
+    dtype = types["input"]
+    call, output, states, history = draw_stack(draw, types, 4)
+    call["hx"] = [numbers(draw, dtype, states) for _ in "hc"]
     if "out" in types:
         lists = [name for name in types if name.endswith("OutOptional")]
-        call |= {name: [blank(dtype, (moments, batch, hidden))] * runs for name in lists}
+        call |= {name: [blank(dtype, history)] * states[0] for name in lists}
         return (
             call
             | {"out": blank(dtype, output)}
@@ -144,8 +151,8 @@ def _generate_network(draw, types):
     call |= {name: [Values.of(dtype, each.numpy()) for each in kept[name]] for name in _KEPT}
     call |= dict.fromkeys(("gradHxOut", "gradCxOut"), blank(dtype, states))
     return call | {
-        "gradInputOut": blank(dtype, source),
-        "gradParamsOut": [blank(dtype, shape) for shape in shapes],
+        "gradInputOut": blank(dtype, call["input"].shape),
+        "gradParamsOut": [blank(dtype, each.shape) for each in call["params"]],
     }
 
 
@@ -153,14 +160,19 @@ def _wide_inputs(call):
     return wide(call["input"]), *map(wide, call["hx"]), *map(wide, call["params"])
 
 
+def time_first(call, x, batch):
+    """The input as [T, B, I], and which of its rows are no padding."""
+    if x.dim() == 2:
+        x = x.reshape(call[_SIZES].shape[0], batch, x.shape[1])
+    x = x.transpose(0, 1) if call["batchFirst"] else x
+    sizes = wide(call[_SIZES]) if call[_SIZES] else torch.full((len(x),), x.shape[1])
+    return x, (torch.arange(x.shape[1]) < sizes[:, None])[..., None]
+
+
 def _by_formulas(call, x, h0, c0, *params):
     """The output, the last states, and the kept values. Where the call has kept values, they are
     rounded, so they replace those computed here, though not their derivatives."""
-    if x.dim() == 2:
-        x = x.reshape(call[_SIZES].shape[0], h0.shape[1], x.shape[1])
-    x = x.transpose(0, 1) if call["batchFirst"] else x
-    sizes = wide(call[_SIZES]) if call[_SIZES] else torch.full((len(x),), x.shape[1])
-    present = (torch.arange(x.shape[1]) < sizes[:, None])[..., None]
+    x, present = time_first(call, x, h0.shape[1])
     directions, each = 1 + call["bidirectional"], len(params) // len(h0)
     kept, last = {name: [] for name in _KEPT}, []
     for run, (h, c) in enumerate(zip(h0, c0, strict=True)):
@@ -196,25 +208,29 @@ def _by_formulas(call, x, h0, c0, *params):
     return out.transpose(0, 1) if call["batchFirst"] else out, hy, cy, kept
 
 
-def _close_list(call, name, tensors, terms):
+def close_list(call, name, tensors, terms):
     return [
         close_results(call | {name: out}, "input", terms, **{name: exact})[name]
         for out, exact in zip(call[name], tensors, strict=True)
     ]
 
 
+def options_of(call):
+    """As on an NPU, there is no dropout."""
+    return call["hasBiases"], call["numLayers"], 0, False, call["bidirectional"], call["batchFirst"]
+
+
 def _network(call):
     x, h0, c0, *params = _wide_inputs(call)
     *results, kept = _by_formulas(call, x, h0, c0, *params)
     if not call[_SIZES]:
-        options = ("hasBiases", "numLayers", "dropout", "train", "bidirectional", "batchFirst")
-        results = torch.lstm(x, (h0, c0), params, *map(call.get, options))
+        results = torch.lstm(x, (h0, c0), params, *options_of(call))
     expected = close_results(
         call, "input", 40, **dict(zip(("out", "hyOut", "cyOut"), results, strict=True))
     )
     for name, tensors in kept.items():
         if call[out := f"{name}OutOptional"]:
-            expected[out] = _close_list(call, out, tensors, 40)
+            expected[out] = close_list(call, out, tensors, 40)
     return expected
 
 
@@ -228,11 +244,11 @@ def _network_backward(call):
     x, h, c, *params = torch.autograd.grad(results, inputs, given)
     terms = results[0].numel()
     return close_results(call, "input", terms, gradInputOut=x, gradHxOut=h, gradCxOut=c) | {
-        "gradParamsOut": _close_list(call, "gradParamsOut", params, terms)
+        "gradParamsOut": close_list(call, "gradParamsOut", params, terms)
     }
 
 
-def _network_entry(name, reference):
+def stack_entry(name, generate, reference, bad_state):
     floats = [each for each in typed_names(name) if each != _SIZES]
     required = [each for each in floats if not is_optional(each)]
     mixes = [
@@ -243,8 +259,8 @@ def _network_entry(name, reference):
     ]
     one = blank(FLOAT64, (1,))
     bad = {"numLayers": [0, 2**62], "input": [(1,)]}
-    bad |= {"hx": [[one]], "params": [[one]], _SIZES: [(7,)]}
-    return layer_operator(name, _generate_network, reference, bad, accepts=None, mixes=mixes)
+    bad |= {"hx": [bad_state], "params": [[one]], _SIZES: [(7,)]}
+    return layer_operator(name, generate, reference, bad, accepts=None, mixes=mixes)
 
 
 def _one_float(types):
@@ -252,8 +268,8 @@ def _one_float(types):
 
 
 ENTRIES = [
-    _network_entry("LSTM", _network),
-    _network_entry("LstmBackward", _network_backward),
+    stack_entry("LSTM", _generate_network, _network, [blank(FLOAT64, (1,))]),
+    stack_entry("LstmBackward", _generate_network, _network_backward, [blank(FLOAT64, (1,))]),
     layer_operator(
         "ThnnFusedLstmCell",
         _generate_cell,

@@ -281,8 +281,11 @@ _BAD_QUANTIZED = [
 ENTRIES = [
     _product_entry("Mm", _generate_mm, ((2, 3), (3, 4), (2, 4)), hard_calls=_hard_products),
     _product_entry("Mv", _generate_mv, ((2, 3), (3,), (2,))),
-    _product_entry("BatchMatMul", _generate_batched, ((5, 2, 3), (5, 3, 4), (5, 2, 4))),
-    _product_entry("Matmul", _generate_matmul, ((5, 2, 3), (5, 3, 4), (5, 2, 4))),
+    *(
+        _product_entry(name + suffix, generate, ((5, 2, 3), (5, 3, 4), (5, 2, 4)))
+        for name, generate in (("BatchMatMul", _generate_batched), ("Matmul", _generate_matmul))
+        for suffix in ("", "WeightNz")
+    ),
     *(
         Operator(
             name,
@@ -294,7 +297,11 @@ ENTRIES = [
             special_cases=partial(_packed_weights, name),
             same_bits_everywhere=False,
         )
-        for name in ("WeightQuantBatchMatmulV2", "WeightQuantBatchMatmulV3")
+        for name in (
+            "WeightQuantBatchMatmulV2",
+            "WeightQuantBatchMatmulV3",
+            "WeightQuantBatchMatmulNz",
+        )
     ),
     Operator(
         "TransMatmulWeight",

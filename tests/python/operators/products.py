@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -222,6 +223,35 @@ def _cdist(arguments):
     return close_results(arguments, "x1", 1, out=Bounded(exact, exact + rounded))
 
 
+def _generate_cdist_backward(draw, types):
+    call = _generate_cdist(draw, types)
+    *batch, rows, columns = shape = call["out"].shape
+    distances = torch.cdist(
+        wide(call["x1"]), wide(call["x2"]), call["p"], "donot_use_mm_for_euclid_dist"
+    )
+    return call | {
+        "grad": numbers(draw, types["grad"], (*batch, rows, columns)),
+        "cdist": Values.of(types["cdist"], distances.reshape(shape).numpy()),
+        "p": draw.pick((-1.0, math.inf)) if call["p"] == math.inf else call["p"],
+        "out": blank(types["out"], call["x1"].shape),
+    }
+
+
+def _cdist_backward(arguments):
+    a, b, gradient, distances = (wide(arguments[name]) for name in ("x1", "x2", "grad", "cdist"))
+    differences, order = a[..., None, :] - b[..., None, :, :], arguments["p"]
+    sizes = differences.abs()
+    if order in (-1, math.inf):
+        slopes = sizes == sizes.amax(-1, keepdim=True) if sizes.numel() else sizes
+    else:
+        slopes = (sizes / distances[..., None]) ** (order - 1) * (order != 0)
+    if order != 1:
+        slopes = slopes.double().where((sizes != 0) & (distances[..., None] != 0), 0)
+    terms = differences.sign() * slopes * gradient[..., None]
+    exact = Bounded(terms.sum(-2), terms.abs().sum(-2))
+    return close_results(arguments, "x1", b.shape[-2], out=exact)
+
+
 def _generate_pdist(draw, types):
     rows, *rest = draw.shape(min_rank=2)
     rows = min(rows, 24)
@@ -239,6 +269,7 @@ def _pdist(arguments):
 
 ENTRIES = [
     *map(_added_entry, _ADDED),
+    replace(_added_entry("Addmm"), name="AddmmWeightNz"),
     layer_operator(
         "Dot", _generate_dot, _dot, {"self": [(1, 135)], "other": [(7,)]}, **_of_one_dtype(_REAL)
     ),
@@ -254,6 +285,14 @@ ENTRIES = [
         _generate_cdist,
         _cdist,
         {"p": [-1.0, math.nan], "computeMode": [-1, 3], "x2": [(3,), (3, 7777)]},
+    ),
+    layer_operator(
+        "CdistBackward",
+        _generate_cdist_backward,
+        _cdist_backward,
+        {"p": [-2.0, math.nan], "x2": [(3,), (3, 7777)], "grad": [(7777,)], "cdist": [(7777,)]},
+        accepts=None,
+        mixes=[dict.fromkeys(("grad", "x1", "x2", "cdist", "out"), dtype) for dtype in FLOATS],
     ),
     layer_operator("Pdist", _generate_pdist, _pdist, {"p": [-1.0], "self": [(3,)]}),
 ]

@@ -1,5 +1,7 @@
 """Products of quantised operands. Integer sums are exact, so most results are bit for bit."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 
@@ -332,3 +334,4 @@ ENTRIES = [
         _BAD_CONVOLUTIONS,
     ),
 ]
+ENTRIES.append(replace(ENTRIES[0], name="QuantMatmulWeightNz"))

@@ -42,10 +42,10 @@ def _reference(arguments):
     return Result.within_ulps(Values.of(values.dtype, scaled), 1, where=norms > limit)
 
 
-def _generate(draw, types):
+def _generate(draw, types, other_orders=()):
     values = draw.values(types["self"], draw.shape(min_rank=1))
     dim = draw.integer(-values.array.ndim, values.array.ndim - 1)
-    p = draw.pick((1, 0) if types["p"] == BOOL else (2, 1, 3, 0))
+    p = draw.pick((1, 0) if types["p"] == BOOL else (2, 1, 3, 0, 2, 1, 3, *other_orders))
     # A limit among the norms scales some slices and spares others.
     norms = _norms(values, p, dim)
     norms = np.sort(norms[np.isfinite(norms)])
@@ -98,11 +98,26 @@ def _hard_calls():
     yield renorm_call(limit=2**63, scalar_type=UINT64)
 
 
-_BAD_CALLS = [
-    *(BadCall(f"p {p}", ("p",), renorm_call(p=p), str(p)) for p in (-1, 4, 2.5, math.inf)),
-    BadCall("p NaN", ("p",), renorm_call(p=math.nan)),
+def _generate_any_order(draw, types):
+    return _generate(draw, types, (4, 0.5, 2.5, math.inf) if types["p"] in FORMATS else (4, 5))
+
+
+def _hard_calls_of_any_order():
+    yield from _hard_calls()
+    rows = np.full((5, 67), 3.0)
+    rows[0, 66], rows[1, 5], rows[2], rows[3] = np.nan, np.inf, 0, 1e30
+    for p in (4, 0.5, 9, math.inf):
+        yield renorm_call(Values.of(FLOAT32, rows), p, 0)
+
+
+_BAD_IN_PLACE = [
+    *(BadCall(f"p {p}", ("p",), renorm_call(p=p), str(p)) for p in (4, 2.5, math.inf)),
     BadCall("p next to 2", ("p",), renorm_call(p=math.nextafter(2, 3))),
     BadCall("p 2 modulo 2^32", ("p",), renorm_call(p=2**32 + 2, scalar_type=INT64)),
+]
+_BAD_CALLS = [
+    BadCall("p -1", ("p",), renorm_call(p=-1), "-1"),
+    BadCall("p NaN", ("p",), renorm_call(p=math.nan)),
     *(BadCall(f"dim {d}", ("dim",), renorm_call(dim=d), str(d)) for d in (2, -3, 2**32, -(2**63))),
     BadCall("maxNorm -1", ("maxNorm",), renorm_call(limit=-1, scalar_type=INT64, p=2), "-1"),
     BadCall("maxNorm just below 0", ("maxNorm",), renorm_call(limit=-1e-300)),
@@ -111,6 +126,10 @@ _BAD_CALLS = [
 ]
 
 ENTRIES = [
-    Operator(name, _accepts, _generate, _reference, _BAD_CALLS, _hard_calls)
-    for name in ("Renorm", "InplaceRenorm")
+    Operator(
+        "Renorm", _accepts, _generate_any_order, _reference, _BAD_CALLS, _hard_calls_of_any_order
+    ),
+    Operator(
+        "InplaceRenorm", _accepts, _generate, _reference, _BAD_CALLS + _BAD_IN_PLACE, _hard_calls
+    ),
 ]

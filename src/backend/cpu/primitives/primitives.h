@@ -42,6 +42,12 @@ Outcome run(const Machine& machine, const Matmul& matmul, Operands operands);
 Outcome run(const Machine& machine, const GroupedMatmul& matmul, Operands operands);
 Outcome run(const Machine& machine, const QuantizedMatmul& matmul, Operands operands);
 Outcome run(const Machine& machine, const SolveTriangular& solve, Operands operands);
+Outcome run(const Machine& machine, const Svd& svd, Operands operands);
+Outcome run(const Machine& machine, const Qr& qr, Operands operands);
+Outcome run(const Machine& machine, const Cholesky& cholesky, Operands operands);
+Outcome run(const Machine& machine, const Inverse& inverse, Operands operands);
+Outcome run(const Machine& machine, const LogDeterminant& determinant, Operands operands);
+Outcome run(const Machine& machine, const Fft& fft, Operands operands);
 Outcome run(const Machine& machine, const Convolution& convolution, Operands operands);
 Outcome run(const Machine& machine, const WeightGradient& gradient, Operands operands);
 Outcome run(const Machine& machine, const Pool& pool, Operands operands);
@@ -54,6 +60,10 @@ Outcome run(const Machine& machine, const AttentionGradient& gradient, Operands 
 Outcome run(const Machine& machine, const Rotate& rotate, Operands operands);
 Outcome run(const Machine& machine, const Ctc& ctc, Operands operands);
 Outcome run(const Machine& machine, const CtcGradient& gradient, Operands operands);
+Outcome run(const Machine& machine, const RoiAlign& align, Operands operands);
+Outcome run(const Machine& machine, const RoiAlignGradient& gradient, Operands operands);
+Outcome run(const Machine& machine, const Suppress& suppress, Operands operands);
+Outcome run(const Machine& machine, const RotatedOverlaps& overlaps, Operands operands);
 Outcome run(const Machine& machine, const Loop& loop, Operands operands);
 
 // out = in, unless they are the same elements already.
