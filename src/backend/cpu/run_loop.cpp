@@ -163,6 +163,16 @@ class DenseLoop {
   FunctionRef<void(const Run&)> kernel_;
 };
 
+// Zen 5 reads one sequence a third faster than four, and earlier Zens read four faster. Of AMD's
+// processors, Zen 5 is the first with VP2INTERSECT.
+bool gains_by_interleaving() {
+#ifdef __x86_64__
+  return !(__builtin_cpu_is("amd") && __builtin_cpu_supports("avx512vp2intersect"));
+#else
+  return true;
+#endif
+}
+
 Pass choose_pass(const Machine& machine, std::span<const Operand> operands, int64_t count) {
   constexpr int64_t kMostBytesPerElement = kMaxOperands << (kSizeClassCount - 1);
   if (!machine.overflows_cache(count * kMostBytesPerElement)) return Pass::kCached;
@@ -177,7 +187,8 @@ Pass choose_pass(const Machine& machine, std::span<const Operand> operands, int6
     }
   }
   if (!machine.overflows_cache(bytes)) return Pass::kCached;
-  return in_place ? Pass::kInterleaved : Pass::kStreamed;
+  if (!in_place) return Pass::kStreamed;
+  return gains_by_interleaving() ? Pass::kInterleaved : Pass::kCached;
 }
 
 }  // namespace
