@@ -149,6 +149,8 @@ void list_chip_rules(const Chip& chip, const std::vector<const RuleSet*>& operat
   if (json) return print_json(chip, operators, runtime);
   Rules limits;
   for (const RuleSet* set : runtime) {
+    // The rule for every operator says the same.
+    if (set == &chips::kLegacyOperator) continue;
     std::ranges::copy(rules_for(*set, chip.family), std::back_inserter(limits));
   }
   if (!limits.empty()) fmt::print("For the runtime\n");

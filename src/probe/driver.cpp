@@ -368,7 +368,7 @@ class Call {
                    aclDestroyTensor);
       case kTensors: {
         std::vector<aclTensor*> members;
-        std::istringstream shapes(argument.shapes);
+        std::istringstream shapes(std::string(argument.shapes) + ';');
         for (std::string dims; std::getline(shapes, dims, ';');) {
           members.push_back(make_tensor(dims, values, trial.dtype_of(argument)));
         }

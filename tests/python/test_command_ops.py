@@ -28,7 +28,7 @@ def listed():
 
 
 def test_the_declared_operators_are_listed_in_order(listed):
-    assert list(listed) == sorted(headers().operators)
+    assert list(listed) == sorted(headers().operators, key=headers().c_name)
 
 
 @pytest.mark.parametrize("operator", OPERATORS.values(), ids=str)

@@ -18,7 +18,7 @@ INCLUDE = installed_tree() / "include"
 HEADERS = sorted(str(path.relative_to(INCLUDE)) for path in INCLUDE.rglob("*.h"))
 USED_BY_THE_APP = {"libascendcl.so", "libnnopbase.so", "libopapi.so"}
 SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|pthread|stdc\+\+|gcc_s)\.so|ld-linux")
-OWN_SYMBOL = re.compile(r"_Z(T[VISHW])?NK?8foothill")
+OWN_SYMBOL = re.compile(r"_Z(T[VISHW])?NK?8foothill|foothill_")
 # ATB's interface is C++, and has no header. tests/pytorch has the wheel bind each of these.
 ATB_SYMBOL_COUNT = 12
 

@@ -43,17 +43,18 @@ def cnn():
 
 def train(model, x, labels, device):
     model, x, labels = copy.deepcopy(model).to(device), x.to(device), labels.to(device)
+    # The wheel's own Foreach kernels refuse private formats.
+    foreach = False if "formats" in sys.argv else None
     # A large epsilon keeps Adam from magnifying the noise in gradients that are 0.
     optimisers = (
-        torch.optim.SGD(model.parameters(), 0.05, momentum=0.9, weight_decay=0.01),
-        torch.optim.AdamW(model.parameters(), 0.01, eps=1e-3),
+        torch.optim.SGD(model.parameters(), 0.05, momentum=0.9, weight_decay=0.01, foreach=foreach),
+        torch.optim.AdamW(model.parameters(), 0.01, eps=1e-3, foreach=foreach),
     )
     seen = []
     for optimiser in optimisers * 2:
         optimiser.zero_grad()
         loss = nn.functional.cross_entropy(model(x), labels)
         loss.backward()
-        # The wheel's own Foreach kernels refuse private formats.
         nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=False)
         optimiser.step()
         seen += [loss.detach().cpu(), *(each.grad.cpu() for each in model.parameters())]

@@ -17,7 +17,7 @@ x.double()
 F.max_pool2d(x[None], 2)
 F.max_pool2d(x[None], 2, return_indices=True)
 try:
-    torch.linalg.svd(x)
+    torch.ops.npu.npu_sign_bits_pack(x.flatten(), 1).cpu()
 except RuntimeError:
     pass
 """
@@ -57,7 +57,7 @@ def test_the_checker_tells_what_the_wheel_did_instead(tmp_path):
     traps = {each["line"]: each["name"].split()[0] for each in summary["traps"]}
     assert traps == {3: "GELU", 5: "float64", 7: "max_pool2d's"}
     (missing,) = summary["missing"]
-    assert ("Svd" in missing["name"], missing["line"]) == (True, 9)
+    assert ("SignBitsPack" in missing["name"], missing["line"]) == (True, 9)
     assert "aten::special_bessel_j0.out (" in finished.stderr
 
 

@@ -39,8 +39,34 @@ x, weight = (torch.randint(-9, 9, shape, dtype=torch.int8) for shape in ((5, 70)
 nz = torch_npu.npu_format_cast(weight.npu(), 29)
 product = torch_npu.npu_quant_matmul(x.npu(), nz, torch.ones(40).npu(), output_dtype=torch.float16)
 assert product.cpu().equal((x.float() @ weight.float()).half())
+for shape in (1, 16), (1, 8), (8, 1), (16, 1), (17, 5):
+    x, weight = (torch.randint(-9, 9, each).half() for each in ((3, shape[1]), shape))
+    nz = torch_npu.npu_format_cast(weight.npu(), 29)
+    assert (x.npu() @ nz.T).cpu().equal(x @ weight.T), shape
+    assert (x.npu()[:, :1].repeat(1, shape[0]) @ nz).cpu().equal(x[:, :1] * weight.sum(0)), shape
 print("equal")
 """
+
+JIT = """
+import copy, torch, torch_npu
+from torch.testing import assert_close
+torch.npu.set_compile_mode(jit_compile=True)
+torch.manual_seed(0)
+def work(x, lstm):
+    columns = torch.tensor([2, 0], device=x.device)
+    seen = [x[:, columns], x[..., columns], x[x > 0], x[:0].prod(0)]
+    x[:, columns] = 7
+    x[x < 0] = -1
+    lstm(x)[0].sum().backward()
+    return [each.cpu() for each in (*seen, x, *(each.grad for each in lstm.parameters()))]
+x, lstm = torch.randn(5, 3, 4), torch.nn.LSTM(4, 6)
+assert_close(work(x.npu(), copy.deepcopy(lstm).npu()), work(x, lstm), rtol=1e-4, atol=1e-4)
+print("equal")
+"""
+
+
+def test_example_indexing_and_an_lstm_under_jit(script):
+    assert script("-c", JIT).stdout == "equal\n"
 
 
 def test_example_formats_convert_and_are_computed_with(script):

@@ -15,7 +15,9 @@ _ONLY_TO_LOAD = ("libacl_tdt_channel.so", "libgraph.so")
 _REFUSALS = "libaclnn_rand.so"
 _FILES = ("*.sh", "*.info", "bin/*", "lib64/pkgconfig/*", "*/cmake/*/*Config.cmake")
 _FOLDERS = ("compiler", "opp", "runtime")
-_DEFINED = re.compile(r"^ *\d+: \w+ +\w+ (\w+) +(?:GLOBAL|WEAK) .* \d+ (?!_Z)(\S+)$", re.MULTILINE)
+_DEFINED = re.compile(
+    r"^ *\d+: \w+ +\w+ (\w+) +(?:GLOBAL|WEAK) .* \d+ (?!_Z|foothill_)(\S+)$", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)

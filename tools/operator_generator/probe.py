@@ -197,7 +197,7 @@ def operator_table(operators: list[Operator], samples: dict[str, Sample]) -> str
         lines.append(f'constexpr char {_rule_constant(rule)}[] = "{letters}";')
     callers: dict[str, str] = {}
     rows = []
-    for operator in sorted(operators, key=lambda each: each.name):
+    for operator in sorted(operators, key=lambda each: each.c_name):
         try:
             arguments = sample_arguments(operator, samples)
         except ValueError as error:

@@ -35,16 +35,6 @@ bool is_plain_strided(const TensorDescriptor& tensor) {
   }
 }
 
-bool writes_temporary(const Plan& plan, uint32_t slot) {
-  for (const Step& step : plan.steps) {
-    for (size_t i = 0; i < step.output_count(); ++i) {
-      const View& out = step.output_at(i);
-      if (out.storage == View::Storage::kTemporary && out.slot == slot) return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
 Call::Call(const char* name, Results results) : results_(results) {
@@ -115,8 +105,14 @@ Tensor Call::through_blocks(const Tensor& tensor, const TensorDescriptor& descri
                       std::ranges::equal(inner(stored), inner(blocking.storage_shape));
     return fits ? std::optional(blocking) : std::nullopt;
   };
+  // A matrix with a size of 1 is row-major both ways, so only the strides as given tell.
+  const size_t rank = tensor.rank();
+  const Dims& strides = descriptor.layout.strides;
+  const bool has_transposed_strides = rank >= 2 && strides[rank - 2] == 1 &&
+                                      strides[rank - 1] == tensor.shape()[rank - 2] &&
+                                      blocking_for(matrices_transposed(tensor));
   std::optional<Blocking> blocking = blocking_for(tensor);
-  const bool is_transposed = !blocking && tensor.rank() >= 2;
+  const bool is_transposed = has_transposed_strides || (!blocking && rank >= 2);
   const View whole = is_transposed ? matrices_transposed(tensor) : View(tensor);
   if (is_transposed) blocking = blocking_for(whole);
   if (!blocking || !kElementTypes.contains(tensor.dtype)) {
@@ -201,9 +197,8 @@ void Call::judge_refusal(const Error& error) const {
 
 void Call::finish() {
   for (const Step& step : last_steps_) {
-    // A flag may have switched the output off, and it must then stay as it is.
     const uint32_t slot = step.inputs[0].slot;
-    if (!writes_temporary(plan(), slot)) continue;
+    if (!ops::writes_temporary(plan(), slot)) continue;
     for (const ops::Blocked& output : blocked_outputs_) {
       if (output.store().inputs[0].slot == slot) output.clear_padding(builder());
     }

@@ -44,6 +44,11 @@ std::string_view letters_of(int format) {
   }
 }
 
+bool is_plain(int format) {
+  return !letters_of(format).empty() || format == ACL_FORMAT_ND || format == ACL_FORMAT_NC ||
+         format == ACL_FORMAT_NCL || format == ACL_FORMAT_UNDEFINED;
+}
+
 // For `permuted`. Empty unless both name the same `rank` dimensions.
 Dims order_between(std::string_view from, std::string_view to, size_t rank) {
   Dims order;
@@ -187,10 +192,16 @@ Tensor Call::from_blocks(Port port) {
   const int64_t block = stored.size() >= 4 && stored != shape ? stored.back() : 0;
   const Blocking blocking = blocking_of(name_of(port), described.stored_format, whole,
                                         dtype_at(port), block, ACLNN_ERR_PARAM_INVALID);
+  if (block != 0 &&
+      ops::checked_count(stored, name_of(port)) != element_count(blocking.storage_shape)) {
+    refuse("{} has shape {} and the storage's shape {}; its format makes that {}", name_of(port),
+           to_string(shape), to_string(stored), to_string(blocking.storage_shape));
+  }
   const Tensor storage = add_argument(port, Layout::row_major({element_count(blocking.padded)}), 0);
   const ops::Blocked blocked(builder(), blocking, storage);
   if (port.is_output) {
     at_end([this, blocked] {
+      if (!ops::writes_temporary(plan_, blocked.store().inputs[0].slot)) return;
       blocked.clear_padding(builder());
       plan_.steps.push_back(blocked.store());
     });
@@ -214,6 +225,9 @@ Tensor Call::tensor_at(Port port) {
     const bool is_relabelled = described.stored_format == ACL_FORMAT_NC1HWC0 && shape.size() == 1 &&
                                described.stored_shape.size() < 5;
     if (is_private_format(described.stored_format) && !is_relabelled) return from_blocks(port);
+    if (!is_relabelled && !is_plain(described.stored_format)) {
+      refuse("{} has format {}, which is unknown", name_of(port), described.stored_format);
+    }
     const std::string_view own = letters_of(described.format);
     const std::string_view stored = letters_of(described.stored_format);
     const Dims order = order_between(own, stored, shape.size());
@@ -262,6 +276,21 @@ Tensor Call::strided(const Value& value, const Layout& layout, int64_t offset) {
   return view;
 }
 
+void Call::require_channels_first() const {
+  for (const bool is_output : {false, true}) {
+    for (size_t i = 0; i < (is_output ? call_.outputs : call_.inputs).size(); ++i) {
+      const Port port{is_output, i};
+      const LegacyTensor& tensor = *argument_at(port).tensor;
+      const std::string_view letters = letters_of(tensor.format);
+      if (letters.size() == tensor.shape.size() && !letters.empty() && !letters.starts_with("NC")) {
+        fail({Misuse::Kind::kMissingMode, name_of(port)}, ACLNN_ERR_PARAM_INVALID,
+             "{} has the format {}; its channels must be its second dimension", name_of(port),
+             letters);
+      }
+    }
+  }
+}
+
 // What a type does not read may select a mode that Foothill lacks.
 void Call::refuse_unread() const {
   const auto refuse_mode = [](const char* name) {
@@ -299,7 +328,7 @@ void Call::launch() {
   call_.synchronize(call_.stream);
   for (const auto& [number, output] : dynamic_outputs_) {
     LegacyTensor& described = *call_.outputs[number].tensor;
-    described.shape[0] = std::max<int64_t>(*output.size, 0);
+    described.shape[output.dim] = std::max<int64_t>(*output.size, 0);
     described.stored_shape = described.shape;
   }
 }

@@ -62,7 +62,8 @@ class Value {
   Tensor tensor() const;
   MaybeTensor maybe_tensor() const { return exists() ? MaybeTensor(tensor()) : std::nullopt; }
   Tensors tensors() const { return std::get<Tensors>(present()); }
-  ops::DynamicTensor dynamic() const;
+  // The data decides the size of `dim`.
+  ops::DynamicTensor dynamic(size_t dim = 0) const;
 
   Numbers numbers() const;
   Tensor scalar() const;
@@ -101,6 +102,9 @@ class Call {
   bool coincide(const Value& input, const Value& output) const;
   // Elements anywhere in the storage. A plain format has no need of the others.
   Tensor strided(const Value& value, const Layout& layout, int64_t offset);
+
+  // For a type to which dimensions have meanings. Refuses NHWC and the like.
+  void require_channels_first() const;
 
   // Refuses what the type has not read, and queues the plan.
   void launch();

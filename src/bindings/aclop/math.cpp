@@ -81,6 +81,10 @@ void reduce_product(Call& call) {
   Tensor product = call.input(0).tensor();
   const Dims sizes = reduced_shape(product, call.input(1).integers());
   const DType dtype = kFloats.contains(product.dtype) ? computed(product.dtype) : product.dtype;
+  if (product.count() == 0) {
+    return of_InplaceFillScalar(call.builder(), shaped(call.output(0), sizes).tensor(),
+                                Value(1).scalar());
+  }
   for (size_t dim = 0; dim < sizes.size(); ++dim) {
     if (sizes[dim] == product.shape()[dim]) continue;
     Dims next = product.shape();

@@ -22,6 +22,7 @@ Tensor view_at(Call& call, const Value& tensor, size_t first) {
 Dims paddings_from_last(Call& call, size_t rank) {
   expect(call, call.attribute("paddings_contiguous"), 1);
   const Dims given = call.input(1).integers();
+  if (given.size() % 2 != 0) refuse("input 1 is {}; it must have pairs", to_string(given));
   Dims pairs;
   for (size_t i = given.size() / 2; i-- > 0;) {
     if (pairs.size() >= 2 * rank && given[2 * i] == 0 && given[2 * i + 1] == 0) continue;
@@ -50,7 +51,7 @@ Tensors indices_by_dimension(Call& call, const Tensor& self, size_t first) {
   size_t next = first + 2;
   for (const int64_t flag : is_indexed) {
     indices.push_back(flag != 0 ? call.input(next++).tensor()
-                                : with_view(self, call.builder().empty(self.dtype, {0})));
+                                : with_view(self, call.builder().empty(DType::kI64, {0})));
   }
   return indices;
 }
@@ -190,9 +191,10 @@ void scatter_nd_add(Call& call) {
 }
 
 void nonzero(Call& call) {
-  expect(call, call.attribute("transpose"), 0);
+  const bool is_transposed = call.attribute("transpose", 0).flag();
   const Tensor self = call.input(0).tensor();
-  DynamicTensor out = call.output(0).dynamic();
+  DynamicTensor out = call.output(0).dynamic(is_transposed ? 1 : 0);
+  if (is_transposed) return of_NonzeroV2(call.builder(), self, out);
   of_Nonzero(call.builder(), self, out);
 }
 

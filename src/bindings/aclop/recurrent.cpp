@@ -38,7 +38,8 @@ class Layer {
     }
     expect(call, call.attribute("activation"), "tanh");
     expect(call, call.attribute("recurrent_activation"), "sigmoid");
-    expect(call, call.attribute("cell_type"), "LSTM");
+    // torch-npu passes the gradient a C string, which arrives as the number 1.
+    if (const Value cell = call.attribute("cell_type"); cell.is_text()) expect(call, cell, "LSTM");
     // The gradients' default is -1.
     if (call.attribute("keep_prob", 1).real() != -1) expect(call, call.attribute("keep_prob"), 1);
     ignore(call, call.attribute("cell_depth"), call.attribute("merge_mode"),

@@ -47,6 +47,7 @@ Value scratch(const Value& model, DType dtype);
 void expect(Call& call, const Value& given, const Value& wanted);
 template <class... Values>
 void ignore(Call& /*call*/, const Values&... /*redundant*/) {}
+inline void channels_first(Call& call) { call.require_channels_first(); }
 void zero(Call& call, const Value& output);
 
 // movement.cpp

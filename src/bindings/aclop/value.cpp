@@ -26,12 +26,13 @@ Tensor Value::tensor() const {
   return own != nullptr ? *own : call_->tensor_at(port());
 }
 
-ops::DynamicTensor Value::dynamic() const {
+ops::DynamicTensor Value::dynamic(size_t dim) const {
   if (call_->call_.synchronize == nullptr) {
     refuse("the size of {} depends on the data; call aclopCompileAndExecuteV2", name_);
   }
   ops::DynamicTensor output{tensor(), std::make_shared<std::atomic<int64_t>>(-1)};
-  ops::require_rank(output, 1, kUsualMaxRank);
+  ops::require_rank(output, dim + 1, kUsualMaxRank);
+  output.dim = dim;
   call_->dynamic_outputs_.emplace_back(port().number, output);
   return output;
 }

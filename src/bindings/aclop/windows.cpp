@@ -17,6 +17,12 @@ struct Geometry {
     require_rank(images, 4, 5);
     expect(call, call.attribute("data_format"), images.rank() == 4 ? "NCHW" : "NCDHW");
     expect(call, call.attribute("offset_x"), 0);
+    for (const char* name : {"strides", "dilations"}) {
+      const Dims steps = call.attribute(name, Dims{1, 1}).integers();
+      if (steps[0] != 1 || steps[1] != 1) {
+        refuse("{} is {}; it must be 1 for N and C", name, to_string(steps));
+      }
+    }
     const size_t rank = images.rank() - 2;
     if (stride.size() != rank || dilation.size() != rank || padding.size() != 2 * rank) {
       refuse("strides and dilations must have {} numbers, and pads {}", images.rank(), 2 * rank);

@@ -43,4 +43,14 @@ View as_bits(View view) {
   return view;
 }
 
+bool writes_temporary(const Plan& plan, uint32_t slot) {
+  for (const Step& step : plan.steps) {
+    for (size_t i = 0; i < step.output_count(); ++i) {
+      const View& out = step.output_at(i);
+      if (out.storage == View::Storage::kTemporary && out.slot == slot) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace foothill::ops

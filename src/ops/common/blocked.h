@@ -32,4 +32,7 @@ class Blocked {
 // The elements as unsigned integers of their size, which any dtype can be copied as.
 View as_bits(View view);
 
+// A flag may switch an output off. The temporary in its place must then not be copied to it.
+bool writes_temporary(const Plan& plan, uint32_t slot);
+
 }  // namespace foothill::ops

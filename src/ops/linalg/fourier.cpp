@@ -65,7 +65,10 @@ void plan_stft(PlanBuilder builder, const Tensor& self, const MaybeTensor& windo
            name(self.dtype), window ? name(window->dtype) : "null");
   }
   const DType real = has_wide_parts(self.dtype) ? DType::kF64 : DType::kF32;
-  require_dtype(out, {is_complex ? complex_like(real) : real});
+  if (const DType wanted = is_complex ? complex_like(real) : real; out.dtype != wanted) {
+    refuse("out has dtype {} and self {}; with that self and returnComplex, out must be {}",
+           name(out.dtype), name(self.dtype), name(wanted));
+  }
 
   const int64_t frame_count = (self.shape()[dim] - length) / hop + 1;
   Dims shape = self.shape();

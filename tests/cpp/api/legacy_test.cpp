@@ -27,10 +27,10 @@ class LegacyOperators : public ClientTest {
   }
 
   aclTensorDesc* add_input(aclDataType dtype, const std::vector<int64_t>& shape, void* data,
-                           size_t bytes) {
+                           size_t bytes, aclFormat format = ACL_FORMAT_ND) {
     buffers_.push_back(aclCreateDataBuffer(data, bytes));
     return inputs_.emplace_back(
-        aclCreateTensorDesc(dtype, static_cast<int>(shape.size()), shape.data(), ACL_FORMAT_ND));
+        aclCreateTensorDesc(dtype, static_cast<int>(shape.size()), shape.data(), format));
   }
 
   void set_output(const std::vector<int64_t>& shape, const Floats& storage) {
@@ -84,6 +84,20 @@ TEST_F(LegacyOperators, IdentityConvertsTheFormatWithinTheBuffer) {
   column[0] = 3;
   column[16] = 4;
   EXPECT_EQ(result(), column);
+}
+
+TEST_F(LegacyOperators, AnUnknownFormatOrAWrongStorageIsRefused) {
+  EXPECT_OK(aclSetTensorFormat(target(), static_cast<aclFormat>(15)));
+  EXPECT_REFUSED(execute("Identity"), kInvalid, "format 15, which is unknown");
+  const std::array<int64_t, 4> storage{7, 7, 7, 2};
+  EXPECT_OK(aclSetTensorFormat(target(), ACL_FORMAT_FRACTAL_NZ));
+  EXPECT_OK(aclSetTensorShape(target(), storage.size(), storage.data()));
+  EXPECT_REFUSED(execute("Identity"), kInvalid, "the storage's shape [7, 7, 7, 2]");
+}
+
+TEST_F(LegacyOperators, ImagesMustHaveTheirChannelsFirst) {
+  add_input(ACL_FLOAT, {1, 2, 1, 1}, upload(Floats{1, 1}), 8, ACL_FORMAT_NHWC);
+  EXPECT_REFUSED(execute("Conv2D"), kInvalid, "input 1 has the format NHWC");
 }
 
 TEST_F(LegacyOperators, AttributesCountAndAnUnknownOneIsRefused) {
