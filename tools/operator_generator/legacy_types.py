@@ -40,6 +40,12 @@ inline void require_dtypes(const MaybeTensor& tensor, DTypeSet dtypes) {{
 inline void require_dtypes(const Tensors& list, DTypeSet dtypes) {{
   for (const Tensor& tensor : list) require_dtype(tensor, dtypes);
 }}
+// A member of shape [0] stands for none.
+inline void require_present_dtypes(const Tensors& list, DTypeSet dtypes) {{
+  for (const Tensor& tensor : list) {{
+    if (tensor.shape() != Dims{{0}}) require_dtype(tensor, dtypes);
+  }}
+}}
 {functions}
 }}  // namespace foothill::ops::planned
 """
@@ -92,12 +98,17 @@ def _used(operator: Operator) -> list[Parameter]:
     return [each for each in operator.parameters if each.is_used]
 
 
+def _dtype_check(parameter: Parameter) -> str:
+    has_gaps = "nullable" in parameter.modifiers and _conversion(parameter)[1] == "tensors"
+    return "require_present_dtypes" if has_gaps else "require_dtypes"
+
+
 def _planned(operator: Operator) -> str:
     parameters = "".join(
         f", [[maybe_unused]] {_conversion(each)[0]} {each.name}" for each in _used(operator)
     )
     checks = "".join(
-        f"  require_dtypes({each.name}, {dtypes.cpp_set(each.dtypes)});\n"
+        f"  {_dtype_check(each)}({each.name}, {dtypes.cpp_set(each.dtypes)});\n"
         for each in _used(operator)
         if each.has_dtype
     )

@@ -98,6 +98,12 @@ Value like(const Value& output, const Value& a, const Value& b) {
   return sizes ? shaped(output, *sizes) : output;
 }
 
+Value gathered(const Value& output, const Value& table, const Value& index) {
+  if (!output.shape().empty()) return output;
+  const size_t rank = std::max<size_t>(table.shape().size(), 1) - 1 + index.shape().size();
+  return shaped(output, Dims(rank, 1));
+}
+
 Value scratch(const Value& model, DType dtype) {
   return model.with(model.call().builder().empty(dtype, model.shape()));
 }

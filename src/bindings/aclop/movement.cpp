@@ -51,7 +51,7 @@ Tensors indices_by_dimension(Call& call, const Tensor& self, size_t first) {
   size_t next = first + 2;
   for (const int64_t flag : is_indexed) {
     indices.push_back(flag != 0 ? call.input(next++).tensor()
-                                : with_view(self, call.builder().empty(DType::kI64, {0})));
+                                : with_view(self, call.builder().empty(self.dtype, {0})));
   }
   return indices;
 }

@@ -38,6 +38,8 @@ inline Value i64(const Value& tensor) { return typed(tensor, DType::kI64); }
 Value updated(const Value& input, const Value& output);
 // An output in the shape that the two inputs broadcast to.
 Value like(const Value& output, const Value& a, const Value& b);
+// A gather's output. torch-npu describes one of a single element as a scalar.
+Value gathered(const Value& output, const Value& table, const Value& index);
 // A temporary of the model's shape, for an output that the type lacks.
 Value scratch(const Value& model, DType dtype);
 
