@@ -74,7 +74,8 @@ bool is_private_format(int format) {
 
 Blocking blocking_of(const char* name, int format, const Dims& shape, DType dtype, int64_t block,
                      int status) {
-  if (block > kLargestBlock || !std::has_single_bit(static_cast<uint64_t>(block)) || block < 0) block = usual_block(format, dtype);
+  if (block > kLargestBlock || !std::has_single_bit(static_cast<uint64_t>(block)) || block < 0)
+    block = usual_block(format, dtype);
   // Padding can multiply the number of elements by a thousand.
   double count = 1;
   for (const int64_t size : shape) count *= static_cast<double>(std::max<int64_t>(size, 1));
