@@ -105,8 +105,11 @@ def test_a_copy_or_a_fill_of_no_memory_is_refused(gpu):
 
 
 def test_staging_gives_one_notice_and_kernels_none(gpu):
-    families = (assignment, pointwise, random, renorm, scatter, scatter_nd, take)
+    families = (assignment, pointwise, random, scatter, scatter_nd, take)
     native = [operator.plain_case() for family in families for operator in family.ENTRIES]
+    # Other orders are staged.
+    native += [place("Renorm", renorm.renorm_call(p=p)) for p in range(4)]
+    native.append(OPERATORS["InplaceRenorm"].plain_case())
     native.append(OPERATORS["Mm"].plain_case(dict.fromkeys(("self", "mat2", "out"), FLOAT32)))
     staged = OPERATORS["Reciprocal"].plain_case().with_view("out", strides=(0, 1))
     assert in_child(CUDA, probes.standard_error, native) == ""
