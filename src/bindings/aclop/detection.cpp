@@ -214,7 +214,7 @@ void suppress_by_class(Call& call) {
                            call.attribute("max_size_per_class").integer());
   const Dims each{images, classes * count};
   const Dims best{images, std::min(total, each[1])};
-  const View ranks = builder.map(kWhere, {result.kept, result.scores, builder.constant(-INFINITY)});
+  const View ranks = builder.map(kWhere, {result.kept, result.scores, builder.constant(-HUGE_VAL)});
   const View places =
       builder.add_temporary(Sort{true}, DType::kI64, best, builder.reshape(ranks, each));
   const auto pick = [&](const View& values) {
