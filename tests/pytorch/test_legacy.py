@@ -55,7 +55,7 @@ torch.manual_seed(0)
 def work(x, lstm):
     columns = torch.tensor([2, 0], device=x.device)
     seen = [x[:, columns], x[..., columns], x[x > 0], x[:0].prod(0)]
-    seen += [x[0, 0].median(), torch.linalg.inv(x[0, :, :3])]
+    seen += [x[0, 0].median(), x.any()]
     x[:, columns] = 7
     x[x < 0] = -1
     lstm(x)[0].sum().backward()
