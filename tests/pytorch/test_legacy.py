@@ -55,7 +55,8 @@ torch.manual_seed(0)
 def work(x, lstm):
     columns = torch.tensor([2, 0], device=x.device)
     seen = [x[:, columns], x[..., columns], x[x > 0], x[:0].prod(0)]
-    seen += [x[0, 0].median(), x.any()]
+    # The wheel gives the result of `any` the input's dtype.
+    seen += [x[0, 0].median(), x.any().bool(), (x * 0).any().bool()]
     x[:, columns] = 7
     x[x < 0] = -1
     lstm(x)[0].sum().backward()
