@@ -11,11 +11,16 @@ foreach(target IN LISTS foothill_binaries)
   if(TARGET Foothill::${target})
     set(export EXPORT Foothill)
   endif()
-  install(TARGETS ${target} ${export} LIBRARY DESTINATION lib64 RUNTIME DESTINATION bin)
+  get_target_property(folder ${target} FOOTHILL_FOLDER)
+  if(NOT folder)
+    set(folder bin)
+  endif()
+  install(TARGETS ${target} ${export} LIBRARY DESTINATION lib64 RUNTIME DESTINATION ${folder})
 
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "EXECUTABLE")
-    set(libraries "$ORIGIN/../lib64")
+    file(RELATIVE_PATH way "/${folder}" /lib64)
+    set(libraries "$ORIGIN/${way}")
   else()
     set(libraries "$ORIGIN")
   endif()
@@ -58,6 +63,9 @@ foreach(folder compiler opp runtime)
   install(FILES cmake/placeholder.txt DESTINATION ${folder} RENAME README)
 endforeach()
 install(FILES cmake/ascend_toolkit_install.info DESTINATION .)
+# It runs msprof only if this file exists.
+install(FILES cmake/placeholder.txt DESTINATION tools/profiler/profiler_tool/analysis/msprof
+        RENAME msprof.py)
 
 # On Debian, CMake does not search lib64, so share/ has a file that leads there.
 install(EXPORT Foothill NAMESPACE Foothill:: FILE FoothillConfig.cmake

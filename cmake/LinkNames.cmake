@@ -21,12 +21,16 @@ endfunction()
 
 # Newer toolkits split the operators by subject.
 foothill_link_name(opapi_math opapi)
+foothill_link_name(opapi_nn opapi)
 # ATB is a second binding over the same planners.
 foothill_link_name(atb opapi)
 foothill_link_name(acl_op_compiler ascendcl)
 foothill_link_name(ms_tools_ext ascendcl)
+foothill_link_name(msprofiler ascendcl)
+foothill_link_name(ascend_hal ascendcl)
 # torch-npu looks here for HcclGroupStart and HcclGroupEnd.
 foothill_link_name(hcomm hccl)
 # These only have to load.
 foothill_link_name(acl_tdt_channel ascendcl)
 foothill_link_name(graph ascendcl)
+foothill_link_name(runtime ascendcl)

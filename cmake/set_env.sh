@@ -38,7 +38,7 @@ foothill_prepend() {
   export "$1=$foothill_path"
 }
 
-foothill_prepend PATH "$ASCEND_HOME_PATH/bin"
+foothill_prepend PATH "$ASCEND_HOME_PATH/bin:$ASCEND_HOME_PATH/tools/profiler/bin"
 foothill_prepend LD_LIBRARY_PATH "$ASCEND_HOME_PATH/lib64"
 foothill_prepend PKG_CONFIG_PATH "$ASCEND_HOME_PATH/lib64/pkgconfig"
 foothill_prepend CMAKE_PREFIX_PATH "$ASCEND_HOME_PATH"

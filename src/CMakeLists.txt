@@ -88,14 +88,22 @@ foreach(library ascend_kernel_hook mspti)
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64/hooks")
 endforeach()
 
-add_executable(npu-smi smi/main.cpp)
-add_dependencies(foothill_product npu-smi)
-target_link_libraries(npu-smi PRIVATE Foothill::ascendcl)
-# An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may lead to the vendor's libraries.
-target_link_options(npu-smi PRIVATE "LINKER:--disable-new-dtags")
-set_target_properties(npu-smi PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
-  INSTALL_RPATH "$ORIGIN/../lib64")
+# foothill_tool(<name> <folder of the tree> <source>...): a stand-in for one of the vendor's programs.
+function(foothill_tool name folder)
+  add_executable(${name} ${ARGN})
+  add_dependencies(foothill_product ${name})
+  target_include_directories(${name} PRIVATE
+    "$<TARGET_PROPERTY:foothill_runtime,INTERFACE_INCLUDE_DIRECTORIES>")
+  target_link_libraries(${name} PRIVATE Foothill::ascendcl fmt::fmt)
+  set_target_properties(${name} PROPERTIES
+    FOOTHILL_FOLDER ${folder} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+endfunction()
+
+foothill_tool(npu-smi bin smi/main.cpp)
+# torch-npu takes the toolkit's root from the part of this path before "tools".
+foothill_tool(msprof tools/profiler/bin msprof/main.cpp msprof/recording.cpp msprof/exports.cpp)
+target_link_libraries(msprof PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(msprof PRIVATE -O1)
 
 # For tests of the internals.
 set(foothill_cpu_layers base chips plan queue cpu ${simd_layers} PARENT_SCOPE)

@@ -76,6 +76,16 @@ ACL_FUNC_VISIBILITY HcclResult HcclAlltoAllV(const void* sendBuf, const void* se
                                              const void* recvBuf, const void* recvCounts,
                                              const void* rdispls, HcclDataType recvType,
                                              HcclComm comm, aclrtStream stream);
+/* With such arrays too. Each rank's own count must equal its entry in the array. */
+ACL_FUNC_VISIBILITY HcclResult HcclAllGatherV(void* sendBuf, uint64_t sendCount, void* recvBuf,
+                                              const void* recvCounts, const void* recvDispls,
+                                              HcclDataType dataType, HcclComm comm,
+                                              aclrtStream stream);
+ACL_FUNC_VISIBILITY HcclResult HcclReduceScatterV(void* sendBuf, const void* sendCounts,
+                                                  const void* sendDispls, void* recvBuf,
+                                                  uint64_t recvCount, HcclDataType dataType,
+                                                  HcclReduceOp op, HcclComm comm,
+                                                  aclrtStream stream);
 ACL_FUNC_VISIBILITY HcclResult HcclBarrier(HcclComm comm, aclrtStream stream);
 
 /* Each holds its stream until the other rank's stream reaches the matching call. */
@@ -96,6 +106,9 @@ ACL_FUNC_VISIBILITY HcclResult HcclGroupEnd(void);
 /* The setting is kept for the process, and changes nothing: results are always repeatable. */
 ACL_FUNC_VISIBILITY HcclResult HcclSetConfig(HcclConfig config, HcclConfigValue configValue);
 ACL_FUNC_VISIBILITY HcclResult HcclGetConfig(HcclConfig config, HcclConfigValue* configValue);
+
+/* HcclCommConfig has the fields of the capabilities that are less than this. */
+ACL_FUNC_VISIBILITY uint32_t HcclGetCommConfigCapability(void);
 
 /* A few words on a result, which last for ever. Never null. */
 ACL_FUNC_VISIBILITY const char* HcclGetErrorString(HcclResult code);

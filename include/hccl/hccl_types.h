@@ -32,6 +32,7 @@ typedef enum {
   HCCL_E_NETWORK = 19,
   HCCL_E_AGAIN = 20,
   HCCL_E_REMOTE = 21, /* A rank has ended, or cannot be reached. */
+  HCCL_E_SUSPENDING = 22,
   HCCL_E_RESERVED
 } HcclResult;
 
@@ -76,6 +77,12 @@ typedef struct HcclCommConfigDef {
   uint32_t hcclBufferSize;
   uint32_t hcclDeterministic;
 } HcclCommConfig;
+
+typedef enum {
+  HCCL_COMM_CONFIG_BUFFER_SIZE = 0,
+  HCCL_COMM_CONFIG_DETERMINISTIC = 1,
+  HCCL_COMM_CONFIG_COMM_NAME = 2,
+} HcclCommConfigCapability;
 
 typedef enum { HCCL_DETERMINISTIC = 0, HCCL_CONFIG_RESERVED } HcclConfig;
 

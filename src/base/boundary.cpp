@@ -16,6 +16,7 @@ namespace {
 using Message = std::array<char, 2048>;
 thread_local Message recent_message;
 thread_local Message taken_message;
+thread_local aclError recent_status = ACL_SUCCESS;
 
 void set_message(const char* function, const char* cause) {
   std::snprintf(recent_message.data(), recent_message.size(), "%s: %s", function, cause);
@@ -23,6 +24,7 @@ void set_message(const char* function, const char* cause) {
 
 aclError record(const char* function, aclError status, const char* cause) {
   set_message(function, cause);
+  recent_status = status;
   if (ApiCall* call = current_call()) call->status = status;
   note_failure_for_task_queue(function, recent_message.data());
   return status;
@@ -64,6 +66,8 @@ aclError answer_interrupting_call(const char* function) {
               "the handler set a flag, and make this call after it has returned");
   return ACL_ERROR_RT_PARAM_INVALID;
 }
+
+aclError& last_status() { return recent_status; }
 
 const char* take_recent_message() {
   taken_message = recent_message;

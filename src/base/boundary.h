@@ -17,6 +17,9 @@ aclError answer_interrupting_call(const char* function);
 // Returns the thread's recent message and forgets it. The text lasts until the next call.
 const char* take_recent_message();
 
+// The status of the thread's latest failed call. The program may clear it.
+aclError& last_status();
+
 // Runs the body of an entry point that returns a status.
 template <class Body>
 aclError guarded(const char* function, const Body& body) {

@@ -1,5 +1,6 @@
 #include "base/calls.h"
 
+#include <set>
 #include <vector>
 
 namespace foothill {
@@ -14,7 +15,9 @@ constinit std::atomic<bool> may_be_observed{true};
 constinit thread_local bool is_in_call = false;
 
 void install_call_observers(std::span<CallObserver* const> observers) {
-  installed = new std::vector(observers.begin(), observers.end());
+  // Other threads may still be going through an earlier list.
+  static auto& lists = *new std::set<std::vector<CallObserver*>>;
+  installed = &*lists.emplace(observers.begin(), observers.end()).first;
   may_be_observed = !observers.empty();
   if (innermost != nullptr) notify(&CallObserver::call_began, *innermost);
 }

@@ -50,7 +50,8 @@ extern constinit std::atomic<bool> may_be_observed;
 
 inline bool is_observed() { return may_be_observed.load(std::memory_order_relaxed); }
 
-// Once, even if there are none. The observers are never destroyed.
+// At the start, even if there are none, and again when the profiler starts or stops. The observers
+// are never destroyed. Calls must not overlap.
 void install_call_observers(std::span<CallObserver* const> observers);
 std::span<CallObserver* const> call_observers();
 

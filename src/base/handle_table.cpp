@@ -30,6 +30,7 @@ constexpr auto kNames = std::to_array<KindNames>({
     {"aclopAttr", "aclopCreateAttr", "destroyed"},
     {"HcclComm", "HcclCommInitRootInfo", "destroyed"},
     {"aclrtTaskGrp", "aclmdlRICaptureTaskGrpEnd", "destroyed with its graph"},
+    {"aclprofConfig", "aclprofCreateConfig", "destroyed"},
 });
 
 const KindNames* names_of(uintptr_t top_byte) {

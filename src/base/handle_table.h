@@ -37,6 +37,7 @@ enum class HandleKind : uint8_t {
   kAttributes,
   kCommunicator,
   kTaskGroup,
+  kProfilerConfig,
 };
 
 // For a handle that is or was live.

@@ -197,6 +197,19 @@ class Checker final : public Observer {
         .copy({0, mapping.size}, block.written, bytes.begin - block.bytes.begin);
   }
 
+  void memory_shared(const void* address) override {
+    const std::lock_guard guard(lock_);
+    rule_state_.blocks.around(address_of(address))->is_shared = true;
+  }
+  void host_registered(const void* start, int64_t size) override {
+    const std::lock_guard guard(lock_);
+    rule_state_.blocks.register_host(shifted({0, size}, address_of(start)));
+  }
+  void host_unregistered(const void* start) override {
+    const std::lock_guard guard(lock_);
+    rule_state_.blocks.unregister_host(address_of(start));
+  }
+
   void region_registered(const void* start, uint64_t size) override {
     const std::lock_guard guard(lock_);
     const auto limited = static_cast<int64_t>(std::min<uint64_t>(size, kMaxSpanBytes));

@@ -14,7 +14,7 @@ namespace {
 // Leaves no empty entry, which would stand for the working directory.
 std::string with_first(const std::string& folder, const std::string& search_path) {
   if (search_path.empty()) return folder;
-  return split(search_path, ':').front() == folder ? search_path : folder + ':' + search_path;
+  return (search_path + ':').starts_with(folder + ':') ? search_path : folder + ':' + search_path;
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ Variables tree_variables() {
   Variables variables{{"ASCEND_HOME_PATH", tree},
                       {"ASCEND_TOOLKIT_HOME", tree},
                       {"ASCEND_OPP_PATH", tree + "/opp"}};
-  for (const auto& [name, folder] : Variables{{"PATH", "/bin"},
+  for (const auto& [name, folder] : Variables{{"PATH", "/bin:" + tree + "/tools/profiler/bin"},
                                               {"LD_LIBRARY_PATH", "/lib64"},
                                               {"PKG_CONFIG_PATH", "/lib64/pkgconfig"},
                                               {"PYTHONPATH", "/python/site-packages"},

@@ -8,10 +8,10 @@ namespace foothill::collective {
 namespace {
 
 // In the order of Kind.
-constexpr std::array kFunctions{"HcclAllReduce", "HcclReduce",    "HcclReduceScatter",
-                                "HcclBroadcast", "HcclAllGather", "HcclScatter",
-                                "HcclAlltoAll",  "HcclAlltoAllV", "HcclBarrier",
-                                "HcclSend",      "HcclRecv"};
+constexpr std::array kFunctions{
+    "HcclAllReduce", "HcclReduce",     "HcclReduceScatter", "HcclBroadcast", "HcclAllGather",
+    "HcclScatter",   "HcclAlltoAll",   "HcclAlltoAllV",     "HcclBarrier",   "HcclSend",
+    "HcclRecv",      "HcclAllGatherV", "HcclReduceScatterV"};
 constexpr std::array kReducers{"sum", "product", "max", "min"};
 
 }  // namespace
@@ -25,8 +25,7 @@ const char* Call::function() const { return kFunctions[static_cast<size_t>(kind)
 
 std::string Call::arguments() const {
   if (kind == Kind::kBarrier) return "";
-  if (kind == Kind::kAllToAllV) return name(dtype);
-  std::string text = fmt::format("{} {}", count, name(dtype));
+  std::string text = has_parts() ? name(dtype) : fmt::format("{} {}", count, name(dtype));
   if (reduces()) text += fmt::format(", {}", kReducers[static_cast<size_t>(reducer)]);
   if (kind == Kind::kReduce || kind == Kind::kBroadcast || kind == Kind::kScatter) {
     text += fmt::format(", root {}", root);

@@ -20,6 +20,8 @@ enum class Kind : uint8_t {
   kBarrier,
   kSend,
   kReceive,
+  kAllGatherV,
+  kReduceScatterV,
 };
 
 // In the order of HcclReduceOp.
@@ -36,7 +38,8 @@ struct Call {
 
   bool operator==(const Call&) const = default;
 
-  bool reduces() const { return kind <= Kind::kReduceScatter; }
+  bool reduces() const { return kind <= Kind::kReduceScatter || kind == Kind::kReduceScatterV; }
+  bool has_parts() const { return kind == Kind::kAllToAllV || kind >= Kind::kAllGatherV; }
   int64_t bytes() const { return count * size_of(dtype); }
   // Whether another process's bytes can be described.
   bool makes_sense() const;

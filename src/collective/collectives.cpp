@@ -100,14 +100,14 @@ void reduce(Mesh& mesh, const Call& call, bool is_root, Bytes in, Bytes out) {
 }
 
 // Gloo's own is a template for bound buffers. An all-to-all moves as few bytes.
-void reduce_scatter(Mesh& mesh, const Call& call, int size, Bytes in, Bytes out) {
-  const Scratch gathered(in.size());
-  const std::vector<Bytes> parts = equal_parts(gathered.bytes(), size);
-  all_to_all(mesh, equal_parts(in, size), parts);
+void reduce_scatter(Mesh& mesh, const Call& call, Buffers sent, Bytes out) {
+  const Scratch gathered(sent.size() * out.size());
+  const std::vector<Bytes> parts = equal_parts(gathered.bytes(), static_cast<int>(sent.size()));
+  all_to_all(mesh, sent, parts);
   const Reduction reduction = reduction_of(call.dtype, call.reducer);
   move_bytes(out, parts.front());
   for (const Bytes part : std::span(parts).subspan(1)) {
-    reduction.combine(out.data(), out.data(), part.data(), call.count);
+    reduction.combine(out.data(), out.data(), part.data(), out.size() / size_of(call.dtype));
   }
 }
 
@@ -117,7 +117,7 @@ void move_data(Mesh& mesh, const Call& call, int rank, int size, Bytes in, Bytes
       move_bytes(out, in);
       return mesh.all_reduce(out, reduction_of(call.dtype, call.reducer));
     case Kind::kReduce: return reduce(mesh, call, rank == call.root, in, out);
-    case Kind::kReduceScatter: return reduce_scatter(mesh, call, size, in, out);
+    case Kind::kReduceScatter: return reduce_scatter(mesh, call, equal_parts(in, size), out);
     case Kind::kBroadcast: return mesh.broadcast(rank == call.root ? in : out, call.root);
     case Kind::kAllGather:
       move_bytes(equal_parts(out, size)[rank], in);
@@ -172,19 +172,21 @@ Job collective_job(const Call& call, const Group& group, const void* send, const
           }};
 }
 
-Job all_to_all_job(DType dtype, const Parts& send, const Parts& receive) {
-  const Call call{.kind = Kind::kAllToAllV, .dtype = dtype};
+Job parts_job(const Call& call, const Parts& send, const Parts& receive) {
   std::vector<Buffer> parts;
-  add_parts(parts, "sendBuf", send, dtype, false);
-  add_parts(parts, "recvBuf", receive, dtype, true);
+  add_parts(parts, "sendBuf", send, call.dtype, false);
+  add_parts(parts, "recvBuf", receive, call.dtype, true);
+  if (call.reduces()) parts.resize(send.counts.size() + 1);
   std::vector<int64_t> counts = send.counts;
   counts.insert(counts.end(), receive.counts.begin(), receive.counts.end());
-  return {{call.function(), call.arguments(), std::move(parts), false},
+  return {{call.function(), call.arguments(), std::move(parts), call.reduces()},
           {kCollectiveLane},
           [call, counts](Group& ranks, Buffers buffers, uint64_t number, Witness* witness) {
             agree(ranks, call, counts, number, witness);
             ranks.move_data([&](Mesh& mesh) {
-              all_to_all(mesh, buffers.first(ranks.size()), buffers.last(ranks.size()));
+              const Buffers sent = buffers.first(ranks.size());
+              if (call.reduces()) return reduce_scatter(mesh, call, sent, buffers.back());
+              all_to_all(mesh, sent, buffers.last(ranks.size()));
             });
           }};
 }

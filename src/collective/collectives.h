@@ -6,7 +6,7 @@
 
 namespace foothill::collective {
 
-// Of any kind but kAllToAllV, kSend and kReceive. A broadcast has one buffer, which is both.
+// Of a kind without parts, but for kSend and kReceive. A broadcast has one buffer, which is both.
 Job collective_job(const Call& call, const Group& group, const void* send, const void* receive);
 
 // A buffer with a part for each rank. In elements.
@@ -16,6 +16,7 @@ struct Parts {
   std::vector<int64_t> displacements;
 };
 
-Job all_to_all_job(DType dtype, const Parts& send, const Parts& receive);
+// Of a kind with parts. A reduction's parts of `receive` are all the same one.
+Job parts_job(const Call& call, const Parts& send, const Parts& receive);
 
 }  // namespace foothill::collective

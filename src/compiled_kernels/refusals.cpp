@@ -7,9 +7,8 @@ namespace {
 
 constexpr const char* kCompiledKernels =
     "Foothill cannot run kernels that are compiled for an NPU; use eager mode";
-constexpr const char* kProfiler = "Foothill lacks the vendor's profiler; use `foothill trace`";
-constexpr const char* kSharedMemory =
-    "Foothill cannot share device memory between processes; send a copy on the CPU";
+constexpr const char* kProfiler =
+    "Foothill cannot profile kernels that are compiled for an NPU; use eager mode";
 
 aclError refuse(const char* function, const char* cause) {
   return foothill::guarded(function,
@@ -33,11 +32,6 @@ REFUSED(MsprofRegisterCallback, kProfiler)
 REFUSED(MsprofReportAdditionalInfo, kProfiler)
 REFUSED(MsprofReportApi, kProfiler)
 REFUSED(MsprofReportCompactInfo, kProfiler)
-
-REFUSED(aclrtDeviceGetBareTgid, kSharedMemory)
-REFUSED(aclrtMemExportToShareableHandle, kSharedMemory)
-REFUSED(aclrtMemImportFromShareableHandle, kSharedMemory)
-REFUSED(aclrtMemSetPidToShareableHandle, kSharedMemory)
 
 // These two have no status. Their results go only into the profiler's reports.
 extern "C" ACL_FUNC_VISIBILITY uint64_t MsprofGetHashId() { return 0; }

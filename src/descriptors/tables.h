@@ -16,7 +16,8 @@ FOOTHILL_SHARED extern constinit HandleTable<TensorDescriptor, HandleKind::kTens
 FOOTHILL_SHARED extern constinit HandleTable<Scalar, HandleKind::kScalar> scalars;
 FOOTHILL_SHARED extern constinit HandleTable<std::vector<int64_t>, HandleKind::kIntArray>
     int_arrays;
-extern constinit HandleTable<std::vector<float>, HandleKind::kFloatArray> float_arrays;
+FOOTHILL_SHARED extern constinit HandleTable<std::vector<float>, HandleKind::kFloatArray>
+    float_arrays;
 FOOTHILL_SHARED extern constinit HandleTable<std::vector<Bool>, HandleKind::kBoolArray> bool_arrays;
 FOOTHILL_SHARED extern constinit HandleTable<std::vector<const aclTensor*>, HandleKind::kTensorList>
     tensor_lists;

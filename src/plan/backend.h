@@ -56,8 +56,8 @@ class Fence {
   virtual bool reached() const = 0;
   // Returns whether the point was reached in time.
   virtual bool wait(const Deadline& deadline) = 0;
-  // Both fences must have been reached.
-  virtual float milliseconds_since(const Fence& earlier) const = 0;
+  // When the point was reached, which it must have been.
+  virtual Clock::time_point time() const = 0;
 };
 
 // Runs work in order, apart from the caller. Work outlives the queue that it was given to.
@@ -94,6 +94,14 @@ struct Allocation {
   int device;  // Or kHost, for pinned memory.
 };
 
+// The part of a file in memory that processes share as device memory.
+struct SharedPages {
+  int descriptor;
+  int64_t offset;  // A multiple of the page size.
+  int64_t size;
+  bool is_new;  // Then it has yet to get the memory's contents.
+};
+
 inline constexpr int64_t kAllocationAlignment = 512;
 
 class Backend {
@@ -121,6 +129,11 @@ class Backend {
   virtual VirtualMemory* virtual_memory() { return nullptr; }
   // Where the host's own code can use this memory. Null if it has to be copied.
   virtual std::byte* host_address(std::byte* /*address*/) { return nullptr; }
+  // Makes an allocation, which nothing is using, a view of the pages. Throws if it cannot be.
+  virtual void share(const Allocation& allocation, const SharedPages& pages) = 0;
+  // Lets kernels reach memory of the program's own, until it is unpinned.
+  virtual void pin(std::byte* /*start*/, int64_t /*size*/) {}
+  virtual void unpin(std::byte* /*start*/) {}
 
   // These two act at once.
   virtual void copy(const Transfer& transfer) = 0;

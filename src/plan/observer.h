@@ -172,6 +172,12 @@ class Observer : public CallObserver {
   virtual void mapped(const Allocation& /*mapping*/, const void* /*physical*/) {}
   virtual void unmapped(const Allocation& /*mapping*/, const void* /*physical*/) {}
 
+  // Other processes can write the allocation or the reservation around this address from now on.
+  virtual void memory_shared(const void* /*address*/) {}
+  // Operators may use this host memory until it is unregistered.
+  virtual void host_registered(const void* /*start*/, int64_t /*size*/) {}
+  virtual void host_unregistered(const void* /*start*/) {}
+
   // A pool of the program's hands out a part of its memory, and takes the part that starts there
   // back.
   virtual void region_registered(const void* /*start*/, uint64_t /*size*/) {}
@@ -213,7 +219,7 @@ class Observer : public CallObserver {
   virtual void process_ending(int* /*status*/) {}
 };
 
-// Once, even if there are none. The observers are never destroyed.
+// See install_call_observers.
 void install_observers(const std::vector<Observer*>& observers);
 
 uint64_t workspace_wanted(const Plan& plan);

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/arithmetic.h"
+#include "plan/backend.h"
 
 namespace foothill {
 
@@ -16,6 +17,7 @@ struct PhysicalMemory {
   uint64_t token;  // The back end's own.
   int64_t size;
   int device;
+  std::optional<SharedPages> shared = std::nullopt;
 };
 
 class VirtualMemory {
@@ -33,6 +35,11 @@ class VirtualMemory {
   // Memory is in one place at a time, and keeps its contents. These change nothing if they throw.
   virtual void map(std::byte* address, const PhysicalMemory& memory) = 0;
   virtual void unmap(std::byte* address, const PhysicalMemory& memory) = 0;
+
+  // As Backend::share. `address` is where the memory is mapped, or null. The caller then keeps the
+  // pages in `memory`.
+  virtual void share(std::byte* address, const PhysicalMemory& memory,
+                     const SharedPages& pages) = 0;
 };
 
 }  // namespace foothill

@@ -15,6 +15,7 @@
 #include "runtime/callbacks.h"
 #include "runtime/patience.h"
 #include "runtime/stream.h"
+#include "runtime/usage.h"
 
 namespace foothill {
 namespace {
@@ -39,6 +40,11 @@ VirtualMemory& pages() {
   return *memory;
 }
 
+void count_physical(int device, int64_t bytes) {
+  physical_totals[device] += bytes;
+  publish_usage(device, bytes);
+}
+
 // Lasts as long as its handle or its mapping.
 struct Physical {
   Physical() = default;
@@ -47,12 +53,14 @@ struct Physical {
   ~Physical() {
     if (!memory) return;
     owner->destroy(*memory);
-    physical_totals[memory->device] -= memory->size;
+    count_physical(memory->device, -memory->size);
   }
 
   VirtualMemory* owner = &pages();
   std::optional<PhysicalMemory> memory;
-  void* mapped_at = nullptr;  // Under the address space's lock.
+  // These two are under the address space's lock.
+  void* mapped_at = nullptr;
+  std::unique_ptr<SharedFile> file;
 };
 
 constinit HandleTable<std::shared_ptr<Physical>, HandleKind::kPhysicalMemory> physicals;
@@ -162,6 +170,31 @@ class AddressSpace {
     physical->mapped_at = address;
     notify(&Observer::mapped, Allocation{reservation.start + offset, memory.size, memory.device},
            handle);
+    if (physical->file) notify(&Observer::memory_shared, address);
+  }
+
+  // Returns the key of the memory's file, which is this one unless it has had one before.
+  uint64_t share(Physical& physical, std::unique_ptr<SharedFile> file, bool is_new) {
+    const std::lock_guard guard(mutex_);
+    if (physical.file) return physical.file->key();
+    pages().share(static_cast<std::byte*>(physical.mapped_at), *physical.memory,
+                  file->pages(is_new));
+    physical.memory->shared = file->pages(false);
+    physical.file = std::move(file);
+    if (physical.mapped_at != nullptr) notify(&Observer::memory_shared, physical.mapped_at);
+    return physical.file->key();
+  }
+
+  std::optional<int> device_at(const void* pointer) {
+    const std::lock_guard guard(mutex_);
+    const Reservation* reservation = around(reinterpret_cast<uintptr_t>(pointer));
+    if (reservation == nullptr) return std::nullopt;
+    const int64_t offset = reservation->offset_of(pointer);
+    auto after = reservation->mappings.upper_bound(offset);
+    if (after == reservation->mappings.begin() || (--after)->second.end <= offset) {
+      return std::nullopt;
+    }
+    return after->second.physical->memory->device;
   }
 
   void unmap(void* address) {
@@ -340,7 +373,7 @@ aclrtDrvMemHandle try_allocate_physical(int64_t size, int device) {
   const auto physical = std::make_shared<Physical>();
   physical->memory = pages().create(size, device);
   if (!physical->memory) return nullptr;
-  physical_totals[device] += size;
+  count_physical(device, size);
   return physicals.emplace(physical);
 }
 
@@ -369,6 +402,23 @@ void finish_postponed_unmappings(const Deadline& deadline) {
   if (has_postponed && HeldQueue::of_this_thread() == nullptr) {
     address_space().finish_postponed(deadline);
   }
+}
+
+uint64_t export_physical(aclrtDrvMemHandle handle, bool admits_all) {
+  const std::shared_ptr<Physical> physical = physicals.copy(handle, "handle", status_for(handle));
+  auto file = std::make_unique<SharedFile>(SharedFile::Kind::kPhysicalMemory,
+                                           physical->memory->size, admits_all);
+  drain_all_devices();
+  return address_space().share(*physical, std::move(file), true);
+}
+
+void import_physical(aclrtDrvMemHandle handle, std::unique_ptr<SharedFile> file) {
+  address_space().share(*physicals.copy(handle, "handle", status_for(handle)), std::move(file),
+                        false);
+}
+
+std::optional<int> device_mapped_at(const void* pointer) {
+  return any_was_reserved ? address_space().device_at(pointer) : std::nullopt;
 }
 
 int64_t physical_bytes(int device) { return physical_totals[device]; }

@@ -7,6 +7,7 @@
 #include "acl/acl_rt.h"
 #include "base/deadline.h"
 #include "base/layout.h"
+#include "runtime/shared_file.h"
 
 namespace foothill {
 
@@ -27,6 +28,13 @@ void map_physical(void* address, size_t size, aclrtDrvMemHandle handle);
 // Waits for queued work first, or is postponed: see patience_of_free.
 void unmap_physical(void* address);
 void finish_postponed_unmappings(const Deadline& deadline);
+
+// Returns the key. It waits for queued work.
+uint64_t export_physical(aclrtDrvMemHandle handle, bool admits_all);
+// Makes memory that is new, and of the file's size, a view of the file.
+void import_physical(aclrtDrvMemHandle handle, std::unique_ptr<SharedFile> file);
+
+std::optional<int> device_mapped_at(const void* pointer);
 
 int64_t physical_bytes(int device);
 

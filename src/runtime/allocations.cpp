@@ -17,6 +17,7 @@
 #include "runtime/backend_choice.h"
 #include "runtime/patience.h"
 #include "runtime/stream.h"
+#include "runtime/usage.h"
 
 namespace foothill {
 namespace {
@@ -83,7 +84,7 @@ class Ledger {
     try {
       const std::lock_guard guard(lock_);
       records_.emplace(address_of(allocation.data), Record{allocation, wanted, State::kLive});
-      in_use_[device + 1] += wanted;
+      count(device, wanted);
     } catch (...) {
       backend().release(allocation);
       throw;
@@ -133,7 +134,7 @@ class Ledger {
     if (--record.keepers > 0) return;
     record.was_let_go = record.state == State::kFreeing;
     if (!std::exchange(record.lives_on, false)) return;
-    in_use_[record.allocation.device + 1] -= record.size;
+    count(record.allocation.device, -record.size);
     postponed_.push(record);
     has_postponed = true;
   }
@@ -150,6 +151,11 @@ class Ledger {
   }
 
  private:
+  void count(int device, int64_t bytes) {
+    in_use_[device + 1] += bytes;
+    if (device != Allocation::kHost) publish_usage(device, bytes);
+  }
+
   Record* record_around(uintptr_t address) {
     auto after = records_.upper_bound(address);
     if (after == records_.begin()) return nullptr;
@@ -192,7 +198,7 @@ class Ledger {
       record.state = State::kFreed;
       if (record.keepers > 0) {
         record.lives_on = true;
-        in_use_[record.allocation.device + 1] += record.size;
+        count(record.allocation.device, record.size);
         continue;
       }
       guard.unlock();
@@ -233,7 +239,7 @@ class Ledger {
     }
     postponed_.push(*record);
     record->state = State::kFreeing;
-    in_use_[allocation.device + 1] -= record->size;
+    count(allocation.device, -record->size);
     const RecordQueue unused = take_postponed();
     const Allocation asked_for{allocation.data, record->size, allocation.device};
     guard.unlock();
@@ -263,6 +269,12 @@ void free_device_memory(void* pointer) { ledger().free("devPtr", pointer, false)
 void free_host_memory(void* pointer) { ledger().free("hostPtr", pointer, true); }
 
 int64_t allocated_bytes(int device) { return ledger().bytes_in_use(device); }
+
+std::optional<LiveAllocation> allocation_around(const void* pointer) {
+  const std::optional<Record> record = ledger().find(pointer, {});
+  if (!record || record->state != State::kLive) return std::nullopt;
+  return LiveAllocation{record->allocation, record->size};
+}
 
 void release_quarantined_blocks() { ledger().forget_freed(0, 0); }
 

@@ -3,11 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <set>
 
 #include "acl/acl_base.h"
 #include "base/deadline.h"
 #include "base/layout.h"
+#include "plan/backend.h"
 
 namespace foothill {
 
@@ -19,6 +21,13 @@ void free_device_memory(void* pointer);
 void free_host_memory(void* pointer);
 
 int64_t allocated_bytes(int device);
+
+struct LiveAllocation {
+  Allocation padded;  // As the back end made it.
+  int64_t size;       // What the program asked for.
+};
+
+std::optional<LiveAllocation> allocation_around(const void* pointer);
 
 // Freed blocks keep their addresses for a while. This gives them all back to the back end.
 void release_quarantined_blocks();

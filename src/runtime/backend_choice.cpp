@@ -38,6 +38,24 @@ void turn_on_mstx_calls(const Settings& wanted) {
   return;  // The program's first call reports a bad setting.
 }
 
+// Those of the settings.
+std::vector<Observer*>& lasting_observers() {
+  static auto& observers = *new std::vector<Observer*>;
+  return observers;
+}
+
+Observer* start_tracer(Backend& backend) {
+  if (settings().trace.empty()) return nullptr;
+  static trace::Recorder& tracer = trace::make_recorder(settings().device_kind, backend, true);
+  tracer.open(settings().trace);
+  return &tracer;
+}
+
+trace::Recorder& profiler() {
+  static trace::Recorder& recorder = trace::make_recorder(settings().device_kind, backend(), false);
+  return recorder;
+}
+
 Backend& choose_backend() {
   if (settings().check.enabled || !settings().trace.empty()) {
     python::prepare_stacks();
@@ -46,8 +64,7 @@ Backend& choose_backend() {
   Backend& host = cpu::cpu_backend(settings());
   Backend* chosen = settings().device_kind == DeviceKind::kCuda ? &open_cuda(host) : &host;
   // Once, and first: this is tried again if the checker refuses its settings.
-  static Observer* const tracer =
-      settings().trace.empty() ? nullptr : &trace::start_tracer(settings(), *chosen);
+  static Observer* const tracer = start_tracer(*chosen);
   std::vector<Observer*> observers;
   if (settings().check.enabled) {
     const check::Installation checker = check::start_checker(settings(), *chosen);
@@ -55,7 +72,7 @@ Backend& choose_backend() {
     observers.push_back(&checker.observer);
   }
   if (tracer != nullptr) observers.push_back(tracer);
-  install_observers(observers);
+  install_observers(lasting_observers() = observers);
   return *chosen;
 }
 
@@ -64,6 +81,18 @@ Backend& choose_backend() {
 Backend& backend() {
   static Backend& chosen = choose_backend();
   return chosen;
+}
+
+void start_recording(const std::filesystem::path& path) {
+  profiler().open(path);
+  std::vector<Observer*> observers = lasting_observers();
+  observers.push_back(&profiler());
+  install_observers(observers);
+}
+
+void stop_recording() {
+  install_observers(lasting_observers());
+  profiler().close();
 }
 
 }  // namespace foothill

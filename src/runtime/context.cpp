@@ -146,6 +146,11 @@ std::shared_ptr<Stream> find_stream_to_hold(aclrtStream stream) {
   return found;
 }
 
+StreamInfo describe_stream(aclrtStream stream) {
+  return stream == nullptr ? *current_context().default_stream->info()
+                           : look_up_stream(stream).info;
+}
+
 std::shared_ptr<Stream> find_stream(aclrtStream stream) {
   queue_deferred_work(stream);
   return find_stream_to_hold(stream);

@@ -41,6 +41,8 @@ void destroy_stream(aclrtStream stream, bool waits);
 
 // Null means the current context's default stream.
 std::shared_ptr<Stream> find_stream(aclrtStream stream);
+// Leaves a parked stream parked.
+StreamInfo describe_stream(aclrtStream stream);
 // For a wait for an event, which leaves deferred work deferred.
 std::shared_ptr<Stream> find_stream_to_hold(aclrtStream stream);
 

@@ -8,6 +8,7 @@
 #include "runtime/address_space.h"
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
+#include "runtime/host_registrations.h"
 #include "runtime/patience.h"
 
 namespace foothill {
@@ -80,9 +81,17 @@ void reclaim_memory(const Deadline& deadline) {
 
 void reclaim_idle_memory() { reclaim_memory(Clock::time_point()); }
 
+std::optional<int> device_holding(const void* pointer) {
+  if (const std::optional<LiveAllocation> live = allocation_around(pointer)) {
+    return live->padded.device;
+  }
+  if (const std::optional<int> device = device_mapped_at(pointer)) return device;
+  return is_registered(pointer, {0, 1}) ? std::optional(Allocation::kHost) : std::nullopt;
+}
+
 bool check_access(const char* argument, const void* pointer, Range bytes, aclError status) {
   return check_allocated(argument, pointer, bytes, status) ||
-         check_mapped(argument, pointer, bytes, status);
+         check_mapped(argument, pointer, bytes, status) || is_registered(pointer, bytes);
 }
 
 }  // namespace foothill

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "acl/acl_rt.h"
 #include "base/deadline.h"
@@ -27,8 +28,12 @@ int64_t bytes_in_use(int device);
 void reclaim_memory(const Deadline& deadline);
 void reclaim_idle_memory();
 
+// Allocation::kHost for pinned and registered memory. Nothing for other host memory, and for what
+// is freed or unmapped.
+std::optional<int> device_holding(const void* pointer);
+
 // Throws `status` if the bytes around `pointer` were freed, are not mapped, or leave their
-// allocation. Returns whether they are the runtime's; if not, they are the program's, and trusted.
+// allocation. Returns whether the runtime knows them; if not, they are the program's, and trusted.
 bool check_access(const char* argument, const void* pointer, Range bytes, aclError status);
 
 }  // namespace foothill

@@ -36,7 +36,7 @@ void Event::record(const Stream& stream) {
   recorders_fault_ = stream.foreign_fault();
 }
 
-void Event::reset() {
+void Event::reset(const Stream& /*stream*/) {
   const std::lock_guard lock(events_mutex);
   record_ = nullptr;
   captured_ = nullptr;
@@ -84,11 +84,13 @@ void Event::synchronize(const Deadline& deadline) {
     if (!deadline) require_not_subscriber_of(callbacks);
     return fence->wait(deadline);
   };
-  if (!await(work::EventRecord{handle_}, reach)) {
-    fail(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
-         "the event was not reached in time; wait again or for longer");
-  }
+  if (!await(work::EventRecord{handle_}, reach)) refuse_late_event();
   if (const std::optional<Error> fault = foreign->peek()) throw reported(*fault);
+}
+
+void Event::refuse_late_event() {
+  fail(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
+       "the event was not reached in time; wait again or for longer");
 }
 
 void Event::hold(const Stream& stream) {
@@ -123,8 +125,7 @@ void Event::forget_reached() {
   std::erase_if(awaited_, [](const auto& fence) { return fence->reached(); });
 }
 
-aclrtEvent create_event() {
-  const auto event = std::make_shared<Event>();
+aclrtEvent add_event(const std::shared_ptr<Event>& event) {
   return event->handle_ = events.emplace(event);
 }
 

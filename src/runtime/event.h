@@ -12,23 +12,28 @@ namespace foothill {
 // capture orders work only within that capture, and is forgotten when it ends.
 class Event {
  public:
-  void record(const Stream& stream);
-  void reset();
+  virtual ~Event() = default;
+
+  virtual void record(const Stream& stream);
+  virtual void reset(const Stream& stream);
 
   // Null if there is none. Throws if it is in a capture.
   std::shared_ptr<Fence> latest_record();
 
   // Whether there is a record, and it has been reached.
-  bool is_complete();
+  virtual bool is_complete();
 
   // Throws on a timeout, and if the caller is what the record is waiting for.
-  void synchronize(const Deadline& deadline);
+  virtual void synchronize(const Deadline& deadline);
 
-  void hold(const Stream& stream);
+  virtual void hold(const Stream& stream);
   bool holds_a_stream();
 
+ protected:
+  [[noreturn]] static void refuse_late_event();
+
  private:
-  friend aclrtEvent create_event();
+  friend aclrtEvent add_event(const std::shared_ptr<Event>& event);
 
   // Null unless the latest record is in a capture that goes on.
   std::shared_ptr<const CapturePoint> point_in_capture();
@@ -44,7 +49,7 @@ class Event {
   std::vector<std::shared_ptr<Fence>> awaited_;
 };
 
-aclrtEvent create_event();
+aclrtEvent add_event(const std::shared_ptr<Event>& event);
 void destroy_event(aclrtEvent event);
 std::shared_ptr<Event> find_event(const char* argument, aclrtEvent event);
 

@@ -75,11 +75,10 @@ size_t Graph::announce_node() {
 
 void Graph::append(Recording::Item item, FunctionRef<Detail()> describe) {
   Segment& segment = segments_.back();
-  if (is_observed()) {
-    segment.details.resize(segment.recording->items.size() + 1);
-    segment.details.back() = describe();
-    segment.details.back().node = node_count_;
-  }
+  // Even if nobody observes now, since the profiler may see a replay.
+  segment.details.resize(segment.recording->items.size() + 1);
+  segment.details.back() = describe();
+  segment.details.back().node = node_count_;
   segment.recording->items.push_back(std::move(item));
   announce_node();
 }

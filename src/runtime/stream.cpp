@@ -11,6 +11,7 @@
 #include "queue/timeline.h"
 #include "runtime/backend_choice.h"
 #include "runtime/callbacks.h"
+#include "runtime/exception_callback.h"
 
 namespace foothill {
 namespace {
@@ -103,6 +104,7 @@ std::optional<Error> Stream::take_fault() const {
   // It comes first, as the likely cause of the stream's own.
   if (std::optional<Error> foreign = foreign_fault_->take()) fault = std::move(foreign);
   fault ? notify(&Observer::fault_taken, info_, *fault) : notify(&Observer::found_no_fault, info_);
+  if (fault) raise_exception(info_, *fault);
   return fault;
 }
 

@@ -55,7 +55,8 @@ class Stream {
   // Drains because the program asks for it.
   void finish(const Deadline& deadline) const;
 
-  // The first fault since the last synchronisation. Only the first of these tells the observers.
+  // The first fault since the last synchronisation. Only the first of these tells the observers
+  // and the exception callback.
   std::optional<Error> take_fault() const;
   std::optional<Error> peek_fault() const;
 

@@ -92,6 +92,11 @@ std::shared_ptr<Stream> stream_of(aclrtStream handle) {
 
 StreamLookup look_up_stream(aclrtStream handle) { return entry_of(handle).stream; }
 
+void announce(const Annotation& annotation, aclrtStream handle) {
+  const std::shared_ptr<Stream> target = handle != nullptr ? stream_of(handle) : nullptr;
+  notify(&Observer::annotated, annotation, target != nullptr ? target->info() : nullptr);
+}
+
 void park_streams(int device, aclrtContext context) {
   for_each_stream(device, [&](const Stream& stream) { park_if_unused(stream, context); });
 }

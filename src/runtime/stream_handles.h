@@ -24,6 +24,9 @@ struct StreamLookup {
 // Leaves a parked stream parked, and so needs no memory.
 StreamLookup look_up_stream(aclrtStream handle);
 
+// Tells the observers of a label on the stream's timeline, or without one on the thread's.
+void announce(const Annotation& annotation, aclrtStream handle);
+
 // Parks the streams of a device, or those of one of its contexts, that nothing is using.
 void park_streams(int device, aclrtContext context = nullptr);
 

@@ -14,31 +14,19 @@ constexpr Time kTick = 0.002;
 }  // namespace
 
 StreamLog::StreamLog(const StreamInfo& stream, std::string name)
-    : track_(kFirstStreamTrack + static_cast<Track>(stream.number)),
-      name_(std::move(name)),
-      known_fence_(stream.queue->record()) {
-  known_fence_->wait(kNoDeadline);
-  known_time_ = time_of(Clock::now());
-}
-
-// From one fence to the next, since a float of the time since the first would soon be too coarse.
-Time StreamLog::time_at(const std::shared_ptr<Fence>& fence) {
-  known_time_ += 1000 * Time{fence->milliseconds_since(*known_fence_)};
-  known_fence_ = fence;
-  return known_time_;
-}
+    : track_(kFirstStreamTrack + static_cast<Track>(stream.number)), name_(std::move(name)) {}
 
 void StreamLog::collect(Events& events, Totals& totals) {
   for (; !pending_.empty() && pending_.front().after->reached(); pending_.pop_front()) {
     const Item& item = pending_.front();
     if (item.annotation) {
-      events.annotate(*item.annotation, track_, std::max(time_at(item.after), free_since_));
+      events.annotate(*item.annotation, track_, std::max(time_of(item.after->time()), free_since_));
       continue;
     }
     // A GPU's clock drifts from the host's, and threads that share a stream interleave their
     // fences.
-    const Time begin = std::max({time_at(item.before), item.launched + kTick, free_since_});
-    const Time end = std::max(time_at(item.after), begin + kTick);
+    const Time begin = std::max({time_of(item.before->time()), item.launched + kTick, free_since_});
+    const Time end = std::max(time_of(item.after->time()), begin + kTick);
     free_since_ = end + kTick;
     events.slice(track_, item.label.category, item.label.name, begin, end, item.label.details);
     events.arrow_end(item.arrow, track_, begin);

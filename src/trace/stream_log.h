@@ -20,7 +20,6 @@ class StreamLog {
     std::optional<Annotation> annotation = std::nullopt;  // In place of work.
   };
 
-  // For a stream that has no work yet.
   StreamLog(const StreamInfo& stream, std::string name);
 
   Track track() const { return track_; }
@@ -34,13 +33,9 @@ class StreamLog {
   void collect(Events& events, Totals& totals);
 
  private:
-  Time time_at(const std::shared_ptr<Fence>& fence);
-
   Track track_;
   std::string name_;
   std::deque<Item> pending_;
-  std::shared_ptr<Fence> known_fence_;
-  Time known_time_;
   Time free_since_ = 0;
 };
 

@@ -26,14 +26,28 @@ std::string name_of_this_thread() {
   return name.data();
 }
 
-class Tracer final : public Observer {
+class Tracer final : public Recorder {
  public:
-  Tracer(const Settings& settings, Backend& backend)
-      : path_(std::filesystem::absolute(settings.trace)),
-        device_kind_(settings.device_kind),
-        backend_(backend),
-        file_(std::in_place, path_) {
+  Tracer(DeviceKind device, Backend& backend, bool is_of_whole_run)
+      : device_kind_(device), is_of_whole_run_(is_of_whole_run), backend_(backend) {
     enrol_for_fork(*this);
+  }
+
+  void open(const std::filesystem::path& path) override {
+    const std::lock_guard lock(mutex_);
+    path_ = std::filesystem::absolute(path);
+    file_.emplace(path_);
+    stopped_ = false;
+    named_.clear();
+  }
+
+  void close() override {
+    write([&](Events& events) { collect(events); });
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+    file_.reset();
+    streams_.clear();
+    destroyed_.clear();
   }
 
   void call_failed(const ApiCall& /*call*/, const Error& error) override {
@@ -43,7 +57,9 @@ class Tracer final : public Observer {
     });
   }
 
-  void handle_created(const void* handle) override { executor_stacks_.add(handle); }
+  void handle_created(const void* handle) override {
+    if (is_of_whole_run_) executor_stacks_.add(handle);
+  }
   void handle_destroyed(const void* handle) override { executor_stacks_.remove(handle); }
   void executor_launched(const void* executor) override { executor_stacks_.launch(executor); }
 
@@ -64,15 +80,9 @@ class Tracer final : public Observer {
     });
   }
 
-  void stream_created(const StreamInfo& stream) override {
-    StreamLog log(stream, fmt::format("{} {} on device {}: {}",
-                                      stream.is_default ? "default stream" : "stream", stream.name,
-                                      stream.device, backend_.describe(stream.device)));
-    write([&](Events&) { streams_.emplace(stream.number, std::move(log)); });
-  }
-
   void stream_destroyed(const StreamInfo& stream) override {
     write([&](Events&) {
+      if (!streams_.contains(stream.number)) return;
       destroyed_.insert(stream.number);
       busy_.insert(stream.number);
     });
@@ -87,7 +97,7 @@ class Tracer final : public Observer {
 
   void before_work(const StreamInfo* stream, const Work& work) override {
     StreamLog::Item item{label_of(work, device_kind_), 0, now(), nullptr, nullptr};
-    if (const python::Stack* stack = python::ExecutorStacks::current()) {
+    if (const auto* stack = is_of_whole_run_ ? python::ExecutorStacks::current() : nullptr) {
       const python::Frame& frame = stack->users_frame();
       item.label.details.emplace(
           item.label.details.begin(), "python",
@@ -134,6 +144,7 @@ class Tracer final : public Observer {
 
   void process_ending(int* /*status*/) override {
     if (is_in_call) return;  // A signal handler has called exit.
+    if (!is_of_whole_run_) return close();
     // The child of a fork that made no call has nothing to say.
     if (const std::lock_guard lock(mutex_); !file_) return;
     write([&](Events& events) { collect(events); });
@@ -185,6 +196,12 @@ class Tracer final : public Observer {
 
   // For a stream that is about to be given an item.
   StreamLog& log_of(const StreamInfo& stream, Events& events) {
+    if (!streams_.contains(stream.number)) {
+      streams_.try_emplace(
+          stream.number, stream,
+          fmt::format("{} {} on device {}: {}", stream.is_default ? "default stream" : "stream",
+                      stream.name, stream.device, backend_.describe(stream.device)));
+    }
     StreamLog& log = streams_.at(stream.number);
     if (named_.insert(log.track()).second) events.name_track(log.track(), log.name());
     busy_.insert(stream.number);
@@ -192,6 +209,7 @@ class Tracer final : public Observer {
   }
 
   void count(int device, int64_t bytes) {
+    if (!is_of_whole_run_) return;  // It has not seen the earlier allocations.
     write([&](Events& events) {
       events.counter(device == Allocation::kHost ? "pinned memory"
                                                  : fmt::format("memory of device {}", device),
@@ -214,14 +232,15 @@ class Tracer final : public Observer {
     });
   }
 
-  const std::filesystem::path path_;
   const DeviceKind device_kind_;
+  const bool is_of_whole_run_;
   Backend& backend_;
 
   python::ExecutorStacks executor_stacks_;
   std::mutex mutex_;
+  std::filesystem::path path_;
   std::optional<TraceFile> file_;
-  bool stopped_ = false;
+  bool stopped_ = true;
   std::set<Track> named_;
   std::map<uint64_t, StreamLog> streams_;
   std::set<uint64_t> busy_;
@@ -235,8 +254,8 @@ class Tracer final : public Observer {
 
 }  // namespace
 
-Observer& start_tracer(const Settings& settings, Backend& backend) {
-  return *new Tracer(settings, backend);
+Recorder& make_recorder(DeviceKind device, Backend& backend, bool is_of_whole_run) {
+  return *new Tracer(device, backend, is_of_whole_run);
 }
 
 }  // namespace foothill::trace

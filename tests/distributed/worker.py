@@ -77,6 +77,12 @@ def movements():
     own = torch.full([sum(sent)], RANK).npu()
     dist.all_to_all_single(received := blank(expected), own, [RANK + 1] * SIZE, sent)
     same(received, expected)
+    # Rank r has r + 1 elements.
+    uneven = [torch.full([rank + 1], float(rank)) for rank in range(SIZE)]
+    dist.all_gather(parts := [blank(each) for each in uneven], uneven[RANK].npu())
+    same(torch.cat(parts), torch.cat(uneven))
+    dist.reduce_scatter(part := blank(uneven[RANK]), parts)
+    same(part, uneven[RANK] * SIZE)
     dist.barrier()
 
 

@@ -82,6 +82,18 @@ cudaError_t cudaHostAlloc(void** data, size_t size, unsigned /*flags*/) {
 
 cudaError_t cudaFreeHost(void* data) { return release(data, cudaMemoryTypeHost); }
 
+cudaError_t cudaHostRegister(void* data, size_t size, unsigned /*flags*/) {
+  const std::lock_guard lock(blocks_mutex);
+  const Block block{size, {cudaMemoryTypeHost, current_device()}};
+  const bool is_new = blocks.emplace(static_cast<std::byte*>(data), block).second;
+  return is_new ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaHostUnregister(void* data) {
+  const std::lock_guard lock(blocks_mutex);
+  return blocks.erase(static_cast<std::byte*>(data)) == 1 ? cudaSuccess : cudaErrorInvalidValue;
+}
+
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   const std::lock_guard lock(blocks_mutex);
   const auto* byte = static_cast<const std::byte*>(pointer);

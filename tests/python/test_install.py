@@ -142,6 +142,15 @@ def test_the_tree_has_what_ggml_includes_and_links(tree, tmp_path):
     assert run("g++", "-x", "c++", "-", *flags, *libraries, stdin=source) == ""
 
 
+def test_the_tree_has_the_other_names_of_headers_and_libraries(tree, tmp_path):
+    headers = ["acl/acl_base_rt.h", "acl/acl_prof.h", "aclnnop/level2/aclnn_add.h"]
+    source = "".join(f"#include <{name}>\n" for name in headers)
+    source += "void* used[] = {(void*)aclnnAdd, (void*)aclprofInit};\nint main() {}\n"
+    flags = [f"-I{tree}/include", f"-L{tree}/lib64", "-o", tmp_path / "app"]
+    libraries = ["-lruntime", "-lascend_hal", "-lopapi_nn", "-lmsprofiler"]
+    assert run("g++", "-x", "c++", "-", *flags, *libraries, stdin=source) == ""
+
+
 def test_npu_smi_names_the_chip_where_ggml_looks(tree):
     for settings, chip in (({}, "910B3"), ({"FOOTHILL_SOC": "Ascend310P"}, "310P3")):
         assert run(tree / "bin/npu-smi", "info", **settings).splitlines()[6].split()[2] == chip

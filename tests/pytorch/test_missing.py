@@ -46,7 +46,7 @@ def test_what_exists_only_so_that_the_wheel_loads_refuses_by_name():
     library.aclGetRecentErrMsg.restype = ctypes.c_char_p
     names = wheel_symbols.exported(LIBRARIES / "libge_runner.so")
     names = {name for name in names if name.startswith(("acl", "rt", "Msprof"))}
-    assert "aclrtMemExportToShareableHandle" in names
+    assert "rtKernelLaunch" in names
     for name in names - {"MsprofGetHashId", "MsprofSysCycleTime"}:
         assert getattr(library, name)() == 200006
         assert library.aclGetRecentErrMsg().decode().startswith(f"{name}: Foothill ")

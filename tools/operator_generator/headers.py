@@ -6,7 +6,14 @@ from collections import defaultdict
 from .declarations import Operator
 
 # Clients include these without calling their operators, which Foothill may lack.
-_ALWAYS_PRESENT = ("aclnn_grouped_matmul_v3.h", "aclnn_recurrent_gated_delta_rule.h")
+_ALWAYS_PRESENT = (
+    "aclnn_fused_infer_attention_score.h",
+    "aclnn_grouped_matmul_v3.h",
+    "aclnn_recurrent_gated_delta_rule.h",
+)
+
+# Programs include each header from the folder level2 too.
+_FORWARDER = '/* Generated. */\n#include "../{name}"\n'
 
 _HEADER = """\
 /* Generated from Foothill's operator declarations. */
@@ -65,4 +72,4 @@ def headers(operators: list[Operator]) -> dict[str, str]:
             declarations="\n".join(texts) or "/* Foothill lacks this operator. */\n",
         )
         for name, texts in declarations.items()
-    }
+    } | {f"level2/{name}": _FORWARDER.format(name=name) for name in declarations}

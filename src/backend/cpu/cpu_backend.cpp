@@ -1,10 +1,15 @@
 #include "backend/cpu/cpu_backend.h"
 
 #include <pthread.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include "backend/cpu/huge_pages.h"
 
 #include "backend/cpu/cpu_queue.h"
 #include "backend/cpu/execute.h"
 #include "backend/cpu/memory.h"
+#include "backend/cpu/shared_memory.h"
 #include "backend/cpu/virtual_memory.h"
 #include "base/host.h"
 
@@ -30,7 +35,14 @@ class CpuBackend final : public Backend {
 
   int64_t capacity(int /*device*/) override { return capacity_; }
   int64_t available(int /*device*/) override { return capacity_; }
-  std::byte* allocate(int64_t size, int /*device*/) override { return allocate_memory(size); }
+  // torch-npu relies on whole pages of pinned memory beginning at a page.
+  std::byte* allocate(int64_t size, int device) override {
+    const int64_t page = sysconf(_SC_PAGESIZE);
+    if (device != Allocation::kHost || size % page != 0 || size >= kHugePage) {
+      return allocate_memory(size);
+    }
+    return static_cast<std::byte*>(std::aligned_alloc(page, size));
+  }
   int64_t retire(const Allocation& allocation) override {
     return discard_memory(allocation.data, allocation.size);
   }
@@ -39,6 +51,9 @@ class CpuBackend final : public Backend {
   }
   VirtualMemory* virtual_memory() override { return &virtual_memory_; }
   std::byte* host_address(std::byte* address) override { return address; }
+  void share(const Allocation& allocation, const SharedPages& pages) override {
+    share_memory(allocation.data, allocation.size, pages);
+  }
 
   void copy(const Transfer& transfer) override { execute(machine_, transfer); }
   void fill(const Fill& fill) override { execute(machine_, fill); }

@@ -47,10 +47,7 @@ class CpuFence final : public Fence {
 
   bool reached() const override { return timeline_->has_finished(ticket_); }
   bool wait(const Deadline& deadline) override { return timeline_->wait(ticket_, deadline); }
-  float milliseconds_since(const Fence& earlier) const override {
-    const Clock::duration elapsed = *time_ - *static_cast<const CpuFence&>(earlier).time_;
-    return std::chrono::duration<float, std::milli>(elapsed).count();
-  }
+  Clock::time_point time() const override { return *time_; }
 
  private:
   std::shared_ptr<Timeline> timeline_;

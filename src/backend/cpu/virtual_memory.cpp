@@ -7,6 +7,7 @@
 
 #include "backend/cpu/huge_pages.h"
 #include "backend/cpu/memory.h"
+#include "backend/cpu/shared_memory.h"
 #include "base/error.h"
 
 namespace foothill::cpu {
@@ -20,8 +21,12 @@ static_assert(kMappingGranularity % kHugePage == 0);
 
 std::byte* home_of(const PhysicalMemory& memory) { return std::bit_cast<std::byte*>(memory.token); }
 
-void move_pages(std::byte* from, std::byte* to, int64_t size) {
-  if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | kKeepAddresses, to) == MAP_FAILED) {
+void move_pages(std::byte* from, std::byte* to, const PhysicalMemory& memory) {
+  const int64_t size = memory.size;
+  if (memory.shared) {
+    share_memory(to, size, *memory.shared);
+  } else if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | kKeepAddresses, to) ==
+             MAP_FAILED) {
     // Linux has that flag since 5.7.
     if (mmap(to, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
         MAP_FAILED) {
@@ -53,11 +58,16 @@ void MovingPages::destroy(const PhysicalMemory& memory) {
 }
 
 void MovingPages::map(std::byte* address, const PhysicalMemory& memory) {
-  move_pages(home_of(memory), address, memory.size);
+  move_pages(home_of(memory), address, memory);
 }
 
 void MovingPages::unmap(std::byte* address, const PhysicalMemory& memory) {
-  move_pages(address, home_of(memory), memory.size);
+  move_pages(address, home_of(memory), memory);
+}
+
+void MovingPages::share(std::byte* address, const PhysicalMemory& memory,
+                        const SharedPages& pages) {
+  share_memory(address != nullptr ? address : home_of(memory), memory.size, pages);
 }
 
 }  // namespace foothill::cpu

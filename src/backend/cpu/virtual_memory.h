@@ -14,6 +14,7 @@ class MovingPages final : public VirtualMemory {
   void destroy(const PhysicalMemory& memory) override;
   void map(std::byte* address, const PhysicalMemory& memory) override;
   void unmap(std::byte* address, const PhysicalMemory& memory) override;
+  void share(std::byte* address, const PhysicalMemory& memory, const SharedPages& pages) override;
 };
 
 }  // namespace foothill::cpu

@@ -60,6 +60,19 @@ class CudaBackend final : public Backend {
     settled(cudaFree(allocation.data), "cudaFree");
   }
 
+  void share(const Allocation& /*allocation*/, const SharedPages& /*pages*/) override {
+    refuse_sharing();
+  }
+
+  void pin(std::byte* start, int64_t size) override {
+    gpu_of(0).make_current();
+    check(cudaHostRegister(start, size, cudaHostRegisterPortable | cudaHostRegisterMapped),
+          "cudaHostRegister");
+  }
+  void unpin(std::byte* start) override {
+    settled(cudaHostUnregister(start), "cudaHostUnregister");
+  }
+
   void copy(const Transfer& transfer) override {
     const std::optional<int> gpu = Gpu::holding(transfer.target);
     if (!execute_now(gpu ? gpu : Gpu::holding(transfer.source), transfer)) host_.copy(transfer);

@@ -59,8 +59,9 @@ struct Channel {
 
 class CudaFence final : public Fence {
  public:
-  CudaFence(std::shared_ptr<Timeline> timeline, Timeline::Ticket ticket, EventHandle event)
-      : timeline_(std::move(timeline)), ticket_(ticket), event_(std::move(event)) {}
+  CudaFence(const Gpu& gpu, std::shared_ptr<Timeline> timeline, Timeline::Ticket ticket,
+            EventHandle event)
+      : gpu_(gpu), timeline_(std::move(timeline)), ticket_(ticket), event_(std::move(event)) {}
 
   bool reached() const override {
     return is_in_stream() && settled(cudaEventQuery(event()), "cudaEventQuery");
@@ -75,11 +76,9 @@ class CudaFence final : public Fence {
     return true;
   }
 
-  float milliseconds_since(const Fence& earlier) const override {
-    float elapsed = 0;
-    check(cudaEventElapsedTime(&elapsed, static_cast<const CudaFence&>(earlier).event(), event()),
-          "cudaEventElapsedTime");
-    return elapsed;
+  Clock::time_point time() const override {
+    std::call_once(is_timed_, [&] { time_ = gpu_.time_of(event()); });
+    return time_;
   }
 
   bool is_in_stream() const { return timeline_->has_finished(ticket_); }
@@ -87,9 +86,12 @@ class CudaFence final : public Fence {
   cudaEvent_t event() const { return event_.get(); }
 
  private:
+  const Gpu& gpu_;
   std::shared_ptr<Timeline> timeline_;
   Timeline::Ticket ticket_;
   EventHandle event_;
+  mutable std::once_flag is_timed_;
+  mutable Clock::time_point time_;
 };
 
 class CudaQueue final : public Queue {
@@ -148,7 +150,7 @@ class CudaQueue final : public Queue {
     const Timeline::Ticket ticket = submit([event](Channel& channel) {
       check(cudaEventRecord(event.get(), channel.machine.stream), "cudaEventRecord");
     });
-    return std::make_shared<CudaFence>(timeline_, ticket, event);
+    return std::make_shared<CudaFence>(gpu(), timeline_, ticket, event);
   }
 
   void wait_for(std::shared_ptr<Fence> fence) override {

@@ -12,6 +12,8 @@ namespace {
 // Between synchronisations, idle scratch may hold on to this fraction of a GPU's memory.
 constexpr int64_t kKeptScratchDivisor = 16;
 
+constexpr std::chrono::seconds kAnchorLifetime{8};
+
 std::deque<Gpu> find_gpus() {
   int driver_version = 0;
   check(cudaDriverGetVersion(&driver_version), "cudaDriverGetVersion");
@@ -106,6 +108,22 @@ cudaMemPool_t Gpu::scratch_pool() const {
   check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept),
         "cudaMemPoolSetAttribute");
   return pool_;
+}
+
+// CUDA gives only the time between two events, as a float. So the other event is a recent one.
+Clock::time_point Gpu::time_of(cudaEvent_t event) const {
+  const std::lock_guard lock(anchor_mutex_);
+  if (anchor_ == nullptr || Clock::now() - anchor_time_ > kAnchorLifetime) {
+    make_current();
+    if (anchor_ == nullptr) check(cudaEventCreate(&anchor_), "cudaEventCreate");
+    check(cudaEventRecord(anchor_, cudaStreamPerThread), "cudaEventRecord");
+    check(cudaEventSynchronize(anchor_), "cudaEventSynchronize");
+    anchor_time_ = Clock::now();
+  }
+  float elapsed = 0;
+  check(cudaEventElapsedTime(&elapsed, anchor_, event), "cudaEventElapsedTime");
+  const std::chrono::duration<double, std::milli> since_anchor(elapsed);
+  return anchor_time_ + std::chrono::duration_cast<Clock::duration>(since_anchor);
 }
 
 }  // namespace foothill::cuda

@@ -9,6 +9,8 @@
 #include <optional>
 #include <string>
 
+#include "base/deadline.h"
+
 namespace foothill::cuda {
 
 class Gpu {
@@ -47,6 +49,9 @@ class Gpu {
 
   cudaMemPool_t scratch_pool() const;
 
+  // When an event of this GPU was reached, by the host's clock.
+  Clock::time_point time_of(cudaEvent_t event) const;
+
  private:
   int number_;
   std::string name_;
@@ -56,6 +61,9 @@ class Gpu {
   int64_t max_blocks_;
   mutable std::mutex pool_mutex_;
   mutable cudaMemPool_t pool_ = nullptr;
+  mutable std::mutex anchor_mutex_;
+  mutable cudaEvent_t anchor_ = nullptr;
+  mutable Clock::time_point anchor_time_;
 };
 
 }  // namespace foothill::cuda

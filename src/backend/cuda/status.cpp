@@ -68,4 +68,10 @@ void disregard(cudaError_t status) {
   if (status != cudaSuccess) cudaGetLastError();
 }
 
+void refuse_sharing() {
+  fail(ACL_ERROR_FEATURE_UNSUPPORTED,
+       "Foothill cannot share a GPU's memory between processes; send a copy on the CPU, or set "
+       "FOOTHILL_DEVICE to cpu");
+}
+
 }  // namespace foothill::cuda

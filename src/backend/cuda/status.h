@@ -18,4 +18,6 @@ bool settled(cudaError_t status, const char* function);
 // checked call.
 void disregard(cudaError_t status);
 
+[[noreturn]] void refuse_sharing();
+
 }  // namespace foothill::cuda

@@ -33,6 +33,7 @@ struct Block : Extent {
   uint64_t resets_before = 0;  // Of its device.
   bool inherited = false;      // From before a fork.
   bool is_retired = false;     // Until then, a graph may keep it beyond its free.
+  bool is_shared = false;      // Other processes may write it.
   Mappings mappings;           // Of a reservation.
   std::unique_ptr<Pool> pool;  // Once a region of it has been registered.
 
@@ -72,6 +73,14 @@ class Blocks {
   Block* around(Range bytes);
   bool is_on_device(Range bytes);
 
+  // Host memory that operators may use.
+  void register_host(Range bytes) { registered_[bytes.begin] = bytes.end; }
+  void unregister_host(int64_t start) { registered_.erase(start); }
+  bool is_registered(Range bytes) const {
+    auto after = registered_.upper_bound(bytes.begin);
+    return after != registered_.begin() && bytes.end <= (--after)->second;
+  }
+
   // Adds the place of the bytes, and who allocated and freed them.
   // In a pool, those are of the region where the bytes begin.
   Finding located(Finding finding, Range bytes);
@@ -92,7 +101,8 @@ class Blocks {
  private:
   std::byte* insert(Block::Kind kind, Range territory, const Allocation& backing);
 
-  std::map<int64_t, Block> blocks_;  // By the start of their territories.
+  std::map<int64_t, Block> blocks_;        // By the start of their territories.
+  std::map<int64_t, int64_t> registered_;  // Ends, by starts.
   // Their addresses stay reserved, so that a stale pointer is recognised long after.
   std::deque<Range> released_;
   int64_t released_bytes_ = 0;

@@ -116,6 +116,9 @@ class MaskingVirtualMemory final : public VirtualMemory {
   void unmap(std::byte* address, const PhysicalMemory& memory) override {
     inner_->unmap(unmask_(address), memory);
   }
+  void share(std::byte* address, const PhysicalMemory& memory, const SharedPages& pages) override {
+    inner_->share(unmask_(address), memory, pages);
+  }
 
  private:
   VirtualMemory* inner_;
@@ -173,6 +176,11 @@ class MaskingBackend final : public Backend {
   std::byte* host_address(std::byte* address) override {
     return inner_.host_address(unmask_(address));
   }
+  void share(const Allocation& allocation, const SharedPages& pages) override {
+    inner_.share({unmask_(allocation.data), allocation.size, allocation.device}, pages);
+  }
+  void pin(std::byte* start, int64_t size) override { inner_.pin(start, size); }
+  void unpin(std::byte* start) override { inner_.unpin(start); }
 
   void copy(const Transfer& transfer) override { inner_.copy(unmask_(transfer)); }
   void fill(const Fill& fill) override { inner_.fill(unmask_(fill)); }

@@ -30,6 +30,7 @@ constexpr auto kDirections = std::to_array<Direction>({
 });
 
 void report_host_memory(RuleState& rule_state, const Touch& touch) {
+  if (rule_state.blocks.is_registered(touch.region.span())) return;
   rule_state.report({Id::kHostPointer,
                      fmt::format("{} is in host memory, which an NPU cannot reach", touch.name),
                      kUseDeviceMemory,
@@ -95,6 +96,7 @@ void check_direction(RuleState& rule_state, const Touches& touches, int kind) {
   const bool from_device = rule_state.blocks.is_on_device(touches[1].region.span());
   if (claimed->to_device == to_device && claimed->from_device == from_device) return;
   const Touch& wrong = touches[claimed->to_device != to_device ? 0 : 1];
+  if (rule_state.blocks.is_registered(wrong.region.span())) return;
   rule_state.report({Id::kHostPointer,
                      fmt::format("kind is {}, but the addresses make this copy {}", claimed->name,
                                  kDirections[(from_device ? 2 : 0) + (to_device ? 1 : 0)].name),

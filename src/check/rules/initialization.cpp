@@ -17,7 +17,9 @@ constexpr Advice kWriteFirst{
 
 Block* live_device_block(RuleState& rule_state, const Touch& touch) {
   Block* block = rule_state.blocks.around(touch.region.span());
-  return block != nullptr && !block->is_pinned() && !block->freer ? block : nullptr;
+  const bool is_tracked =
+      block != nullptr && !block->is_pinned() && !block->freer && !block->is_shared;
+  return is_tracked ? block : nullptr;
 }
 
 // What keeps the state of all the touched bytes. Null if nothing does.

@@ -40,15 +40,35 @@ void require_aligned(const work::Exchange::Buffer& buffer, DType dtype) {
        buffer.base, name(dtype), size_of(dtype));
 }
 
+void queue_job(const Call& call, Job job, Communicator& communicator, aclrtStream stream) {
+  if (call.reduces()) {
+    for (const auto& buffer : job.exchange.buffers) require_aligned(buffer, call.dtype);
+  }
+  communicator.queue(std::move(job), stream);
+}
+
+// The whole buffer, as the part for every rank.
+Parts one_part(const void* buffer, int64_t count, int size) {
+  return {buffer, std::vector<int64_t>(size, count), std::vector<int64_t>(size)};
+}
+
+void queue_parts(const Call& call, const Parts& send, const Parts& receive, HcclComm comm,
+                 aclrtStream stream) {
+  const auto communicator = find_communicator(comm);
+  const int rank = communicator->group().rank();
+  if (send.counts[rank] != receive.counts[rank]) {
+    fail(ACL_ERROR_INVALID_PARAM, "rank {} sends itself {} elements, but expects {}; pass the same",
+         rank, send.counts[rank], receive.counts[rank]);
+  }
+  queue_job(call, parts_job(call, send, receive), *communicator, stream);
+}
+
 void queue(Call call, const void* send, const void* receive, HcclComm comm, aclrtStream stream,
            uint32_t root = 0) {
   const auto communicator = find_communicator(comm);
   call.root = checked_rank("root", root, communicator->group().size());
-  Job job = collective_job(call, communicator->group(), send, receive);
-  if (call.reduces()) {
-    for (const auto& buffer : job.exchange.buffers) require_aligned(buffer, call.dtype);
-  }
-  communicator->queue(std::move(job), stream);
+  queue_job(call, collective_job(call, communicator->group(), send, receive), *communicator,
+            stream);
 }
 
 DType common_type(const HcclDataType& send, const HcclDataType& receive) {
@@ -138,20 +158,40 @@ HcclResult HcclAlltoAllV(const void* sendBuf, const void* sendCounts, const void
                          const void* rdispls, HcclDataType recvType, HcclComm comm,
                          aclrtStream stream) {
   return answered(__func__, [&] {
-    const auto communicator = find_communicator(comm);
-    const int size = communicator->group().size();
-    const int rank = communicator->group().rank();
-    const DType dtype = common_type(sendType, recvType);
+    const int size = find_communicator(comm)->group().size();
+    const Call call{.kind = Kind::kAllToAllV, .dtype = common_type(sendType, recvType)};
     const Parts send{sendBuf, checked_counts("sendCounts", sendCounts, size),
                      checked_counts("sdispls", sdispls, size)};
     const Parts receive{recvBuf, checked_counts("recvCounts", recvCounts, size),
                         checked_counts("rdispls", rdispls, size)};
-    if (send.counts[rank] != receive.counts[rank]) {
-      fail(ACL_ERROR_INVALID_PARAM,
-           "rank {} sends itself {} elements, but expects {}; pass the same", rank,
-           send.counts[rank], receive.counts[rank]);
-    }
-    communicator->queue(all_to_all_job(dtype, send, receive), stream);
+    queue_parts(call, send, receive, comm, stream);
+  });
+}
+
+HcclResult HcclAllGatherV(void* sendBuf, uint64_t sendCount, void* recvBuf, const void* recvCounts,
+                          const void* recvDispls, HcclDataType dataType, HcclComm comm,
+                          aclrtStream stream) {
+  return answered(__func__, [&] {
+    const int size = find_communicator(comm)->group().size();
+    const Call call{.kind = Kind::kAllGatherV, .dtype = checked_type("dataType", dataType)};
+    const Parts receive{recvBuf, checked_counts("recvCounts", recvCounts, size),
+                        checked_counts("recvDispls", recvDispls, size)};
+    queue_parts(call, one_part(sendBuf, checked_count("sendCount", sendCount), size), receive, comm,
+                stream);
+  });
+}
+
+HcclResult HcclReduceScatterV(void* sendBuf, const void* sendCounts, const void* sendDispls,
+                              void* recvBuf, uint64_t recvCount, HcclDataType dataType,
+                              HcclReduceOp op, HcclComm comm, aclrtStream stream) {
+  return answered(__func__, [&] {
+    const int size = find_communicator(comm)->group().size();
+    const Call call =
+        reducing({.kind = Kind::kReduceScatterV, .dtype = checked_type("dataType", dataType)}, op);
+    const Parts send{sendBuf, checked_counts("sendCounts", sendCounts, size),
+                     checked_counts("sendDispls", sendDispls, size)};
+    queue_parts(call, send, one_part(recvBuf, checked_count("recvCount", recvCount), size), comm,
+                stream);
   });
 }
 

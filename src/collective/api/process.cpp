@@ -39,7 +39,8 @@ constexpr std::array kMeanings{"success",
                                "a call of CCE failed",
                                "a call of the network failed",
                                "try again",
-                               "another rank has failed or ended"};
+                               "another rank has failed or ended",
+                               "the communicator is suspended"};
 static_assert(kMeanings.size() == HCCL_E_RESERVED);
 
 }  // namespace
@@ -51,6 +52,8 @@ HcclResult HcclSetConfig(HcclConfig config, HcclConfigValue configValue) {
 HcclResult HcclGetConfig(HcclConfig config, HcclConfigValue* configValue) {
   return answered(__func__, [&] { present("configValue", configValue).value = setting(config); });
 }
+
+uint32_t HcclGetCommConfigCapability() { return HCCL_COMM_CONFIG_DETERMINISTIC + 1; }
 
 const char* HcclGetErrorString(HcclResult code) {
   const auto value = static_cast<size_t>(enum_value(code));

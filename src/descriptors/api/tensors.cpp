@@ -75,6 +75,15 @@ aclnnStatus aclGetViewStrides(const aclTensor* tensor, int64_t** stridesValue,
   });
 }
 
+aclnnStatus aclSetRawTensorAddr(aclTensor* tensor, void* addr) {
+  return guarded(__func__,
+                 [&] { find(tensors, "tensor", tensor).data = static_cast<std::byte*>(addr); });
+}
+
+aclnnStatus aclGetRawTensorAddr(const aclTensor* tensor, void** addr) {
+  return guarded(__func__, [&] { output("addr", addr) = find(tensors, "tensor", tensor).data; });
+}
+
 aclnnStatus aclGetViewOffset(const aclTensor* tensor, int64_t* offset) {
   return guarded(__func__,
                  [&] { output("offset", offset) = find(tensors, "tensor", tensor).offset; });

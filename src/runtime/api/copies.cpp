@@ -1,5 +1,6 @@
 // Entry points that copy and set memory.
 #include <optional>
+#include <vector>
 
 #include "acl/acl.h"
 #include "base/boundary.h"
@@ -103,6 +104,32 @@ void copy_later(aclrtStream stream, const std::optional<work::Copy>& copy) {
                     [&] { target->queue().copy(copy->transfer, copy->pageable_source); });
 }
 
+struct Batch {
+  void** targets;
+  size_t* rooms;
+  void** sources;
+  size_t* sizes;
+  size_t count;
+  size_t* failed;
+};
+
+// Checks all of the copies before any is made.
+void copy_batch(const Batch& batch, FunctionRef<void(const std::optional<work::Copy>&)> make) {
+  size_t& failed = required("failIndex", batch.failed) = SIZE_MAX;
+  if (batch.count == 0) fail(ACL_ERROR_INVALID_PARAM, "numBatches is 0; pass at least 1");
+  required("dsts", batch.targets);
+  required("destMax", batch.rooms);
+  required("srcs", batch.sources);
+  required("sizes", batch.sizes);
+  std::vector<std::optional<work::Copy>> copies;
+  for (failed = 0; failed < batch.count; ++failed) {
+    copies.push_back(check_copy(batch.targets[failed], batch.rooms[failed], batch.sources[failed],
+                                batch.sizes[failed], ACL_MEMCPY_DEFAULT));
+  }
+  for (failed = 0; failed < batch.count; ++failed) make(copies[failed]);
+  failed = SIZE_MAX;
+}
+
 }  // namespace
 
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count,
@@ -131,6 +158,25 @@ aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t sp
   return guarded(__func__, [&] {
     copy_later(stream, check_copy_2d({"dst", dst, dpitch}, {"src", src, spitch}, width, height,
                                      enum_value(kind)));
+  });
+}
+
+aclError aclrtMemcpyBatch(void** dsts, size_t* destMax, void** srcs, size_t* sizes,
+                          size_t numBatches, aclrtMemcpyBatchAttr* /*attrs*/,
+                          size_t* /*attrsIndexes*/, size_t /*numAttrs*/, size_t* failIndex) {
+  return guarded(__func__, [&] {
+    copy_batch({dsts, destMax, srcs, sizes, numBatches, failIndex},
+               [](const auto& copy) { copy_now(copy); });
+  });
+}
+
+aclError aclrtMemcpyBatchAsync(void** dsts, size_t* destMax, void** srcs, size_t* sizes,
+                               size_t numBatches, aclrtMemcpyBatchAttr* /*attrs*/,
+                               size_t* /*attrsIndexes*/, size_t /*numAttrs*/, size_t* failIndex,
+                               aclrtStream stream) {
+  return guarded(__func__, [&] {
+    copy_batch({dsts, destMax, srcs, sizes, numBatches, failIndex},
+               [&](const auto& copy) { copy_later(stream, copy); });
   });
 }
 

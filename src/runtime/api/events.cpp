@@ -2,8 +2,8 @@
 #include "acl/acl.h"
 #include "base/boundary.h"
 #include "runtime/context.h"
-#include "runtime/event.h"
 #include "runtime/timeout.h"
+#include "runtime/word_events.h"
 
 using namespace foothill;
 
@@ -11,14 +11,20 @@ namespace {
 
 void create(aclrtEvent* event, uint32_t flag) {
   aclrtEvent& result = required("event", event);
-  if ((flag & ~(ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE)) != 0) {
+  const uint32_t kind =
+      flag & ~(ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE);
+  if (kind != 0 && kind != ACL_EVENT_EXTERNAL && kind != ACL_EVENT_IPC) {
     fail(ACL_ERROR_INVALID_PARAM,
          "flag is {:#x}; combine only ACL_EVENT_SYNC, ACL_EVENT_CAPTURE_STREAM_PROGRESS and "
-         "ACL_EVENT_TIME_LINE",
+         "ACL_EVENT_TIME_LINE, with at most one of ACL_EVENT_EXTERNAL and ACL_EVENT_IPC",
          flag);
   }
   current_context_handle();
-  result = create_event();
+  if (kind == 0) {
+    result = add_event(std::make_shared<Event>());
+  } else {
+    result = add_event(kind == ACL_EVENT_IPC ? make_shared_event() : make_external_event());
+  }
 }
 
 bool is_complete(aclrtEvent event) { return find_event("event", event)->is_complete(); }
@@ -61,8 +67,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
   return guarded(__func__, [&] {
     const std::shared_ptr<Event> target = find_event("event", event);
-    find_stream(stream);
-    target->reset();
+    target->reset(*find_stream(stream));
   });
 }
 
@@ -107,6 +112,15 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
     const std::shared_ptr<Event> start = find_event("startEvent", startEvent);
     const std::shared_ptr<Event> end = find_event("endEvent", endEvent);
     const std::shared_ptr<Fence> earlier = reached_record("startEvent", *start);
-    result = reached_record("endEvent", *end)->milliseconds_since(*earlier);
+    const Clock::duration elapsed = reached_record("endEvent", *end)->time() - earlier->time();
+    result = std::chrono::duration<float, std::milli>(elapsed).count();
+  });
+}
+
+aclError aclrtEventGetTimestamp(aclrtEvent event, uint64_t* timestamp) {
+  return guarded(__func__, [&] {
+    uint64_t& result = required("timestamp", timestamp);
+    const Clock::time_point time = reached_record("event", *find_event("event", event))->time();
+    result = time.time_since_epoch() / std::chrono::microseconds(1);
   });
 }

@@ -1,6 +1,8 @@
 // The descriptors, buffers and attributes that legacy operators take.
 #include "runtime/legacy_descriptors.h"
 
+#include <algorithm>
+
 #include "acl/acl_op_compiler.h"
 #include "base/boundary.h"
 #include "base/dtype.h"
@@ -55,6 +57,12 @@ size_t product_of(const Dims& shape, size_t product) {
   return product;
 }
 
+int64_t size_at(const aclTensorDesc* desc, size_t index) {
+  const Dims& shape = tensor_of(desc).shape;
+  if (index >= shape.size()) fail(kInvalid, "index is {}; pass less than {}", index, shape.size());
+  return shape[index];
+}
+
 // The value of a getter that has no status.
 template <class Result, class Get>
 Result answer(const char* function, Result on_failure, const Get& get) {
@@ -94,6 +102,22 @@ aclError aclSetTensorFormat(aclTensorDesc* desc, aclFormat format) {
 
 aclError aclSetTensorShape(aclTensorDesc* desc, int numDims, const int64_t* dims) {
   return guarded(__func__, [&] { tensor_of(desc).stored_shape = shape_of(numDims, dims); });
+}
+
+aclError aclSetTensorStorageFormat(aclTensorDesc* desc, aclFormat format) {
+  return guarded(__func__, [&] { tensor_of(desc).stored_format = enum_value(format); });
+}
+
+aclError aclSetTensorStorageShape(aclTensorDesc* desc, int numDims, const int64_t* dims) {
+  return guarded(__func__, [&] { tensor_of(desc).stored_shape = shape_of(numDims, dims); });
+}
+
+aclError aclSetTensorOriginFormat(aclTensorDesc* desc, aclFormat format) {
+  return guarded(__func__, [&] { tensor_of(desc).format = enum_value(format); });
+}
+
+aclError aclSetTensorOriginShape(aclTensorDesc* desc, int numDims, const int64_t* dims) {
+  return guarded(__func__, [&] { tensor_of(desc).shape = shape_of(numDims, dims); });
 }
 
 void aclSetTensorDescName(aclTensorDesc* desc, const char* name) {
@@ -149,11 +173,18 @@ size_t aclGetTensorDescSize(const aclTensorDesc* desc) {
 }
 
 aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index, int64_t* dimSize) {
+  return guarded(__func__, [&] { required("dimSize", dimSize) = size_at(desc, index); });
+}
+
+int64_t aclGetTensorDescDim(const aclTensorDesc* desc, size_t index) {
+  return answer<int64_t>(__func__, -1, [&] { return size_at(desc, index); });
+}
+
+aclError aclGetTensorDescDimRange(const aclTensorDesc* desc, size_t index, size_t dimRangeNum,
+                                  int64_t* dimRange) {
   return guarded(__func__, [&] {
-    const Dims& shape = tensor_of(desc).shape;
-    if (index >= shape.size())
-      fail(kInvalid, "index is {}; pass less than {}", index, shape.size());
-    required("dimSize", dimSize) = shape[index];
+    if (dimRangeNum < 2) fail(kInvalid, "dimRangeNum is {}; pass at least 2", dimRangeNum);
+    std::fill_n(&required("dimRange", dimRange), 2, size_at(desc, index));
   });
 }
 
@@ -179,6 +210,14 @@ void* aclGetDataBufferAddr(const aclDataBuffer* dataBuffer) {
 
 size_t aclGetDataBufferSizeV2(const aclDataBuffer* dataBuffer) {
   return answer<size_t>(__func__, 0, [&] { return buffer_of(dataBuffer).size; });
+}
+
+uint32_t aclGetDataBufferSize(const aclDataBuffer* dataBuffer) {
+  return answer<uint32_t>(__func__, 0, [&] {
+    const size_t size = buffer_of(dataBuffer).size;
+    if (size > UINT32_MAX) fail(kInvalid, "the size is {}; use aclGetDataBufferSizeV2", size);
+    return static_cast<uint32_t>(size);
+  });
 }
 
 aclopAttr* aclopCreateAttr() {
@@ -224,6 +263,12 @@ aclError aclopSetAttrListInt(aclopAttr* attr, const char* attrName, int numValue
 aclError aclopSetAttrListFloat(aclopAttr* attr, const char* attrName, int numValues,
                                const float* values) {
   return set_numbers<double>(__func__, attr, attrName, numValues, values);
+}
+
+aclError aclopSetAttrListDataType(aclopAttr* attr, const char* attrName, int numValues,
+                                  const aclDataType* values) {
+  return set_numbers<int64_t>(__func__, attr, attrName, numValues,
+                              reinterpret_cast<const int*>(values));
 }
 
 aclError aclopSetAttrListListInt(aclopAttr* attr, const char* attrName, int numLists,

@@ -1,14 +1,19 @@
 // Entry points that allocate, map and free.
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "acl/acl.h"
 #include "base/boundary.h"
+#include "plan/virtual_memory.h"
 #include "runtime/address_space.h"
 #include "runtime/allocations.h"
 #include "runtime/backend_choice.h"
 #include "runtime/context.h"
 #include "runtime/device.h"
 #include "runtime/device_memory.h"
+#include "runtime/host_registrations.h"
+#include "runtime/shared_allocations.h"
 
 using namespace foothill;
 
@@ -22,6 +27,15 @@ void allocate_on_device(void** pointer, size_t size, int policy) {
          "policy is {}; pass an aclrtMemMallocPolicy such as ACL_MEM_MALLOC_HUGE_FIRST", policy);
   }
   result = allocate(size, current_context().device);
+}
+
+void check_device_range(const void* pointer, size_t size) {
+  if (size == 0 || size > kMaxSpanBytes) {
+    fail(ACL_ERROR_INVALID_PARAM, "size is {}; pass 1 to {}", size, kMaxSpanBytes);
+  }
+  if (!check_access("devPtr", pointer, {0, static_cast<int64_t>(size)}, ACL_ERROR_INVALID_PARAM)) {
+    fail(ACL_ERROR_INVALID_PARAM, "devPtr is {}; pass memory from aclrtMallocCached", pointer);
+  }
 }
 
 void check_attribute(const char* name, int kind) {
@@ -66,14 +80,68 @@ aclError aclrtMallocHost(void** hostPtr, size_t size) {
   });
 }
 
+aclError aclrtMallocCached(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
+  return guarded(__func__, [&] { allocate_on_device(devPtr, size, enum_value(policy)); });
+}
+
+aclError aclrtMemFlush(void* devPtr, size_t size) {
+  return guarded(__func__, [&] { check_device_range(devPtr, size); });
+}
+
+aclError aclrtMemInvalidate(void* devPtr, size_t size) {
+  return guarded(__func__, [&] { check_device_range(devPtr, size); });
+}
+
 aclError aclrtFree(void* devPtr) {
-  return guarded(__func__,
-                 [&] { free_device_memory(&required("devPtr", static_cast<std::byte*>(devPtr))); });
+  return guarded(__func__, [&] {
+    free_device_memory(&required("devPtr", static_cast<std::byte*>(devPtr)));
+    forget_shared_allocation(devPtr);
+  });
 }
 
 aclError aclrtFreeHost(void* hostPtr) {
   return guarded(__func__,
                  [&] { free_host_memory(&required("hostPtr", static_cast<std::byte*>(hostPtr))); });
+}
+
+aclError aclrtHostRegister(void* ptr, uint64_t size, aclrtHostRegisterType type, void** devPtr) {
+  return guarded(__func__, [&] {
+    void*& result = required("devPtr", devPtr);
+    require_value<int>("type", enum_value(type), ACL_HOST_REGISTER_MAPPED,
+                       "ACL_HOST_REGISTER_MAPPED");
+    register_host_memory(&required("ptr", static_cast<std::byte*>(ptr)), size);
+    result = ptr;
+  });
+}
+
+aclError aclrtHostRegisterV2(void* ptr, uint64_t size, uint32_t flag) {
+  return guarded(__func__, [&] {
+    if ((flag & ~(ACL_HOST_REG_MAPPED | ACL_HOST_REG_PINNED)) != 0) {
+      fail(ACL_ERROR_INVALID_PARAM,
+           "flag is {:#x}; combine only ACL_HOST_REG_MAPPED and ACL_HOST_REG_PINNED", flag);
+    }
+    register_host_memory(&required("ptr", static_cast<std::byte*>(ptr)), size);
+  });
+}
+
+aclError aclrtHostUnregister(void* ptr) {
+  return guarded(__func__, [&] { unregister_host_memory(ptr); });
+}
+
+aclError aclrtPointerGetAttributes(const void* ptr, aclrtPtrAttributes* attributes) {
+  return guarded(__func__, [&] {
+    aclrtPtrAttributes& result = required("attributes", attributes);
+    const std::optional<int> device =
+        device_holding(&required("ptr", static_cast<const std::byte*>(ptr)));
+    if (!device) {
+      result = {{0, ACL_MEM_LOCATION_TYPE_UNREGISTERED}, 0, {}};
+    } else if (device == Allocation::kHost) {
+      result = {{0, ACL_MEM_LOCATION_TYPE_HOST}, static_cast<uint32_t>(getpagesize()), {}};
+    } else {
+      result = {
+          {static_cast<uint32_t>(*device), ACL_MEM_LOCATION_TYPE_DEVICE}, kMappingGranularity, {}};
+    }
+  });
 }
 
 aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {

@@ -43,11 +43,6 @@ std::string name_of(mstxDomainHandle_t domain) {
        static_cast<const void*>(domain));
 }
 
-void announce(const Annotation& annotation, aclrtStream stream) {
-  const std::shared_ptr<Stream> target = stream != nullptr ? stream_of(stream) : nullptr;
-  notify(&Observer::annotated, annotation, target != nullptr ? target->info() : nullptr);
-}
-
 // A label may be the program's first call, and the observers start with the back end.
 bool is_anyone_listening() {
   backend();

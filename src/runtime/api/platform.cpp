@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -74,6 +75,42 @@ aclError aclGetCannAttribute(aclCannAttr cannAttr, int32_t* value) {
   });
 }
 
+aclError aclGetCannAttributeList(const aclCannAttr** cannAttrList, size_t* num) {
+  static constexpr std::array kKnown{ACL_CANN_ATTR_INF_NAN, ACL_CANN_ATTR_BF16,
+                                     ACL_CANN_ATTR_JIT_COMPILE};
+  return guarded(__func__, [&] {
+    size_t& count = required("num", num);
+    required("cannAttrList", cannAttrList) = kKnown.data();
+    count = kKnown.size();
+  });
+}
+
+aclError aclrtDeviceGetUuid(int32_t deviceId, aclrtUuid* uuid) {
+  return guarded(__func__, [&] {
+    check_device("deviceId", deviceId);
+    std::array<char, 256> host{};
+    gethostname(host.data(), host.size() - 1);
+    const std::array<uint64_t, 2> words{
+        std::hash<std::string_view>()(host.data()),
+        static_cast<uint64_t>(backend().devices().visible[deviceId])};
+    required("uuid", uuid) = std::bit_cast<aclrtUuid>(words);
+  });
+}
+
+aclError aclrtGetDeviceUtilizationRate(int32_t deviceId, aclrtUtilizationInfo* utilizationInfo) {
+  return guarded(__func__, [&] {
+    aclrtUtilizationInfo& info = required("utilizationInfo", utilizationInfo);
+    check_device("deviceId", deviceId);
+    bool is_idle = true;
+    for_each_stream(deviceId,
+                    [&](const Stream& stream) { is_idle = is_idle && stream.queue().idle(); });
+    info.cubeUtilization = info.vectorUtilization = is_idle ? 0 : 100;
+    info.aicpuUtilization = -1;
+    info.memoryUtilization =
+        static_cast<int32_t>(100 * bytes_in_use(deviceId) / device_capacity(deviceId));
+  });
+}
+
 aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int64_t* value) {
   return guarded(__func__, [&] {
     check_device("deviceId", static_cast<int>(deviceId));
@@ -95,19 +132,6 @@ aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) {
     if (listed("mode", mode, ACL_RT_OVERFLOW_MODE_INFNAN) == ACL_RT_OVERFLOW_MODE_INFNAN) return;
     fail(ACL_ERROR_FEATURE_UNSUPPORTED,
          "Foothill lacks saturating floats; pass ACL_RT_OVERFLOW_MODE_INFNAN");
-  });
-}
-
-aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr attr,
-                                 aclrtStreamAttrValue* value) {
-  return guarded(__func__, [&] {
-    find_stream(stream);
-    required("value", value);
-    if (listed("attr", attr, ACL_STREAM_ATTR_CACHE_OP_IFNO) < ACL_STREAM_ATTR_USER_CUSTOM_TAG) {
-      fail(ACL_ERROR_FEATURE_UNSUPPORTED,
-           "attr is {}, but Foothill's streams have no failure modes or overflow checks",
-           enum_value(attr));
-    }
   });
 }
 

@@ -68,8 +68,6 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
   return guarded(__func__, [&] { required("runMode", runMode) = ACL_HOST; });
 }
 
-const char* aclGetRecentErrMsg() { return take_recent_message(); }
-
 const char* aclrtGetSocName() {
   // Clients crash on null, so bad settings give an empty name and a message.
   const char* soc_name = "";

@@ -31,6 +31,12 @@ std::shared_ptr<Stream> stream_to_call_on(aclrtStream stream) {
   return found;
 }
 
+void check_failure_mode(uint64_t mode) {
+  if (mode == ACL_CONTINUE_ON_FAILURE || mode == ACL_STOP_ON_FAILURE) return;
+  fail(ACL_ERROR_INVALID_PARAM,
+       "the mode is {}; pass ACL_CONTINUE_ON_FAILURE or ACL_STOP_ON_FAILURE", mode);
+}
+
 }  // namespace
 
 aclError aclrtCreateStream(aclrtStream* stream) {
@@ -44,9 +50,9 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uin
   return guarded(__func__, [&] {
     aclrtStream& result = required("stream", stream);
     if (priority > 7) fail(ACL_ERROR_INVALID_PARAM, "priority is {}; pass 0 to 7", priority);
-    if ((flag & ~(ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC)) != 0) {
+    if (flag >= 2 * ACL_STREAM_CPU_SCHEDULE) {
       fail(ACL_ERROR_INVALID_PARAM,
-           "flag is {:#x}; combine only ACL_STREAM_FAST_LAUNCH and ACL_STREAM_FAST_SYNC", flag);
+           "flag is {:#x}; combine only flags such as ACL_STREAM_FAST_LAUNCH", flag);
     }
     result = create_stream();
   });
@@ -73,6 +79,36 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
     const std::shared_ptr<Stream> target = stream_to_await(stream);
     const bool idle = await(target->info(), [&] { return target->queue().idle(); });
     required("status", status) = idle ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
+  });
+}
+
+aclError aclrtStreamGetId(aclrtStream stream, int32_t* streamId) {
+  return guarded(__func__, [&] {
+    required("streamId", streamId) = static_cast<int32_t>(describe_stream(stream).name);
+  });
+}
+
+aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode) {
+  return guarded(__func__, [&] {
+    describe_stream(stream);
+    check_failure_mode(mode);
+  });
+}
+
+aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr attr,
+                                 aclrtStreamAttrValue* value) {
+  return guarded(__func__, [&] {
+    describe_stream(stream);
+    const aclrtStreamAttrValue& given = required("value", value);
+    switch (enum_value(attr)) {
+      case ACL_STREAM_ATTR_FAILURE_MODE: return check_failure_mode(given.failureMode);
+      case ACL_STREAM_ATTR_FLOAT_OVERFLOW_CHECK:
+        fail(ACL_ERROR_FEATURE_UNSUPPORTED, "Foothill's streams have no overflow checks");
+      case ACL_STREAM_ATTR_USER_CUSTOM_TAG:
+      case ACL_STREAM_ATTR_CACHE_OP_IFNO: return;
+      default:
+        fail(ACL_ERROR_INVALID_PARAM, "attr is {}; pass an aclrtStreamAttr", enum_value(attr));
+    }
   });
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "acl/acl_op_compiler.h"
+#include "aclnnop/aclnn_cat.h"
 #include "api/client.h"
 
 namespace foothill::test {
@@ -143,6 +144,51 @@ TEST_F(LegacyOperators, DescriptionsAnswerForThemselves) {
   EXPECT_OK(aclopSetAttrInt(attributes, "axis", 0));
   aclopDestroyAttr(attributes);
   EXPECT_REFUSED(aclopSetAttrInt(attributes, "axis", 0), kInvalid, "destroyed");
+}
+
+TEST(LegacyDescriptors, HaveTheOlderGettersAndSetters) {
+  const std::array<int64_t, 2> dims{2, 3};
+  aclTensorDesc* desc = aclCreateTensorDesc(ACL_FLOAT, 1, dims.data(), ACL_FORMAT_ND);
+  EXPECT_OK(aclSetTensorOriginShape(desc, 2, dims.data()));
+  EXPECT_OK(aclSetTensorOriginFormat(desc, ACL_FORMAT_NC));
+  EXPECT_OK(aclSetTensorStorageShape(desc, 1, dims.data()));
+  EXPECT_OK(aclSetTensorStorageFormat(desc, ACL_FORMAT_FRACTAL_NZ));
+  EXPECT_EQ(aclGetTensorDescFormat(desc), ACL_FORMAT_NC);
+  EXPECT_EQ(aclGetTensorDescDim(desc, 1), 3);
+  EXPECT_EQ(aclGetTensorDescDim(desc, 2), -1);
+  std::array<int64_t, 2> range{};
+  EXPECT_OK(aclGetTensorDescDimRange(desc, 0, 2, range.data()));
+  EXPECT_EQ(range, (std::array<int64_t, 2>{2, 2}));
+  aclDestroyTensorDesc(desc);
+  for (const size_t size : {size_t{24}, (size_t{1} << 32U) + 24}) {
+    aclDataBuffer* buffer = aclCreateDataBuffer(nullptr, size);
+    EXPECT_EQ(aclGetDataBufferSize(buffer), size == 24 ? 24U : 0U);
+    EXPECT_OK(aclDestroyDataBuffer(buffer));
+  }
+}
+
+TEST(ListArguments, GetNewAddressesMemberByMember) {
+  Client client;
+  const std::array<const aclTensor*, 2> members{
+      create_vector(client.upload(Floats{1}), ACL_FLOAT, 1),
+      create_vector(client.upload(Floats{2}), ACL_FLOAT, 1)};
+  aclTensorList* list = aclCreateTensorList(members.data(), 2);
+  float* out = client.upload(Floats(2));
+  aclOpExecutor* cat = prepare(aclnnCatGetWorkspaceSize, list, 0, client.tensor(out, 2));
+  float* other = client.upload(Floats{7});
+  EXPECT_OK(aclSetDynamicInputTensorAddr(cat, 0, 1, list, other));
+  EXPECT_REFUSED(aclSetDynamicTensorAddr(cat, 0, 2, list, other), ACLNN_ERR_PARAM_INVALID,
+                 "relativeIndex is 2");
+  EXPECT_REFUSED(AclSetDynamicOutputTensorAddr(cat, 1, 0, list, other), ACLNN_ERR_PARAM_INVALID,
+                 "irIndex is 1");
+  void* address = nullptr;
+  EXPECT_OK(aclGetRawTensorAddr(members[1], &address));
+  EXPECT_EQ(address, other);
+  EXPECT_OK(aclSetRawTensorAddr(const_cast<aclTensor*>(members[1]), out));
+  EXPECT_OK(aclnnCat(nullptr, 0, cat, client.stream()));
+  EXPECT_OK(aclrtSynchronizeStream(client.stream()));
+  EXPECT_EQ(Client::download(out, 2), (Floats{1, 7}));
+  EXPECT_OK(aclDestroyTensorList(list));
 }
 
 }  // namespace

@@ -73,6 +73,16 @@ TEST_F(Memory, IsAlignedAndUsableToItsLastByte) {
   }
 }
 
+TEST_F(Memory, WholePagesOfPinnedMemoryBeginAtAPage) {
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  for (const size_t pages : {1, 3, 1, 7}) {
+    void* block = nullptr;
+    EXPECT_OK(aclrtMallocHost(&block, pages * page));
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(block) % page, 0U);
+    EXPECT_OK(aclrtFreeHost(block));
+  }
+}
+
 TEST_F(Memory, TakesEveryPolicyAndNoOtherNumber) {
   for (const auto allocator : {aclrtMalloc, aclrtMallocAlign32}) {
     void* block = nullptr;

@@ -35,10 +35,58 @@ TEST(Platform, TakesOnlyTheStreamAttributesThatNeedNoEffect) {
   const Client client;
   aclrtStreamAttrValue on{.cacheOpInfoSwitch = 1};
   EXPECT_OK(aclrtSetStreamAttribute(client.stream(), ACL_STREAM_ATTR_CACHE_OP_IFNO, &on));
-  EXPECT_REFUSED(aclrtSetStreamAttribute(client.stream(), ACL_STREAM_ATTR_FAILURE_MODE, &on),
-                 ACL_ERROR_FEATURE_UNSUPPORTED, "no failure modes");
+  EXPECT_OK(aclrtSetStreamAttribute(client.stream(), ACL_STREAM_ATTR_FAILURE_MODE, &on));
+  EXPECT_OK(aclrtSetStreamFailureMode(client.stream(), ACL_STOP_ON_FAILURE));
+  EXPECT_REFUSED(aclrtSetStreamFailureMode(client.stream(), 2), kInvalid, "the mode is 2");
+  EXPECT_REFUSED(
+      aclrtSetStreamAttribute(client.stream(), ACL_STREAM_ATTR_FLOAT_OVERFLOW_CHECK, &on),
+      ACL_ERROR_FEATURE_UNSUPPORTED, "no overflow checks");
   EXPECT_REFUSED(aclrtSetStreamAttribute(client.stream(), unlisted<aclrtStreamAttr>(5), &on),
                  kInvalid, "attr is 5");
+}
+
+TEST(Platform, KnowsEachAttributeThatItLists) {
+  const aclCannAttr* list = nullptr;
+  size_t count = 0;
+  EXPECT_OK(aclGetCannAttributeList(&list, &count));
+  EXPECT_EQ(count, 3U);
+  int32_t value = 0;
+  for (size_t i = 0; i < count; ++i) EXPECT_OK(aclGetCannAttribute(list[i], &value));
+}
+
+TEST(Platform, ReportsWhetherADeviceIsBusy) {
+  const Client client;
+  aclrtUtilizationInfo info{};
+  {
+    const Gate gate(client.stream());
+    EXPECT_OK(aclrtGetDeviceUtilizationRate(0, &info));
+    EXPECT_EQ(info.cubeUtilization, 100);
+  }
+  EXPECT_OK(aclrtSynchronizeDevice());
+  EXPECT_OK(aclrtGetDeviceUtilizationRate(0, &info));
+  EXPECT_EQ(info.vectorUtilization, 0);
+}
+
+TEST(Platform, AThreadHasItsStreamsLimitAndAStreamItsDevices) {
+  const Client client;
+  constexpr aclrtDevResLimitType kCube = ACL_RT_DEV_RES_CUBE_CORE;
+  const auto of_thread = [] {
+    uint32_t value = 0;
+    EXPECT_OK(aclrtGetResInCurrentThread(kCube, &value));
+    return value;
+  };
+  const uint32_t cores = of_thread();
+  EXPECT_OK(aclrtSetDeviceResLimit(0, kCube, 1200));
+  EXPECT_OK(aclrtUseStreamResInCurrentThread(client.stream()));
+  EXPECT_EQ(of_thread(), 1200U);
+  EXPECT_OK(aclrtSetStreamResLimit(client.stream(), kCube, 500));
+  EXPECT_EQ(of_thread(), 500U);
+  EXPECT_OK(aclrtUnuseStreamResInCurrentThread(client.stream()));
+  EXPECT_EQ(of_thread(), 1200U);
+  EXPECT_OK(aclrtResetDeviceResLimit(0));
+  EXPECT_EQ(of_thread(), cores);
+  EXPECT_REFUSED(aclrtSetDeviceResLimit(0, kCube, 0), kInvalid, "value is 0");
+  EXPECT_REFUSED(aclrtSetDeviceResLimit(0, unlisted<aclrtDevResLimitType>(2), 1), kInvalid, "is 2");
 }
 
 TEST(Platform, RefusesWhatItCannotDo) {

@@ -179,6 +179,34 @@ TEST_P(Collectives, ExchangePartsOfAnySizeAtAnyPlace) {
   });
 }
 
+// Rank r has r elements, and a gap follows each part.
+TEST_P(Collectives, GatherAndReduceUnevenParts) {
+  run([](Rank& self) {
+    std::vector<uint64_t> counts;
+    std::vector<uint64_t> starts;
+    Floats gathered;
+    for (int rank = 0; rank < self.size; ++rank) {
+      counts.push_back(rank);
+      starts.push_back(gathered.size());
+      gathered.insert(gathered.end(), rank, static_cast<float>(rank));
+      gathered.push_back(-1);
+    }
+    float* own = self.upload(Floats(self.size, static_cast<float>(self.rank)));
+    float* all = self.upload(Floats(gathered.size(), -1));
+    EXPECT_OK(HcclAllGatherV(own, self.rank, all, counts.data(), starts.data(), kF32, self.comm,
+                             self.stream()));
+    EXPECT_EQ(self.result(all, gathered.size()), gathered);
+    EXPECT_OK(HcclReduceScatterV(all, counts.data(), starts.data(), own, self.rank, kF32,
+                                 HCCL_REDUCE_SUM, self.comm, self.stream()));
+    Floats sums(self.rank, static_cast<float>(self.rank * self.size));
+    sums.push_back(static_cast<float>(self.rank));
+    EXPECT_EQ(self.result(own, sums.size()), sums);
+    EXPECT_EQ(HcclAllGatherV(own, self.rank + 1, all, counts.data(), starts.data(), kF32, self.comm,
+                             self.stream()),
+              HCCL_E_PARA);
+  });
+}
+
 TEST_P(Collectives, TakeNoElements) {
   run([](Rank& self) {
     EXPECT_OK(self.sum(nullptr, 0));
