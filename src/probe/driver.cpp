@@ -46,6 +46,7 @@ enum Kind {
   kDType,
   kInts,
   kBools,
+  kFloats,
   kScalar,
   kScalars,
   kTensor,
@@ -355,6 +356,10 @@ class Call {
         const auto flags = std::make_unique<bool[]>(values.size());
         for (size_t i = 0; i < values.size(); ++i) flags[i] = values[i] != 0;
         return own(aclCreateBoolArray(flags.get(), values.size()), aclDestroyBoolArray);
+      }
+      case kFloats: {
+        const std::vector<float> floats(values.begin(), values.end());
+        return own(aclCreateFloatArray(floats.data(), floats.size()), aclDestroyFloatArray);
       }
       case kScalar: return own(make_scalar(values[0], trial.dtype_of(argument)), aclDestroyScalar);
       case kScalars: {

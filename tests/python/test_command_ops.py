@@ -17,6 +17,7 @@ from test_chips import FAMILIES, TABLE
 KINDS = {TENSOR: "tensor", TENSOR_LIST: "tensor-list", SCALAR: "scalar"}
 KINDS |= {"aclIntArray*": "int-array", "aclDataType": "dtype", "char*": "text"}
 KINDS |= {"aclScalarList*": "scalar-list", "aclBoolArray*": "bool-array"}
+KINDS |= {"aclFloatArray*": "float-array"}
 # Where the vendor's page is silent, another source may speak.
 CHIP_WORDS = {"?": ["unknown", "yes"], "no bf16": ["no-bf16"], "offset % 4 == 0": ["yes"]}
 

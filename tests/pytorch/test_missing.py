@@ -17,10 +17,9 @@ LIBRARIES = Path(os.environ["ASCEND_HOME_PATH"]) / "lib64"
 WHEEL = Path(torch_npu.__file__).parent
 # A wheel that finds none of these uses other operators, a legacy one, or the CPU.
 OPTIONAL = """
-    Bucketize ChunkCat DeformableConv2d DeformableConv2dBackward DropoutV3Grad DropoutV3Tensor
-    HardswishBackwardV2 InplaceScatterReduce NotFound NotFoundV2 NpuFormatCast ROIAlign
-    ROIAlignBackward ScatterReduce SilentCheck SilentCheckV2 StatelessExponentialTensor TopkV2
-    TransformBiasRescaleQkv
+    DeformableConv2d DeformableConv2dBackward DropoutV3Grad DropoutV3Tensor NotFound NotFoundV2
+    NpuFormatCast ROIAlign ROIAlignBackward SilentCheck SilentCheckV2 StatelessExponentialTensor
+    TopkV2
 """
 
 
@@ -111,8 +110,10 @@ def test_the_tests_would_notice_a_fallback(capfd, recwarn):
 
 
 def test_torch_npu_still_goes_round_an_operator_that_it_tests_for():
+    assert "aclnnNpuFormatCast" not in exported("libopapi.so")
     x = torch.randn(5, 3)
-    assert_close(torch._chunk_cat([x.npu()], 0, 2).cpu(), torch._chunk_cat([x], 0, 2))
+    blocked = torch_npu.npu_format_cast(x.npu(), torch_npu.Format.FRACTAL_NZ)
+    assert_close(blocked.cpu(), x)
 
 
 def test_repeated_positions_are_right_whether_or_not_the_wheel_falls_back(script, capfd):

@@ -66,6 +66,7 @@ def _conversion(parameter: Parameter) -> str:
         "scalar[]": f"to_scalars({given}, {accepted})",
         "int[]": f"to_dims({given})",
         "bool[]": f"to_flags({given})",
+        "float[]": f"to_floats({given})",
         "dtype": f"to_dtype({given})",
         "string": f"std::string_view({_c_name(parameter)})",
     }[parameter.kind]

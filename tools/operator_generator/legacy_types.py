@@ -74,6 +74,7 @@ _CONVERSIONS = {
     "scalar-list": ("const Tensors&", "tensors"),
     "int-array": ("const Dims&", "integers"),
     "bool-array": ("const Dims&", "integers"),
+    "float-array": ("const std::vector<float>&", "floats"),
     "dtype": ("DType", "dtype"),
     "text": ("std::string_view", "text"),
 }

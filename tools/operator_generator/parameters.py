@@ -18,6 +18,7 @@ _KINDS = {
     "scalar[]": ("const aclScalarList*", "scalar-list"),
     "int[]": ("const aclIntArray*", "int-array"),
     "bool[]": ("const aclBoolArray*", "bool-array"),
+    "float[]": ("const aclFloatArray*", "float-array"),
     "dtype": ("aclDataType", "dtype"),
     "string": ("char*", "text"),
 } | {number: (number, "number") for number in _NUMBERS}

@@ -145,6 +145,8 @@ def _attribute(parameter: Parameter, text: str) -> Argument:
         return Argument(name, "kDType", rule=_split_data(text)[0] or "tried")
     if parameter.kind == "string":
         kind, pattern, example = "kString", r"\w+", "a word"
+    elif parameter.kind == "float[]":
+        kind, pattern, example = "kFloats", rf"{_NUMBER}(,{_NUMBER})*", "a list such as 1,0.5"
     elif parameter.is_pointer:
         kind = "kInts" if parameter.kind == "int[]" else "kBools"
         pattern, example = r"-?\d+(,-?\d+)*|empty", "a list such as 2,2"

@@ -233,6 +233,10 @@ Dims to_flags(const char* name, const aclBoolArray* handle) {
   return flags;
 }
 
+std::vector<float> to_floats(const char* name, const aclFloatArray* handle) {
+  return find(float_arrays, name, handle);
+}
+
 DType to_dtype(const char* name, const aclDataType& dtype) {
   const int number = enum_value(dtype);
   const std::optional<DType> known = from_acl(number);

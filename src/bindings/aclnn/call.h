@@ -74,6 +74,7 @@ std::vector<ops::Tensor> to_scalars(const char* name, const aclScalarList* handl
 Dims to_dims(const char* name, const aclIntArray* handle);
 // As 0 and 1.
 Dims to_flags(const char* name, const aclBoolArray* handle);
+std::vector<float> to_floats(const char* name, const aclFloatArray* handle);
 // By reference, since a caller may pass any number, and loading that as an enum is undefined.
 DType to_dtype(const char* name, const aclDataType& dtype);
 

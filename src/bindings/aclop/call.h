@@ -69,6 +69,7 @@ class Value {
   Tensor scalar() const;
   MaybeTensor maybe_scalar() const { return exists() ? MaybeTensor(scalar()) : std::nullopt; }
   Dims integers() const;
+  std::vector<float> floats() const;
   int64_t integer() const { return scalar().constant.as<int64_t>(); }
   double real() const { return scalar().constant.as<double>(); }
   bool flag() const { return integer() != 0; }

@@ -55,6 +55,12 @@ Dims Value::integers() const {
   return list;
 }
 
+std::vector<float> Value::floats() const {
+  std::vector<float> list;
+  for (const Scalar& number : numbers()) list.push_back(number.as<float>());
+  return list;
+}
+
 std::string Value::text() const {
   const auto* own = std::get_if<std::string>(&present());
   if (own == nullptr) refuse("{} must be a string", name_);

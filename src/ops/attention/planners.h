@@ -76,4 +76,8 @@ void plan_sparse_attention(PlanBuilder builder, const SelectionCall& call,
                            const SparseAttentionCall& sparse, const Tensor& out,
                            const MaybeTensor& row_max_out, const MaybeTensor& row_sum_out);
 
+// split_qkv.cpp
+void plan_split_qkv(PlanBuilder builder, const Tensor& qkv, const Tensor& bias, int64_t heads,
+                    const Tensor& query, const Tensor& key, const Tensor& value);
+
 }  // namespace foothill::ops

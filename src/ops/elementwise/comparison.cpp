@@ -1,4 +1,4 @@
-// IsPosInf, IsNegInf and IsClose.
+// IsInf, IsPosInf, IsNegInf and IsClose.
 #include "math/lanes.h"
 #include "ops/elementwise/planners.h"
 
@@ -21,6 +21,16 @@ void plan_is_close(PlanBuilder builder, const Tensor& self, const Tensor& other,
   }
   (equal_nan ? kIsCloseOrBothNan : kIsClose)(builder, self, other, scalar_named("rtol", rtol),
                                              scalar_named("atol", atol), out);
+}
+
+void plan_is_infinite(PlanBuilder builder, const Tensor& self, const Tensor& out) {
+  require_same_shape(out, self);
+  builder = builder.in(self.dtype == DType::kF64 ? DType::kF64 : DType::kF32);
+  builder.fuse([&](Fusion& fusion) {
+    const auto magnitude = fusion.map(Formula::kAbs, {fusion.load(self)});
+    const auto infinity = fusion.load(builder.constant(math::kInfinity<double>));
+    fusion.store(out, fusion.map(Formula::kEq, {magnitude, infinity}));
+  });
 }
 
 }  // namespace foothill::ops

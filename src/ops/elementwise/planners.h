@@ -60,6 +60,7 @@ void plan_nan_to_num(PlanBuilder builder, const Tensor& self, float nan, float p
 void plan_is_infinity(PlanBuilder builder, int sign, const Tensor& self, const Tensor& out);
 void plan_is_close(PlanBuilder builder, const Tensor& self, const Tensor& other, double rtol,
                    double atol, bool equal_nan, const Tensor& out);
+void plan_is_infinite(PlanBuilder builder, const Tensor& self, const Tensor& out);
 
 // foreach.cpp
 void plan_copy_to(PlanBuilder builder, const Tensor& source, const Tensor& out);
@@ -94,5 +95,16 @@ void plan_logit(PlanBuilder builder, const Tensor& self, double eps, const Tenso
 void plan_round_decimals(PlanBuilder builder, const Tensor& self, int64_t decimals,
                          const Tensor& out);
 void plan_bitwise_not(PlanBuilder builder, const Tensor& self, const Tensor& out);
+
+// foreach_device_scalar.cpp
+void plan_with_device_scalar(PlanBuilder builder, Formula formula, const Tensors& x,
+                             const Tensor& scalar, const Tensors& out);
+void plan_with_device_alpha(PlanBuilder builder, Formula formula, const Tensors& x1,
+                            const Tensors& x2, const Tensor& alpha, const Tensors& out);
+void plan_with_device_weight(PlanBuilder builder, Formula formula, const Tensors& x1,
+                             const Tensors& x2, const Tensors& x3, const Tensor& scalar,
+                             const Tensors& out);
+void plan_with_device_rounding(PlanBuilder builder, const Tensors& x, const Tensor& mode,
+                               const Tensors& out);
 
 }  // namespace foothill::ops

@@ -44,6 +44,9 @@ void plan_scatter_add(PlanBuilder builder, const Tensor& self, int64_t dim, cons
                       const Tensor& source, const Tensor& out);
 void plan_gather(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
                  const Tensor& out);
+void plan_scatter_reduce(PlanBuilder builder, const Tensor& self, int64_t dim, const Tensor& index,
+                         const Tensor& source, int64_t reduce, bool includes_self,
+                         const Tensor& out);
 
 // scatter_nd.cpp
 void plan_scatter_nd(PlanBuilder builder, const Tensor& data, const Tensor& indices,

@@ -154,4 +154,16 @@ void plan_addr(PlanBuilder builder, const Tensor& self, const Tensor& a, const T
       .add(unsqueezed(a, 1), unsqueezed(b, 0), {a.count(), b.count()});
 }
 
+void plan_gemm(PlanBuilder builder, const Tensor& a, const Tensor& b, const Tensor& c, float alpha,
+               float beta, int64_t transposes_a, int64_t transposes_b, const Tensor& out,
+               int8_t cube_math_type) {
+  const auto factor = [](const Tensor& matrix, int64_t transposes) {
+    require_rank(matrix, 2);
+    return transposes != 0 ? with_view(matrix, matrices_transposed(matrix)) : matrix;
+  };
+  const Tensor left = factor(a, transposes_a);
+  plan_addmm(builder, c, left, factor(b, transposes_b), {"beta", Scalar::of(beta)},
+             {"alpha", Scalar::of(alpha)}, out, cube_math_type);
+}
+
 }  // namespace foothill::ops

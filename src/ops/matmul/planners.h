@@ -20,6 +20,9 @@ void plan_addmv(PlanBuilder builder, const Tensor& self, const Tensor& matrix, c
                 const Tensor& alpha, const Tensor& beta, const Tensor& out, int8_t cube_math_type);
 void plan_addr(PlanBuilder builder, const Tensor& self, const Tensor& a, const Tensor& b,
                const Tensor& beta, const Tensor& alpha, const Tensor& out);
+void plan_gemm(PlanBuilder builder, const Tensor& a, const Tensor& b, const Tensor& c, float alpha,
+               float beta, int64_t transposes_a, int64_t transposes_b, const Tensor& out,
+               int8_t cube_math_type);
 
 // fused_products.cpp
 void plan_transpose_batch_matmul(PlanBuilder builder, const Tensor& x1, const Tensor& x2,

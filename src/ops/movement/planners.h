@@ -44,6 +44,11 @@ void plan_roll(PlanBuilder builder, const Tensor& x, const Dims& shifts, const D
                const Tensor& out);
 void plan_channel_shuffle(PlanBuilder builder, const Tensor& self, int64_t groups,
                           const Tensor& out);
+void plan_slice_along_axes(PlanBuilder builder, const Tensor& self, const Dims& starts,
+                           const Dims& ends, const Dims& axes, const Dims& steps,
+                           const Tensor& out);
+void plan_expand(PlanBuilder builder, const Tensor& self, const Dims& size, const Tensor& out);
+void plan_flatten(PlanBuilder builder, const Tensor& self, int64_t axis, const Tensor& out);
 
 // repeat_interleave.cpp
 void plan_repeat_interleave_int_with_dim(PlanBuilder builder, const Tensor& self, int64_t repeats,
@@ -62,6 +67,8 @@ void plan_repeat_interleave_grad(PlanBuilder builder, const Tensor& gradient, co
 // split.cpp
 void plan_split_with_size(PlanBuilder builder, const Tensor& self, const Dims& sizes, int64_t dim,
                           const Tensors& out);
+void plan_split_evenly(PlanBuilder builder, const Tensor& self, uint64_t length, int64_t dim,
+                       const Tensors& out);
 
 // strided_slice.cpp
 // Bit i of each mask is about entry i of begin, end and strides.
@@ -81,5 +88,9 @@ void plan_tril_or_triu(PlanBuilder builder, bool upper, const Tensor& self, int6
                        const Tensor& out);
 void plan_eye(PlanBuilder builder, int64_t rows, int64_t columns, const Tensor& out);
 void plan_fill_diagonal(PlanBuilder builder, const Tensor& self, const Tensor& value, bool wraps);
+
+// chunk_cat.cpp
+void plan_chunk_cat(PlanBuilder builder, const Tensors& tensors, int64_t dim, int64_t chunk_count,
+                    const Tensor& out);
 
 }  // namespace foothill::ops

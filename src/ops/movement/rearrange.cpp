@@ -58,6 +58,14 @@ void add_flat_roll(PlanBuilder builder, const View& out, const View& x, int64_t 
   });
 }
 
+View python_slice(const View& view, size_t dim, int64_t start, int64_t end, int64_t step) {
+  const int64_t size = view.shape()[dim];
+  const auto within = [&](int64_t bound) {
+    return std::clamp<int64_t>(bound < 0 ? bound + size : bound, 0, size);
+  };
+  return sliced(view, dim, within(start), ceil_div(within(end) - within(start), step), step);
+}
+
 }  // namespace
 
 void plan_cat(PlanBuilder builder, const Tensors& tensors, int64_t dim, const Tensor& out) {
@@ -141,12 +149,7 @@ void plan_slice(PlanBuilder builder, const Tensor& self, int64_t dim, int64_t st
   require_movable(self, out);
   const size_t along = wrap_dim(dim, self);
   if (step < 1) refuse("step is {}; it must be at least 1", step);
-  const int64_t size = self.shape()[along];
-  const auto within = [&](int64_t bound) {
-    return std::clamp<int64_t>(bound < 0 ? bound + size : bound, 0, size);
-  };
-  const int64_t count = ceil_div(within(end) - within(start), step);
-  const View source = sliced(self, along, within(start), count, step);
+  const View source = python_slice(self, along, start, end, step);
   require_shape(out, source.shape(), "the slice's shape");
   builder.store(out, source);
 }
@@ -191,6 +194,58 @@ void plan_channel_shuffle(PlanBuilder builder, const Tensor& self, int64_t group
   if (self.count() == 0) return;
   builder.add(Copy{}, split(out, 1, channels / groups, groups),
               transposed(split(self, 1, groups, channels / groups), 1, 2));
+}
+
+void plan_slice_along_axes(PlanBuilder builder, const Tensor& self, const Dims& starts,
+                           const Dims& ends, const Dims& axes, const Dims& steps,
+                           const Tensor& out) {
+  require_movable(self, out);
+  if (starts.size() != axes.size() || ends.size() != axes.size() || steps.size() != axes.size()) {
+    refuse("starts, ends, axes and steps have {}, {}, {} and {} values; they must have as many",
+           starts.size(), ends.size(), axes.size(), steps.size());
+  }
+  View source = self;
+  uint64_t seen = 0;
+  const auto rank = static_cast<int64_t>(self.rank());
+  for (size_t i = 0; i < axes.size(); ++i) {
+    const int64_t along = axes[i] < 0 ? axes[i] + rank : axes[i];
+    if (along < 0 || along >= rank || (seen >> along & 1) != 0) {
+      refuse("axes is {}; it must name different dimensions of self, of rank {}", to_string(axes),
+             rank);
+    }
+    seen |= uint64_t{1} << along;
+    if (steps[i] < 1) refuse("steps holds {}; each must be at least 1", steps[i]);
+    source = python_slice(source, along, starts[i], ends[i], steps[i]);
+  }
+  require_shape(out, source.shape(), "the slice's shape");
+  builder.store(out, source);
+}
+
+void plan_expand(PlanBuilder builder, const Tensor& self, const Dims& size, const Tensor& out) {
+  require_movable(self, out);
+  Dims shape = size;
+  for (size_t back = 1; back <= std::min(shape.size(), self.rank()); ++back) {
+    int64_t& length = shape[shape.size() - back];
+    if (length == -1) length = self.shape()[self.rank() - back];
+  }
+  require_shape(out, shape, "size");
+  builder.store(out, broadcast_input(self, shape, "size"));
+}
+
+void plan_flatten(PlanBuilder builder, const Tensor& self, int64_t axis, const Tensor& out) {
+  require_movable(self, out);
+  const auto rank = static_cast<int64_t>(self.rank());
+  if (axis < -rank || axis > rank) {
+    refuse("axis is {}; for self of rank {} it must be in [{}, {}]", axis, rank, -rank, rank);
+  }
+  const std::span<const int64_t> sizes(self.shape());
+  const size_t cut = axis < 0 ? axis + rank : axis;
+  require_shape(out,
+                {checked_count(Dims(sizes.first(cut)), self.name),
+                 checked_count(Dims(sizes.subspan(cut)), self.name)},
+                "the products of self's sizes before axis and from it on");
+  builder.write_reshaped(out, self.shape(),
+                         [&](const View& target) { builder.store(target, self); });
 }
 
 }  // namespace foothill::ops

@@ -1,4 +1,6 @@
 // Copies consecutive parts of a tensor into tensors of their own.
+#include <algorithm>
+
 #include "ops/common/pieces.h"
 #include "ops/movement/planners.h"
 
@@ -35,6 +37,23 @@ void plan_split_with_size(PlanBuilder builder, const Tensor& self, const Dims& s
     builder.store(out[i], part);
     position += sizes[i];
   }
+}
+
+void plan_split_evenly(PlanBuilder builder, const Tensor& self, uint64_t length, int64_t dim,
+                       const Tensors& out) {
+  require_rank(self, 1, kUsualMaxRank);
+  const auto total = static_cast<uint64_t>(self.shape()[wrap_dim(dim, self)]);
+  if (length == 0 && total > 0) refuse("splitSections is 0; it must be at least 1");
+  const uint64_t parts = total == 0 ? 1 : (total - 1) / length + 1;
+  if (out.size() != parts) {
+    refuse("out holds {} tensors; self's size of {} makes {} parts of splitSections, {}",
+           out.size(), total, parts, length);
+  }
+  Dims sizes;
+  for (uint64_t i = 0; i < parts; ++i) {
+    sizes.push_back(static_cast<int64_t>(std::min(length, total - i * length)));
+  }
+  plan_split_with_size(builder, self, sizes, dim, out);
 }
 
 }  // namespace foothill::ops

@@ -1,5 +1,6 @@
 // Layer norm, group norm and RMS norm.
 #include <algorithm>
+#include <cmath>
 
 #include "math/formula_list.h"
 #include "ops/normalization/norms.h"
@@ -35,6 +36,11 @@ void add_statistic(Step& step, Normalize::Role role, const Tensor& statistic, co
     require_shape(statistic, Dims(rows), "one element for each row, give or take sizes of 1");
   }
   step.set(role, statistic);
+}
+
+// PyTorch's layer and group norms take a negative one too.
+void require_signed_epsilon(double epsilon) {
+  if (std::isnan(epsilon)) refuse("eps is {}; it must be a number", epsilon);
 }
 
 void check_rms_norm(const Tensor& x, const Tensor& gamma, double epsilon, const Tensor& y) {
@@ -109,7 +115,7 @@ void plan_layer_norm(PlanBuilder builder, const Tensor& input, const Dims& row,
                      const MaybeTensor& weight, const MaybeTensor& bias, double epsilon,
                      const Tensor& out, const MaybeTensor& mean, const MaybeTensor& rstd) {
   require_row_shape(row, input);
-  require_epsilon(epsilon, "eps");
+  require_signed_epsilon(epsilon);
   require_like(out, input);
   Step& step = builder.add(Normalize{Kind::kStandard, row.size(), epsilon}, out, input);
   for (const MaybeTensor* parameter : {&weight, &bias}) {
@@ -128,7 +134,7 @@ void plan_group_norm(PlanBuilder builder, const Tensor& self, const MaybeTensor&
                      int64_t groups, double epsilon, const Tensor& out, const Tensor& mean,
                      const Tensor& rstd) {
   require_groups(self, batch, channels, area, groups);
-  require_epsilon(epsilon, "eps");
+  require_signed_epsilon(epsilon);
   require_like(out, self);
   const auto grouped = [&](const View& view) { return split(view, 1, groups, channels / groups); };
   Step& step = builder.add(Normalize{Kind::kStandard, self.rank() - 1, epsilon}, grouped(out),

@@ -36,4 +36,17 @@ void plan_update_scale(PlanBuilder builder, const Tensor& current_scale,
                        double backoff, int64_t interval, const Tensor& scale_out,
                        const Tensor& tracker_out);
 
+// sgd.cpp
+struct SgdOptions {
+  double weight_decay;
+  double momentum;
+  double lr;
+  double dampening;
+  bool nesterov;
+  bool maximize;
+  bool is_first_step;
+};
+void plan_sgd(PlanBuilder builder, const SgdOptions& options, const Tensors& params,
+              const Tensors& grads, const MaybeTensors& buffers, const MaybeTensor& grad_scale);
+
 }  // namespace foothill::ops

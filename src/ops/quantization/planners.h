@@ -139,4 +139,12 @@ void plan_dequant_bias(PlanBuilder builder, const Tensor& x, const Tensor& weigh
                        const MaybeTensor& activation_scale, const MaybeTensor& bias,
                        int64_t output_dtype, const Tensor& out);
 
+// fake_quant.cpp
+void plan_fake_quant(PlanBuilder builder, const Tensor& self, const Tensor& scale,
+                     const Tensor& zero_point, float enabled, int64_t lowest, int64_t highest,
+                     const Tensor& out, const Tensor& mask);
+void plan_fake_quant_by_channel(PlanBuilder builder, const Tensor& self, const Tensor& scale,
+                                const Tensor& zero_point, int64_t axis, int64_t lowest,
+                                int64_t highest, const Tensor& out, const Tensor& mask);
+
 }  // namespace foothill::ops

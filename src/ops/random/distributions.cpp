@@ -106,7 +106,7 @@ void plan_bernoulli(PlanBuilder builder, const Tensor& self, const Tensor& proba
   }
   const View chance = probability.is_scalar()
                           ? View::of_constant(probability.constant.to(DType::kF32), self.shape())
-                          : broadcast_input(probability, self.shape(), "selfRef's shape");
+                          : broadcast_input(probability, self.shape(), "the output's shape");
   const View draws = add_unit_draws(builder, DType::kF32, self.shape(), seed);
   builder.add(Map{Formula::kLt, DType::kF32}, self, draws, chance);
 }
@@ -164,6 +164,12 @@ void plan_rrelu(PlanBuilder builder, const Tensor& self, const Tensor& noise, co
   builder.add(Map{Formula::kMaskedFill, dtype, {number(1, dtype)}}, slopes, draws, is_positive);
   builder.add(Map{Formula::kMul, dtype}, out, self, slopes);
   builder.add(Copy{}, noise, slopes);
+}
+
+void plan_bernoulli_like(PlanBuilder builder, const Tensor& self, const Tensor& probability,
+                         const Seed& seed, const Tensor& out) {
+  require_like(out, self);
+  plan_bernoulli(builder, out, probability, seed);
 }
 
 }  // namespace foothill::ops

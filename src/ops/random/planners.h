@@ -33,6 +33,8 @@ void plan_multinomial(PlanBuilder builder, const Tensor& self, int64_t samples, 
                       const Seed& seed, const Tensor& out);
 void plan_rrelu(PlanBuilder builder, const Tensor& self, const Tensor& noise, const Tensor& lower,
                 const Tensor& upper, bool training, const Seed& seed, const Tensor& out);
+void plan_bernoulli_like(PlanBuilder builder, const Tensor& self, const Tensor& probability,
+                         const Seed& seed, const Tensor& out);
 
 // dropout.cpp
 void plan_dropout_mask(PlanBuilder builder, const Dims& shape, double probability, const Seed& seed,

@@ -49,6 +49,9 @@ void plan_aminmax_of_all(PlanBuilder builder, const Tensor& self, const Tensor& 
                          const Tensor& greatest);
 void plan_aminmax_along(PlanBuilder builder, const Tensor& self, int64_t dim, bool keep,
                         const Tensor& least, const Tensor& greatest);
+void plan_mean_or_copy(PlanBuilder builder, const Tensor& self, const Dims& dims, bool keep,
+                       bool copies_without_dims, const Tensor& out);
+void plan_global_average_pool(PlanBuilder builder, const Tensor& self, const Tensor& out);
 
 // scans.cpp
 void plan_scan(PlanBuilder builder, Scan::Kind kind, const Tensor& self, int64_t dim, DType dtype,
@@ -76,6 +79,8 @@ void plan_argsort(PlanBuilder builder, const Tensor& self, int64_t dim, bool des
                   const Tensor& out);
 void plan_sort(PlanBuilder builder, const Tensor& self, bool stable, int64_t dim, bool descending,
                const Tensor& values, const Tensor& indices);
+void plan_bucketize(PlanBuilder builder, const Tensor& self, const Tensor& boundaries,
+                    bool is_narrow, bool from_right, const Tensor& out);
 
 // statistics.cpp
 void plan_var_or_std(PlanBuilder builder, Spread spread, const Tensor& self, const Dims& dims,

@@ -133,4 +133,19 @@ void plan_aminmax_along(PlanBuilder builder, const Tensor& self, int64_t dim, bo
   plan_aminmax(builder, self, {dim}, keep, least, greatest);
 }
 
+void plan_mean_or_copy(PlanBuilder builder, const Tensor& self, const Dims& dims, bool keep,
+                       bool copies_without_dims, const Tensor& out) {
+  if (!dims.empty() || !copies_without_dims) {
+    return plan_mean(builder, self, dims, keep, out.dtype, out);
+  }
+  builder.store(reshaped_output(out, self.shape(), "self's shape"), self);
+}
+
+void plan_global_average_pool(PlanBuilder builder, const Tensor& self, const Tensor& out) {
+  require_rank(self, 3, kUsualMaxRank);
+  Dims spatial;
+  for (size_t d = 2; d < self.rank(); ++d) spatial.push_back(static_cast<int64_t>(d));
+  plan_mean(builder, self, spatial, true, out.dtype, out);
+}
+
 }  // namespace foothill::ops

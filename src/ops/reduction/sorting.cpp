@@ -124,4 +124,10 @@ void plan_sort(PlanBuilder builder, const Tensor& self, bool /*stable*/, int64_t
   add_sort(builder, self, dim, descending, indices, &values);
 }
 
+void plan_bucketize(PlanBuilder builder, const Tensor& self, const Tensor& boundaries,
+                    bool is_narrow, bool from_right, const Tensor& out) {
+  require_rank(boundaries, 1);
+  plan_search_sorted(builder, boundaries, self, is_narrow, from_right, std::nullopt, out);
+}
+
 }  // namespace foothill::ops

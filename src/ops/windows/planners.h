@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <string_view>
+#include <vector>
 
 #include "ops/common/checks.h"
 
@@ -102,5 +104,7 @@ void plan_upsample(PlanBuilder builder, const UpsampleOptions& options, const Te
 void plan_upsample_backward(PlanBuilder builder, const UpsampleOptions& options,
                             const Tensor& gradient, const Dims& sizes, const Dims& input_shape,
                             const Tensor& out);
+void plan_resize(PlanBuilder builder, const Tensor& self, const std::vector<float>& scales,
+                 std::string_view mode, const Tensor& out);
 
 }  // namespace foothill::ops

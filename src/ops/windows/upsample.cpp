@@ -1,6 +1,7 @@
 // Upsampling and its gradients, for the dimensions after the batch and the channels.
 #include <utility>
 
+#include "ops/common/modes.h"
 #include "ops/common/pieces.h"
 #include "ops/windows/planners.h"
 #include "ops/windows/separable.h"
@@ -122,6 +123,28 @@ void plan_upsample_backward(PlanBuilder builder, const UpsampleOptions& options,
                             const Tensor& gradient, const Dims& sizes, const Dims& input_shape,
                             const Tensor& out) {
   Upsample{options}.add_backward(builder, gradient, sizes, input_shape, out);
+}
+
+void plan_resize(PlanBuilder builder, const Tensor& self, const std::vector<float>& scales,
+                 std::string_view mode, const Tensor& out) {
+  if (mode != "nearest" && mode != "bilinear") {
+    refuse_mode("mode", fmt::format(R"("{:.32}")", mode), R"("nearest" or "bilinear")");
+  }
+  require_rank(self, 4);
+  require_rank(out, 4);
+  if (scales.size() != 4 || scales[0] != 1 || scales[1] != 1) {
+    refuse("scales must be 4 numbers, of which the first two are 1");
+  }
+  for (const size_t d : {2, 3}) {
+    // A scale that the caller has computed from the sizes may be rounded either way.
+    const double exact = static_cast<double>(self.shape()[d]) * scales[d];
+    const auto size = static_cast<double>(out.shape()[d]);
+    if (size >= 1 && size > exact - 1 && size <= exact * (1 + 0x1p-22)) continue;
+    refuse("out has shape {}; size {} must be at least 1, and be self's {} times the {} of scales",
+           to_string(out.shape()), d, self.shape()[d], scales[d]);
+  }
+  plan_upsample(builder, {mode == "nearest" ? UpsampleMode::kNearest : UpsampleMode::kLinear, 2},
+                self, {out.shape()[2], out.shape()[3]}, out);
 }
 
 }  // namespace foothill::ops

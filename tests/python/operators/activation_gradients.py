@@ -207,6 +207,7 @@ ENTRIES = [
         bad_calls=[BadCall("no such mode", ("approximate",), _MATRICES | {"approximate": "erf"})],
     ),
     _gradient("HardswishBackward", aten.hardswish_backward),
+    _gradient("HardswishBackwardV2", aten.hardswish_backward),
     _gradient("HardsigmoidBackward", _hardsigmoid),
     _gradient("HardtanhBackward", aten.hardtanh_backward, parameter_count=2),
     _gradient("HardshrinkBackward", aten.hardshrink_backward, parameter_count=1),

@@ -95,7 +95,8 @@ def _generate_bernoulli(is_tensor):
         shape = draw.shape()
         own = draw.broadcastable_to(shape) if is_tensor else ()
         chances = draw.generator.uniform(-0.2, 1.2, own).clip(0, 1)
-        return {"self": zeros(types["self"], *shape), "prob": Values.of(types["prob"], chances)}
+        tensors = dict.fromkeys(("self", "out"), zeros(types["self"], *shape))
+        return tensors | {"prob": Values.of(types["prob"], chances)}
 
     return generate
 
@@ -340,6 +341,14 @@ ENTRIES = [
         _generate_bernoulli(is_tensor=True),
         _bernoulli,
         _bad({"self": _MATRIX}, "prob", zeros(FLOAT32, 2), zeros(FLOAT32, 2, 2, 3)),
+    ),
+    _entry(
+        "BernoulliTensor",
+        dict.fromkeys(("self", "out"), (*_NUMBERS, BOOL)),
+        _generate_bernoulli(is_tensor=True),
+        _bernoulli,
+        _bad({"self": _MATRIX, "out": _MATRIX}, "prob", zeros(FLOAT32, 2)),
+        alike=("self", "out"),
     ),
     _entry(
         "Randperm",

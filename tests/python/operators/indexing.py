@@ -8,6 +8,7 @@ import torch
 
 from harness.entry import BadCall
 from harness.expectations import Fault
+from harness.placement import place
 from harness.values import Values, widen_halves, zeros
 from operators import scatter
 from operators.derived import INDEX_TYPES, alike, derived
@@ -26,7 +27,7 @@ from operators.indexed import (
     widened,
 )
 from operators.moving import call, counting, draw_dim, draw_fill, moved, with_size
-from pyacl.dtypes import ALL, COMPLEX, FLOATS, INT64
+from pyacl.dtypes import ALL, BOOL, COMPLEX, FLOATS, INT64, SIGNED, UNSIGNED
 
 
 def _generate_gather(draw, types):
@@ -188,6 +189,10 @@ ENTRIES = [
             BadCall("too wide", ("index",), call((2, 3), (1, 4), dim=0, index=zeros(INT64, 1, 4))),
         ],
         indices="index",
+        special_cases=lambda: (
+            place("Gather", call((2,), (0,), dim=0, index=zeros(dtype, 0)))
+            for dtype in (*SIGNED, *UNSIGNED, BOOL)
+        ),
     ),
     derived(
         "IndexAdd",

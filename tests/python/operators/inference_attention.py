@@ -153,7 +153,8 @@ def _draw_scales(draw, types, heads, key_heads, size, value_size):
 
 def _generate(operator, draw, types):
     is_incremental, is_prompt = operator.startswith("Incre"), operator.startswith("Prompt")
-    layout = draw.pick(_PADDED[:3] if is_incremental else _PADDED + _OTHERS)
+    has_key_lengths = "actualSeqLengthsKvOptional" in parameters(operator)
+    layout = draw.pick(_PADDED + _OTHERS if has_key_lengths else _PADDED[:3])
     order, is_packed = layout.split("_")[0], "T" in layout
     batch, length, keys, size, value_size = _draw_sizes(draw, operator, layout)
     key_heads = draw.integer(1, 3)
@@ -346,6 +347,7 @@ _HARD_CALLS = {
     "FusedInferAttentionScoreV4": tuple,
     "FusedInferAttentionScoreV5": tuple,
     "PromptFlashAttentionV3": tuple,
+    "PromptFlashAttention": tuple,
     "IncreFlashAttentionV4": tuple,
 }
 

@@ -40,7 +40,7 @@ class _BadBlock:
 
 
 def _bad_block(call, number, blocks):
-    lengths = call["actualSeqLengthsKvOptional"]
+    lengths = call.get("actualSeqLengthsKvOptional")
     pages = -(-lengths[number % len(lengths)] // call["blockSize"])
     for page, block in enumerate(call["blockTableOptional"].array[number, :pages]):
         if not 0 <= block < blocks:
@@ -76,7 +76,7 @@ def _cache(call, name):
 
 def _sequence_of(call, caches, number):
     """One sequence's part of `_cache`, for each query head."""
-    lengths = call["actualSeqLengthsKvOptional"]
+    lengths = call.get("actualSeqLengthsKvOptional")
     length = lengths[number % len(lengths)] if lengths else None
     for array in caches[number % len(caches)]:
         if table := call.get("blockTableOptional"):

@@ -122,6 +122,7 @@ def _draw_depth_groups(draw, dtype, depth, width, groups):
         "groupType": 2,
         "groupListType": list_type,
         "actType": 0,
+        "quantGroupSize": 0,
         "out": [zeros(dtype, *[groups] * joins, rows, width) for _ in depths],
     }
 
@@ -344,6 +345,7 @@ ENTRIES = [
     ),
     _later_version("GroupedMatmulV4"),
     _later_version("GroupedMatmulV5"),
+    _later_version("GroupedMatmulWeightNz"),
     _operator(
         "GroupedMatmulAdd", _SUMS, lambda *given: _generate_sums(*given, 0), _sums, *_SUM_FLAWS
     ),

@@ -308,7 +308,7 @@ def _reshaped(call, name, *shapes):
 
 
 _BAD_LAYERS = [
-    *_changed(_LAYER, "eps", -1e-9, math.nan),
+    *_changed(_LAYER, "eps", math.nan),
     *_changed(_LAYER, "epsilon", -1e-9, math.nan),
     *_changed(_LAYER, "normalizedShape", (), (2,), (1, 2, 3), (-3,)),
     *_reshaped(_LAYER, "gamma", (), (2,), (1, 3), (1, 2, 3)),
@@ -322,7 +322,7 @@ _BAD_GROUPS = [
     *_changed(_GROUP, "C", 3),
     *_changed(_GROUP, "HxW", 6, -5),
     *_changed(_GROUP, "group", 0, -3, 4, 2**63 - 1),
-    *_changed(_GROUP, "eps", -1.0, math.nan),
+    *_changed(_GROUP, "eps", math.nan),
     *_reshaped(_GROUP, "self", (2,)),
     *_reshaped(_GROUP, "gammaOptional", (3,), (6, 1)),
     *_reshaped(_GROUP, "betaOptional", (3,)),

@@ -347,6 +347,7 @@ ENTRIES = [
     *family("LogicalOr", on_tensors(torch.logical_or), **_EQUALITY),
     *family("LogicalXor", on_tensors(torch.logical_xor), **_EQUALITY),
     *family("IsFinite", on_tensors(torch.isfinite), **_PROPERTY | {"promoted": REALS + COMPLEX}),
+    *family("IsInf", on_tensors(torch.isinf), **_PROPERTY),
     *family("IsPosInf", on_tensors(torch.isposinf), **_PROPERTY),
     *family("IsNegInf", on_tensors(torch.isneginf), **_PROPERTY),
     *family("Signbit", lambda x: Result(Values.of(BOOL, np.signbit(x.array))), **_PROPERTY),

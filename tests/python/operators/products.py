@@ -58,6 +58,7 @@ _ADDED = {
     "Addmm": ("mat1", "mat2", "mk,kn->mn"),
     "InplaceAddmm": ("mat1", "mat2", "mk,kn->mn"),
     "Baddbmm": ("batch1", "batch2", "bmk,bkn->bmn"),
+    "InplaceBaddbmm": ("batch1", "batch2", "bmk,bkn->bmn"),
     "Addbmm": ("batch1", "batch2", "bmk,bkn->mn"),
     "Addmv": ("mat", "vec", "mk,k->m"),
     "Addr": ("vec1", "vec2", "m,n->mn"),
