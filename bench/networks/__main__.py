@@ -21,8 +21,9 @@ from . import limits
 from .job import Instance, Job
 from .layers import LAYERS, OTHER_KINDS
 from .models import MODELS
+from .rare_operators import RARE_OPERATORS
 
-PARTS = {"layers": LAYERS, "kinds": OTHER_KINDS, "models": MODELS}
+PARTS = {"layers": LAYERS, "kinds": OTHER_KINDS, "rare": RARE_OPERATORS, "models": MODELS}
 # The wheel swaps one GELU for the other.
 OUTPUT_ERROR, GRADIENT_ERROR = 0.02, 0.1
 

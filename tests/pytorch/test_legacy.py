@@ -71,6 +71,10 @@ def test_example_indexing_and_an_lstm_under_jit(script):
     assert script("-c", JIT).stdout == "equal\n"
 
 
+def test_example_rarer_layers_under_jit(script):
+    assert script(TRAINING.with_name("legacy_layers.py")).stdout == "equal\n"
+
+
 def test_example_formats_convert_and_are_computed_with(script):
     assert script("-c", FORMATS).stdout == "equal\n"
 
@@ -135,6 +139,13 @@ def test_a_square_and_its_eighth_turn_share_an_octagon():
     ratio = octagon / (8 - octagon)
     ious = torch_npu.npu_rotated_iou(boxes, boxes, False, 0, True, 0.0, 0.0)
     assert_close(ious.cpu(), torch.tensor([[[1, ratio], [ratio, 1]]]))
+    areas = torch_npu.npu_rotated_overlaps(boxes, boxes, False)
+    assert_close(areas.cpu(), torch.tensor([[[4, octagon], [octagon, 4]]]))
+
+
+def test_a_rotated_box_of_negative_area_overlaps_nothing():
+    boxes = torch.tensor([[[5.0, 7, 2, 2, 0], [5, 7, -2, 2, 0]]]).npu()
+    assert torch_npu.npu_rotated_overlaps(boxes, boxes, False).tolist() == [[[4, 0], [0, 0]]]
 
 
 @pytest.mark.parametrize("kind", ["giou", "diou"])

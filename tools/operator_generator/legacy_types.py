@@ -40,6 +40,9 @@ inline void require_dtypes(const MaybeTensor& tensor, DTypeSet dtypes) {{
 inline void require_dtypes(const Tensors& list, DTypeSet dtypes) {{
   for (const Tensor& tensor : list) require_dtype(tensor, dtypes);
 }}
+inline void require_dtypes(const MaybeTensors& list, DTypeSet dtypes) {{
+  if (list) require_dtypes(*list, dtypes);
+}}
 // A member of shape [0] stands for none.
 inline void require_present_dtypes(const Tensors& list, DTypeSet dtypes) {{
   for (const Tensor& tensor : list) {{

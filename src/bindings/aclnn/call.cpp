@@ -20,19 +20,9 @@ using ops::Tensor;
 namespace {
 
 bool is_plain_strided(const TensorDescriptor& tensor) {
-  switch (tensor.format) {
-    case ACL_FORMAT_ND:
-    case ACL_FORMAT_NC:
-    case ACL_FORMAT_NCL:
-    case ACL_FORMAT_NCHW:
-    case ACL_FORMAT_NHWC:
-    case ACL_FORMAT_HWCN:
-    case ACL_FORMAT_NCDHW:
-    case ACL_FORMAT_NDHWC: return true;
-    // ggml gives this format to weights that it has passed to aclnnTransMatmulWeight.
-    case ACL_FORMAT_FRACTAL_NZ: return tensor.storage_shape.size() == 1;
-    default: return false;
-  }
+  // ggml gives FRACTAL_NZ to weights that it has passed to aclnnTransMatmulWeight.
+  return ops::is_plain_format(tensor.format) ||
+         (tensor.format == ACL_FORMAT_FRACTAL_NZ && tensor.storage_shape.size() == 1);
 }
 
 }  // namespace
@@ -108,13 +98,18 @@ Tensor Call::through_blocks(const Tensor& tensor, const TensorDescriptor& descri
   // A matrix with a size of 1 is row-major both ways, so only the strides as given tell.
   const size_t rank = tensor.rank();
   const Dims& strides = descriptor.layout.strides;
-  const bool has_transposed_strides = rank >= 2 && strides[rank - 2] == 1 &&
-                                      strides[rank - 1] == tensor.shape()[rank - 2] &&
-                                      blocking_for(matrices_transposed(tensor));
-  std::optional<Blocking> blocking = blocking_for(tensor);
-  const bool is_transposed = has_transposed_strides || (!blocking && rank >= 2);
-  const View whole = is_transposed ? matrices_transposed(tensor) : View(tensor);
-  if (is_transposed) blocking = blocking_for(whole);
+  const bool has_transposed_strides =
+      rank >= 2 && strides[rank - 2] == 1 && strides[rank - 1] == tensor.shape()[rank - 2];
+  const auto view_of = [&](bool is_transposed) {
+    return is_transposed ? matrices_transposed(tensor) : View(tensor);
+  };
+  bool is_transposed = has_transposed_strides;
+  std::optional<Blocking> blocking = blocking_for(view_of(is_transposed));
+  if (!blocking && rank >= 2) {
+    is_transposed = !is_transposed;
+    blocking = blocking_for(view_of(is_transposed));
+  }
+  const View whole = view_of(is_transposed);
   if (!blocking || !kElementTypes.contains(tensor.dtype)) {
     refuse(
         "{} has format {}, dtype {}, shape {}, strides {} and storageDims {}; it must be the whole "

@@ -1,4 +1,4 @@
-// How much upright boxes overlap, and their encoding relative to anchors.
+// How much upright boxes overlap, and the encoding of boxes relative to anchors.
 #include <cmath>
 #include <numbers>
 
@@ -139,6 +139,32 @@ struct Coding {
   Value::Numbers deviations;
 };
 
+// The tensors are [B, 5, N]: two corners, and an angle in degrees. An offset is kept times its
+// weight.
+struct RotatedCoding {
+  explicit RotatedCoding(Call& call) : weights(call.attribute("weight", Dims(5, 1)).floats()) {
+    const Tensor first = call.input(0).tensor();
+    require_rank(first, 3);
+    const auto by_box = [&](const Tensor& tensor) {
+      require_floats(tensor, {first.shape()[0], 5, first.shape()[2]}, "five numbers for each box");
+      return matrices_transposed(tensor);
+    };
+    anchors = by_box(first);
+    given = by_box(call.input(1).tensor());
+    out = by_box(call.output(0).tensor());
+    if (weights.size() != 5) refuse("weight must have 5 numbers");
+  }
+
+  static Term slope(Tape& tape, const View& boxes) {
+    return tape.map(Formula::kTan, tape.load(component(boxes, 4)) * (std::numbers::pi / 180));
+  }
+
+  std::vector<float> weights;
+  View anchors;
+  View given;
+  View out;
+};
+
 }  // namespace
 
 // out [M, N] has a row for each box of input 1.
@@ -225,6 +251,66 @@ void decode_boxes(Call& call) {
       const double last = static_cast<double>(image[1 - axis]) - 1;
       tape.store(component(coding.out, axis), clamp(centre - half, 0, last));
       tape.store(component(coding.out, axis + 2), clamp(centre + half, 0, last));
+    }
+  });
+}
+
+void encode_rotated_boxes(Call& call) {
+  const RotatedCoding coding(call);
+  fuse(call, [&](Tape& tape) {
+    const Box anchor(load_four(tape, coding.anchors), false);
+    const Box box(load_four(tape, coding.given), false);
+    const auto store = [&](size_t i, Term offset) {
+      tape.store(component(coding.out, i), offset * coding.weights[i]);
+    };
+    for (size_t axis = 0; axis < 2; ++axis) {
+      store(axis, (box.centre(axis) - anchor.centre(axis)) / anchor.size(axis));
+      store(axis + 2, tape.map(Formula::kLog, box.size(axis) / anchor.size(axis)));
+    }
+    store(4, RotatedCoding::slope(tape, coding.given) - RotatedCoding::slope(tape, coding.anchors));
+  });
+}
+
+void decode_rotated_boxes(Call& call) {
+  const RotatedCoding coding(call);
+  fuse(call, [&](Tape& tape) {
+    const Box anchor(load_four(tape, coding.anchors), false);
+    const auto offset = [&](size_t i) {
+      return tape.load(component(coding.given, i)) / tape.number(coding.weights[i]);
+    };
+    for (size_t axis = 0; axis < 2; ++axis) {
+      const Term centre = anchor.centre(axis) + anchor.size(axis) * offset(axis);
+      const Term half = anchor.size(axis) * tape.map(Formula::kExp, offset(axis + 2)) * 0.5;
+      tape.store(component(coding.out, axis), centre - half);
+      tape.store(component(coding.out, axis + 2), centre + half);
+    }
+    const Term slope = RotatedCoding::slope(tape, coding.anchors) + offset(4);
+    tape.store(component(coding.out, 4),
+               tape.map(Formula::kAtan, slope) * (180 / std::numbers::pi));
+  });
+}
+
+// A centre is kept as its place within the anchor's cell, whose side is the stride.
+void encode_yolo_boxes(Call& call) {
+  constexpr double kMargin = 1e-6;
+  const Tensor anchors = boxes_of(call.input(0));
+  const Tensor boxes = boxes_of(call.input(1));
+  const Tensor strides = call.input(2).tensor();
+  const Tensor out = boxes_of(call.output(0));
+  require_same_shape(boxes, anchors);
+  require_same_shape(out, anchors);
+  require_dtype(strides, kIndexTypes);
+  require_shape(strides, {anchors.shape()[0]}, "a stride for each box");
+  ignore(call, call.attribute("performance_mode"));
+  fuse(call, [&](Tape& tape) {
+    const Box anchor(load_four(tape, anchors), false);
+    const Box box(load_four(tape, boxes), false);
+    const Term least = tape.number(kMargin);
+    for (size_t axis = 0; axis < 2; ++axis) {
+      const Term place = (box.centre(axis) - anchor.centre(axis)) / tape.load(strides) + 0.5;
+      tape.store(component(out, axis), smaller(larger(place, least), tape.number(1 - kMargin)));
+      tape.store(component(out, axis + 2),
+                 tape.map(Formula::kLog, larger(box.size(axis) / anchor.size(axis), least)));
     }
   });
 }

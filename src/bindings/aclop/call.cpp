@@ -16,7 +16,7 @@ namespace {
 
 // They repeat what the descriptions say, or choose among an NPU's kernels.
 constexpr auto kIgnoredAttributes = std::to_array<std::string_view>(
-    {"N", "dst_type", "dtype", "is_training", "use_locking", "validate_indices"});
+    {"N", "dtype", "is_training", "use_locking", "validate_indices"});
 
 // A plan's names must last for ever.
 const char* name_of(Value::Port port) {
@@ -42,11 +42,6 @@ std::string_view letters_of(int format) {
     case ACL_FORMAT_NDHWC: return "NDHWC";
     default: return "";
   }
-}
-
-bool is_plain(int format) {
-  return !letters_of(format).empty() || format == ACL_FORMAT_ND || format == ACL_FORMAT_NC ||
-         format == ACL_FORMAT_NCL || format == ACL_FORMAT_UNDEFINED;
 }
 
 // For `permuted`. Empty unless both name the same `rank` dimensions.
@@ -84,7 +79,10 @@ Value Call::inputs_from(size_t first) {
   return {this, "the inputs", list};
 }
 
-Value Call::output(size_t number) { return port_value({true, number}); }
+Value Call::output(size_t number) {
+  written_outputs_.insert(number);
+  return port_value({true, number});
+}
 
 Value Call::attribute(const char* name, const Value& fallback) {
   read_attributes_.insert(name);
@@ -225,7 +223,8 @@ Tensor Call::tensor_at(Port port) {
     const bool is_relabelled = described.stored_format == ACL_FORMAT_NC1HWC0 && shape.size() == 1 &&
                                described.stored_shape.size() < 5;
     if (is_private_format(described.stored_format) && !is_relabelled) return from_blocks(port);
-    if (!is_relabelled && !is_plain(described.stored_format)) {
+    if (!is_relabelled && !ops::is_plain_format(described.stored_format) &&
+        described.stored_format != ACL_FORMAT_UNDEFINED) {
       refuse("{} has format {}, which is unknown", name_of(port), described.stored_format);
     }
     const std::string_view own = letters_of(described.format);
@@ -302,6 +301,11 @@ void Call::refuse_unread() const {
       refuse_mode(name_of({false, i}));
     }
   }
+  for (size_t i = 0; i < call_.outputs.size(); ++i) {
+    if (call_.outputs[i].tensor->dtype != ACL_DT_UNDEFINED && !written_outputs_.contains(i)) {
+      refuse("{} is given, but this type does not write it; leave it out", name_of({true, i}));
+    }
+  }
   for (const auto& [name, value] : call_.attributes) {
     if (!name.starts_with('_') && !read_attributes_.contains(name) &&
         std::ranges::find(kIgnoredAttributes, name) == kIgnoredAttributes.end()) {
@@ -310,7 +314,17 @@ void Call::refuse_unread() const {
   }
 }
 
+void Call::require_output_dtype() {
+  const Value wanted = attribute("dst_type");
+  if (!wanted.exists() || call_.outputs.empty()) return;
+  if (wanted.integer() != call_.outputs[0].tensor->dtype) {
+    refuse("dst_type is {}; it must be the aclDataType of output 0, {}", wanted.integer(),
+           static_cast<int>(call_.outputs[0].tensor->dtype));
+  }
+}
+
 void Call::launch() {
+  require_output_dtype();
   refuse_unread();
   while (!last_steps_.empty()) {
     const std::function<void()> add_steps = std::move(last_steps_.back());

@@ -107,7 +107,7 @@ class Call {
   // For a type to which dimensions have meanings. Refuses NHWC and the like.
   void require_channels_first() const;
 
-  // Refuses what the type has not read, and queues the plan.
+  // Refuses what the type has not read or written, and queues the plan.
   void launch();
 
  private:
@@ -127,12 +127,14 @@ class Call {
   Tensor from_blocks(Port port);
   Tensor add_argument(Port port, const Layout& layout, int64_t offset);
   void refuse_unread() const;
+  void require_output_dtype();
 
   const LegacyCall& call_;
   Plan plan_;
   Arguments arguments_;
   std::map<std::pair<bool, size_t>, Tensor> tensors_;
   std::set<size_t> read_inputs_;
+  std::set<size_t> written_outputs_;
   std::set<std::string_view> read_attributes_;
   std::vector<std::function<void()>> last_steps_;
   std::vector<std::pair<size_t, ops::DynamicTensor>> dynamic_outputs_;

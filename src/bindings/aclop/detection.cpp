@@ -243,10 +243,8 @@ void rotated_overlaps(Call& call, bool gives_ratio) {
                                      "an element for each pair");
   const PlanBuilder builder = call.builder();
   const bool has_corners = call.attribute("trans", 0).flag();
-  const View left =
-      centred(builder, matrices_transposed(a), has_corners, gives_ratio ? kRadiansPerDegree : 1);
-  const View right =
-      centred(builder, matrices_transposed(b), has_corners, gives_ratio ? kRadiansPerDegree : 1);
+  const View left = centred(builder, matrices_transposed(a), has_corners, kRadiansPerDegree);
+  const View right = centred(builder, matrices_transposed(b), has_corners, kRadiansPerDegree);
   const View shared =
       builder.add_temporary(RotatedOverlaps{}, DType::kF32, out.shape(), left, right);
   if (!gives_ratio) return builder.store(out, shared);

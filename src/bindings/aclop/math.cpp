@@ -216,4 +216,17 @@ void arg_max_gradient(Call& call) {
   of_Scatter(call.builder(), self, dim, indices, updates, 0, call.output(0).tensor());
 }
 
+// "batchmean" is a sum, which finish_batch_mean divides.
+Value batch_reduction(const Value& text) {
+  return text.text() == "batchmean" ? Value(2) : reduction(text);
+}
+
+void finish_batch_mean(Call& call, const Value& batch) {
+  if (call.attribute("reduction").text() != "batchmean" || batch.shape().empty()) return;
+  const Tensor out = call.output(0).tensor();
+  const PlanBuilder builder = call.builder().in(computed(out.dtype));
+  builder.store(out, Formula::kDiv,
+                {read_back(out), builder.constant(static_cast<double>(batch.shape()[0]))});
+}
+
 }  // namespace foothill::aclop

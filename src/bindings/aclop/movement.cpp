@@ -1,8 +1,10 @@
 // Types that move elements, and have no aclnn operator of the same form.
+#include "base/arithmetic.h"
 #include "base/overlap.h"
 #include "bindings/aclop/types.h"
 #include "ops/common/blocked.h"
 #include "ops/common/indices.h"
+#include "ops/common/pieces.h"
 #include "planned.h"
 
 namespace foothill::aclop {
@@ -196,6 +198,98 @@ void nonzero(Call& call) {
   DynamicTensor out = call.output(0).dynamic(is_transposed ? 1 : 0);
   if (is_transposed) return of_NonzeroV2(call.builder(), self, out);
   of_Nonzero(call.builder(), self, out);
+}
+
+// torch-npu leaves empty tensors out, even if no other remains.
+void concatenate(Call& call) {
+  const Tensors inputs = call.inputs_from(0).tensors();
+  const int64_t dim = call.attribute("concat_dim").integer();
+  const Tensor out = call.output(0).tensor();
+  if (!inputs.empty() || out.count() > 0) of_Cat(call.builder(), inputs, dim, out);
+}
+
+void repeat_interleave(Call& call) {
+  const Tensor self = call.input(0).tensor();
+  const Tensor repeats = call.input(1).tensor();
+  const Tensor out = call.output(0).tensor();
+  const int64_t dim = call.attribute("axis").integer();
+  of_RepeatInterleaveWithDim(call.builder(), self, repeats, dim, out.shape()[wrap_dim(dim, out)],
+                             out);
+}
+
+// Range r is [starts[r][n], ends[r][n]) along the axis, and a later one wins. With several n, the
+// axis is the last, and n numbers the first dimension.
+void fill_ranges(Call& call) {
+  const Tensor x = call.input(0).tensor();
+  const Tensor starts = call.input(1).tensor();
+  const Tensor ends = call.input(2).tensor();
+  const Tensor values = call.input(3).tensor();
+  const Tensor out = call.output(0).tensor();
+  const size_t dim = wrap_dim(call.attribute("axis", -1).integer(), x);
+  require_rank(starts, 2);
+  require_dtype(starts, kIndexTypes);
+  require_like(ends, starts);
+  const int64_t ranges = starts.shape()[0];
+  const int64_t lines = starts.shape()[1];
+  if (ranges == 0 || (lines != 1 && (dim == 0 || dim + 1 != x.rank() || lines != x.shape()[0]))) {
+    refuse("{} has shape {}; it must be [R, 1] with R > 0, or for the last axis [R, {}]",
+           starts.name, to_string(starts.shape()), x.shape()[0]);
+  }
+  require_movable(x, values);
+  require_shape(values, {ranges}, "a value for each range");
+  require_like(out, x);
+  if (x.count() == 0) return;
+  const PlanBuilder builder = call.builder().in(DType::kI64);
+  const View places = unsqueezed(builder.arange({x.shape()[dim]}), 1);
+  const auto by_line = [](const View& bounds) { return unsqueezed(transposed(bounds, 0, 1), 1); };
+  const View is_inside =
+      builder.map(Formula::kLogicalAnd, {builder.map(Formula::kGe, {places, by_line(starts)}),
+                                         builder.map(Formula::kLt, {places, by_line(ends)})});
+  const View winners = builder.reduce(
+      Reduce::Kind::kMax,
+      builder.map(Formula::kWhere, {is_inside, builder.arange({ranges}), builder.constant(-1)}));
+  Dims shape(x.rank(), 1);
+  shape[0] = lines;
+  shape[dim] = x.shape()[dim];
+  const View chosen = builder.reshape(winners, shape);
+  const View fills =
+      builder.add_temporary(Gather{}, x.dtype, shape, values,
+                            builder.map(Formula::kMaximum, {chosen, builder.constant(0)}));
+  const View is_filled =
+      builder.cast(builder.map(Formula::kGe, {chosen, builder.constant(0)}), DType::kBool);
+  of_SWhere(builder, with_view(starts, is_filled), with_view(values, fills), x, out);
+}
+
+// The attributes count blocks of 16 channels, as NC1HWC0 has them, with their padding of zeros.
+void add_channel_blocks(Call& call) {
+  constexpr int64_t kBlock = 16;
+  const Tensor out = call.output(0).tensor();
+  require_dtype(out, kFloats);
+  require_rank(out, 4, 5);
+  const auto channels_in = [&](const char* name) {
+    const int64_t blocks = call.attribute(name).integer();
+    if (blocks < 0) refuse("{} is {}; it must be at least 0", name, blocks);
+    return size_product(blocks, kBlock, name);
+  };
+  const int64_t count = channels_in("c1_len");
+  const auto part = [&](size_t number, const char* offset) {
+    const Tensor x = call.input(number).tensor();
+    require_same_dtype(x, out);
+    require_rank(x, out.rank());
+    Dims shape = x.shape();
+    shape[1] = count;
+    require_shape(out, shape, "the inputs' shape, with c1_len blocks of channels");
+    Dims before(x.rank(), 0);
+    before[1] = -channels_in(offset);
+    if (count - before[1] > round_up(x.shape()[1], kBlock)) {
+      refuse("{} and c1_len reach past the {} channels of {}", offset, x.shape()[1], x.name);
+    }
+    const View blocks = call.builder().empty(x.dtype, shape);
+    add_constant_pad(call.builder(), blocks, x, before, Scalar::of(0.0).to(x.dtype));
+    return with_view(x, blocks);
+  };
+  const Tensor first = part(0, "x1_c1_offset");
+  kAdd(call.builder(), first, part(1, "x2_c1_offset"), out);
 }
 
 }  // namespace foothill::aclop

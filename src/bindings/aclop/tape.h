@@ -26,6 +26,12 @@ class Tape {
   Term map(Formula formula, Term a, Term b) {
     return add({fusion_.map(formula, {value_of(a), value_of(b)}), formula, {a.number, b.number}});
   }
+  // No derivative passes through it.
+  Term select(Term condition, Term a, Term b) {
+    return add({fusion_.map(Formula::kWhere, {value_of(condition), value_of(a), value_of(b)}),
+                std::nullopt,
+                {}});
+  }
   // The same value, through which no derivative passes.
   Term detached(Term term) { return add({value_of(term), std::nullopt, {}}); }
   void store(const View& out, Term term) { fusion_.store(out, value_of(term)); }

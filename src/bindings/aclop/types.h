@@ -24,6 +24,10 @@ Value choice(const Value& text, std::initializer_list<std::string_view> choices)
 inline Value reduction(const Value& text) { return choice(text, {"none", "mean", "sum"}); }
 // Of numbers for each of N, C and the spatial dimensions, the last.
 Value spatial(const Value& numbers);
+// Three numbers for a volume, which may follow two for N and C.
+inline Value of_volume(const Value& numbers) {
+  return numbers.integers().size() == 5 ? spatial(numbers) : numbers;
+}
 // Of numbers for each of N, H, W and C, the middle two.
 Value middle(const Value& numbers);
 // Of paddings before and after each dimension, which must be equal, one for each.
@@ -65,6 +69,10 @@ void index(Call& call);
 void index_put(Call& call);
 void scatter_nd_add(Call& call);
 void nonzero(Call& call);
+void concatenate(Call& call);
+void repeat_interleave(Call& call);
+void fill_ranges(Call& call);
+void add_channel_blocks(Call& call);
 
 // math.cpp
 void logarithm(Call& call, bool is_of_sum);
@@ -79,6 +87,8 @@ void distance_gradient(Call& call);
 void triangular_solve(Call& call);
 void bias_gradient(Call& call);
 void arg_max_gradient(Call& call);
+Value batch_reduction(const Value& text);
+void finish_batch_mean(Call& call, const Value& batch);
 
 // windows.cpp
 void convolution(Call& call, const Value& filter, const Value& groups);
@@ -90,8 +100,7 @@ Value depthwise(const Value& filter);
 inline Value channels(const Value& images) {
   return images.shape().size() > 1 ? images.shape()[1] : 0;
 }
-void max_pool_gradient(Call& call, const Value& gradient, const Value& kernel, const Value& stride,
-                       const Value& padding, const Value& dilation);
+Value columns(const Value& tensor);
 
 // norms.cpp
 void batch_norm_infer(Call& call);
@@ -125,5 +134,38 @@ void box_overlap(Call& call, Overlap kind);
 void box_overlap_gradient(Call& call, Overlap kind);
 void encode_boxes(Call& call);
 void decode_boxes(Call& call);
+void encode_rotated_boxes(Call& call);
+void decode_rotated_boxes(Call& call);
+void encode_yolo_boxes(Call& call);
+
+// pooling.cpp
+void max_pool(Call& call, int rank);
+void max_pool_gradient(Call& call, int rank, const Value& gradient);
+
+// resize.cpp
+void resize(Call& call);
+void resize_gradient(Call& call);
+
+// deformable.cpp
+void deformable_samples(Call& call);
+
+// unique.cpp
+void unique_consecutive(Call& call);
+void unique_slices(Call& call);
+
+// dropout.cpp
+void apply_byte_mask(Call& call);
+void softmax_dropout(Call& call);
+void softmax_dropout_gradient(Call& call);
+
+// bert_adam.cpp
+void bert_adam(Call& call);
+
+// calibration.cpp
+void search_quantization(Call& call);
+
+// anchors.cpp
+void responsible_anchors(Call& call);
+void assign_positives(Call& call);
 
 }  // namespace foothill::aclop

@@ -1,4 +1,4 @@
-// Convolutions and pooling.
+// Convolutions and folding.
 #include "bindings/aclop/types.h"
 #include "planned.h"
 
@@ -29,6 +29,25 @@ struct Geometry {
     }
   }
 
+  // torch-npu computes a transposed convolution's gradient as a convolution. An output_padding of
+  // a stride or more, which a larger dilation allows, gives that more windows than `out` wants.
+  Dims with_surplus(const Tensor& out, const Tensor& input, const Tensor& weight) const {
+    Dims shape = out.shape();
+    if (out.rank() != input.rank() || weight.rank() != input.rank()) return shape;
+    for (size_t d = 0; d < stride.size(); ++d) {
+      const auto real = [](int64_t number) { return static_cast<double>(number); };
+      const double room = real(input.shape()[d + 2]) + real(padding[2 * d]) +
+                          real(padding[2 * d + 1]) -
+                          real(dilation[d]) * real(weight.shape()[d + 2] - 1) - 1;
+      const double rest = room - real(stride[d]) * real(shape[d + 2] - 1);
+      if (stride[d] > 0 && rest > 0 && rest < std::min(real(dilation[d]), 0x1p10)) {
+        shape[d + 2] += static_cast<int64_t>(rest) / stride[d];
+      }
+    }
+    checked_count(shape, out.name);
+    return shape;
+  }
+
   Dims stride;
   Dims padding;  // Before and after each dimension.
   Dims dilation;
@@ -49,8 +68,16 @@ void convolution(Call& call, const Value& filter, const Value& groups) {
   const Geometry geometry(call, input);
   const Tensor weight = filter.tensor();
   const MaybeTensor bias = flat(call.input(2)).maybe_tensor();
+  const Tensor out = call.output(0).tensor();
+  const Dims shape = geometry.with_surplus(out, input, weight);
+  const bool is_cropped = shape != out.shape();
+  const Tensor whole = is_cropped ? with_view(out, call.builder().empty(out.dtype, shape)) : out;
   of_Convolution(call.builder(), input, weight, bias, geometry.stride, geometry.padding,
-                 geometry.dilation, false, {}, groups.integer(), call.output(0).tensor());
+                 geometry.dilation, false, {}, groups.integer(), whole);
+  if (!is_cropped) return;
+  View kept = whole;
+  kept.layout.shape = out.shape();
+  call.builder().store(out, kept);
 }
 
 void transposed_convolution(Call& call) {
@@ -98,20 +125,11 @@ void convolution_filter_gradient(Call& call, const Value& grad_filter, const Val
                          geometry.dilation, false, {}, groups.integer(), {0, 1, 0}, {}, out, {});
 }
 
-// The forward pass's mask has an encoding of the NPU's own, so the maxima are found again.
-void max_pool_gradient(Call& call, const Value& gradient, const Value& kernel, const Value& stride,
-                       const Value& padding, const Value& dilation) {
-  const Tensor self = call.input(0).tensor();
-  const Tensor grad_out = gradient.tensor();
-  const PlanBuilder builder = call.builder();
-  const Tensor maxima = with_view(grad_out, builder.empty(self.dtype, grad_out.shape()));
-  const Tensor indices = with_view(grad_out, builder.empty(DType::kI64, grad_out.shape()));
-  const bool rounds_up = call.attribute("ceil_mode", 0).flag();
-  of_MaxPool2dWithIndices(builder, self, kernel.integers(), stride.integers(), padding.integers(),
-                          dilation.integers(), rounds_up, maxima, indices);
-  of_MaxPool2dWithIndicesBackward(builder, grad_out, self, indices, kernel.integers(),
-                                  stride.integers(), padding.integers(), dilation.integers(),
-                                  rounds_up, shaped(call.output(0), self.shape()).tensor());
+// [N, C, elements of a window, windows] as [N, C * elements of a window, windows].
+Value columns(const Value& tensor) {
+  const Dims sizes = tensor.shape();
+  if (sizes.size() != 4) return tensor;
+  return shaped(tensor, Dims{sizes[0], size_product(sizes[1], sizes[2], tensor.name()), sizes[3]});
 }
 
 }  // namespace foothill::aclop

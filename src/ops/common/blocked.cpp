@@ -1,5 +1,7 @@
 #include "ops/common/blocked.h"
 
+#include "acl/acl_base.h"
+
 #include "ops/common/checks.h"
 
 namespace foothill::ops {
@@ -34,6 +36,20 @@ Step Blocked::store() const {
   Step step(Copy{}, in_storage_);
   step.set(Copy::kSource, in_temporary_);
   return step;
+}
+
+bool is_plain_format(int format) {
+  switch (format) {
+    case ACL_FORMAT_ND:
+    case ACL_FORMAT_NC:
+    case ACL_FORMAT_NCL:
+    case ACL_FORMAT_NCHW:
+    case ACL_FORMAT_NHWC:
+    case ACL_FORMAT_HWCN:
+    case ACL_FORMAT_NCDHW:
+    case ACL_FORMAT_NDHWC: return true;
+    default: return false;
+  }
 }
 
 View as_bits(View view) {

@@ -29,6 +29,9 @@ class Blocked {
   View in_storage_;
 };
 
+// Whether the format only names the dimensions of strided data.
+bool is_plain_format(int format);
+
 // The elements as unsigned integers of their size, which any dtype can be copied as.
 View as_bits(View view);
 

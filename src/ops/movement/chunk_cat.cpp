@@ -1,4 +1,5 @@
 // ChunkCat, which lays gradients out for a reduce-scatter.
+#include "base/arithmetic.h"
 #include "ops/common/indices.h"
 #include "ops/common/modes.h"
 #include "ops/movement/planners.h"

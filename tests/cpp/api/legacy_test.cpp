@@ -48,10 +48,14 @@ class LegacyOperators : public ClientTest {
                     aclGetDataBufferSizeV2(target_buffer_) / sizeof(float));
   }
 
-  aclError execute(const char* type) {
+  // Every output is the target.
+  aclError execute(const char* type, int output_count = 1) {
+    std::vector<aclTensorDesc*> outputs(output_count, target_);
+    std::vector<aclDataBuffer*> output_buffers(output_count, target_buffer_);
     return aclopCompileAndExecuteV2(type, static_cast<int>(inputs_.size()), inputs_.data(),
-                                    buffers_.data(), 1, &target_, &target_buffer_, attributes_,
-                                    ACL_ENGINE_SYS, ACL_COMPILE_SYS, nullptr, stream());
+                                    buffers_.data(), output_count, outputs.data(),
+                                    output_buffers.data(), attributes_, ACL_ENGINE_SYS,
+                                    ACL_COMPILE_SYS, nullptr, stream());
   }
 
  private:
@@ -108,6 +112,19 @@ TEST_F(LegacyOperators, AttributesCountAndAnUnknownOneIsRefused) {
   EXPECT_OK(execute("ThresholdV2D"));
   EXPECT_EQ(result(), (Floats{-1, 4}));
   EXPECT_REFUSED(execute("Exp"), kInvalid, "threshold is given");
+}
+
+TEST_F(LegacyOperators, ACastsAttributeMustNameTheOutputsDType) {
+  EXPECT_OK(aclopSetAttrInt(attributes(), "dst_type", ACL_INT32));
+  EXPECT_REFUSED(execute("Cast"), kInvalid, "dst_type is 3");
+  EXPECT_OK(aclopSetAttrInt(attributes(), "dst_type", ACL_FLOAT));
+  EXPECT_OK(execute("Cast"));
+  EXPECT_EQ(result(), (Floats{3, 4}));
+}
+
+TEST_F(LegacyOperators, AnOutputThatTheTypeDoesNotWriteIsRefused) {
+  EXPECT_REFUSED(execute("Exp", 2), kInvalid, "output 1 is given");
+  EXPECT_EQ(result(), (Floats{0, 0}));
 }
 
 TEST_F(LegacyOperators, AnAxisMustBeAConstant) {

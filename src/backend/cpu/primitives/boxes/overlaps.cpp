@@ -73,10 +73,11 @@ struct RotatedBox {
         cos(std::cos(double{box[4]})),
         sin(std::sin(double{box[4]})),
         radius(std::hypot(half[0], half[1])),
-        area(static_cast<float>(4 * half[0] * half[1])) {}
+        area(box[2] * box[3]) {}
 
-  // In this box's own frame, its sides are parallel to the axes.
+  // In this box's own frame, its sides are parallel to the axes. One negative side makes it empty.
   float overlap(const RotatedBox& other) const {
+    if (area < 0 || other.area < 0) return 0;
     const Point apart{other.centre[0] - centre[0], other.centre[1] - centre[1]};
     const double reach = radius + other.radius;
     if (apart[0] * apart[0] + apart[1] * apart[1] > reach * reach) return 0;
