@@ -8,7 +8,9 @@ void plan_sgd(PlanBuilder builder, const SgdOptions& options, const Tensors& par
               const Tensors& grads, const MaybeTensors& buffers, const MaybeTensor& grad_scale) {
   using enum Formula;
   const bool has_momentum = buffers && !buffers->empty();
-  require_list_length(grads, params.size());
+  if (grads.size() != params.size()) {
+    refuse("gradsRef has length {}; it must be that of paramsRef, {}", grads.size(), params.size());
+  }
   if (has_momentum) require_list_length(*buffers, params.size());
   if (!has_momentum && options.momentum != 0 && !params.empty()) {
     refuse("momentum is {}, so momentumBuffersRefOptional must have a tensor for each parameter",

@@ -149,7 +149,7 @@ def _generate(draw, types):
     rows, width, groups = _draw_sizes(draw)
     list_type = draw.integer(0, 2)
     choices = {INT32: [0], INT8: [0, 1]}.get(types["out"], [0, 0, *_ACTIVATIONS])
-    modes = {"groupListType": list_type, "actType": draw.pick(choices)}
+    modes = {"groupListType": list_type, "actType": draw.pick(choices), "quantGroupSize": 0}
     if "groupListOptional" not in types:
         return modes | _draw_separate(draw, types, rows, width, groups)
     if len(types) == 4 and types["x"] in REALS and draw.one_in(2):
