@@ -21,10 +21,6 @@ def spectrogram(x: Tensor, window: Tensor) -> Tensor:
     return torch.view_as_real(torch.stft(x, 400, 160, window=window, return_complex=True))
 
 
-def fake_quantized(x: Tensor, scales: Tensor, zero_points: Tensor) -> Tensor:
-    return torch.fake_quantize_per_channel_affine(x, scales, zero_points, 0, -128, 127)
-
-
 class Gru(nn.GRU):
     def forward(self, x: Tensor) -> Tensor:  # type: ignore[override]
         output: Tensor = super().forward(x)[0]
@@ -48,13 +44,6 @@ RARE_OPERATORS = (
     _inference("STFT of 400, 8x160000", spectrogram, (8, 160000), partial(torch.hann_window, 400)),
     function("cdist with p = 1, 512x512x64", partial(torch.cdist, p=1), (512, 64), (512, 64)),
     module("GRU of 256, 64x32", lambda: Gru(256, 256), (64, 32, 256)),
-    _inference(
-        "fake quantisation, 4096x768",
-        fake_quantized,
-        (4096, 768),
-        lambda: torch.rand(4096) / 30 + 0.01,
-        lambda: torch.randint(9, (4096,)).int(),
-    ),
     _inference(
         "QKV's bias and split, 8x512x2304",
         lambda qkv, bias: torch._transform_bias_rescale_qkv(qkv, bias, 12)[0],

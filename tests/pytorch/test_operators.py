@@ -109,21 +109,9 @@ def test_unique_along_a_dimension():
     assert_close([each.cpu() for each in x.npu().unique(**options)], list(x.unique(**options)))
 
 
-def fake_quantized_rows(x):
-    scale, zero = (x.new_tensor(each) for each in ([0.1, 0.02, 0.3], [0, 3, -2]))
-    return torch.fake_quantize_per_channel_affine(x, scale, zero.int(), 0, -8, 7)
-
-
-def fake_quantized(x):
-    scale, zero = x.new_tensor([0.1]), x.new_tensor([3]).int()
-    return torch.fake_quantize_per_tensor_affine(x, scale, zero, 0, 15)
-
-
 ON_A_MATRIX = {
     "chunk_cat": lambda x: torch._chunk_cat([x, x[0]], 0, 2),
     "transform_bias_rescale_qkv": lambda x: torch._transform_bias_rescale_qkv(x[None], x[0], 2),
-    "fake_quantize_per_tensor": fake_quantized,
-    "fake_quantize_per_channel": fake_quantized_rows,
     "layer_norm with a negative epsilon": lambda x: functional.layer_norm(x * 9, (24,), eps=-0.5),
     "group_norm with a negative epsilon": lambda x: functional.group_norm(x * 9, 2, eps=-0.5),
     "gather of nothing": lambda x: x.gather(0, x.new_empty(0, dtype=torch.uint8)),
