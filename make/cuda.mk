@@ -1,4 +1,4 @@
-# The CUDA back end's tests that need no GPU.
+# The CUDA back end's tests that need no GPU, and a pack for those that do.
 
 EMULATED := $(BUILD)/stage-emulated
 # The sanitizer's runtime has to come first, and has to find the C++ runtime there.
@@ -10,7 +10,9 @@ CPU_ONLY = $(shell sed '/^\#/d' tests/cpp/cpu-only.txt | paste -sd:)
 
 BRIEF = --brief
 
-.PHONY: stage-emulated test-cuda test-cuda-all
+GPU_PACK := $(BUILD)/foothill-gpu
+
+.PHONY: stage-emulated test-cuda test-cuda-all gpu-pack
 
 test-cuda-all: BRIEF =
 test-cuda-all: test-cuda ## Test on the emulated GPU, with every test of every operator
@@ -18,11 +20,20 @@ test-cuda-all: test-cuda ## Test on the emulated GPU, with every test of every o
 stage-emulated:
 	@scripts/install-packages build test
 	cmake --preset $(PRESET) --log-level=WARNING -DFOOTHILL_BUILD_TESTS=ON $(CMAKE_FLAGS)
-	cmake --build "$(BUILD)" -j $(JOBS) --target foothill_product foothill_cuda_emulated api_tests
+	cmake --build "$(BUILD)" -j $(JOBS) --target foothill_product foothill_cuda_emulated api_tests \
+	  foothill_plan_facts
 	@cmake --install "$(BUILD)" --prefix "$(EMULATED)" >/dev/null
 	@rm -f "$(EMULATED)/lib64/libfoothill_cuda.so"
 	@cmake --install "$(BUILD)" --prefix "$(EMULATED)" --component emulation >/dev/null
 
-test-cuda: stage-emulated test-env ## Test the CUDA back end on an emulated GPU; ARGS go to pytest
+test-cuda: stage-emulated torch-npu-env ## Test the CUDA back end on an emulated GPU; ARGS go to pytest
 	$(ON_EMULATED_GPU) "$(BUILD)/tests/cpp/api_tests" --gtest_brief=1 --gtest_filter='-$(CPU_ONLY)'
 	$(ON_EMULATED_GPU) "$(TEST_ENV)/bin/python" -m pytest -q $(IN_PARALLEL) --on-device $(BRIEF) --capture=sys $(ARGS)
+	$(ON_EMULATED_GPU) PYTHONPATH="$(TORCH_NPU):$(CURDIR)/tools" "$(EMULATED)/bin/foothill" run -- \
+	  "$(NPU_ENV)/bin/python" -m pytest -q -n $(JOBS) tests/pytorch/test_gpu.py
+
+gpu-pack: ## Pack all that scripts/test-on-gpu needs on another machine
+	@scripts/install-packages build test
+	cmake --preset $(PRESET) --log-level=WARNING -DFOOTHILL_BUILD_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build "$(BUILD)" -j $(JOBS) --target foothill_product api_tests foothill_plan_facts
+	scripts/pack-for-gpu "$(BUILD)" "$(GPU_PACK)"

@@ -26,7 +26,7 @@ LARGEST_CHECKED_SIDE = 4096
 """Beyond this, the references on the CPU would take minutes."""
 
 
-def _waiting(contestant: Contestant, where: torch.device, *, deterministic: bool) -> Contestant:
+def waiting(contestant: Contestant, where: torch.device, *, deterministic: bool) -> Contestant:
     def wait() -> None:
         if where.type == "cuda":
             torch.cuda.synchronize()
@@ -47,7 +47,7 @@ def _copy_rate(where: torch.device, side: int, budget: float) -> float:
     """Bytes read and written in a second by the driver's copy, timed as the rows are."""
     source = torch.ones(side * side, device=where)
     target = torch.empty_like(source)
-    copy = _waiting(Contestant(lambda: target.copy_(source)), where, deterministic=False)
+    copy = waiting(Contestant(lambda: target.copy_(source)), where, deterministic=False)
     return 2 * source.nbytes / race({"copy": copy}, set(), budget)["copy"].seconds
 
 
@@ -64,10 +64,10 @@ def _measure(device: Device, where: torch.device, row: Row, side: int, budget: f
         scatters = "Scatter" in case.operator
         entered = {
             FOOTHILL: Contestant(ours.run, ours.restore),
-            PYTORCH: _waiting(peer, where, deterministic=scatters),
+            PYTORCH: waiting(peer, where, deterministic=scatters),
         }
         if scatters:
-            entered[ANY_ORDER] = _waiting(peer, where, deterministic=False)
+            entered[ANY_ORDER] = waiting(peer, where, deterministic=False)
         timings = race(entered, set(), budget)
     operand_bytes = sum(each.nbytes for each in case.arrays)
     rate = _copy_rate(where, side, budget)

@@ -15,4 +15,8 @@ struct BadIndex {
 
 Error index_fault(const IndexRule& rule, BadIndex bad);
 
+// Of attention's block table, and of the ends of a grouped product's groups.
+Error block_fault(int64_t sequence, int64_t page, int64_t block, int64_t blocks);
+Error group_fault(int64_t group, int64_t begin, int64_t end, int64_t rows);
+
 }  // namespace foothill

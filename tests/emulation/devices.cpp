@@ -1,5 +1,6 @@
 #include <array>
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 
 #include "machine.h"
@@ -7,13 +8,29 @@
 namespace emulation {
 namespace {
 
-thread_local int current = 0;
+thread_local int current = -1;
+std::atomic<bool> has_shut_down = false;
+
+void require(bool holds, const char* failure) {
+  if (holds) return;
+  std::fprintf(stderr, "emulated CUDA was called %s\n", failure);
+  std::abort();
+}
+
+void shut_down() {
+  has_shut_down = true;
+  lose_pinned_memory();
+}
 
 bool exists(int device) { return device >= 0 && device < kGpus; }
 
 }  // namespace
 
-int current_device() { return current; }
+int current_device() {
+  require(!has_shut_down, "after it had shut down");
+  require(current >= 0, "by a thread that had chosen no GPU");
+  return current;
+}
 
 }  // namespace emulation
 
@@ -52,7 +69,9 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 
 cudaError_t cudaSetDevice(int device) {
   if (!exists(device)) return cudaErrorInvalidDevice;
+  [[maybe_unused]] static const int registered = std::atexit(shut_down);
   current = device;
+  current_device();
   return cudaSuccess;
 }
 

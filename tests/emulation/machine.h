@@ -21,7 +21,20 @@ inline constexpr int kMaxBlocks = (1 << 17) - 1;
 // What memory holds before it is written.
 inline constexpr int kGarbage = 0xA5;
 
+// Aborts if the thread has chosen none, since CUDA would then start on its first GPU. Also aborts
+// once CUDA has shut down, in an exit handler that the first cudaSetDevice registers.
 int current_device();
+
+// Books a device's memory. False if it has too little left.
+bool claim_memory(int device, size_t size);
+void return_memory(int device, size_t size);
+
+// What cudaPointerGetAttributes says of addresses. False if that is so already.
+bool make_known(void* start, size_t size, cudaPointerAttributes attributes);
+bool make_unknown(void* start);
+
+// Makes an access of pinned memory an error from now on.
+void lose_pinned_memory();
 
 struct Stream {
   int device = current_device();

@@ -1,5 +1,8 @@
 // All memory is the heap's, with just the size that was asked for, so that AddressSanitizer sees an
 // access outside it.
+#include <sanitizer/asan_interface.h>
+
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -16,30 +19,31 @@ struct Pool {
 
 namespace {
 
+constexpr size_t kPageBytes = 4096;
+
 struct Block {
   size_t size;
   cudaPointerAttributes attributes;
+  bool is_own;  // Allocated here.
 };
 
 std::mutex blocks_mutex;
 auto& blocks = *new std::map<const std::byte*, Block>;
 
-size_t free_bytes(int device) {
-  size_t free = kMemoryBytes;
-  for (const auto& [start, block] : blocks) {
-    const auto [type, owner] = block.attributes;
-    if (type == cudaMemoryTypeDevice && owner == device) free -= block.size;
-  }
-  return free;
-}
+std::array<size_t, kGpus> used_bytes{};
 
 cudaError_t allocate(void** data, size_t size, cudaPointerAttributes attributes) {
-  const std::lock_guard lock(blocks_mutex);
-  if (size > free_bytes(attributes.device) || posix_memalign(data, 512, size) != 0) {
+  const bool is_pinned = attributes.type == cudaMemoryTypeHost;
+  if (is_pinned ? size > kMemoryBytes : !claim_memory(attributes.device, size)) {
+    return cudaErrorMemoryAllocation;
+  }
+  if (posix_memalign(data, is_pinned && size % kPageBytes == 0 ? kPageBytes : 512, size) != 0) {
+    if (!is_pinned) return_memory(attributes.device, size);
     return cudaErrorMemoryAllocation;
   }
   std::memset(*data, kGarbage, size);
-  blocks[static_cast<std::byte*>(*data)] = {size, attributes};
+  const std::lock_guard lock(blocks_mutex);
+  blocks[static_cast<std::byte*>(*data)] = {size, attributes, true};
   return cudaSuccess;
 }
 
@@ -47,6 +51,8 @@ cudaError_t release(void* data, cudaMemoryType type) {
   const std::lock_guard lock(blocks_mutex);
   const auto found = blocks.find(static_cast<std::byte*>(data));
   if (found == blocks.end() || found->second.attributes.type != type) return cudaErrorInvalidValue;
+  if (type == cudaMemoryTypeDevice)
+    used_bytes[found->second.attributes.device] -= found->second.size;
   blocks.erase(found);
   std::free(data);
   return cudaSuccess;
@@ -59,13 +65,45 @@ cudaMemoryType type_of(const void* pointer) {
 }
 
 }  // namespace
+
+bool claim_memory(int device, size_t size) {
+  const std::lock_guard lock(blocks_mutex);
+  if (size > kMemoryBytes - used_bytes[device]) return false;
+  used_bytes[device] += size;
+  return true;
+}
+
+void return_memory(int device, size_t size) {
+  const std::lock_guard lock(blocks_mutex);
+  used_bytes[device] -= size;
+}
+
+bool make_known(void* start, size_t size, cudaPointerAttributes attributes) {
+  const std::lock_guard lock(blocks_mutex);
+  return blocks.emplace(static_cast<std::byte*>(start), Block{size, attributes, false}).second;
+}
+
+bool make_unknown(void* start) {
+  const std::lock_guard lock(blocks_mutex);
+  return blocks.erase(static_cast<std::byte*>(start)) == 1;
+}
+
+void lose_pinned_memory() {
+  const std::lock_guard lock(blocks_mutex);
+  for (const auto& [start, block] : blocks) {
+    if (block.is_own && block.attributes.type == cudaMemoryTypeHost) {
+      __asan_poison_memory_region(start, block.size);
+    }
+  }
+}
+
 }  // namespace emulation
 
 using namespace emulation;
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   const std::lock_guard lock(blocks_mutex);
-  *free = free_bytes(current_device());
+  *free = kMemoryBytes - used_bytes[current_device()];
   *total = kMemoryBytes;
   return cudaSuccess;
 }
@@ -74,27 +112,32 @@ cudaError_t cudaMalloc(void** data, size_t size) {
   return allocate(data, size, {cudaMemoryTypeDevice, current_device()});
 }
 
-cudaError_t cudaFree(void* data) { return release(data, cudaMemoryTypeDevice); }
+cudaError_t cudaFree(void* data) {
+  current_device();
+  return release(data, cudaMemoryTypeDevice);
+}
 
 cudaError_t cudaHostAlloc(void** data, size_t size, unsigned /*flags*/) {
   return allocate(data, size, {cudaMemoryTypeHost, current_device()});
 }
 
-cudaError_t cudaFreeHost(void* data) { return release(data, cudaMemoryTypeHost); }
+cudaError_t cudaFreeHost(void* data) {
+  current_device();
+  return release(data, cudaMemoryTypeHost);
+}
 
 cudaError_t cudaHostRegister(void* data, size_t size, unsigned /*flags*/) {
-  const std::lock_guard lock(blocks_mutex);
-  const Block block{size, {cudaMemoryTypeHost, current_device()}};
-  const bool is_new = blocks.emplace(static_cast<std::byte*>(data), block).second;
+  const bool is_new = make_known(data, size, {cudaMemoryTypeHost, current_device()});
   return is_new ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 cudaError_t cudaHostUnregister(void* data) {
-  const std::lock_guard lock(blocks_mutex);
-  return blocks.erase(static_cast<std::byte*>(data)) == 1 ? cudaSuccess : cudaErrorInvalidValue;
+  current_device();
+  return make_unknown(data) ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  current_device();
   const std::lock_guard lock(blocks_mutex);
   const auto* byte = static_cast<const std::byte*>(pointer);
   auto after = blocks.upper_bound(byte);
@@ -121,7 +164,7 @@ cudaError_t cudaMallocFromPoolAsync(void** data, size_t size, cudaMemPool_t pool
 }
 
 cudaError_t cudaFreeAsync(void* data, cudaStream_t stream) {
-  return enqueue(stream, [data] { cudaFree(data); });
+  return enqueue(stream, [data] { release(data, cudaMemoryTypeDevice); });
 }
 
 cudaError_t cudaMemsetAsync(void* data, int value, size_t size, cudaStream_t stream) {

@@ -13,6 +13,10 @@ struct Event {
   std::shared_ptr<Timeline> timeline;  // Null until it is recorded.
   Timeline::Ticket ticket = 0;
   std::shared_ptr<Clock::time_point> time = std::make_shared<Clock::time_point>();
+
+  void wait() const {
+    if (timeline != nullptr) timeline->wait(ticket, foothill::kNoDeadline);
+  }
 };
 
 Stream* stream_of_this_thread() {
@@ -24,6 +28,7 @@ Stream* stream_of_this_thread() {
 }
 
 cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
+  current_device();
   stream->timeline->push({std::move(work)});
   return cudaSuccess;
 }
@@ -38,22 +43,25 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  current_device();
   delete stream;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  current_device();
   Timeline& timeline = *stream->timeline;
   return timeline.has_finished(timeline.last_ticket()) ? cudaSuccess : cudaErrorNotReady;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  current_device();
   stream->timeline->wait(stream->timeline->last_ticket(), foothill::kNoDeadline);
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  return enqueue(stream, [record = *event]() mutable { cudaEventSynchronize(&record); });
+  return enqueue(stream, [record = *event] { record.wait(); });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
@@ -62,11 +70,13 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  current_device();
   delete event;
   return cudaSuccess;
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  current_device();
   if (event->device != stream->device) return cudaErrorInvalidResourceHandle;
   event->timeline = stream->timeline;
   event->ticket = stream->timeline->push({[time = event->time] { *time = Clock::now(); }});
@@ -74,12 +84,14 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
+  current_device();
   const bool reached = event->timeline == nullptr || event->timeline->has_finished(event->ticket);
   return reached ? cudaSuccess : cudaErrorNotReady;
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  if (event->timeline != nullptr) event->timeline->wait(event->ticket, foothill::kNoDeadline);
+  current_device();
+  event->wait();
   return cudaSuccess;
 }
 

@@ -1,19 +1,22 @@
 """What only the CUDA back end has: its loading, its refusals, and the borders of its kernels."""
 
 import ctypes
+import json
 import shutil
 import subprocess
+from random import Random
 
 import numpy as np
 import pytest
 
-from harness import probes
+from harness import probes, shapes
 from harness.child import in_child
 from harness.execution import attempt
 from harness.expectations import INVALID_ARGUMENT, mentions
+from harness.foreign import cuda_runtime
 from harness.placement import place
 from harness.values import Values, zeros
-from operators import OPERATORS, assignment, pointwise, random, renorm, scatter, scatter_nd, take
+from operators import OPERATORS
 from pyacl import Tensor, installed_tree
 from pyacl.dtypes import BFLOAT16, BOOL, COMPLEX128, FLOAT16, FLOAT32, FLOAT64, INT8, INT32, INT64
 from pyacl.library import LIBRARY_NAMES
@@ -104,19 +107,56 @@ def test_a_copy_or_a_fill_of_no_memory_is_refused(gpu):
     gpu.synchronize()
 
 
-def test_staging_gives_one_notice_and_kernels_none(gpu):
-    families = (assignment, pointwise, random, scatter, scatter_nd, take)
-    native = [operator.plain_case() for family in families for operator in family.ENTRIES]
-    # Other orders are staged.
-    native += [place("Renorm", renorm.renorm_call(p=p)) for p in range(4)]
-    native.append(OPERATORS["InplaceRenorm"].plain_case())
-    native.append(OPERATORS["Mm"].plain_case(dict.fromkeys(("self", "mat2", "out"), FLOAT32)))
-    staged = OPERATORS["Reciprocal"].plain_case().with_view("out", strides=(0, 1))
-    assert in_child(CUDA, probes.standard_error, native) == ""
-    notices = in_child(CUDA, probes.standard_error, [staged, staged]).splitlines()
-    assert len(notices) == 1
-    assert mentions(notices[0], "aclnnReciprocal")
-    OPERATORS["Reciprocal"].verify(gpu, staged)
+def test_cublas_is_loaded(gpu):
+    product = OPERATORS["Mm"].plain_case(dict.fromkeys(("self", "mat2", "out"), FLOAT32))
+    assert in_child(CUDA, probes.standard_error, [product]) == ""
+
+
+def test_products_are_right_without_cublas(gpu, tmp_path):
+    tree = tmp_path / "tree"
+    if not list((installed_tree() / "lib64").glob("libcublas*")):
+        pytest.skip("only the emulation's can be taken away")
+    shutil.copytree(
+        installed_tree(), tree, symlinks=True, ignore=shutil.ignore_patterns("*cublas*")
+    )
+    settings = CUDA | {"ASCEND_HOME_PATH": str(tree), "LD_LIBRARY_PATH": ""}
+    cases = [
+        (operator, operator.draw_case(Random(seed), shapes.body_and_tail))
+        for operator in map(OPERATORS.get, ("Matmul", "Addmm", "Convolution"))
+        for seed in range(12)
+    ]
+    _, outcomes = in_child(settings, probes.chip_and_outcomes, [case for _, case in cases])
+    for (operator, case), outcome in zip(cases, outcomes, strict=True):
+        operator.expectation(case).check(case, outcome)
+    said = in_child(settings, probes.standard_error, [case for _, case in cases])
+    assert said.count("cuBLAS could not be loaded") == 1
+
+
+@pytest.mark.parametrize("operator", OPERATORS.values(), ids=str)
+def test_a_plain_call(gpu, operator):
+    operator.verify(gpu, operator.plain_case())
+
+
+def test_staging_gives_one_notice(gpu):
+    staged = OPERATORS["Inverse"].plain_case()
+    (notice,) = in_child(CUDA, probes.standard_error, [staged, staged]).splitlines()
+    assert mentions(notice, "aclnnInverse")
+
+
+def test_a_copy_reads_memory_that_the_program_has_pinned_before_it_returns(gpu):
+    cuda, values = cuda_runtime(), np.ones(1024, np.float32)
+    start, size = ctypes.c_void_p(values.ctypes.data), values.nbytes
+    kind = gpu.library.constant("ACL_MEMCPY_HOST_TO_DEVICE")
+    with gpu.allocate(size) as target, gpu.allocate(1 << 22) as other:
+        assert cuda.cudaHostRegister(start, ctypes.c_size_t(size), 0) == 0
+        with gpu.prepare("InplaceReciprocal", Tensor(other.address, FLOAT32, (1 << 20,))) as call:
+            for _ in range(4):  # They keep the stream busy.
+                call.plan().launch(gpu.stream)
+        gpu.library.call("aclrtMemcpyAsync", target.address, size, start, size, kind, gpu.stream)
+        values[:] = 2
+        gpu.synchronize()
+        assert cuda.cudaHostUnregister(start) == 0
+        assert (target.read().view(np.float32) == 1).all()
 
 
 def test_the_checker_is_quiet_on_a_gpu_but_for_a_bad_index(gpu, tmp_path):
@@ -142,6 +182,7 @@ def test_the_checker_is_quiet_on_a_gpu_but_for_a_bad_index(gpu, tmp_path):
         ((3, 70_000), 1, 20_000),  # No room for a tile.
         ((40, 3000), 1, 2),  # Too few updates for a tile.
         ((2, 9), 1, 1500),  # Many rounds of claims.
+        ((20, 1), 1, 300),  # Nothing but duplicates.
         ((50,), 0, 40_000),  # Sorted, with long runs.
         ((140_000,), 0, 140_000),  # Sorted, with keys that the emulation finds wide.
     ],
@@ -187,3 +228,72 @@ def test_each_kind_of_scatter_nd(gpu, rows, tuples, width):
         updates=near_one(FLOAT32, (tuples, width), seed=2),
         out=zeros(FLOAT32, rows, width),
     )
+
+
+@pytest.mark.parametrize("dtype", [FLOAT32, FLOAT16], ids=str)
+@pytest.mark.parametrize(
+    ("shape", "dim"), [((4, 3000), 1), ((700, 9), 0), ((3, 70_000), 1)], ids=str
+)
+def test_each_kind_of_scatter_with_a_padding_index(gpu, shape, dim, dtype):
+    index_shape = (*shape[:dim], 5000, *shape[dim + 1 :])
+    random = np.random.default_rng(3)
+    index = random.integers(shape[dim], size=index_shape) * (random.random(index_shape) < 0.3)
+    arguments = {"self": near_one(dtype, shape), "out": zeros(dtype, *shape), "dim": dim}
+    arguments |= {"index": Values.of(INT64, index), "src": near_one(dtype, index_shape, seed=2)}
+    for reduce in range(2):
+        verify(gpu, "Scatter", **arguments, reduce=reduce)
+
+
+LINES = pytest.mark.parametrize(
+    ("shape", "dim"),
+    [
+        ((300, 3), 1),  # A thread for each row.
+        ((70, 130), 1),  # Part of a warp.
+        ((3, 3001), 1),  # Several warps.
+        ((1, 70_001), 1),  # Parts.
+        ((40, 70), 0),  # Interleaved rows.
+        ((9001, 3), 0),  # Both.
+    ],
+    ids=str,
+)
+
+
+@LINES
+@pytest.mark.parametrize("dtype", [FLOAT32, BFLOAT16, FLOAT64], ids=str)
+def test_each_kind_of_row(gpu, shape, dim, dtype):
+    x = near_one(dtype, shape)
+    kept = tuple(size for d, size in enumerate(shape) if d != dim)
+    whole, positions = zeros(dtype, *shape), zeros(INT64, *shape)
+    verify(
+        gpu, "ReduceSum", self=x, dims=[dim], keepDims=False, dtype=dtype, out=zeros(dtype, *kept)
+    )
+    verify(gpu, "ArgMax", self=x, dim=dim, keepDim=False, out=zeros(INT64, *kept))
+    verify(gpu, "Softmax", self=x, dim=dim, out=whole)
+    verify(gpu, "Cumsum", self=x, dim=dim, dtype=dtype, out=whole)
+    verify(gpu, "Cummax", self=x, dim=dim, valuesOut=whole, indicesOut=positions)
+    order = {"stable": True, "dim": dim, "descending": True}
+    verify(gpu, "Sort", self=x, **order, valuesOut=whole, indicesOut=positions)
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_each_kind_of_convolution_in_chunks(gpu, transposed):
+    """Their patches exceed what the emulated GPU takes at once."""
+    source, weight = (2, 8, 100, 100), (8, 8, 7, 7)
+    window = {"stride": [1, 1], "padding": [3, 3], "dilation": [1, 1], "outputPadding": [0, 0]}
+    given = {"input": near_one(FLOAT32, source), "weight": near_one(FLOAT32, weight, seed=2)}
+    given |= window | {"transposed": transposed, "groups": 1, "cubeMathType": 0}
+    verify(gpu, "Convolution", **given, biasOptional=None, out=zeros(FLOAT32, *source))
+    if transposed:
+        return
+    given |= {"gradOutput": near_one(FLOAT32, source, seed=3), "biasSizesOptional": None}
+    outputs = {"gradInputOutOptional": None, "gradBiasOutOptional": None}
+    outputs |= {"gradWeightOutOptional": zeros(FLOAT32, *weight)}
+    verify(gpu, "ConvolutionBackward", **given, **outputs, outputMask=[False, True, False])
+
+
+def test_the_tracer_keeps_work_that_is_queued_at_exit(gpu, tmp_path):
+    trace = tmp_path / "trace.json"
+    in_child(CUDA | {"FOOTHILL_TRACE": str(trace)}, probes.leave_work_queued, 5)
+    events = json.loads(trace.read_text())["traceEvents"]
+    ran = [event["name"] for event in events if event.get("cat") == "operator"]
+    assert ran == 5 * ["aclnnInplaceReciprocal"]

@@ -9,9 +9,8 @@ from harness import shapes
 from harness.case import c_name
 from harness.command import output
 from harness.draw import Draw
-from harness.execution import uploaded
 from harness.placement import place
-from harness.plans import plan_facts
+from harness.plans import facts_of_case
 from operators import OPERATORS
 
 NATIVE, STAGED = 1, 2
@@ -22,8 +21,7 @@ MOST_CASES = 2000
 
 
 def kinds_of_steps(device, case):
-    with uploaded(device, case) as buffers:
-        facts = plan_facts(device, case.operator, case.device_arguments(buffers).values())
+    facts = facts_of_case(device, case)
     return NATIVE * (facts.cuda_steps > 0) | STAGED * (facts.cuda_steps < facts.steps)
 
 
@@ -42,3 +40,8 @@ def test_the_cuda_column(device, listed, operator):
         if kinds == NATIVE | STAGED or (seed >= CASES and declared == COLUMN[kinds or NATIVE]):
             break
     assert declared == COLUMN[kinds or NATIVE]
+
+
+def test_nineteen_of_twenty_operators_are_wholly_native(listed):
+    native = [each for each in listed.values() if each["backends"]["cuda"] == "native"]
+    assert len(native) >= 0.95 * len(listed)

@@ -1,6 +1,7 @@
 """Results are the same bits whatever the threads, instruction set and floating-point mode.
 
 The children run on the CPU, so with FOOTHILL_DEVICE=cuda this holds the GPU to the CPU's bits.
+Where it adds in another order, it is held to its own.
 """
 
 import os
@@ -11,8 +12,12 @@ import pytest
 
 from harness import probes, shapes
 from harness.child import in_child
+from harness.execution import execute
 from harness.machine import INSTRUCTION_SETS, ON_CUDA
+from harness.plans import facts_of_case
 from operators import OPERATORS
+
+OWN_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("FOOTHILL_")}
 
 
 def cases_of(operator, share, seed):
@@ -24,21 +29,29 @@ def cases_of(operator, share, seed):
         yield from operator.hard_cases()
 
 
+def recorded(path, cases):
+    """A file of cases, and each one's description and fingerprint under this process's settings."""
+    described = []
+    with path.open("wb") as file:
+        for operator, case in cases:
+            pickle.dump(case, file)
+            described.append((operator, repr(case)))
+    # Not in this process, where the kernels get the version of SLEEF that PyTorch has loaded.
+    fingerprints = in_child(OWN_SETTINGS, probes.fingerprints, path, False)
+    return path, [(*each, own) for each, own in zip(described, fingerprints, strict=True)]
+
+
 @pytest.fixture(scope="module")
 def baseline(device, share, pytestconfig, tmp_path_factory):
-    """A file of cases, and each one's description and fingerprint under this process's settings."""
-    path, described = tmp_path_factory.mktemp("determinism") / "cases.pickle", []
-    with path.open("wb") as file:
-        for operator in OPERATORS.values():
-            if ON_CUDA and ("Renorm" in operator.name or not operator.same_bits_everywhere):
-                continue  # A GPU adds in another order, and is held to the contract's bound.
-            for case in cases_of(operator, share, pytestconfig.getoption("case_seed")):
-                pickle.dump(case, file)
-                described.append((operator, repr(case)))
-    # Not in this process, where the kernels get the version of SLEEF that PyTorch has loaded.
-    settings = {name: value for name, value in os.environ.items() if name.startswith("FOOTHILL_")}
-    fingerprints = in_child(settings, probes.fingerprints, path, False)
-    yield path, [(*each, own) for each, own in zip(described, fingerprints, strict=True)]
+    path = tmp_path_factory.mktemp("determinism") / "cases.pickle"
+    cases = (
+        (operator, case)
+        for operator in OPERATORS.values()
+        if not ON_CUDA or operator.same_bits_everywhere
+        for case in cases_of(operator, share, pytestconfig.getoption("case_seed"))
+        if not ON_CUDA or not facts_of_case(device, case).summing_steps
+    )
+    yield recorded(path, cases)
     path.unlink()
 
 
@@ -79,3 +92,16 @@ def test_results_that_depend_on_the_instruction_set(share, pytestconfig, name):
 
 def test_a_program_that_rounds_upwards_and_flushes_subnormals(baseline):
     assert_same_results(baseline, {"FOOTHILL_THREADS": "2"}, odd_float_mode=True)
+
+
+def test_sums_on_a_gpu_are_repeatable(gpu, pytestconfig):
+    """The emulation changes the order of blocks and of threads with each launch."""
+    for operator in OPERATORS.values():
+        random = Random(f"{operator} {pytestconfig.getoption('case_seed')}")
+        case = operator.draw_case(random, shapes.body_and_tail)
+        if facts_of_case(gpu, case).summing_steps:
+            results = set()
+            for _ in range(3):
+                results.add(probes.fingerprint(case, execute(gpu, case)))
+                execute(gpu, OPERATORS["Reciprocal"].plain_case())
+            assert len(results) == 1, case

@@ -22,8 +22,7 @@ has all {count} operators, less their prefix `aclnn` (`acl` for Stft and Rfft1D)
 - **Dtypes:** "signed" are i8 to i64, "unsigned" u8 to u64, "floats" f16, bf16, f32 and f64, and
   "complex" c64 and c128. "Real" are all of those but the complex ones, and bool; "any" adds them.
 - **CUDA** says whether the operator runs natively [there](cuda.md#kernels). With "partly", some of
-  its steps or some of its calls are staged through the CPU, and with "no" all. So is the last step
-  of any call whose output overlaps itself.
+  its steps or some of its calls are staged through the CPU, and with "no" all.
 """
 
 _TABLE = """

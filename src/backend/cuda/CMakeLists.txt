@@ -10,12 +10,12 @@ set(FOOTHILL_CUDA ${default} CACHE STRING
 
 foothill_layer(cuda_headers FOLDER backend/cuda USES foothill_queue foothill_cuda_support)
 
-# foothill_cuda_plugin(<target> <source>...)
+# foothill_cuda_plugin(<target> <source>...), with the exports.map of the caller's folder.
 function(foothill_cuda_plugin target)
   add_library(${target} MODULE ${ARGN})
   target_link_libraries(${target} PRIVATE foothill_cuda_headers ascendcl Threads::Threads
                                           ${CMAKE_DL_LIBS})
-  set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   # defs: a missing symbol would otherwise show only on a machine with a GPU.
   target_link_options(${target} PRIVATE
     "LINKER:--version-script=${exports}" "LINKER:-z,nodelete" "LINKER:-z,defs")
@@ -72,10 +72,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp kernels/*.cu)
 foothill_cuda_plugin(foothill_cuda ${sources})
 add_dependencies(foothill_product foothill_cuda)
 # Local memory would slow a kernel, and nobody would notice without a GPU. But CUDA's sine, cosine
-# and tangent reduce a huge angle there.
+# and tangent reduce a huge angle there, and grid sampling keeps a point's taps there.
 set(frameless_kernels ${sources})
 list(FILTER frameless_kernels INCLUDE REGEX "\\.cu$")
-list(FILTER frameless_kernels EXCLUDE REGEX "/any_formula\\.cu$")
+list(FILTER frameless_kernels EXCLUDE REGEX "/(any_formula|grid_sample)\\.cu$")
 set_source_files_properties(${frameless_kernels} PROPERTIES
   COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)
 set(kernel_options

@@ -49,10 +49,11 @@ Functions load() {
       find(found.gemm, "cublasGemmStridedBatchedEx")) {
     return found;
   }
-  std::fprintf(stderr,
-               "foothill: cuBLAS could not be loaded (%s), so matrices are multiplied on the CPU. "
-               "Install it, or add the folder of %s to LD_LIBRARY_PATH.\n",
-               dlerror(), file.c_str());
+  std::fprintf(
+      stderr,
+      "foothill: cuBLAS could not be loaded (%s), so matrices are multiplied by slower kernels. "
+      "Install it, or add the folder of %s to LD_LIBRARY_PATH.\n",
+      dlerror(), file.c_str());
   return {};
 }
 

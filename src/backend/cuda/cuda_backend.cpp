@@ -1,7 +1,10 @@
 // The plug-in's back end, and its one entry point.
+#include <mutex>
+
 #include "backend/cuda/cuda_queue.h"
 #include "backend/cuda/status.h"
 #include "backend/cuda/transfers.h"
+#include "backend/cuda/virtual_memory.h"
 
 namespace foothill::cuda {
 namespace {
@@ -9,7 +12,9 @@ namespace {
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const Settings& settings, Backend& host)
-      : devices_(settings.devices(Gpu::count())), host_(host) {}
+      : devices_(settings.devices(Gpu::count())), host_(host) {
+    if (!devices_.visible.empty()) Use::prefer(gpu_of(0).number());
+  }
 
   const DeviceList& devices() override { return devices_; }
   bool can_access_peer(int device, int peer) override {
@@ -28,7 +33,7 @@ class CudaBackend final : public Backend {
   }
 
   int64_t available(int device) override {
-    gpu_of(device).make_current();
+    const Use use(gpu_of(device).number());
     size_t free = 0;
     size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
@@ -37,8 +42,7 @@ class CudaBackend final : public Backend {
 
   std::byte* allocate(int64_t size, int device) override {
     const bool pinned = device == Allocation::kHost;
-    // Left to itself, CUDA would start on its first GPU, which the program may not be using.
-    if (!devices_.visible.empty()) gpu_of(pinned ? 0 : device).make_current();
+    const Use use(number_for(device));
     void* data = nullptr;
     const cudaError_t status =
         pinned ? cudaHostAlloc(&data, size, cudaHostAllocPortable | cudaHostAllocMapped)
@@ -52,12 +56,17 @@ class CudaBackend final : public Backend {
   int64_t retire(const Allocation& allocation) override { return allocation.size; }
 
   void release(const Allocation& allocation) override {
-    if (allocation.device == Allocation::kHost) {
-      settled(cudaFreeHost(allocation.data), "cudaFreeHost");
-      return;
-    }
-    settled(cudaSetDevice(gpu_of(allocation.device).number()), "cudaSetDevice");
-    settled(cudaFree(allocation.data), "cudaFree");
+    const Use use(number_for(allocation.device), std::nothrow);
+    if (!use) return;
+    allocation.device == Allocation::kHost ? check(cudaFreeHost(allocation.data), "cudaFreeHost")
+                                           : check(cudaFree(allocation.data), "cudaFree");
+  }
+
+  VirtualMemory* virtual_memory() override {
+    std::call_once(has_looked_, [&] {
+      virtual_memory_ = make_virtual_memory([this](int device) -> auto& { return gpu_of(device); });
+    });
+    return virtual_memory_.get();
   }
 
   void share(const Allocation& /*allocation*/, const SharedPages& /*pages*/) override {
@@ -65,12 +74,14 @@ class CudaBackend final : public Backend {
   }
 
   void pin(std::byte* start, int64_t size) override {
-    gpu_of(0).make_current();
+    const Use use(Use::any_gpu());
     check(cudaHostRegister(start, size, cudaHostRegisterPortable | cudaHostRegisterMapped),
           "cudaHostRegister");
   }
   void unpin(std::byte* start) override {
-    settled(cudaHostUnregister(start), "cudaHostUnregister");
+    if (const Use use{Use::any_gpu(), std::nothrow}) {
+      check(cudaHostUnregister(start), "cudaHostUnregister");
+    }
   }
 
   void copy(const Transfer& transfer) override {
@@ -88,13 +99,17 @@ class CudaBackend final : public Backend {
     return Gpu::numbered(devices_.visible[device] % Gpu::count());
   }
 
+  int number_for(int device) const {
+    return device == Allocation::kHost ? Use::any_gpu() : gpu_of(device).number();
+  }
+
   // On a stream that waits for no other. Returns false if no GPU is concerned.
   template <class Work>
   bool execute_now(std::optional<int> gpu, const Work& work) {
     require_mapped(work);
     if (!gpu) return false;
+    const Use use(*gpu);
     const Machine machine{Gpu::numbered(*gpu), cudaStreamPerThread};
-    machine.gpu.make_current();
     execute(machine, host_, work);
     synchronize(machine);
     return true;
@@ -102,6 +117,8 @@ class CudaBackend final : public Backend {
 
   DeviceList devices_;
   Backend& host_;
+  std::once_flag has_looked_;
+  std::unique_ptr<VirtualMemory> virtual_memory_;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "backend/cuda/execute.h"
 #include "backend/cuda/status.h"
 #include "backend/cuda/transfers.h"
+#include "backend/cuda_support/has_kernel.h"
 #include "queue/timeline.h"
 
 namespace foothill::cuda {
@@ -21,9 +22,11 @@ constexpr auto kPollInterval = std::chrono::microseconds(50);
 
 template <auto Destroy>
 struct Release {
+  int gpu;
+
   template <class Handle>
   void operator()(Handle handle) const {
-    disregard(Destroy(handle));
+    if (const Use use{gpu, std::nothrow}) disregard(Destroy(handle));
   }
 };
 
@@ -32,44 +35,84 @@ using StreamHandle =
 using EventHandle = std::shared_ptr<std::remove_pointer_t<cudaEvent_t>>;
 
 StreamHandle create_stream(const Gpu& gpu) {
-  gpu.make_current();
+  const Use use(gpu.number());
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
-  return StreamHandle(stream);
+  return {stream, {gpu.number()}};
 }
 
 EventHandle create_event(const Gpu& gpu) {
-  gpu.make_current();
+  const Use use(gpu.number());
   cudaEvent_t event = nullptr;
   check(cudaEventCreate(&event), "cudaEventCreate");
-  return {event, Release<cudaEventDestroy>{}};
+  return {event, Release<cudaEventDestroy>{gpu.number()}};
+}
+
+template <class Object, class... Arguments>
+std::shared_ptr<Object> make_enrolled(Arguments&&... arguments) {
+  auto object = std::make_shared<Object>(std::forward<Arguments>(arguments)...);
+  enrol_for_exit(object.get(), object);
+  return object;
 }
 
 // What a queue shares with its waiting work, which may outlive it.
-struct Channel {
-  Channel(const Gpu& gpu, Backend& host_backend)
-      : stream(create_stream(gpu)), machine{gpu, stream.get()}, host(host_backend) {}
+struct Channel final : Parked {
+  Channel(const Gpu& gpu, Backend& host_backend, std::weak_ptr<Timeline> waiting_work)
+      : stream(create_stream(gpu)),
+        machine{gpu, stream.get()},
+        host(host_backend),
+        timeline(std::move(waiting_work)) {}
+  ~Channel() { withdraw_from_exit(this); }
+
+  void finish(const Deadline& deadline) override {
+    if (const auto waiting = timeline.lock()) waiting->wait(waiting->last_ticket(), deadline);
+  }
+
+  void park() override {
+    const std::unique_lock lock(faults_mutex, std::try_to_lock);
+    if (!lock) return;
+    try {
+      const Use use(machine.gpu.number());
+      synchronize(machine);
+      last_fault = faults.take();
+    } catch (const Error& failure) {
+      last_fault = failure;
+    }
+  }
+
+  std::optional<Error> take_fault() {
+    const std::lock_guard lock(faults_mutex);
+    const Use use(machine.gpu.number(), std::nothrow);
+    return use ? faults.take() : std::exchange(last_fault, std::nullopt);
+  }
 
   StreamHandle stream;
   Machine machine;
   Backend& host;
+  std::weak_ptr<Timeline> timeline;
   std::mutex faults_mutex;
   FaultLog faults{machine};
+  std::optional<Error> last_fault;  // Found at exit.
 };
 
-class CudaFence final : public Fence {
+class CudaFence final : public Fence, public Parked {
  public:
   CudaFence(const Gpu& gpu, std::shared_ptr<Timeline> timeline, Timeline::Ticket ticket,
             EventHandle event)
       : gpu_(gpu), timeline_(std::move(timeline)), ticket_(ticket), event_(std::move(event)) {}
+  ~CudaFence() override { withdraw_from_exit(this); }
 
   bool reached() const override {
-    return is_in_stream() && settled(cudaEventQuery(event()), "cudaEventQuery");
+    if (!is_in_stream()) return false;
+    const Use use(gpu_.number(), std::nothrow);
+    return !use || !gave(cudaErrorNotReady, cudaEventQuery(event()), "cudaEventQuery");
   }
 
   bool wait(const Deadline& deadline) override {
     if (!wait_until_in_stream(deadline)) return false;
-    if (!deadline) settled(cudaEventSynchronize(event()), "cudaEventSynchronize");
+    if (const Use use{gpu_.number(), std::nothrow}; use && !deadline) {
+      check(cudaEventSynchronize(event()), "cudaEventSynchronize");
+    }
     for (; !reached(); std::this_thread::sleep_for(kPollInterval)) {
       if (deadline && Clock::now() >= *deadline) return false;
     }
@@ -77,8 +120,16 @@ class CudaFence final : public Fence {
   }
 
   Clock::time_point time() const override {
-    std::call_once(is_timed_, [&] { time_ = gpu_.time_of(event()); });
+    std::call_once(is_timed_, [&] {
+      const Use use(gpu_.number(), std::nothrow);
+      time_ = use ? gpu_.time_of(event()) : Clock::now();
+    });
     return time_;
+  }
+
+  void park() override try {
+    if (is_in_stream() && wait(kNoDeadline)) time();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its stream reports a GPU's failure.
   }
 
   bool is_in_stream() const { return timeline_->has_finished(ticket_); }
@@ -96,7 +147,8 @@ class CudaFence final : public Fence {
 
 class CudaQueue final : public Queue {
  public:
-  CudaQueue(const Gpu& gpu, Backend& host) : channel_(std::make_shared<Channel>(gpu, host)) {}
+  CudaQueue(const Gpu& gpu, Backend& host)
+      : channel_(make_enrolled<Channel>(gpu, host, timeline_)) {}
   ~CudaQueue() override { timeline_->close(); }
 
   void require_reachable(const char* name, const std::byte* address) override {
@@ -108,16 +160,18 @@ class CudaQueue final : public Queue {
       const std::lock_guard lock(channel.faults_mutex);
       execute(channel.machine, channel.host, channel.faults, work, addresses);
     };
-    const bool native = std::all_of(plan.steps.begin(), plan.steps.end(), runs_on_gpu);
+    const bool native = std::ranges::all_of(plan.steps, has_cuda_kernel);
     if (native && issue_now(issue, plan, arguments)) return;
     timeline_->push({for_later(issue, plan, arguments)});
   }
 
   void copy(const Transfer& transfer, bool transient) override {
     require_mapped(transfer);
-    // CUDA too has read ordinary host memory when it returns.
-    if (issue_now(kMoveBytes, transfer)) return;
-    if (!transient || Gpu::holding(transfer.source)) {
+    const bool is_hosts = transient && !Gpu::holding(transfer.source);
+    // CUDA too has read ordinary host memory when it returns, but not what the program has pinned
+    // through CUDA itself.
+    if (!(is_hosts && Gpu::knows(transfer.source)) && issue_now(kMoveBytes, transfer)) return;
+    if (!is_hosts) {
       timeline_->push({for_later(kMoveBytes, transfer)});
       return;
     }
@@ -136,13 +190,17 @@ class CudaQueue final : public Queue {
   }
 
   void call(std::function<void()> function) override {
-    const auto after_the_stream = [function = std::move(function)](Channel& channel) {
+    const auto after_the_stream = [channel = channel_, function = std::move(function)] {
       // Whoever queued the function may be waiting for it, even if the GPU has failed.
-      const cudaError_t status = cudaStreamSynchronize(channel.machine.stream);
+      cudaError_t status = cudaSuccess;
+      if (const Use use{channel->machine.gpu.number(), std::nothrow}) {
+        status = cudaStreamSynchronize(channel->machine.stream);
+        disregard(status);
+      }
       function();
-      check(status, "cudaStreamSynchronize");
+      if (status != cudaSuccess) refuse(status, "cudaStreamSynchronize");
     };
-    timeline_->push({for_later(after_the_stream), true});
+    timeline_->push({after_the_stream, true});
   }
 
   std::shared_ptr<Fence> record() override {
@@ -150,36 +208,42 @@ class CudaQueue final : public Queue {
     const Timeline::Ticket ticket = submit([event](Channel& channel) {
       check(cudaEventRecord(event.get(), channel.machine.stream), "cudaEventRecord");
     });
-    return std::make_shared<CudaFence>(gpu(), timeline_, ticket, event);
+    return make_enrolled<CudaFence>(gpu(), timeline_, ticket, event);
   }
 
   void wait_for(std::shared_ptr<Fence> fence) override {
     const auto awaited = std::static_pointer_cast<CudaFence>(fence);
     const auto wait = [awaited](Channel& channel) {
-      awaited->wait_until_in_stream(kNoDeadline);
-      channel.machine.gpu.make_current();  // Waiting may have done another queue's work.
       check(cudaStreamWaitEvent(channel.machine.stream, awaited->event(), 0),
             "cudaStreamWaitEvent");
     };
-    if (!awaited->is_in_stream() || !issue_now(wait)) timeline_->push({for_later(wait), true});
+    if (awaited->is_in_stream() && issue_now(wait)) return;
+    const auto wait_twice = [awaited, in_stream = for_later(wait)] {
+      awaited->wait_until_in_stream(kNoDeadline);
+      in_stream();
+    };
+    timeline_->push({wait_twice, true});
   }
 
   bool idle() override {
-    return timeline_->has_finished(timeline_->last_ticket()) &&
-           settled(cudaStreamQuery(channel_->machine.stream), "cudaStreamQuery");
+    if (!timeline_->has_finished(timeline_->last_ticket())) return false;
+    const Use use(gpu().number(), std::nothrow);
+    return !use ||
+           !gave(cudaErrorNotReady, cudaStreamQuery(channel_->machine.stream), "cudaStreamQuery");
   }
 
   bool drain(const Deadline& deadline) override {
+    if (!timeline_->wait(timeline_->last_ticket(), deadline)) return false;
+    const Use use(gpu().number(), std::nothrow);
+    if (!use) return true;
     if (deadline) return idle() || record()->wait(deadline);
-    timeline_->wait(timeline_->last_ticket(), kNoDeadline);
     synchronize(channel_->machine);
     return true;
   }
 
   std::optional<Error> take_fault() override {
     const std::optional<Error> of_host = timeline_->take_fault();
-    const std::lock_guard lock(channel_->faults_mutex);
-    const std::optional<Error> of_kernels = channel_->faults.take();
+    const std::optional<Error> of_kernels = channel_->take_fault();
     return of_kernels ? of_kernels : of_host;
   }
 
@@ -194,7 +258,7 @@ class CudaQueue final : public Queue {
   template <class Issue, class... Arguments>
   bool issue_now(const Issue& issue, const Arguments&... arguments) {
     return timeline_->run_if_idle([&] {
-      gpu().make_current();
+      const Use use(gpu().number());
       issue(*channel_, arguments...);
     });
   }
@@ -202,7 +266,7 @@ class CudaQueue final : public Queue {
   template <class Issue, class... Arguments>
   std::function<void()> for_later(const Issue& issue, const Arguments&... arguments) {
     return [channel = channel_, issue, arguments...] {
-      channel->machine.gpu.make_current();
+      const Use use(channel->machine.gpu.number());
       issue(*channel, arguments...);
     };
   }
@@ -212,8 +276,8 @@ class CudaQueue final : public Queue {
     return issue_now(issue, arguments...) ? 0 : timeline_->push({for_later(issue, arguments...)});
   }
 
-  std::shared_ptr<Channel> channel_;
   std::shared_ptr<Timeline> timeline_ = Timeline::create();
+  std::shared_ptr<Channel> channel_;
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <forward_list>
 
-#include "backend/cuda/blas.h"
 #include "backend/cuda/kernels/primitives.h"
 #include "backend/cuda/staging.h"
 #include "backend/cuda_support/has_kernel.h"
@@ -37,7 +36,7 @@ void launch_step(Machine machine, FaultLog& faults, const char* operator_name, c
             move_to_device(machine, operand, constants);
           }
         }
-        if (step.index() != nullptr) machine.faults = faults.sink_for(operator_name, step);
+        machine.faults = faults.sink_for(operator_name, step);
         if constexpr (kHasCudaKernel<Kind>) run(machine, work, operands);
       },
       step.primitive);
@@ -74,7 +73,7 @@ struct Execution {
       for (int64_t range = 0; range < ranges.count(); ++range) {
         run_steps({ranges.plan(range), ranges.arguments(range), arena.data()});
       }
-    } else if (runs_on_gpu(step)) {
+    } else if (has_cuda_kernel(step)) {
       launch_step(machine, faults, operator_name, step, all);
     } else {
       stage_through_host(machine, host, operator_name, step, all);
@@ -106,12 +105,6 @@ struct Execution {
 };
 
 }  // namespace
-
-bool runs_on_gpu(const Step& step) {
-  const auto* loop = std::get_if<Loop>(&step.primitive);
-  if (loop != nullptr) return std::ranges::all_of(loop->body->first.steps, runs_on_gpu);
-  return has_cuda_kernel(step) && (!std::holds_alternative<Matmul>(step.primitive) || has_blas());
-}
 
 void execute(const Machine& machine, Backend& host, FaultLog& faults, const Plan& plan,
              const Addresses& arguments) {

@@ -6,9 +6,6 @@
 
 namespace foothill::cuda {
 
-// Whether the step has a kernel, and the library that it needs is installed.
-bool runs_on_gpu(const Step& step);
-
 // Queues the plan's kernels. At a step that has none, it waits for the stream and for `host`.
 void execute(const Machine& machine, Backend& host, FaultLog& faults, const Plan& plan,
              const Addresses& arguments);

@@ -20,6 +20,30 @@ BadIndex decode(const FaultRecord& record) {
   return {static_cast<int64_t>(~record.pieces[0] >> kBits), static_cast<int64_t>(value)};
 }
 
+using Subject = FaultOrigin::Subject;
+
+std::optional<FaultOrigin> origin_of(const char* operator_name, const Step& step) {
+  if (step.index() != nullptr) return {{operator_name, Subject::kIndex, step.index_rule()}};
+  if (std::holds_alternative<Attention>(step.primitive) && step.has(Attention::kBlockTable)) {
+    const int64_t pages = step[Attention::kBlockTable].shape()[1];
+    return {
+        {operator_name, Subject::kBlockTable, {1, {pages}, 1, {step[Attention::kKey].shape()[0]}}}};
+  }
+  if (std::holds_alternative<GroupedMatmul>(step.primitive)) {
+    const int64_t rows = step[GroupedMatmul::kA].shape()[step.output.rank() == 2 ? 0 : 1];
+    return {{operator_name, Subject::kGroupEnd, {1, {rows + 1}, 1, {rows}}}};
+  }
+  return std::nullopt;
+}
+
+Error fault_of(const FaultOrigin& origin, BadIndex bad) {
+  const IndexRule& rule = origin.rule;
+  if (origin.subject == Subject::kIndex) return index_fault(rule, bad);
+  const auto describe = origin.subject == Subject::kBlockTable ? block_fault : group_fault;
+  return describe(bad.position / rule.shape[0], bad.position % rule.shape[0], bad.value,
+                  rule.limits[0]);
+}
+
 // Flags are never given back to CUDA, since that would wait for the whole GPU.
 class FlagPool {
  public:
@@ -58,16 +82,17 @@ FlagPool& flags = *new FlagPool;
 void FaultLog::FreeFlag::operator()(volatile int* flag) const { flags.give_back(flag); }
 
 FaultSink FaultLog::sink_for(const char* operator_name, const Step& step) {
+  const std::optional<FaultOrigin> origin = origin_of(operator_name, step);
+  if (!origin) return {};
   if (flag_ == nullptr) {
     record_.emplace(machine_, sizeof(FaultRecord)).clear();
     flag_.reset(flags.take());
   }
-  return {record_->as<FaultRecord>(), flag_.get(), ++steps_, {operator_name, step.index_rule()}};
+  return {record_->as<FaultRecord>(), flag_.get(), ++steps_, *origin};
 }
 
 std::optional<Error> FaultLog::take() {
   if (flag_ == nullptr || *flag_ == 0) return std::nullopt;
-  machine_.gpu.make_current();
   FaultRecord record{};
   check(
       cudaMemcpyAsync(&record, record_->data(), sizeof record, cudaMemcpyDefault, machine_.stream),
@@ -75,7 +100,7 @@ std::optional<Error> FaultLog::take() {
   record_->clear();
   check(cudaStreamSynchronize(machine_.stream), "cudaStreamSynchronize");
   *flag_ = 0;
-  const Error fault = index_fault(record.origin.rule, decode(record));
+  const Error fault = fault_of(record.origin, decode(record));
   return Error(fault.status(), std::string(record.origin.operator_name) + ": " + fault.what());
 }
 

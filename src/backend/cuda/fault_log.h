@@ -13,9 +13,10 @@ class FaultLog {
  public:
   explicit FaultLog(const Machine& machine) : machine_(machine) {}
 
+  // An empty one for a step that cannot fail.
   FaultSink sink_for(const char* operator_name, const Step& step);
 
-  // The first since the last call. No kernel may be queued meanwhile.
+  // The first since the last call. No kernel may be queued meanwhile, and the GPU is in use.
   std::optional<Error> take();
 
  private:

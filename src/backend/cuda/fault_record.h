@@ -13,7 +13,11 @@ using Word = unsigned long long;
 
 // What the host needs to word a fault.
 struct FaultOrigin {
+  // For a group's end, the position also tells where the group begins.
+  enum class Subject : uint8_t { kIndex, kBlockTable, kGroupEnd };
+
   const char* operator_name;
+  Subject subject;
   IndexRule rule;
 };
 

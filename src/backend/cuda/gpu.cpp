@@ -35,6 +35,7 @@ const std::deque<Gpu>& gpus() {
 }
 
 cudaPointerAttributes attributes_of(const std::byte* address) {
+  const Use use(Use::any_gpu());
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
   return attributes;
@@ -67,16 +68,16 @@ bool Gpu::knows(const std::byte* address) {
   return attributes_of(address).type != cudaMemoryTypeUnregistered;
 }
 
-void Gpu::make_current() const { check(cudaSetDevice(number_), "cudaSetDevice"); }
-
 bool Gpu::can_access(int peer) const {
   if (peer == number_) return true;
+  const Use use(Use::any_gpu());
   int can = 0;
   check(cudaDeviceCanAccessPeer(&can, number_, peer), "cudaDeviceCanAccessPeer");
   return can != 0;
 }
 
 void Gpu::require_reachable(const char* argument, const std::byte* address) const {
+  const Use use(number_);
   const cudaPointerAttributes attributes = attributes_of(address);
   if (attributes.type == cudaMemoryTypeUnregistered) {
     fail(ACLNN_ERR_PARAM_INVALID,
@@ -90,7 +91,6 @@ void Gpu::require_reachable(const char* argument, const std::byte* address) cons
          "{} has its data on GPU {}, which the stream's GPU {} cannot reach; copy it over first",
          argument, attributes.device, number_);
   }
-  make_current();
   gave(cudaErrorPeerAccessAlreadyEnabled, cudaDeviceEnablePeerAccess(attributes.device, 0),
        "cudaDeviceEnablePeerAccess");
 }
@@ -114,7 +114,6 @@ cudaMemPool_t Gpu::scratch_pool() const {
 Clock::time_point Gpu::time_of(cudaEvent_t event) const {
   const std::lock_guard lock(anchor_mutex_);
   if (anchor_ == nullptr || Clock::now() - anchor_time_ > kAnchorLifetime) {
-    make_current();
     if (anchor_ == nullptr) check(cudaEventCreate(&anchor_), "cudaEventCreate");
     check(cudaEventRecord(anchor_, cudaStreamPerThread), "cudaEventRecord");
     check(cudaEventSynchronize(anchor_), "cudaEventSynchronize");

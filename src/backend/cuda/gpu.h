@@ -9,6 +9,8 @@
 #include <optional>
 #include <string>
 
+#include "backend/cuda/shutdown.h"
+#include "base/arithmetic.h"
 #include "base/deadline.h"
 
 namespace foothill::cuda {
@@ -38,8 +40,8 @@ class Gpu {
   // holds fewer, which gets the code for larger tensors tested.
   int64_t narrow_limit() const { return std::min<int64_t>(max_blocks_, INT32_MAX); }
 
-  // For this thread's calls of CUDA.
-  void make_current() const;
+  // The scratch of work that is done a chunk at a time. That much keeps the whole GPU busy.
+  int64_t chunk_bytes() const { return multiprocessors_ * kMiB; }
 
   bool can_access(int peer) const;
 
@@ -49,7 +51,7 @@ class Gpu {
 
   cudaMemPool_t scratch_pool() const;
 
-  // When an event of this GPU was reached, by the host's clock.
+  // When an event of this GPU, which is in use, was reached, by the host's clock.
   Clock::time_point time_of(cudaEvent_t event) const;
 
  private:

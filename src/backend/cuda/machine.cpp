@@ -5,7 +5,8 @@
 
 namespace foothill::cuda {
 
-Scratch::Scratch(const Machine& machine, int64_t size) : stream_(machine.stream), size_(size) {
+Scratch::Scratch(const Machine& machine, int64_t size)
+    : gpu_(machine.gpu.number()), stream_(machine.stream), size_(size) {
   if (size == 0) return;
   if (gave(cudaErrorMemoryAllocation,
            cudaMallocFromPoolAsync(&data_, size, machine.gpu.scratch_pool(), stream_),
@@ -17,8 +18,16 @@ Scratch::Scratch(const Machine& machine, int64_t size) : stream_(machine.stream)
   }
 }
 
+Scratch::Scratch(const Machine& machine, std::span<const std::byte> bytes)
+    : Scratch(machine, std::ssize(bytes)) {
+  if (bytes.empty()) return;
+  check(cudaMemcpyAsync(data_, bytes.data(), bytes.size(), cudaMemcpyDefault, stream_),
+        "cudaMemcpyAsync");
+}
+
 Scratch::~Scratch() {
-  if (data_ != nullptr) disregard(cudaFreeAsync(data_, stream_));
+  if (data_ == nullptr) return;
+  if (const Use use{gpu_, std::nothrow}) disregard(cudaFreeAsync(data_, stream_));
 }
 
 void Scratch::clear() const { check(cudaMemsetAsync(data_, 0, size_, stream_), "cudaMemsetAsync"); }

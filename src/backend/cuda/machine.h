@@ -4,13 +4,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "backend/cuda/fault_record.h"
 #include "backend/cuda/gpu.h"
 
 namespace foothill::cuda {
 
-// What primitives run on. The GPU is this thread's current one.
+// What primitives run on. The GPU is in use by this thread.
 struct Machine {
   const Gpu& gpu;
   cudaStream_t stream;
@@ -21,6 +22,8 @@ struct Machine {
 class Scratch {
  public:
   Scratch(const Machine& machine, int64_t size);
+  // With a copy of bytes in ordinary host memory, which are read before this returns.
+  Scratch(const Machine& machine, std::span<const std::byte> bytes);
   ~Scratch();
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
@@ -35,6 +38,7 @@ class Scratch {
   void clear() const;
 
  private:
+  int gpu_;
   cudaStream_t stream_;
   int64_t size_;
   void* data_ = nullptr;

@@ -5,6 +5,7 @@
 
 #include "backend/cuda/blas.h"
 #include "backend/cuda/kernels/primitives.h"
+#include "backend/cuda/temporary.h"
 #include "base/axes.h"
 #include "math/formula_list.h"
 
@@ -79,22 +80,26 @@ class Matrices {
   std::optional<Scratch> memory_;
 };
 
-void fill_with_zeros(const Machine& machine, const Operand& out) {
-  alignas(kMaxElementSize) std::array<std::byte, kMaxElementSize> zero{};
-  const Layout repeated{out.shape(), Dims(out.rank(), 0)};
-  copy_operand(machine, out, {zero.data(), out.dtype, &repeated, true});
+// cuBLAS has no integer products that wrap, and counts in 32 bits.
+bool suits_blas(const Matmul& matmul, Operands operands) {
+  const Dims& a = operands[Matmul::kA].shape();
+  return category(matmul.dtype) >= Category::kFloat &&
+         std::max({a[a.size() - 2], a.back(), operands[Matmul::kOut].shape().back()}) <= INT32_MAX;
 }
 
 }  // namespace
 
 void run(const Machine& machine, const Matmul& matmul, Operands operands) {
   const Operand& result = operands[Matmul::kOut];
+  if (result.count() == 0) return;
+  if (operands[Matmul::kA].count() == 0) return fill_operand(machine, result, 0);
+  if (!suits_blas(matmul, operands) || !has_blas()) {
+    return multiply_in_tiles(machine, matmul, operands);
+  }
   const size_t batch_rank = result.rank() - 2;
   const auto m = static_cast<int>(result.shape()[batch_rank]);
   const auto n = static_cast<int>(result.shape().back());
   const auto k = static_cast<int>(operands[Matmul::kA].shape().back());
-  if (result.count() == 0) return;
-  if (k == 0) return fill_with_zeros(machine, result);
 
   const Matrices out(machine, result,
                      result.dtype == matmul.dtype ? matmul.dtype : computed(matmul.dtype));

@@ -45,6 +45,10 @@ Diagnosis diagnose(cudaError_t status) {
 void check(cudaError_t status, const char* function) {
   if (status == cudaSuccess) return;
   disregard(status);
+  refuse(status, function);
+}
+
+void refuse(cudaError_t status, const char* function) {
   const Diagnosis diagnosis = diagnose(status);
   fail(diagnosis.status, "{} gave {} ({}){}", function, cudaGetErrorName(status),
        cudaGetErrorString(status), diagnosis.advice);
@@ -57,10 +61,6 @@ bool gave(cudaError_t expected, cudaError_t status, const char* function) {
     check(status, function);
   }
   return status == expected;
-}
-
-bool settled(cudaError_t status, const char* function) {
-  return status == cudaErrorCudartUnloading || !gave(cudaErrorNotReady, status, function);
 }
 
 // CUDA also keeps the status, and CUB would take it for that of its own next launch.

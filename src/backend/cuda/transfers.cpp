@@ -67,7 +67,7 @@ void execute(const Machine& machine, Backend& host, const Fill& fill) {
 }
 
 void synchronize(const Machine& machine) {
-  settled(cudaStreamSynchronize(machine.stream), "cudaStreamSynchronize");
+  check(cudaStreamSynchronize(machine.stream), "cudaStreamSynchronize");
 }
 
 }  // namespace foothill::cuda

@@ -3,38 +3,46 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "plan/loop_body.h"
 
 namespace foothill {
 
+template <class Kind, class... Listed>
+inline constexpr bool kIsAmong = (std::is_same_v<Kind, Listed> || ...);
+
 // A new primitive is staged through the CPU until it is named here.
 template <class Kind>
 inline constexpr bool kHasCudaKernel =
-    std::is_same_v<Kind, Map> || std::is_same_v<Kind, Copy> || std::is_same_v<Kind, ScaleSlices> ||
-    std::is_same_v<Kind, Gather> || std::is_same_v<Kind, Scatter> ||
-    std::is_same_v<Kind, ScatterSlices> || std::is_same_v<Kind, Random> ||
-    std::is_same_v<Kind, Matmul>;
+    kIsAmong<Kind, Map, Copy, Triangle, Iota, Literal, Random, ScaleSlices, Normalize, Moments,
+             NormGradient, Reduce, PairDistances, Scan, Sort, SortRows, Select, TopKTopP, Search,
+             Histogram, Gather, GatherSlices, ReduceSegments, Compress, Scatter, ScatterSlices,
+             Matmul, GroupedMatmul, QuantizedMatmul, Convolution, WeightGradient, Pool, OverlapAdd,
+             Resample, GridSample, GridSampleGradient, Attention, AttentionGradient, Rotate, Ctc,
+             CtcGradient>;
 
-// cuBLAS has no integer products that wrap, and counts in 32 bits.
-inline bool suits_cublas(const Matmul& matmul, const Step& step) {
-  const Dims& a = step[Matmul::kA].shape();
-  return category(matmul.dtype) >= Category::kFloat && a[a.size() - 2] <= INT32_MAX &&
-         a.back() <= INT32_MAX && step.output.shape().back() <= INT32_MAX;
-}
+// Of more than one element each. Only the elementwise kernels take more.
+inline constexpr size_t kMostCudaDimensions = kUsualMaxRank + 1;
 
 inline bool has_cuda_kernel(const Step& step) {
-  if (const auto* matmul = std::get_if<Matmul>(&step.primitive)) return suits_cublas(*matmul, step);
-  if (const auto* copy = std::get_if<Copy>(&step.primitive)) return !copy->ordered;
-  if (const auto* scatter = std::get_if<ScatterSlices>(&step.primitive)) {
-    return !scatter->skips_negative;
-  }
-  if (const auto* loop = std::get_if<Loop>(&step.primitive)) {
-    return std::ranges::all_of(loop->body->first.steps, has_cuda_kernel);
-  }
-  // These two become Maps and Copies.
-  if (step.is_copy() || std::holds_alternative<FusedMap>(step.primitive)) return true;
-  return std::visit([]<class Kind>(const Kind&) { return kHasCudaKernel<Kind>; }, step.primitive);
+  const auto fits = [](const View& view) {
+    const auto is_long = [](int64_t size) { return size != 1; };
+    return view.rank() <= kMostCudaDimensions ||
+           std::cmp_less_equal(std::ranges::count_if(view.shape(), is_long), kMostCudaDimensions);
+  };
+  return std::visit(
+      [&]<class Kind>(const Kind& work) {
+        if constexpr (std::is_same_v<Kind, Loop>) {
+          return std::ranges::all_of(work.body->first.steps, has_cuda_kernel);
+        } else {
+          // FusedMap and Concatenate become Maps and Copies.
+          return kIsAmong<Kind, Map, FusedMap, Copy, Concatenate, Gather, Random> ||
+                 (kHasCudaKernel<Kind> && fits(step.output) &&
+                  std::ranges::all_of(step.inputs, fits));
+        }
+      },
+      step.primitive);
 }
 
 }  // namespace foothill

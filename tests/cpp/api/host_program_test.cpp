@@ -176,6 +176,35 @@ TEST(Exit, HandlersMayStillUseTheRuntime) {
   });
 }
 
+// On CUDA, such a handler runs after that has shut down.
+TEST(Exit, HandlersMayStillWaitAndRelease) {
+  in_fresh_process({}, [] {
+    static Client* client = nullptr;
+    static void* block = nullptr;
+    static std::array<aclrtEvent, 2> events{};
+    std::atexit([] {
+      float elapsed = 0;
+      EXPECT_OK(aclrtSynchronizeEvent(events[1]));
+      EXPECT_OK(aclrtEventElapsedTime(&elapsed, events[0], events[1]));
+      EXPECT_GT(elapsed, 0);
+      EXPECT_EQ(aclrtSynchronizeStream(client->stream()), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION);
+      EXPECT_OK(aclrtFreeHost(block));
+      for (aclrtEvent event : events) EXPECT_OK(aclrtDestroyEvent(event));
+      delete client;
+      if (testing::Test::HasFailure()) _exit(EXIT_FAILURE);
+    });
+    client = new Client;
+    EXPECT_OK(aclrtMallocHost(&block, 64));
+    float* data = client->upload(Floats(kLargeCount, 4));
+    for (aclrtEvent& event : events) {
+      EXPECT_OK(aclrtCreateEvent(&event));
+      queue_reciprocal(client->stream(), data, data, kLargeCount);
+      client->queue_fault(client->stream(), 2);
+      EXPECT_OK(aclrtRecordEvent(event, client->stream()));
+    }
+  });
+}
+
 // These programs call exit from a signal handler on purpose. That is not async-signal-safe, and
 // ThreadSanitizer would report it. A fresh process reads the options anew.
 void in_process_that_exits_from_a_handler(const std::function<void()>& body) {

@@ -12,7 +12,7 @@
 #define __device__
 #define __global__
 #define __grid_constant__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, blocks)
 
 struct dim3 {
   unsigned x = 1;
@@ -39,6 +39,11 @@ inline int __ffs(int bits) { return __builtin_ffs(bits); }
 template <class T>
 T atomicCAS(T* word, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
   return std::exchange(*word, *word == expected ? value : *word);
+}
+
+template <class T>
+T atomicAdd(T* word, T value) {
+  return std::exchange(*word, *word + value);
 }
 
 template <class T>

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#define CUDART_VERSION 12000
+
 enum cudaError_t {
   cudaSuccess,
   cudaErrorInvalidValue,
@@ -30,6 +32,7 @@ enum cudaMemLocationType { cudaMemLocationTypeDevice = 1 };
 enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 
+inline constexpr unsigned cudaEnableDefault = 0;
 inline constexpr unsigned cudaStreamNonBlocking = 1;
 inline constexpr unsigned cudaHostAllocPortable = 1;
 inline constexpr unsigned cudaHostAllocMapped = 2;
@@ -73,19 +76,27 @@ const char* cudaGetErrorName(cudaError_t status);
 const char* cudaGetErrorString(cudaError_t status);
 cudaError_t cudaGetLastError();
 cudaError_t cudaDriverGetVersion(int* version);
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                                    void* result);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer);
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
 
-cudaError_t cudaMemGetInfo(size_t* free, size_t* total);
+// Tests call these three too.
+#pragma GCC visibility push(default)
+extern "C" {
 cudaError_t cudaMalloc(void** data, size_t size);
+cudaError_t cudaHostRegister(void* data, size_t size, unsigned flags);
+cudaError_t cudaHostUnregister(void* data);
+}
+#pragma GCC visibility pop
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total);
 cudaError_t cudaFree(void* data);
 cudaError_t cudaHostAlloc(void** data, size_t size, unsigned flags);
 cudaError_t cudaFreeHost(void* data);
-cudaError_t cudaHostRegister(void* data, size_t size, unsigned flags);
-cudaError_t cudaHostUnregister(void* data);
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer);
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties);
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);

@@ -5,11 +5,14 @@ from functools import cache
 
 import pytest
 
+from harness.execution import uploaded
 from pyacl import installed_tree
 
 
 class PlanFacts(ctypes.Structure):
-    _fields_ = tuple((name, ctypes.c_int64) for name in ("steps", "cuda_steps", "scratch_bytes"))
+    _fields_ = tuple(
+        (name, ctypes.c_int64) for name in ("steps", "cuda_steps", "scratch_bytes", "summing_steps")
+    )
 
 
 @cache
@@ -27,3 +30,8 @@ def plan_facts(device, operator, arguments):
         library.foothill_plan_facts(ctypes.c_void_p(executor.handle), ctypes.byref(facts))
         executor.destroy()
     return facts
+
+
+def facts_of_case(device, case):
+    with uploaded(device, case) as buffers:
+        return plan_facts(device, case.operator, case.device_arguments(buffers).values())

@@ -10,7 +10,8 @@ import tempfile
 
 from harness.execution import attempt, execute
 from harness.expectations import assert_memory_unchanged, canonical_bits
-from pyacl import Device, Library
+from pyacl import Device, Library, Tensor
+from pyacl.dtypes import FLOAT32
 
 # The word of glibc's fenv_t that controls vector arithmetic, and its bits for rounding upwards and
 # for flushing subnormals.
@@ -42,6 +43,14 @@ def standard_error(cases):
         chip_and_outcomes(cases)
         file.seek(0)
         return file.read()
+
+
+def leave_work_queued(launches):
+    device, count = Device(Library()), 1 << 21
+    tensor = Tensor(device.allocate(4 * count).address, FLOAT32, (count,))
+    with device.prepare("InplaceReciprocal", tensor) as call:
+        for _ in range(launches):
+            call.plan().launch(device.stream)
 
 
 def fingerprint(case, outcome):

@@ -24,8 +24,9 @@ void copy_operand(const Machine& machine, const Operand& out, const Operand& in)
   });
 }
 
-void run(const Machine& machine, const Copy& /*copy*/, Operands operands) {
-  copy_operand(machine, operands[Copy::kOut], operands[Copy::kSource]);
+void run(const Machine& machine, const Copy& copy, Operands operands) {
+  (copy.ordered ? copy_in_order : copy_operand)(machine, operands[Copy::kOut],
+                                                operands[Copy::kSource]);
 }
 
 }  // namespace foothill::cuda

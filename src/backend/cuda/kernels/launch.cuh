@@ -37,8 +37,16 @@ struct Grid {
   static Grid covering(int64_t items) { return {ceil_div(items, kUsualThreads)}; }
 };
 
+// Left to itself, the compiler spills a few registers to fit one more block on a multiprocessor. A
+// kernel, or what it wraps, can name how many blocks are enough.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::kMaxThreads)
+inline constexpr int kBlocksOf = 0;
+template <class Kernel>
+requires requires { Kernel::kEnoughBlocks; }
+inline constexpr int kBlocksOf<Kernel> = Kernel::kEnoughBlocks;
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::kMaxThreads, kBlocksOf<Kernel>)
     run_kernel(const __grid_constant__ Kernel kernel, int64_t first_block) {
   kernel(first_block + blockIdx.x);
 }

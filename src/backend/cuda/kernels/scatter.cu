@@ -1,5 +1,7 @@
 // Atomics would apply duplicates in any order. Instead a team takes its line's updates a chunk at a
-// time. Each update claims its element, the earliest claim wins, and the others try again.
+// time. Each update claims its element, the earliest claim wins, and the others try again. If
+// that goes on for long, as with a padding index, each winner applies its element's other updates
+// too.
 #include <cstdlib>
 
 #include "backend/cuda/kernels/primitives.h"
@@ -78,6 +80,8 @@ struct ScatterByClaims {
     }
     // Unique in the block, and within a team in the order of the updates.
     const auto rank = [](uint32_t turn) { return turn * kMaxBlockThreads + threadIdx.x; };
+    const int patience = 2 + kTurns * teams.size / kWarpSize;
+    int round = 0;
     do {
       FOOTHILL_UNROLL
       for (int turn = 0; turn < kTurns; ++turn) {
@@ -91,7 +95,58 @@ struct ScatterByClaims {
         apply(line, indices[turn], updates[turn]);
         pending &= ~(1U << turn);
       }
+      if (__syncthreads_or(static_cast<int>(pending)) == 0) return;
+    } while (++round < patience);
+    apply_in_runs(line, first, end, pending);
+  }
+
+  // The same rounds, in which a winner goes on through the chunk, and does for its followers too.
+  // It reads the indices again, since registers are short.
+  __device__ void apply_in_runs(const Starts& line, int64_t first, int64_t end,
+                                uint32_t pending) const {
+    const Teams& teams = geometry.teams;
+    const int64_t start = first - teams.member();
+    const auto for_each_pending = [&](const auto& visit) {
+      for (uint32_t left = pending; left != 0; left &= left - 1) {
+        const int turn = __ffs(static_cast<int>(left)) - 1;
+        const int64_t index = lines.index(line, first + turn * teams.size);
+        if (visit(turn, index, turn * kMaxBlockThreads + threadIdx.x)) pending &= ~(1U << turn);
+      }
+    };
+    do {
+      for_each_pending([&](int /*turn*/, int64_t index, uint32_t rank) {
+        atomicMin(claim_for(index), rank);
+        return false;
+      });
+      __syncthreads();
+      for_each_pending([&](int /*turn*/, int64_t index, uint32_t rank) {
+        const auto winner = static_cast<int>(*claim_for(index));
+        const int thread = winner % kMaxBlockThreads;
+        const int64_t number =
+            start + winner / kMaxBlockThreads * teams.size + teams.member(thread);
+        return *claim_for(index) != rank && teams.team(thread) == teams.team() &&
+               lines.index(line, number) == index;
+      });
+      __syncthreads();
+      for_each_pending([&](int turn, int64_t index, uint32_t rank) {
+        if (atomicCAS(claim_for(index), rank, kUnclaimed) != rank) return false;
+        apply_run(line, index, first + turn * teams.size,
+                  std::min(end, start + kTurns * teams.size));
+        return true;
+      });
     } while (__syncthreads_or(static_cast<int>(pending)) != 0);
+  }
+
+  __device__ void apply_run(const Starts& line, int64_t index, int64_t number, int64_t end) const {
+    if (static_cast<uint64_t>(index) >= static_cast<uint64_t>(lines.limit))
+      return;  // A racing writer's.
+    Cell& cell = geometry.tiled ? tile()[cell_of(index)] : lines.target<Cell>(line, index);
+    Cell total = cell;
+    for (; number < end; ++number) {
+      if (lines.index(line, number) == index)
+        total = lines.combined(total, lines.update<T>(line, number));
+    }
+    cell = total;
   }
 
   __device__ void apply(const Starts& line, int64_t index, Cell update) const {

@@ -57,6 +57,7 @@ struct FindWinners {
     if (tuple >= tuple_count) return;
     const IndexRule& rule = faults.origin.rule;
     const int64_t start = tuples.offsets(tuple)[0];
+    if (rule.skips_negative && rule.tuple_size > 0 && indices[start] < 0) return;
     int64_t slice = 0;
     for (int64_t d = 0; d < rule.tuple_size; ++d) {
       const int64_t index = indices[start + d * index_step];

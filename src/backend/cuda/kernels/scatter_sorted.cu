@@ -1,6 +1,5 @@
 // A stable sort brings each element's updates together, in order, and one thread applies them.
-#include <cub/device/device_radix_sort.cuh>
-
+#include "backend/cuda/kernels/pairs.h"
 #include "backend/cuda/kernels/scatter_lines.cuh"
 
 namespace foothill::cuda {
@@ -86,23 +85,10 @@ struct ApplyRuns : Numbering<Key> {
 template <class Key>
 void sort_and_apply(const Machine& machine, const ScatterLines& lines) {
   const int64_t count = lines.count * lines.updates_per_line;
-  const Scratch numbers(machine, 4 * count * int64_t{sizeof(Key)});
-  Key* first = numbers.as<Key>();
-  cub::DoubleBuffer<Key> elements(first, first + count);
-  cub::DoubleBuffer<Key> updates(first + 2 * count, first + 3 * count);
-  const auto current = [&] { return Numbering<Key>{lines, elements.Current(), updates.Current()}; };
+  Pairs<Key> pairs(machine, count);
+  const auto current = [&] { return Numbering<Key>{lines, pairs.keys(), pairs.values()}; };
   launch(machine, Grid::covering(count), NumberUpdates<Key>{current()});
-
-  const auto bits = static_cast<int>(std::bit_width(current().no_element() | 1U));
-  size_t bytes = 0;
-  const auto sort = [&](void* memory) {
-    check(cub::DeviceRadixSort::SortPairs(memory, bytes, elements, updates, static_cast<Key>(count),
-                                          0, bits, machine.stream),
-          "cub::DeviceRadixSort::SortPairs");
-  };
-  sort(nullptr);  // Only asks how much memory it needs.
-  sort(Scratch(machine, std::max<int64_t>(static_cast<int64_t>(bytes), 1)).data());
-
+  pairs.sort(current().no_element());
   visit_among<kScatteredTypes>(lines.dtype, [&]<class T>(std::type_identity<T>) {
     launch(machine, Grid::covering(count), ApplyRuns<T, Key>{current()});
   });

@@ -6,7 +6,7 @@
 
 #include "backend/cpu/primitives/attention/worker.h"
 #include "backend/cpu/primitives/primitives.h"
-#include "base/error.h"
+#include "plan/index_fault.h"
 
 namespace foothill::cpu {
 namespace {
@@ -83,9 +83,7 @@ void check_block_table(const Problem& problem) {
     for (int64_t page = 0; page < pages; ++page) {
       const int64_t block = problem.block_of(batch, page);
       if (block >= 0 && block < blocks) continue;
-      fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
-           "the block table has {} at [{}, {}]; it must be one of the cache's {} blocks", block,
-           problem.scores.place.number + batch, page, blocks);
+      throw block_fault(problem.scores.place.number + batch, page, block, blocks);
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include "backend/cpu/primitives/matmul/method.h"
 #include "backend/cpu/primitives/primitives.h"
-#include "base/error.h"
+#include "plan/index_fault.h"
 
 namespace foothill::cpu {
 namespace {
@@ -13,12 +13,7 @@ std::vector<Range> read_groups(const Operand& ends, int64_t rows) {
   int64_t begin = 0;
   for (int64_t g = 0; g < ends.count(); ++g) {
     const int64_t end = *reinterpret_cast<const int64_t*>(ends.at(g * ends.stride(0)));
-    if (end < begin || end > rows) {
-      fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
-           "the group list ends group {} at row {}; that must be from {}, where it begins, to {}, "
-           "the number of rows",
-           g, end, begin, rows);
-    }
+    if (end < begin || end > rows) throw group_fault(g, begin, end, rows);
     groups.push_back({std::exchange(begin, end), end});
   }
   return groups;

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "backend/cpu/primitives/substitute.h"
-#include "backend/cpu/primitives/windows/grid_taps.h"
+#include "plan/grid_taps.h"
 
 namespace foothill::cpu {
 namespace {
@@ -16,6 +16,46 @@ constexpr int64_t kPointsAtOnce = 64;
 constexpr size_t kFirstSpatial = 2;
 // Elements of one image, which bounds the scratch.
 constexpr int64_t kMostRearranged = 4 * kMiB;
+
+// Most points have two taps, and are much quicker without a loop.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_tap(int count, const Visit& visit) {
+  if (count == 2) [[likely]] {
+    visit(0);
+    visit(1);
+  } else {
+    for (int i = 0; i < count; ++i) visit(i);
+  }
+}
+
+// The weighted sum of a point's elements, or its derivative by the coordinate `Derived`.
+template <int Derived, size_t Rank, class V, class T>
+[[gnu::always_inline]] inline V interpolate(const V* image, const Point<T>& point) {
+  if constexpr (Rank == 0) {
+    return *image;
+  } else {
+    const Taps<T>& taps = point[Rank - 1];
+    const auto& factors = Derived == Rank - 1 ? taps.slopes : taps.weights;
+    V sum{};
+    for_each_tap(taps.count, [&](int i) {
+      sum += interpolate<Derived, Rank - 1>(image + taps.offsets[i], point) * factors[i];
+    });
+    return sum;
+  }
+}
+
+// The transpose of interpolate.
+template <size_t Rank, class V, class T>
+[[gnu::always_inline]] inline void spread(V* image, const Point<T>& point, const V& value) {
+  if constexpr (Rank == 0) {
+    *image += value;
+  } else {
+    const Taps<T>& taps = point[Rank - 1];
+    for_each_tap(taps.count, [&](int i) {
+      spread<Rank - 1>(image + taps.offsets[i], point, value * taps.weights[i]);
+    });
+  }
+}
 
 // One position of several channels, which share the work on each tap.
 template <class T>
@@ -57,8 +97,9 @@ class Sampler {
         images_(images),
         samples_(samples),
         grid_(grid),
-        rulers_{Ruler<T>(how, images, kFirstSpatial + 2), Ruler<T>(how, images, kFirstSpatial + 1),
-                Ruler<T>(how, images, kFirstSpatial)} {}
+        rulers_{Ruler<T>(how, *images.layout, kFirstSpatial + 2),
+                Ruler<T>(how, *images.layout, kFirstSpatial + 1),
+                Ruler<T>(how, *images.layout, kFirstSpatial)} {}
 
   void sample() const {
     for_each_line([&](const Batch& batch) {

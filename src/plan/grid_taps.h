@@ -5,11 +5,11 @@
 #include <array>
 #include <cmath>
 
+#include "base/portable.h"
 #include "math/cubic.h"
-#include "plan/operand.h"
-#include "plan/primitives.h"
+#include "plan/primitives/windows.h"
 
-namespace foothill::cpu::grid {
+namespace foothill::grid {
 
 using Interpolation = GridSampling::Interpolation;
 using Padding = GridSampling::Padding;
@@ -27,13 +27,13 @@ struct Taps {
 template <class T>
 class Ruler {
  public:
-  Ruler(const GridSampling& how, const Operand& images, size_t dim)
+  Ruler(const GridSampling& how, const Layout& images, size_t dim)
       : how_(how),
-        length_(images.shape()[dim]),
+        length_(images.shape[dim]),
         size_(static_cast<T>(length_)),
-        stride_(images.stride(dim)) {}
+        stride_(images.strides[dim]) {}
 
-  void find(Taps<T>& taps, T coordinate) const {
+  FOOTHILL_PORTABLE void find(Taps<T>& taps, T coordinate) const {
     const T scale = (how_.aligns_corners ? size_ - 1 : size_) / 2;
     const T x = (coordinate + 1) * scale - (how_.aligns_corners ? 0 : T{0.5});
     taps.count = 0;
@@ -60,14 +60,14 @@ class Ruler {
     T slope;
   };
 
-  Sloped padded(T x) const {
+  FOOTHILL_PORTABLE Sloped padded(T x) const {
     if (how_.padding == Padding::kZeros) return {x, 1};
     const Sloped y = how_.padding == Padding::kReflection ? reflected(x) : Sloped{x, 1};
     if (y.value > 0 && y.value < size_ - 1) return y;
     return {y.value > 0 ? size_ - 1 : 0, 0};
   }
 
-  Sloped reflected(T x) const {
+  FOOTHILL_PORTABLE Sloped reflected(T x) const {
     const T edge = how_.aligns_corners ? 0 : T{-0.5};
     const T period = 2 * (how_.aligns_corners ? size_ - 1 : size_);
     if (period == 0) return {0, 0};
@@ -76,14 +76,14 @@ class Ruler {
     return {std::min(phase, period - phase) + edge, rises ? T{1} : T{-1}};
   }
 
-  void add(Taps<T>& taps, T position, T weight, T slope) const {
+  FOOTHILL_PORTABLE void add(Taps<T>& taps, T position, T weight, T slope) const {
     if (!(position >= 0 && position < size_)) return;
     taps.offsets[taps.count] = std::min(static_cast<int64_t>(position), length_ - 1) * stride_;
     taps.slopes[taps.count] = slope;
     taps.weights[taps.count++] = weight;
   }
 
-  const GridSampling& how_;
+  GridSampling how_;
   int64_t length_;
   T size_;
   int64_t stride_;
@@ -93,44 +93,4 @@ class Ruler {
 template <class T>
 using Point = std::array<Taps<T>, 3>;
 
-// Most points have two taps, and are much quicker without a loop.
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_tap(int count, const Visit& visit) {
-  if (count == 2) [[likely]] {
-    visit(0);
-    visit(1);
-  } else {
-    for (int i = 0; i < count; ++i) visit(i);
-  }
-}
-
-// The weighted sum of a point's elements, or its derivative by the coordinate `Derived`.
-template <int Derived, size_t Rank, class V, class T>
-[[gnu::always_inline]] inline V interpolate(const V* image, const Point<T>& point) {
-  if constexpr (Rank == 0) {
-    return *image;
-  } else {
-    const Taps<T>& taps = point[Rank - 1];
-    const auto& factors = Derived == Rank - 1 ? taps.slopes : taps.weights;
-    V sum{};
-    for_each_tap(taps.count, [&](int i) {
-      sum += interpolate<Derived, Rank - 1>(image + taps.offsets[i], point) * factors[i];
-    });
-    return sum;
-  }
-}
-
-// The transpose of interpolate.
-template <size_t Rank, class V, class T>
-[[gnu::always_inline]] inline void spread(V* image, const Point<T>& point, const V& value) {
-  if constexpr (Rank == 0) {
-    *image += value;
-  } else {
-    const Taps<T>& taps = point[Rank - 1];
-    for_each_tap(taps.count, [&](int i) {
-      spread<Rank - 1>(image + taps.offsets[i], point, value * taps.weights[i]);
-    });
-  }
-}
-
-}  // namespace foothill::cpu::grid
+}  // namespace foothill::grid
