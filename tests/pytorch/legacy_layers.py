@@ -20,7 +20,7 @@ DIFFERENTIABLE = {
     "bicubic": (lambda x: functional.interpolate(x, (9, 4), mode="bicubic"), IMAGES),
     "unfold": (lambda x: functional.unfold(x, (2, 3), padding=(1, 0), stride=2), IMAGES),
     "conv_transpose2d": (
-        lambda x: functional.conv_transpose2d(x, x.detach()[:, :2], None, 1, 0, 1, 1, 2),
+        lambda x: functional.conv_transpose2d(x, x[:, :2], None, 1, 0, 1, 1, 2),
         (3, 3, 2, 2),
     ),
     "kl_div": (
@@ -35,6 +35,10 @@ OTHERS = {
     "unique": lambda x: x.round().unique(return_inverse=True, return_counts=True),
     "unique columns": lambda x: (x[:2] > 0).int().unique(dim=1, return_inverse=True),
     "unique_consecutive": lambda x: (x[:1] > 0).int().unique_consecutive(False, True, 1),
+    "searchsorted": lambda x: torch.searchsorted(x[0].sort().values, 0.25),
+    "ctc_loss": lambda x: functional.ctc_loss(
+        x[:, None].log_softmax(2), numbers(x, [1, 3]), [4], [2], 2
+    ),
     "cat of nothing": lambda x: torch.cat([x[:0], x[:0]]),
     "logspace": lambda x: torch.logspace(0, 2, 5, device=x.device),
     "multilabel_margin_loss": lambda x: functional.multilabel_margin_loss(

@@ -126,15 +126,42 @@ def test_calibration_finds_the_scale_of_least_error():
     assert_same((scale, offset), (scales[errors.argmin()], torch.zeros(1)))
 
 
-def test_a_deformable_convolution_with_one_shift_is_a_plain_one():
-    x, weight = torch.randn(2, 4, 8, 9), torch.randn(5, 4, 3, 3)
-    # Every tap moves half a pixel to the right, and counts twice.
-    offsets = torch.tensor([0.5, 0, 2]).repeat_interleave(2 * 9)[:, None, None].repeat(2, 1, 6, 7)
-    geometry = {"kernel_size": [3, 3], "stride": [1] * 4, "padding": [0] * 4}
-    out, _ = torch_npu.npu_deformable_conv2d(
-        x.npu(), weight.npu(), offsets.npu(), None, deformable_groups=2, **geometry
+def deformable_convolution(x, weight, offsets):
+    """Of one group, tap by tap, by the hat function of each pixel."""
+    shifts_x, shifts_y, factors = offsets.unflatten(1, (3, 3, 3)).unbind(1)
+    taps, rows, columns = torch.arange(3), *(torch.arange(size) for size in offsets.shape[2:])
+    ys = shifts_y + taps[:, None, None, None] + rows[:, None]
+    xs = shifts_x + taps[:, None, None] + columns
+    down, across = (
+        (1 - (at[..., None] - torch.arange(size)).abs()).relu()
+        for at, size in zip((ys, xs), x.shape[2:], strict=True)
     )
-    expected = functional.conv2d(x + functional.pad(x[..., 1:], (0, 1)), weight)
+    samples = torch.einsum("nchw,nijrsh,nijrsw->ncijrs", x, down, across)
+    return torch.einsum("ncijrs,nijrs,ocij->nors", samples, factors, weight)
+
+
+def test_a_deformable_convolution_and_its_gradients():
+    inputs = [torch.randn(shape) for shape in ((2, 4, 8, 9), (5, 4, 3, 3), (2, 27, 6, 7))]
+    on_device = [each.npu().requires_grad_() for each in inputs]
+    geometry = {"kernel_size": [3, 3], "stride": [1] * 4, "padding": [0] * 4}
+    out, _ = torch_npu.npu_deformable_conv2d(*on_device, torch.zeros(5).npu(), **geometry)
+    expected = deformable_convolution(*(each.requires_grad_() for each in inputs))
+    weights = torch.randn(expected.shape)
+    assert_same(
+        (out, *torch.autograd.grad(out, on_device, weights.npu())),
+        (expected, *torch.autograd.grad(expected, inputs, weights)),
+        rtol=1e-4,
+        atol=1e-4,
+    )
+
+
+def test_each_group_of_a_deformable_convolution_has_its_own_offsets():
+    x, weight, offsets = torch.randn(1, 4, 5, 5), torch.randn(3, 4, 3, 3), torch.randn(1, 54, 3, 3)
+    geometry = {"kernel_size": [3, 3], "stride": [1] * 4, "padding": [0] * 4}
+    tensors = x.npu(), weight.npu(), offsets.npu(), None
+    out, _ = torch_npu.npu_deformable_conv2d(*tensors, deformable_groups=2, **geometry)
+    by_group = (each.flatten(1, 2) for each in offsets.unflatten(1, (3, 2, 9)).unbind(2))
+    expected = sum(map(deformable_convolution, x.chunk(2, 1), weight.chunk(2, 1), by_group))
     assert_same(out, expected, rtol=1e-4, atol=1e-4)
 
 

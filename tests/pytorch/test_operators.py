@@ -19,6 +19,11 @@ def lstm_cell(from_input, from_hidden, cell):
 
 
 DIFFERENTIABLE = {
+    "cdist of batches that broadcast": (
+        lambda a, b: torch.cdist(a, b, 3),
+        [(2, 1, 3, 5), (4, 6, 5)],
+    ),
+    "cdist by the legacy type": (lambda a, b: torch.cdist(a, b, 1.5), [(3, 5), (4, 6, 5)]),
     "grid_sample 2d": (
         lambda x, grid: functional.grid_sample(x, grid, "bicubic", "reflection", False),
         [(2, 3, 4, 5), (2, 3, 6, 2)],

@@ -58,6 +58,11 @@ Value last_of(const Value& numbers) {
   return all.back();
 }
 
+Value blank_class(const Value& blank, const Value& log_probs) {
+  const Dims sizes = log_probs.shape();
+  return sizes.empty() || sizes.back() == 0 ? blank : Value(blank.integer() % sizes.back());
+}
+
 Value shaped(const Value& tensor, const Value& shape) {
   if (!tensor.exists()) return tensor;
   const Tensor given = tensor.tensor();

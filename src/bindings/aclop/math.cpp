@@ -180,10 +180,12 @@ void distance_gradient(Call& call) {
   for (const Tensor& each : in) require_like(each, in[0]);
   Dims sizes = in[0].shape();
   sizes.extract(sizes.size() - 2);
-  const Tensor out = shaped(call.output(0), sizes).tensor();
+  const Value given = call.output(0);
+  const bool is_whole = element_count(given.shape()) == element_count(sizes);
+  const Tensor out = (is_whole ? shaped(given, sizes) : given).tensor();
   require_dtype(out, kFloats);
-  add_distance_gradient(call.builder(), in[0], in[1], in[2], in[3],
-                        static_cast<float>(call.attribute("p", 2).real()), out);
+  add_summed_distance_gradient(call.builder(), in[0], in[1], in[2], in[3],
+                               static_cast<float>(call.attribute("p", 2).real()), out);
 }
 
 void triangular_solve(Call& call) {

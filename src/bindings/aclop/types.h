@@ -33,6 +33,8 @@ Value middle(const Value& numbers);
 // Of paddings before and after each dimension, which must be equal, one for each.
 Value even(const Value& paddings);
 Value last_of(const Value& numbers);
+// torch-npu adds the longest target's length, times the number of classes, to CTC's blank.
+Value blank_class(const Value& blank, const Value& log_probs);
 // The tensor in another shape or dtype. An output is converted back at the end.
 Value shaped(const Value& tensor, const Value& shape);
 Value flat(const Value& tensor);
@@ -148,6 +150,7 @@ void resize_gradient(Call& call);
 
 // deformable.cpp
 void deformable_samples(Call& call);
+void deformable_samples_gradient(Call& call);
 
 // unique.cpp
 void unique_consecutive(Call& call);

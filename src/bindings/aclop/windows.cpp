@@ -1,5 +1,6 @@
 // Convolutions and folding.
 #include "bindings/aclop/types.h"
+#include "ops/common/pieces.h"
 #include "planned.h"
 
 namespace foothill::aclop {
@@ -118,9 +119,16 @@ void convolution_input_gradient(Call& call, const Value& filter, const Value& gr
 void convolution_filter_gradient(Call& call, const Value& grad_filter, const Value& groups) {
   ignore(call, call.input(1));
   const Tensor input = call.input(0).tensor();
-  const Tensor gradient = call.input(2).tensor();
+  Tensor gradient = call.input(2).tensor();
   const Geometry geometry(call, input);
   const Tensor out = grad_filter.tensor();
+  if (const Dims shape = geometry.with_surplus(gradient, input, out); shape != gradient.shape()) {
+    require_dtype(gradient, kFloats);
+    const View whole = call.builder().empty(gradient.dtype, shape);
+    add_constant_pad(call.builder(), whole, gradient, Dims(shape.size(), 0),
+                     Scalar::of(0.0).to(gradient.dtype));
+    gradient = with_view(gradient, whole);
+  }
   of_ConvolutionBackward(call.builder(), gradient, input, out, geometry.stride, geometry.padding,
                          geometry.dilation, false, {}, groups.integer(), {0, 1, 0}, {}, out, {});
 }

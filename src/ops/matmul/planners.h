@@ -57,6 +57,10 @@ void plan_cdist_backward(PlanBuilder builder, const Tensor& gradient, const Tens
 // The same for inputs that are all [..., P, R, M]. out is [..., P, M].
 void add_distance_gradient(PlanBuilder builder, const View& gradient, const View& a, const View& b,
                            const View& distances, float order, const View& out);
+// The same for an out that broadcasts to [..., P, M], and gets the sum over those batches.
+void add_summed_distance_gradient(PlanBuilder builder, const View& gradient, const View& a,
+                                  const View& b, const View& distances, float order,
+                                  const Tensor& out);
 void plan_pdist(PlanBuilder builder, const Tensor& self, float order, const Tensor& out);
 
 // weights.cpp

@@ -123,6 +123,28 @@ void add_distance_gradient(PlanBuilder builder, const View& gradient, const View
                          });
 }
 
+void add_summed_distance_gradient(PlanBuilder builder, const View& gradient, const View& a,
+                                  const View& b, const View& distances, float order,
+                                  const Tensor& out) {
+  Dims rows = gradient.shape();
+  rows.extract(rows.size() - 2);
+  if (out.shape() == rows)
+    return add_distance_gradient(builder, gradient, a, b, distances, order, out);
+  broadcast_input(out, rows, "the shape of the batches' gradients");
+  const View whole = builder.empty(computed(out.dtype), rows);
+  add_distance_gradient(builder, gradient, a, b, distances, order, whole);
+  // The dimensions that out lacks go last, to be summed.
+  const size_t added = rows.size() - out.rank();
+  Dims kept;
+  Dims summed;
+  for (size_t d = 0; d < rows.size(); ++d) {
+    (d < added || out.shape()[d - added] == 1 ? summed : kept).push_back(static_cast<int64_t>(d));
+  }
+  kept.append(summed);
+  builder.add(Reduce{Reduce::Kind::kSum, whole.dtype, summed.size()}, squeezed(out),
+              permuted(whole, kept));
+}
+
 void plan_cdist_backward(PlanBuilder builder, const Tensor& gradient, const Tensor& a,
                          const Tensor& b, const Tensor& distances, float order, const Tensor& out) {
   const Dims shape = shape_of_pairs(a, b);
@@ -132,12 +154,12 @@ void plan_cdist_backward(PlanBuilder builder, const Tensor& gradient, const Tens
   for (const Tensor* other : {&gradient, &b, &distances, &out}) require_same_dtype(*other, a);
   Dims rows = shape;
   rows.extract(last - 1);
-  require_shape(out, rows, "x1's broadcast shape");
+  if (out.shape() != a.shape()) require_shape(out, rows, "x1's shape, or its broadcast shape");
   const auto for_pairs = [&](const View& view, size_t dim) {
     return broadcast(unsqueezed(view, dim), shape);
   };
-  add_distance_gradient(builder, for_pairs(gradient, last), for_pairs(a, a.rank() - 1),
-                        for_pairs(b, b.rank() - 2), for_pairs(distances, last), order, out);
+  add_summed_distance_gradient(builder, for_pairs(gradient, last), for_pairs(a, a.rank() - 1),
+                               for_pairs(b, b.rank() - 2), for_pairs(distances, last), order, out);
 }
 
 void plan_pdist(PlanBuilder builder, const Tensor& self, float order, const Tensor& out) {

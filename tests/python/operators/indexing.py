@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -48,6 +49,11 @@ def _gather(arguments):
     )
 
 
+def _with_empty_indices(name, arguments):
+    for dtype in (*SIGNED, *UNSIGNED, BOOL):
+        yield place(name, arguments | {"dim": 0, "index": zeros(dtype, 0)})
+
+
 def _scatter_add():
     """Scatter's entry, with the one way to combine."""
     (model,) = (entry for entry in scatter.ENTRIES if entry.name == "Scatter")
@@ -56,6 +62,7 @@ def _scatter_add():
         name="ScatterAdd",
         reference=lambda arguments: model.reference(arguments | {"reduce": scatter.ADD}),
         bad_calls=[bad for bad in model.bad_calls if "empty" not in bad.label],
+        special_cases=partial(_with_empty_indices, "ScatterAdd", call((2,), src=counting(2))),
     )
 
 
@@ -189,10 +196,7 @@ ENTRIES = [
             BadCall("too wide", ("index",), call((2, 3), (1, 4), dim=0, index=zeros(INT64, 1, 4))),
         ],
         indices="index",
-        special_cases=lambda: (
-            place("Gather", call((2,), (0,), dim=0, index=zeros(dtype, 0)))
-            for dtype in (*SIGNED, *UNSIGNED, BOOL)
-        ),
+        special_cases=partial(_with_empty_indices, "Gather", call((2,), (0,))),
     ),
     derived(
         "IndexAdd",
