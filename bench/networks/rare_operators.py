@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -21,10 +22,13 @@ def spectrogram(x: Tensor, window: Tensor) -> Tensor:
     return torch.view_as_real(torch.stft(x, 400, 160, window=window, return_complex=True))
 
 
-class Gru(nn.GRU):
-    def forward(self, x: Tensor) -> Tensor:  # type: ignore[override]
-        output: Tensor = super().forward(x)[0]
-        return output
+class Gru(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = nn.GRU(256, 256)
+
+    def forward(self, x: Tensor) -> Any:
+        return self.cells(x)[0]
 
 
 _inference = partial(function, trains=False)
@@ -43,7 +47,7 @@ RARE_OPERATORS = (
     ),
     _inference("STFT of 400, 8x160000", spectrogram, (8, 160000), partial(torch.hann_window, 400)),
     function("cdist with p = 1, 512x512x64", partial(torch.cdist, p=1), (512, 64), (512, 64)),
-    module("GRU of 256, 64x32", lambda: Gru(256, 256), (64, 32, 256)),
+    module("GRU of 256, 64x32", Gru, (64, 32, 256)),
     _inference(
         "QKV's bias and split, 8x512x2304",
         lambda qkv, bias: torch._transform_bias_rescale_qkv(qkv, bias, 12)[0],
