@@ -108,7 +108,7 @@ class Replay(TorchDispatchMode):
     """Records what runs inside a `with`. Its device memory lasts as long as `resources`."""
 
     def __init__(self, device: pyacl.Device, resources: ExitStack) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self._device, self._resources = device, resources
         self._executors: list[pyacl.Executor] = []
         # With a tensor each, which keeps the storage's address from being used again.

@@ -19,8 +19,6 @@ struct Pool {
 
 namespace {
 
-constexpr size_t kPageBytes = 4096;
-
 struct Block {
   size_t size;
   cudaPointerAttributes attributes;
@@ -37,7 +35,7 @@ cudaError_t allocate(void** data, size_t size, cudaPointerAttributes attributes)
   if (is_pinned ? size > kMemoryBytes : !claim_memory(attributes.device, size)) {
     return cudaErrorMemoryAllocation;
   }
-  if (posix_memalign(data, is_pinned && size % kPageBytes == 0 ? kPageBytes : 512, size) != 0) {
+  if (posix_memalign(data, 512, size) != 0) {
     if (!is_pinned) return_memory(attributes.device, size);
     return cudaErrorMemoryAllocation;
   }

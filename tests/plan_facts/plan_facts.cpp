@@ -20,9 +20,6 @@ bool sums_floats(const foothill::Step& step) {
   if (const auto* reduce = std::get_if<Reduce>(&step.primitive)) {
     return reduce->kind < Reduce::Kind::kMax && category(reduce->dtype) >= Category::kFloat;
   }
-  if (const auto* scan = std::get_if<Scan>(&step.primitive)) {
-    return scan->kind == Scan::Kind::kSum && category(scan->dtype) >= Category::kFloat;
-  }
   if (const auto* matmul = std::get_if<Matmul>(&step.primitive)) {
     return category(matmul->dtype) >= Category::kFloat;
   }

@@ -35,13 +35,13 @@ class CpuBackend final : public Backend {
 
   int64_t capacity(int /*device*/) override { return capacity_; }
   int64_t available(int /*device*/) override { return capacity_; }
-  // torch-npu relies on whole pages of pinned memory beginning at a page.
+  // torch-npu relies on pinned memory of a page or more beginning at a page.
   std::byte* allocate(int64_t size, int device) override {
     const int64_t page = sysconf(_SC_PAGESIZE);
-    if (device != Allocation::kHost || size % page != 0 || size >= kHugePage) {
+    if (device != Allocation::kHost || size < page || size >= kHugePage) {
       return allocate_memory(size);
     }
-    return static_cast<std::byte*>(std::aligned_alloc(page, size));
+    return static_cast<std::byte*>(std::aligned_alloc(page, round_up(size, page)));
   }
   int64_t retire(const Allocation& allocation) override {
     return discard_memory(allocation.data, allocation.size);

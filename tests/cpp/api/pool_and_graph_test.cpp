@@ -13,16 +13,13 @@ constexpr aclError kInvalid = ACL_ERROR_INVALID_PARAM;
 using VirtualMemory = ClientTest;
 using Graphs = ClientTest;
 
-TEST(Granularity, NeedsNoContextAndSaysWhetherThereIsVirtualMemory) {
+TEST(Granularity, NeedsNoContext) {
   in_fresh_process({}, [] {
-    const char* device = std::getenv("FOOTHILL_DEVICE");
-    const bool on_gpu = device != nullptr && std::string_view(device) == "cuda";
     aclrtPhysicalMemProp prop = memory_of_device();
     size_t size = 0;
-    EXPECT_REFUSED(
-        aclrtMemGetAllocationGranularity(&prop, ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED, &size),
-        on_gpu ? ACL_ERROR_FEATURE_UNSUPPORTED : ACL_SUCCESS, on_gpu ? "no virtual memory" : "");
-    EXPECT_EQ(size, on_gpu ? 0 : kGranuleBytes);
+    EXPECT_OK(
+        aclrtMemGetAllocationGranularity(&prop, ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED, &size));
+    EXPECT_EQ(size, kGranuleBytes);
   });
 }
 

@@ -1,5 +1,5 @@
 // A team goes along a row, a quad for each member at a time. Few long rows are cut into parts,
-// whose totals a first launch finds.
+// whose totals a first launch finds. But the contract has floats go from first to last.
 #include "backend/cuda/kernels/extremes.cuh"
 #include "backend/cuda/kernels/primitives.h"
 #include "backend/cuda/kernels/rows.cuh"
@@ -63,6 +63,7 @@ struct ScanParts : ScannedRows {
   Parts parts;
   State* totals;  // Of each row's parts.
   bool finds_totals;
+  bool in_order;
 
   __device__ void operator()(int64_t block) const {
     const auto [group, part, begin, end] = parts.of(block);
@@ -94,12 +95,33 @@ struct ScanParts : ScannedRows {
     place.for_each([&](int i) { own = rule(own, rule.of(x[i], place.position + i)); });
     const auto [before, total] = teams.scan(own, rule.start(), rule);
 
-    State running = teams.member() == 0 ? carried : rule(carried, before);
+    State start = teams.member() == 0 ? carried : rule(carried, before);
+    State end = rule(carried, total);
     Quad<State> results{};
-    place.for_each(
-        [&](int i) { results[i] = running = rule(running, rule.of(x[i], place.position + i)); });
+    State running;
+    do {
+      running = start;
+      place.for_each(
+          [&](int i) { results[i] = running = rule(running, rule.of(x[i], place.position + i)); });
+    } while (in_order && hand_on(running, start, end));
     if (!finds_totals && place.size > 0) rule.write(*this, place, results);
-    return teams.size == 1 ? running : rule(carried, total);
+    return end;
+  }
+
+  // Each member starts from its neighbour's last total. Returns whether that changed any start. If
+  // not, the totals are those of a walk from first to last. Sums of narrow floats are mostly exact
+  // in f64, and then the team's scan has been right.
+  __device__ bool hand_on(const State& last, State& start, State& end) const {
+    using Words = std::array<uint64_t, sizeof(State) / sizeof(uint64_t)>;
+    const int step = teams.interleaved ? teams.count : 1;
+    State* lasts = shared_memory<State>() + thread_number();
+    *lasts = last;
+    __syncthreads();
+    const auto old = same_bits<Words>(start);
+    if (teams.member() > 0) start = lasts[-step];
+    end = lasts[(teams.size - 1 - teams.member()) * step];
+    const auto now = same_bits<Words>(start);
+    return __syncthreads_or(old.front() != now.front() || old.back() != now.back() ? 1 : 0) != 0;
   }
 };
 
@@ -107,8 +129,7 @@ template <class Rule>
 void scan_rows(const Machine& machine, const ScannedRows& given, const Rule& rule, bool in_order) {
   using State = typename Rule::State;
   const int64_t quads = given.rows.quads.count();
-  const Teams teams =
-      Teams::for_rows(given.rows.count, in_order ? 1 : quads, given.rows.lie_side_by_side);
+  const Teams teams = Teams::for_rows(given.rows.count, quads, given.rows.lie_side_by_side);
   const int64_t groups = teams.blocks_for(given.rows.count);
   const Parts parts(quads, in_order ? 1 : Parts::to_fill(machine.gpu, groups, teams, quads));
   const bool has_parts = parts.count() > 1;
@@ -117,7 +138,7 @@ void scan_rows(const Machine& machine, const ScannedRows& given, const Rule& rul
   for (const bool finds_totals : {true, false}) {
     if (finds_totals && !has_parts) continue;
     launch(machine, teams.grid<State>(groups * parts.count()),
-           ScanParts<Rule>{given, rule, teams, parts, totals.as<State>(), finds_totals});
+           ScanParts<Rule>{given, rule, teams, parts, totals.as<State>(), finds_totals, in_order});
   }
 }
 
@@ -138,8 +159,7 @@ void run(const Machine& machine, const Scan& scan, Operands operands) {
       Elements(source), Elements(out), Elements(positions), {nest(0, last), nest(last, last + 1)}};
 
   const bool multiplies = scan.kind == Scan::Kind::kProduct;
-  // In another order, a product of floats would overflow or vanish at other places.
-  const bool in_order = multiplies && category(scan.dtype) >= Category::kFloat;
+  const bool in_order = category(scan.dtype) >= Category::kFloat;
   if (kComplexTypes.contains(scan.dtype)) {
     return scan_rows(machine, given, RunningTotals<Complex<double>>{multiplies}, in_order);
   }
