@@ -3,7 +3,7 @@
 LLAMA ?= $(CURDIR)/build/llama
 WITH_LLAMA = . "$(STAGE)/set_env.sh" && PYTHONPATH=tools:examples/llama "$(LLAMA)/env/bin/python"
 
-.PHONY: llama-env test-llama bench-llama
+.PHONY: llama-env test-llama test-llama-cuda bench-llama
 test-llama bench-llama: SHELL := bash
 
 llama-env: stage
@@ -12,6 +12,9 @@ llama-env: stage
 
 test-llama: llama-env ## Build llama.cpp against Foothill, and compare it with its CPU back end
 	$(WITH_LLAMA) -m pytest -q tests/llama $(ARGS)
+
+test-llama-cuda: llama-env stage-emulated ## Generate with llama.cpp on the emulated GPU
+	$(ON_EMULATED_GPU) PYTHONPATH=tools "$(LLAMA)/env/bin/python" -m pytest -q tests/llama/test_gpu.py $(ARGS)
 
 bench-llama: llama-env ## Time llama.cpp on Foothill beside its CPU back end; ARGS=--help
 	$(WITH_LLAMA) bench/llama_speed.py $(ARGS)

@@ -176,7 +176,10 @@ class AddressSpace {
   // Returns the key of the memory's file, which is this one unless it has had one before.
   uint64_t share(Physical& physical, std::unique_ptr<SharedFile> file, bool is_new) {
     const std::lock_guard guard(mutex_);
-    if (physical.file) return physical.file->key();
+    if (physical.file) {
+      if (file->admits_all()) physical.file->offer(true);
+      return physical.file->key();
+    }
     pages().share(static_cast<std::byte*>(physical.mapped_at), *physical.memory,
                   file->pages(is_new));
     physical.memory->shared = file->pages(false);

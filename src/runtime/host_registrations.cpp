@@ -40,6 +40,9 @@ void register_host_memory(void* start, uint64_t size) {
   if (owner && owner != Allocation::kHost) {
     fail(ACL_ERROR_INVALID_PARAM, "ptr ({}) is device memory; pass host memory", start);
   }
+  if (reinterpret_cast<uintptr_t>(start) > INTPTR_MAX - size) {
+    fail(ACL_ERROR_INVALID_PARAM, "ptr ({}) and size reach past the last address", start);
+  }
   check_access("ptr", start, {0, length}, ACL_ERROR_INVALID_PARAM);
   const auto begin = reinterpret_cast<intptr_t>(start);
   auto& [mutex, by_start] = registrations();
@@ -72,6 +75,14 @@ void unregister_host_memory(void* start) {
   if (entry.mapped().was_pageable) backend().unpin(static_cast<std::byte*>(start));
   lock.unlock();
   notify(&Observer::host_unregistered, start);
+}
+
+void forget_registrations(const Allocation& pinned) {
+  if (!any_was_registered) return;
+  const auto begin = reinterpret_cast<intptr_t>(pinned.data);
+  auto& [mutex, by_start] = registrations();
+  const std::lock_guard lock(mutex);
+  by_start.erase(by_start.lower_bound(begin), by_start.lower_bound(begin + pinned.size));
 }
 
 bool is_registered(const void* pointer, Range bytes) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/layout.h"
+#include "plan/backend.h"
 
 namespace foothill {
 
@@ -13,5 +14,8 @@ void unregister_host_memory(void* start);
 
 // Whether all of the bytes around `pointer` are in one registered range.
 bool is_registered(const void* pointer, Range bytes);
+
+// Of pinned memory that has been freed.
+void forget_registrations(const Allocation& pinned);
 
 }  // namespace foothill

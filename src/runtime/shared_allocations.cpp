@@ -17,14 +17,16 @@ namespace {
 
 constexpr SharedFile::Kind kKind = SharedFile::Kind::kAllocation;
 
+// An exporter's lasts until the free, so that a later export gives the pages that importers have.
 struct Entry {
   std::unique_ptr<SharedFile> file;
   bool is_imported;
+  int64_t opens = 1;
 };
 
 struct Table {
   ForkSafe<std::mutex> mutex;
-  std::map<const void*, Entry> by_address;
+  std::map<void*, Entry, std::less<>> by_address;
 };
 
 Table& table() {
@@ -39,6 +41,13 @@ void share(const Allocation& allocation, Entry entry) {
   table().by_address.emplace(allocation.data, std::move(entry));
   any_was_shared = true;
   notify(&Observer::memory_shared, allocation.data);
+}
+
+auto find_open(uint64_t key, bool is_imported) {
+  return std::ranges::find_if(table().by_address, [&](const auto& each) {
+    const Entry& entry = each.second;
+    return entry.file->key() == key && entry.is_imported == is_imported && entry.opens > 0;
+  });
 }
 
 }  // namespace
@@ -57,11 +66,23 @@ uint64_t export_allocation(void* pointer, size_t size, bool admits_all) {
   if (!table().by_address.contains(pointer)) {
     share(live->padded, {std::make_unique<SharedFile>(kKind, live->size, admits_all), false});
   }
-  return table().by_address.at(pointer).file->key();
+  Entry& entry = table().by_address.at(pointer);
+  if (!entry.is_imported) {
+    entry.opens = 1;
+    entry.file->offer(admits_all);
+  }
+  return entry.file->key();
 }
 
 void* import_allocation(uint64_t key, int device) {
   auto file = std::make_unique<SharedFile>(kKind, "key", key);
+  {
+    const std::lock_guard lock(table().mutex);
+    if (const auto found = find_open(key, true); found != table().by_address.end()) {
+      ++found->second.opens;
+      return found->first;
+    }
+  }
   void* pointer = allocate(file->pages(false).size, device);
   try {
     const std::lock_guard lock(table().mutex);
@@ -75,25 +96,23 @@ void* import_allocation(uint64_t key, int device) {
 
 void close_shared_allocation(uint64_t key) {
   std::unique_lock lock(table().mutex);
-  const auto with_key = [&](bool is_imported) {
-    return std::ranges::find_if(table().by_address, [&](const auto& each) {
-      return each.second.file->key() == key && each.second.is_imported == is_imported;
-    });
-  };
-  auto found = with_key(true);
-  if (found == table().by_address.end()) found = with_key(false);
+  auto found = find_open(key, true);
+  if (found == table().by_address.end()) found = find_open(key, false);
   if (found == table().by_address.end()) {
     fail(ACL_ERROR_INVALID_PARAM, "key is not open in this process; close it only once");
   }
+  if (--found->second.opens > 0) return;
+  if (!found->second.is_imported) return found->second.file->withdraw();
   const auto entry = table().by_address.extract(found);
   lock.unlock();
-  if (entry.mapped().is_imported) free_device_memory(const_cast<void*>(entry.key()));
+  free_device_memory(entry.key());
 }
 
 void forget_shared_allocation(const void* pointer) {
   if (!any_was_shared) return;
   const std::lock_guard lock(table().mutex);
-  table().by_address.erase(pointer);
+  const auto found = table().by_address.find(pointer);
+  if (found != table().by_address.end()) table().by_address.erase(found);
 }
 
 }  // namespace foothill

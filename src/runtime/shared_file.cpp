@@ -45,7 +45,8 @@ struct SharedFile::Header {
   int64_t size;
   Kind kind;
   bool admits_all;
-  std::array<uint64_t, 2> words{};
+  bool is_offered = true;
+  std::array<uint64_t, 3> words{};
   std::atomic<size_t> importer_count{0};
   std::array<int32_t, kMaxImporters> importers{};
 };
@@ -77,7 +78,7 @@ SharedFile::SharedFile(Kind kind, const char* argument, uint64_t key) : key_(key
     if (descriptor_.number < 0) refuse_file();
     if (lseek(descriptor_.number, 0, SEEK_END) >= kHeaderBytes) map_header();
   }
-  if (header_ == nullptr || header_->key != key || header_->kind != kind) {
+  if (header_ == nullptr || header_->key != key || header_->kind != kind || !header_->is_offered) {
     fail(ACL_ERROR_INVALID_PARAM,
          "{} names nothing that is shared; its process must be alive, of this user and in this "
          "container, and must not have released it",
@@ -105,13 +106,27 @@ SharedPages SharedFile::pages(bool is_new) const {
 }
 
 void SharedFile::admit(std::span<const int32_t> pids) const {
-  const size_t count = header_->importer_count;
-  if (pids.empty() || pids.size() > kMaxImporters - count) {
-    fail(ACL_ERROR_INVALID_PARAM, "{} processes are named; pass 1 to {}", pids.size(),
-         kMaxImporters - count);
+  const auto admitted = std::span(header_->importers).first(header_->importer_count);
+  const auto is_new = [&](int32_t pid) { return std::ranges::count(admitted, pid) == 0; };
+  const size_t count = std::ranges::count_if(pids, is_new);
+  if (pids.empty() || count > kMaxImporters - admitted.size()) {
+    fail(ACL_ERROR_INVALID_PARAM, "{} new processes are named; pass 1 to {}", count,
+         kMaxImporters - admitted.size());
   }
-  std::ranges::copy(pids, &header_->importers[count]);
-  header_->importer_count = count + pids.size();
+  std::ranges::copy_if(pids, header_->importers.begin() + std::ssize(admitted), is_new);
+  header_->importer_count = admitted.size() + count;
+}
+
+void SharedFile::offer(bool admits_all) const {
+  header_->admits_all = admits_all || (header_->admits_all && header_->is_offered);
+  header_->is_offered = true;
+}
+
+bool SharedFile::admits_all() const { return header_->admits_all; }
+
+void SharedFile::withdraw() const {
+  header_->is_offered = false;
+  header_->importer_count = 0;
 }
 
 uint64_t* SharedFile::words() const { return header_->words.data(); }

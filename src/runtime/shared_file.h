@@ -23,8 +23,12 @@ class SharedFile {
   uint64_t key() const { return key_; }
   SharedPages pages(bool is_new) const;
   void admit(std::span<const int32_t> pids) const;
+  // Whether it can be opened anew. Those that have it open keep it either way.
+  void offer(bool admits_all) const;
+  void withdraw() const;
+  bool admits_all() const;
 
-  // Two words that start at 0.
+  // Three words that start at 0.
   uint64_t* words() const;
 
  private:

@@ -1,6 +1,9 @@
 #include "runtime/word_events.h"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <cerrno>
 #include <thread>
 
 #include "runtime/shared_file.h"
@@ -28,18 +31,22 @@ class ExternalEvent final : public Event {
   HostWord word_ = std::make_shared<uint64_t>();
 };
 
-// Its two words are the number of the latest record that any process has queued, and of the latest
-// that has been reached.
+// Its words are the number of the latest record that any process has queued, that of the latest
+// which has been reached, and the id of the process that queued the former.
 class SharedEvent final : public Event {
  public:
   explicit SharedEvent(const std::shared_ptr<SharedFile>& file)
-      : key_(file->key()), queued_(file, file->words()), reached_(file, file->words() + 1) {}
+      : key_(file->key()),
+        queued_(file, file->words()),
+        reached_(file, file->words() + 1),
+        recorder_(file, file->words() + 2) {}
 
   uint64_t key() const { return key_; }
 
   void record(const Stream& stream) override {
     require_not_capturing(stream, ACL_ERROR_RT_STREAM_CAPTURED, "record an event of ACL_EVENT_IPC");
     Event::record(stream);
+    std::atomic_ref<uint64_t>(*recorder_).store(getpid());
     write_value(stream, reached_, ++std::atomic_ref(*queued_), WordUpdate::kRaise);
   }
   void reset(const Stream& /*stream*/) override {
@@ -55,6 +62,10 @@ class SharedEvent final : public Event {
     Event::synchronize(deadline);
     while (load(reached_) < latest) {
       if (deadline && Clock::now() >= *deadline) refuse_late_event();
+      if (!is_alive(load(recorder_)) && load(reached_) < latest) {
+        fail(ACL_ERROR_RT_DEVICE_TASK_ABORT,
+             "process {} ended before it reached its record of event", load(recorder_));
+      }
       std::this_thread::sleep_for(kPollInterval);
     }
   }
@@ -72,9 +83,15 @@ class SharedEvent final : public Event {
 
   static uint64_t load(const HostWord& word) { return std::atomic_ref(*word).load(); }
 
+  // Unlike a signal, this fails for a process that its parent has yet to wait for.
+  static bool is_alive(uint64_t process) {
+    return access(fmt::format("/proc/{}/exe", process).c_str(), F_OK) == 0 || errno != ENOENT;
+  }
+
   uint64_t key_;
   HostWord queued_;
   HostWord reached_;
+  HostWord recorder_;
 };
 
 }  // namespace

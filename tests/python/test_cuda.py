@@ -293,7 +293,7 @@ def test_each_kind_of_convolution_in_chunks(gpu, transposed):
 
 def test_the_tracer_keeps_work_that_is_queued_at_exit(gpu, tmp_path):
     trace = tmp_path / "trace.json"
-    in_child(CUDA | {"FOOTHILL_TRACE": str(trace)}, probes.leave_work_queued, 5)
+    in_child(CUDA | {"FOOTHILL_TRACE": str(trace)}, probes.leave_work_queued)
     events = json.loads(trace.read_text())["traceEvents"]
     ran = [event["name"] for event in events if event.get("cat") == "operator"]
-    assert ran == 5 * ["aclnnInplaceReciprocal"]
+    assert ran == ["aclnnMm", "aclnnInverse", "aclnnMm"]

@@ -121,7 +121,8 @@ void Blas::multiply(const BlasProducts& products) const {
   const Functions& cublas = loaded();
   SharedHandle& shared = handle_of(machine_.gpu);
   const std::lock_guard lock(shared.mutex);
-  if (shared.handle == nullptr) {
+  const bool is_first = shared.handle == nullptr;
+  if (is_first) {
     cublasHandle_t created = nullptr;
     check(cublas, cublas.create(&created), "cublasCreate");
     // The default mode has no TF32, but may add partial sums in the output's 16 bits.
@@ -139,6 +140,7 @@ void Blas::multiply(const BlasProducts& products) const {
         is_wide ? gemm<double>(cublas, shared.handle, products, CUBLAS_COMPUTE_64F)
                 : gemm<float>(cublas, shared.handle, products, CUBLAS_COMPUTE_32F),
         "cublasGemmStridedBatchedEx");
+  if (is_first) renew_exit_handler();
 }
 
 }  // namespace foothill::cuda

@@ -70,13 +70,12 @@ struct Channel final : Parked {
 
   void park() override {
     const std::unique_lock lock(faults_mutex, std::try_to_lock);
-    if (!lock) return;
     try {
       const Use use(machine.gpu.number());
       synchronize(machine);
-      last_fault = faults.take();
+      if (lock) last_fault = faults.take();
     } catch (const Error& failure) {
-      last_fault = failure;
+      if (lock) last_fault = failure;
     }
   }
 

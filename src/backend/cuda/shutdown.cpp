@@ -51,21 +51,25 @@ void finish_and_park() {
   for (const auto& object : all_enrolled()) object->park();
 }
 
-// Must follow a call that has started CUDA on a GPU, so that this handler runs before CUDA's.
-void prepare_for_exit() {
-  static const pid_t owner = getpid();
-  [[maybe_unused]] static const int registered = std::atexit([] {
-    // A child cannot use its parent's CUDA, and a signal may have interrupted a lock's holder.
-    if (getpid() == owner && !is_in_call && own_gpu == kNoGpu) try {
-        finish_and_park();
-      } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): nothing is kept then.
-      }
-    is_parking = false;
-    is_closed = true;
-  });
+constinit std::atomic<pid_t> owner{0};
+
+void handle_exit() {
+  // A child cannot use its parent's CUDA, and a signal may have interrupted a lock's holder.
+  const bool may_park = !is_closed && getpid() == owner && !is_in_call && own_gpu == kNoGpu;
+  try {
+    if (may_park) finish_and_park();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): nothing is kept then.
+  }
+  is_parking = false;
+  is_closed = true;
 }
 
 }  // namespace
+
+void renew_exit_handler() {
+  owner = getpid();
+  std::atexit(handle_exit);
+}
 
 Use::Use(int gpu) : outer_gpu_(own_gpu), is_open_(enter()) {
   if (!is_open_) {
@@ -78,7 +82,8 @@ Use::Use(int gpu) : outer_gpu_(own_gpu), is_open_(enter()) {
     check(status, "cudaSetDevice");
   }
   latest_gpu.store(own_gpu = gpu, std::memory_order_relaxed);
-  prepare_for_exit();
+  // CUDA has now started on a GPU, and registered its own handler.
+  if (owner.load(std::memory_order_relaxed) == 0) renew_exit_handler();
 }
 
 Use::Use(int gpu, std::nothrow_t /*tag*/) : outer_gpu_(own_gpu), is_open_(enter()) {

@@ -48,6 +48,9 @@ class Parked {
   ~Parked() = default;
 };
 
+// Makes the handler run before those that a library has just registered for its own shutdown.
+void renew_exit_handler();
+
 void enrol_for_exit(Parked* object, std::weak_ptr<Parked> owner);
 void withdraw_from_exit(Parked* object);
 

@@ -100,8 +100,11 @@ aclError aclrtFree(void* devPtr) {
 }
 
 aclError aclrtFreeHost(void* hostPtr) {
-  return guarded(__func__,
-                 [&] { free_host_memory(&required("hostPtr", static_cast<std::byte*>(hostPtr))); });
+  return guarded(__func__, [&] {
+    const std::optional<LiveAllocation> live = allocation_around(hostPtr);
+    free_host_memory(&required("hostPtr", static_cast<std::byte*>(hostPtr)));
+    if (live) forget_registrations(live->padded);
+  });
 }
 
 aclError aclrtHostRegister(void* ptr, uint64_t size, aclrtHostRegisterType type, void** devPtr) {

@@ -2,11 +2,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <unistd.h>
-#include <thread>
-
 #include <array>
 #include <chrono>
+#include <thread>
 
 #include "api/reservation.h"
 #include "support/processes.h"
@@ -73,6 +71,39 @@ TEST_F(Sharing, OnlyAdmittedProcessesImportAndOnlyUntilTheFree) {
   EXPECT_REFUSED(aclrtIpcMemImportByKey(&imported, "words", 0), kInvalid, "no key");
   EXPECT_REFUSED(aclrtIpcMemGetExportKey(allocate(64), 64, key.data(), key.size(), 0),
                  ACL_ERROR_FEATURE_UNSUPPORTED, "at least 2 MiB");
+}
+
+TEST_F(Sharing, ImportersKeepTheMemoryThroughALaterExportAndImport) {
+  void* data = allocate(kBytes);
+  void* first = nullptr;
+  void* second = nullptr;
+  Key key;
+  EXPECT_OK(aclrtIpcMemGetExportKey(data, kBytes, key.data(), key.size(), 0));
+  EXPECT_OK(aclrtIpcMemClose(key.data()));
+  EXPECT_REFUSED(aclrtIpcMemImportByKey(&first, key.data(), 0), kInvalid, "names nothing");
+  Key later;
+  EXPECT_OK(aclrtIpcMemGetExportKey(data, kBytes, later.data(), later.size(), kToAll));
+  EXPECT_STREQ(later.data(), key.data());
+  in_forked_child([&] {
+    EXPECT_OK(aclrtIpcMemImportByKey(&first, key.data(), 0));
+    EXPECT_OK(aclrtIpcMemImportByKey(&second, key.data(), 0));
+    EXPECT_EQ(first, second);
+    EXPECT_OK(aclrtIpcMemClose(key.data()));
+    overwrite(static_cast<float*>(first), Floats{5});
+  });
+  EXPECT_EQ(download(static_cast<float*>(data), 1), Floats{5});
+}
+
+TEST_F(Sharing, AWaitEndsIfTheRecordingProcessDoes) {
+  aclrtEvent event = nullptr;
+  EXPECT_OK(aclrtCreateEventExWithFlag(&event, ACL_EVENT_IPC));
+  in_forked_child([&] {
+    aclrtStream held = new_stream();
+    queue_call(held, [] { Flag().wait(); });
+    EXPECT_OK(aclrtRecordEvent(event, held));
+  });
+  EXPECT_REFUSED(aclrtSynchronizeEvent(event), ACL_ERROR_RT_DEVICE_TASK_ABORT, "ended before");
+  EXPECT_OK(aclrtDestroyEvent(event));
 }
 
 TEST_F(Sharing, PhysicalMemoryStaysSharedWhereverItIsMapped) {

@@ -1,6 +1,8 @@
 // A stand-in for cuBLAS. It refuses what NVIDIA's manual forbids or leaves undefined, and it rounds
 // as badly as the math mode permits.
 #include <cublas_v2.h>
+#include <atomic>
+#include <cstdlib>
 
 #include <algorithm>
 #include <complex>
@@ -20,6 +22,8 @@ struct BlasContext {
 };
 
 namespace {
+
+std::atomic<bool> has_shut_down = false;
 
 using foothill::BFloat16;
 using foothill::Half;
@@ -147,6 +151,7 @@ const char* cublasGetStatusName(cublasStatus_t status) {
 }
 
 cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
+  std::atexit([] { has_shut_down = true; });
   *handle = new BlasContext;
   return CUBLAS_STATUS_SUCCESS;
 }
@@ -175,6 +180,7 @@ cublasStatus_t cublasGemmStridedBatchedEx(
     long long a_stride, const void* b, cudaDataType b_type, int ldb, long long b_stride,
     const void* beta, void* c, cudaDataType c_type, int ldc, long long c_stride, int count,
     cublasComputeType_t compute_type, cublasGemmAlgo_t /*algorithm*/) {
+  if (has_shut_down) std::abort();
   if (handle == nullptr || handle->stream == nullptr) return CUBLAS_STATUS_NOT_INITIALIZED;
   const Products products{{const_cast<void*>(a), a_operation, lda, a_stride},
                           {const_cast<void*>(b), b_operation, ldb, b_stride},

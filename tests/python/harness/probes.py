@@ -45,12 +45,12 @@ def standard_error(cases):
         return file.read()
 
 
-def leave_work_queued(launches):
-    device, count = Device(Library()), 1 << 21
-    tensor = Tensor(device.allocate(4 * count).address, FLOAT32, (count,))
-    with device.prepare("InplaceReciprocal", tensor) as call:
-        for _ in range(launches):
-            call.plan().launch(device.stream)
+def leave_work_queued():
+    """A staged step holds the second product back on the host."""
+    device, side = Device(Library()), 400
+    a, b = (Tensor(device.allocate(4 * side**2).address, FLOAT32, (side, side)) for _ in range(2))
+    for call in (("Mm", a, a, b, 0), ("Inverse", b, a), ("Mm", a, a, b, 0)):
+        device.prepare(*call).plan().launch(device.stream)
 
 
 def fingerprint(case, outcome):

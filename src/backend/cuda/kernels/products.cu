@@ -33,7 +33,10 @@ struct Factor {
   int64_t start;
   int sides;
   int64_t depths;
-  PanelShare share{matrices.runs_along_rows};
+  PanelShare share;
+
+  __device__ Factor(const Matrices& all, int64_t first, int side_count, int64_t depth)
+      : matrices(all), start(first), sides(side_count), depths(depth), share(all.runs_along_rows) {}
 
   __device__ Quad<T> read(int64_t depth) const {
     if (share.side >= sides || depth >= depths) return {};
@@ -203,7 +206,7 @@ void run(const Machine& machine, const GroupedMatmul& matmul, Operands operands)
   const int64_t k = a.shape()[1];
   const bool cuts_rows = out.rank() == 2;
   Axes members;
-  members.push_back({groups, cuts_rows ? Offsets{0, 0, b.stride(0)} : Offsets{out.stride(0)}});
+  members.push_back({groups, {cuts_rows ? 0 : out.stride(0), 0, cuts_rows ? b.stride(0) : 0}});
   const Bands bands{cuts_rows ? Bands::Kind::kGroupsOfRows : Bands::Kind::kGroupsOfDepth,
                     m,
                     k,

@@ -95,33 +95,49 @@ struct ScanParts : ScannedRows {
     place.for_each([&](int i) { own = rule(own, rule.of(x[i], place.position + i)); });
     const auto [before, total] = teams.scan(own, rule.start(), rule);
 
-    State start = teams.member() == 0 ? carried : rule(carried, before);
+    const State start = teams.member() == 0 ? carried : rule(carried, before);
     State end = rule(carried, total);
+    State running = start;
     Quad<State> results{};
-    State running;
-    do {
-      running = start;
-      place.for_each(
-          [&](int i) { results[i] = running = rule(running, rule.of(x[i], place.position + i)); });
-    } while (in_order && hand_on(running, start, end));
+    place.for_each(
+        [&](int i) { results[i] = running = rule(running, rule.of(x[i], place.position + i)); });
+    if constexpr (std::is_same_v<typename Rule::Value, State>) {
+      if (in_order && !is_seamless(start, running, end)) results = walk(x, carried, end);
+    }
     if (!finds_totals && place.size > 0) rule.write(*this, place, results);
     return end;
   }
 
-  // Each member starts from its neighbour's last total. Returns whether that changed any start. If
-  // not, the totals are those of a walk from first to last. Sums of narrow floats are mostly exact
-  // in f64, and then the team's scan has been right.
-  __device__ bool hand_on(const State& last, State& start, State& end) const {
+  // Whether each member of the block began with its neighbour's last total. Then the totals are
+  // those of a walk from first to last. That is so where sums are exact, as those of narrow floats
+  // often are.
+  __device__ bool is_seamless(const State& start, const State& last, State& end) const {
     using Words = std::array<uint64_t, sizeof(State) / sizeof(uint64_t)>;
-    const int step = teams.interleaved ? teams.count : 1;
-    State* lasts = shared_memory<State>() + thread_number();
-    *lasts = last;
+    State* lasts = shared_memory<State>() + teams.team() * teams.size;
+    lasts[teams.member()] = last;
     __syncthreads();
-    const auto old = same_bits<Words>(start);
-    if (teams.member() > 0) start = lasts[-step];
-    end = lasts[(teams.size - 1 - teams.member()) * step];
-    const auto now = same_bits<Words>(start);
-    return __syncthreads_or(old.front() != now.front() || old.back() != now.back() ? 1 : 0) != 0;
+    end = lasts[teams.size - 1];
+    const auto own = same_bits<Words>(start);
+    const auto due = teams.member() > 0 ? same_bits<Words>(lasts[teams.member() - 1]) : own;
+    return __syncthreads_or(own.front() != due.front() || own.back() != due.back() ? 1 : 0) == 0;
+  }
+
+  // One member goes through the team's elements, in shared memory.
+  __device__ Quad<State> walk(const Quad<State>& x, State running, State& end) const {
+    auto* quads = shared_memory<Quad<State>>() + teams.team() * teams.size;
+    quads[teams.member()] = x;
+    __syncthreads();
+    for (int member = 0; teams.member() == 0 && member < teams.size; ++member) {
+      Quad<State> quad = quads[member];
+      FOOTHILL_UNROLL
+      for (State& each : quad) each = running = rule(running, each);
+      quads[member] = quad;
+    }
+    __syncthreads();
+    const Quad<State> results = quads[teams.member()];
+    end = quads[teams.size - 1].back();
+    __syncthreads();
+    return results;
   }
 };
 
@@ -137,7 +153,7 @@ void scan_rows(const Machine& machine, const ScannedRows& given, const Rule& rul
                        has_parts ? given.rows.count * parts.count() * int64_t{sizeof(State)} : 0);
   for (const bool finds_totals : {true, false}) {
     if (finds_totals && !has_parts) continue;
-    launch(machine, teams.grid<State>(groups * parts.count()),
+    launch(machine, teams.grid<Quad<State>>(groups * parts.count()),
            ScanParts<Rule>{given, rule, teams, parts, totals.as<State>(), finds_totals, in_order});
   }
 }

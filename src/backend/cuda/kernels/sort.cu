@@ -101,6 +101,8 @@ struct DropUnlikely {
 // Joins sorted runs in pairs: each row's place follows from its rank in the other run.
 template <class T>
 struct MergeRuns {
+  static constexpr int kEnoughBlocks = 2;
+
   Tensor<2> source;
   const int64_t* from;
   int64_t* to;

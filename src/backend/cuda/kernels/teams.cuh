@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 
 #include "backend/cuda/kernels/launch.cuh"
+#include "base/float16.h"
 #include "math/divider.h"
 
 namespace foothill::cuda {
@@ -118,12 +118,11 @@ struct Teams {
   // Gives the value of the thread whose number differs in `bit`.
   template <class T>
   __device__ static T exchange(T value, int bit) {
-    std::array<double, ceil_div(sizeof(T), sizeof(double))> words{};
-    memcpy(&words, &value, sizeof value);
+    using Piece = std::conditional_t<alignof(T) == 4, float, double>;
+    auto pieces = same_bits<std::array<Piece, sizeof(T) / sizeof(Piece)>>(value);
     FOOTHILL_UNROLL
-    for (double& word : words) word = __shfl_xor_sync(~0U, word, bit);
-    memcpy(static_cast<void*>(&value), &words, sizeof value);
-    return value;
+    for (Piece& piece : pieces) piece = static_cast<Piece>(__shfl_xor_sync(~0U, piece, bit));
+    return same_bits<T>(pieces);
   }
 
   __device__ static int shift_of(int power) { return __ffs(power) - 1; }

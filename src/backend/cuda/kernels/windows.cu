@@ -14,6 +14,8 @@ namespace {
 
 template <class T>
 struct PoolWindows {
+  static constexpr int kEnoughBlocks = 3;
+
   // The part of a window that lies inside the source, along one dimension.
   struct Taps {
     int64_t first;

@@ -18,7 +18,7 @@ namespace {
 thread_local const Machine* current = nullptr;
 
 // Fewer multiplications than this are quicker in plain loops than the set-up of a kernel.
-constexpr int64_t kSmallProduct = 1024;
+constexpr int64_t kSmallProduct = 2048;
 
 bool is(const char* option, char letter) { return (*option & ~0x20) == letter; }
 
@@ -87,17 +87,41 @@ void scale(const Matrix<T>& x, T factor) {
   x.for_each([=](int64_t r, int64_t c) { x(r, c) = factor == 0 ? 0 : factor * x(r, c); });
 }
 
+// The innermost loop goes along a's columns or along its rows, whichever lie side by side.
+template <class T>
+void gemm_in_loops(T alpha, const Matrix<T>& a, const Matrix<T>& b, T beta, const Matrix<T>& c) {
+  scale(c, beta);
+  if (a.row_stride == 1 && c.row_stride == 1) {
+    for (int64_t column = 0; column < c.columns; ++column) {
+      for (int64_t k = 0; k < a.columns; ++k) {
+        const T factor = alpha * b(k, column);
+        const T* from = &a(0, k);
+        T* to = &c(0, column);
+#pragma omp simd
+        for (int64_t row = 0; row < c.rows; ++row) to[row] += factor * from[row];
+      }
+    }
+    return;
+  }
+  c.for_each([&](int64_t row, int64_t column) {
+    T sum = 0;
+    if (a.column_stride == 1 && b.row_stride == 1) {
+      const T* left = &a(row, 0);
+      const T* right = &b(0, column);
+#pragma omp simd reduction(+ : sum)
+      for (int64_t k = 0; k < a.columns; ++k) sum += left[k] * right[k];
+    } else {
+      for (int64_t k = 0; k < a.columns; ++k) sum += a(row, k) * b(k, column);
+    }
+    c(row, column) += alpha * sum;
+  });
+}
+
 // c = alpha * a @ b + beta * c.
 template <class T>
 void gemm(T alpha, const Matrix<T>& a, const Matrix<T>& b, T beta, const Matrix<T>& c) {
   const int64_t depth = a.columns;
-  if (c.rows * c.columns * depth < kSmallProduct) {
-    return c.for_each([&](int64_t row, int64_t column) {
-      T sum = 0;
-      for (int64_t k = 0; k < depth; ++k) sum += a(row, k) * b(k, column);
-      c(row, column) = alpha * sum + (beta == 0 ? 0 : beta * c(row, column));
-    });
-  }
+  if (c.rows * c.columns * depth < kSmallProduct) return gemm_in_loops(alpha, a, b, beta, c);
   if (alpha != 1 && a.rows < b.columns) return gemm<T>(1, Temporary(a, alpha), b, beta, c);
   if (alpha != 1) return gemm<T>(1, a, Temporary(b, alpha), beta, c);
   if (beta != 0) scale(c, beta);
