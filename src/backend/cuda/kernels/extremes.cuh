@@ -7,8 +7,10 @@ namespace foothill::cuda {
 
 template <class T>
 struct Extreme {
-  T value{};
-  int64_t position = -1;  // Until there is an element.
+  T value;
+  int64_t position;
+
+  __device__ static Extreme none() { return {0, -1}; }
 };
 
 // A NaN beats every number.

@@ -54,6 +54,8 @@ struct Weights {
 };
 
 struct FewRows {
+  static constexpr int kEnoughBlocks = 2;
+
   using State = std::array<float, kFewRows>;
 
   Weights weights;

@@ -61,7 +61,7 @@ struct Extremes : ReducedRows {
   Contest contest;
   bool gives_position;
 
-  __device__ State start() const { return {}; }
+  __device__ State start() const { return State::none(); }
   __device__ State join(const State& a, const State& b) const { return contest(a, b); }
 
   __device__ void add(State& best, const Row& row, int64_t quad) const {

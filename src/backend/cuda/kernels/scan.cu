@@ -42,7 +42,7 @@ struct RunningExtremes : Contest {
   using Value = T;
   using State = Extreme<T>;
 
-  __device__ State start() const { return {}; }
+  __device__ State start() const { return State::none(); }
   __device__ State of(T value, int64_t position) const { return {value, position}; }
   __device__ void write(const ScannedRows& to, const Place<3>& place,
                         const Quad<State>& best) const {

@@ -113,10 +113,11 @@ struct MergeRuns {
     const bool is_second = (item & run_length) != 0;
     const int64_t other = is_second ? pair : pair + run_length;
     const int64_t own = from[item];
-    const int64_t rank =
-        first_where(std::clamp<int64_t>(source.shape[0] - other, 0, run_length), [&](int64_t i) {
-          return is_second ? precedes(own, from[other + i]) : !precedes(from[other + i], own);
-        });
+    const int64_t left = source.shape[0] - other;
+    const int64_t rank = first_where(left < run_length ? left : run_length, [&](int64_t i) {
+      const int64_t theirs = from[other + i];
+      return precedes(is_second ? own : theirs, is_second ? theirs : own) == is_second;
+    });
     to[pair + (item & (run_length - 1)) + rank] = own;
   }
 

@@ -118,11 +118,11 @@ struct Teams {
   // Gives the value of the thread whose number differs in `bit`.
   template <class T>
   __device__ static T exchange(T value, int bit) {
-    using Piece = std::conditional_t<alignof(T) == 4, float, double>;
-    auto pieces = same_bits<std::array<Piece, sizeof(T) / sizeof(Piece)>>(value);
+    using Unit = std::conditional_t<alignof(T) == 4, float, double>;
+    auto units = same_bits<std::array<Unit, sizeof(T) / sizeof(Unit)>>(value);
     FOOTHILL_UNROLL
-    for (Piece& piece : pieces) piece = static_cast<Piece>(__shfl_xor_sync(~0U, piece, bit));
-    return same_bits<T>(pieces);
+    for (Unit& unit : units) unit = static_cast<Unit>(__shfl_xor_sync(~0U, unit, bit));
+    return same_bits<T>(units);
   }
 
   __device__ static int shift_of(int power) { return __ffs(power) - 1; }
