@@ -49,6 +49,8 @@ __device__ Quad<float> times(Quad<float> quad, float factor) {
 }
 
 struct Attend : Forward {
+  static constexpr int kEnoughBlocks = 2;
+
   Unraveller<4> blocks;  // Into a tile, a key head, some features and a span.
   int64_t span_keys;
 

@@ -38,6 +38,7 @@ struct EstimateMeans {
 
 struct Differentiate {
   static constexpr int kMaxThreads = kUsualThreads;
+  static constexpr int kEnoughBlocks = 2;
 
   Scores scores;
   Tensor<4> gradient;
