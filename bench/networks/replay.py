@@ -72,6 +72,8 @@ _TRANSLATIONS: dict[str, Translation] = {
     "gelu_backward": _same("GeluBackwardV2"),
     "silu": _same("Silu"),
     "silu_backward": _same("SiluBackward"),
+    "pow": _same("PowTensorScalar"),
+    "rsqrt": _same("Rsqrt"),
     "tanh": _same("Tanh"),
     "tanh_backward": _same("TanhBackward"),
     "add": _arithmetic("Add"),
@@ -122,6 +124,7 @@ class Replay(TorchDispatchMode):
 
     def result(self, tensor: Tensor) -> Tensor:
         """What the device has in place of one of the recorded tensors."""
+        self._address(tensor, has_values=True)  # A gradient may be a mere view of an input.
         stored = torch.from_numpy(self._storages[tensor.untyped_storage().data_ptr()][1].read())
         layout = tensor.shape, tensor.stride(), tensor.storage_offset()
         return stored.view(tensor.dtype).as_strided(*layout)

@@ -129,6 +129,7 @@ def test_a_change_to_a_header_is_seen(small_tree, old, new, report):
 
 def test_a_renamed_header_is_seen(tree):
     (tree / "include/aclnnop/aclnn_take.h").rename(tree / "include/aclnnop/aclnn_took.h")
+    (tree / "include/aclnnop/level2/aclnn_take.h").unlink()
     assert "gone: aclnnop/aclnn_take.h" in breaks("headers", tree)
 
 
