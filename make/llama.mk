@@ -14,7 +14,8 @@ test-llama: llama-env ## Build llama.cpp against Foothill, and compare it with i
 	$(WITH_LLAMA) -m pytest -q tests/llama $(ARGS)
 
 test-llama-cuda: llama-env stage-emulated ## Generate with llama.cpp on the emulated GPU
-	$(ON_EMULATED_GPU) PYTHONPATH=tools "$(LLAMA)/env/bin/python" -m pytest -q tests/llama/test_gpu.py $(ARGS)
+	$(ON_EMULATED_GPU) PYTHONPATH=tools:examples/llama \
+	  "$(LLAMA)/env/bin/python" -m pytest -q tests/llama/test_gpu.py $(ARGS)
 
 bench-llama: llama-env ## Time llama.cpp on Foothill beside its CPU back end; ARGS=--help
 	$(WITH_LLAMA) bench/llama_speed.py $(ARGS)

@@ -119,6 +119,7 @@ class Statistics {
   // The largest total comes first.
   std::string table(const std::string& headings) const {
     std::vector<Row> rows;
+    rows.reserve(rows_.size());
     for (const auto& [key, row] : rows_) rows.push_back(row);
     std::ranges::stable_sort(rows, std::greater(), &Row::total);
     std::string text =

@@ -1,6 +1,7 @@
 // Foothill's msprof. It turns the profiler's recordings into a timeline and tables.
 #include <cstdio>
 #include <string_view>
+#include <thread>
 
 #include "base/error.h"
 #include "exports.h"
@@ -50,6 +51,9 @@ int main(int argc, char** argv) try {
   }
   if (action == "--export=on" && !folder.empty()) {
     export_folder(folder);
+    // torch-npu looks for the files every tenth of a second, and drops its tables if this program
+    // has ended before it has seen them.
+    std::this_thread::sleep_for(std::chrono::seconds(1));
     return 0;
   }
   // torch-npu asks for an analysis of the links between chips, of which there are none.

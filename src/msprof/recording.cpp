@@ -60,9 +60,9 @@ struct StreamTrack {
 std::optional<StreamTrack> stream_named(const std::string& name) {
   StreamTrack track{};
   const size_t start = name.starts_with("default ") ? std::strlen("default ") : 0;
-  // NOLINTNEXTLINE(cert-err34-c): the tracer wrote the numbers
-  const int count =
-      std::sscanf(&name[start], "stream %ld on device %d", &track.stream, &track.device);
+  const char* text = &name[start];
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the tracer wrote the numbers
+  const int count = std::sscanf(text, "stream %ld on device %d", &track.stream, &track.device);
   return count == 2 ? std::optional(track) : std::nullopt;
 }
 

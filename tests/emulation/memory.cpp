@@ -1,7 +1,5 @@
 // All memory is the heap's, with just the size that was asked for, so that AddressSanitizer sees an
 // access outside it.
-#include <sanitizer/asan_interface.h>
-
 #include <array>
 #include <cstdlib>
 #include <cstring>
@@ -9,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/poison.h"
 #include "machine.h"
 
 namespace emulation {
@@ -90,7 +89,7 @@ void lose_pinned_memory() {
   const std::lock_guard lock(blocks_mutex);
   for (const auto& [start, block] : blocks) {
     if (block.is_own && block.attributes.type == cudaMemoryTypeHost) {
-      __asan_poison_memory_region(start, block.size);
+      foothill::poison(start, static_cast<int64_t>(block.size));
     }
   }
 }

@@ -51,11 +51,11 @@ void finish_and_park() {
   for (const auto& object : all_enrolled()) object->park();
 }
 
-constinit std::atomic<pid_t> owner{0};
+constinit std::atomic<pid_t> starter{0};  // The process that started CUDA.
 
 void handle_exit() {
   // A child cannot use its parent's CUDA, and a signal may have interrupted a lock's holder.
-  const bool may_park = !is_closed && getpid() == owner && !is_in_call && own_gpu == kNoGpu;
+  const bool may_park = !is_closed && getpid() == starter && !is_in_call && own_gpu == kNoGpu;
   try {
     if (may_park) finish_and_park();
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): nothing is kept then.
@@ -67,7 +67,7 @@ void handle_exit() {
 }  // namespace
 
 void renew_exit_handler() {
-  owner = getpid();
+  starter = getpid();
   std::atexit(handle_exit);
 }
 
@@ -83,7 +83,7 @@ Use::Use(int gpu) : outer_gpu_(own_gpu), is_open_(enter()) {
   }
   latest_gpu.store(own_gpu = gpu, std::memory_order_relaxed);
   // CUDA has now started on a GPU, and registered its own handler.
-  if (owner.load(std::memory_order_relaxed) == 0) renew_exit_handler();
+  if (starter.load(std::memory_order_relaxed) == 0) renew_exit_handler();
 }
 
 Use::Use(int gpu, std::nothrow_t /*tag*/) : outer_gpu_(own_gpu), is_open_(enter()) {

@@ -319,7 +319,7 @@ void Call::require_output_dtype() {
   if (!wanted.exists() || call_.outputs.empty()) return;
   if (wanted.integer() != call_.outputs[0].tensor->dtype) {
     refuse("dst_type is {}; it must be the aclDataType of output 0, {}", wanted.integer(),
-           static_cast<int>(call_.outputs[0].tensor->dtype));
+           call_.outputs[0].tensor->dtype);
   }
 }
 

@@ -133,33 +133,41 @@ aclnnStatus AclSetTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* t
 }
 
 aclnnStatus aclSetDynamicInputTensorAddr(aclOpExecutor* executor, size_t irIndex,
-                                         size_t relativeIndex, aclTensorList* tensors, void* addr) {
-  return set_member_address(__func__, kInputs, executor, irIndex, relativeIndex, tensors, addr);
+                                         size_t relativeIndex, aclTensorList* tensorsOfList,
+                                         void* addr) {
+  return set_member_address(__func__, kInputs, executor, irIndex, relativeIndex, tensorsOfList,
+                            addr);
 }
 
 aclnnStatus aclSetDynamicOutputTensorAddr(aclOpExecutor* executor, size_t irIndex,
-                                          size_t relativeIndex, aclTensorList* tensors,
+                                          size_t relativeIndex, aclTensorList* tensorsOfList,
                                           void* addr) {
-  return set_member_address(__func__, kOutputs, executor, irIndex, relativeIndex, tensors, addr);
+  return set_member_address(__func__, kOutputs, executor, irIndex, relativeIndex, tensorsOfList,
+                            addr);
 }
 
 aclnnStatus aclSetDynamicTensorAddr(aclOpExecutor* executor, size_t irIndex, size_t relativeIndex,
-                                    aclTensorList* tensors, void* addr) {
-  return set_member_address(__func__, kTensors, executor, irIndex, relativeIndex, tensors, addr);
+                                    aclTensorList* tensorsOfList, void* addr) {
+  return set_member_address(__func__, kTensors, executor, irIndex, relativeIndex, tensorsOfList,
+                            addr);
 }
 
 aclnnStatus AclSetDynamicInputTensorAddr(aclOpExecutor* executor, size_t irIndex,
-                                         size_t relativeIndex, aclTensorList* tensors, void* addr) {
-  return set_member_address(__func__, kInputs, executor, irIndex, relativeIndex, tensors, addr);
+                                         size_t relativeIndex, aclTensorList* tensorsOfList,
+                                         void* addr) {
+  return set_member_address(__func__, kInputs, executor, irIndex, relativeIndex, tensorsOfList,
+                            addr);
 }
 
 aclnnStatus AclSetDynamicOutputTensorAddr(aclOpExecutor* executor, size_t irIndex,
-                                          size_t relativeIndex, aclTensorList* tensors,
+                                          size_t relativeIndex, aclTensorList* tensorsOfList,
                                           void* addr) {
-  return set_member_address(__func__, kOutputs, executor, irIndex, relativeIndex, tensors, addr);
+  return set_member_address(__func__, kOutputs, executor, irIndex, relativeIndex, tensorsOfList,
+                            addr);
 }
 
 aclnnStatus AclSetDynamicTensorAddr(aclOpExecutor* executor, size_t irIndex, size_t relativeIndex,
-                                    aclTensorList* tensors, void* addr) {
-  return set_member_address(__func__, kTensors, executor, irIndex, relativeIndex, tensors, addr);
+                                    aclTensorList* tensorsOfList, void* addr) {
+  return set_member_address(__func__, kTensors, executor, irIndex, relativeIndex, tensorsOfList,
+                            addr);
 }

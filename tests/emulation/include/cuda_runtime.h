@@ -77,6 +77,9 @@ template <class Function, class Kernel, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* configuration, Function* function,
                                const Kernel& kernel, const Arguments&... arguments) {
   static_assert(std::is_trivially_copyable_v<Kernel>, "Parameters are copied as bytes");
+  if constexpr (requires { Kernel::kEnoughBlocks; }) {
+    static_assert(Kernel::kEnoughBlocks * Kernel::kMaxThreads <= 1024, "More than Turing holds");
+  }
   return emulation::launch(*configuration, reinterpret_cast<const void*>(function),
                            Kernel::kMaxThreads, [=] { function(kernel, arguments...); });
 }

@@ -119,7 +119,8 @@ struct ListTaps : TapList<T> {
     Sampler<T>::for_each_tap(this->sampler.point_at(at), -1, [&](int64_t offset, T weight) {
       list(at[0] * this->area + offset, weight);
     });
-    while (tap < end) list(this->sampler.images.shape[0] * this->area, 0);
+    for (int64_t left = end - tap; left > 0; --left)
+      list(this->sampler.images.shape[0] * this->area, 0);
   }
 };
 

@@ -119,7 +119,7 @@ struct Teams {
   template <class T>
   __device__ static T exchange(T value, int bit) {
     using Unit = std::conditional_t<alignof(T) == 4, float, double>;
-    auto units = same_bits<std::array<Unit, sizeof(T) / sizeof(Unit)>>(value);
+    auto units = same_bits<std::array<Unit, sizeof(T) / alignof(T)>>(value);
     FOOTHILL_UNROLL
     for (Unit& unit : units) unit = static_cast<Unit>(__shfl_xor_sync(~0U, unit, bit));
     return same_bits<T>(units);
