@@ -37,9 +37,10 @@ foothill_layer(descriptors FOLDER descriptors SOURCES *.cpp api/*.cpp USES footh
 # Planners cannot include descriptors or the runtime, so they see no C handle.
 set(planners */*.cpp)
 if(FOOTHILL_CORE_OPERATORS_ONLY)
-  set(planners common/blocked.cpp common/checks.cpp common/plan_builder.cpp elementwise/reciprocal.cpp
-      elementwise/remainder.cpp indexing/scatter.cpp indexing/scatter_nd.cpp indexing/take.cpp
-      normalization/renorm.cpp random/random.cpp random/uniform.cpp)
+  set(planners common/blocked.cpp common/checks.cpp common/plan_builder.cpp
+      elementwise/elementwise.cpp elementwise/reciprocal.cpp elementwise/remainder.cpp
+      indexing/scatter.cpp indexing/scatter_nd.cpp indexing/take.cpp normalization/renorm.cpp
+      random/random.cpp random/uniform.cpp)
 endif()
 foothill_layer(ops FOLDER ops SOURCES ${planners} USES foothill_plan)
 
