@@ -7,8 +7,11 @@
 #include <mutex>
 #include <vector>
 
-#include "base/poison.h"
 #include "machine.h"
+
+// The linter's compiler lacks the sanitizer's header.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" void __asan_poison_memory_region(const volatile void* start, size_t size);
 
 namespace emulation {
 
@@ -89,7 +92,7 @@ void lose_pinned_memory() {
   const std::lock_guard lock(blocks_mutex);
   for (const auto& [start, block] : blocks) {
     if (block.is_own && block.attributes.type == cudaMemoryTypeHost) {
-      foothill::poison(start, static_cast<int64_t>(block.size));
+      __asan_poison_memory_region(start, block.size);
     }
   }
 }
