@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 
 PROFILE = """
 import sys, torch, torch_npu
@@ -28,7 +29,9 @@ recording.export_chrome_trace(sys.argv[1] + "/second.json")
 
 def test_a_profile_has_a_timeline_and_tables_of_operators(script, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    finished = script("-c", PROFILE, tmp_path)
+    # The wheel refuses to capture a graph in mode 2.
+    mode = min(os.environ["TASK_QUEUE_ENABLE"], "1")
+    finished = script("-c", PROFILE, tmp_path, TASK_QUEUE_ENABLE=mode)
     assert finished.returncode == 0
     assert "ERROR" not in finished.stdout
     (results,) = tmp_path.glob("*/ASCEND_PROFILER_OUTPUT")
