@@ -2,5 +2,5 @@
 
 .PHONY: reference
 
-reference: ## Write docs/operator-list.md from the operators' declarations
-	PYTHONPATH=tools python3 -B -m operator_generator --reference docs/operator-list.md
+reference: ## Write docs/reference/operator-list.md from the operators' declarations
+	PYTHONPATH=tools python3 -B -m operator_generator --reference docs/reference/operator-list.md

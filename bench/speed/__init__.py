@@ -1,1 +1,1 @@
-"""Times Foothill beside PyTorch and NumPy. docs/performance.md describes the method."""
+"""Times Foothill beside PyTorch and NumPy. docs/reference/performance.md describes the method."""

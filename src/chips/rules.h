@@ -1,5 +1,5 @@
 // What the sources say that each family of chips takes. The tables are generated from the
-// operators' declarations and from chips.toml, as docs/declarations.md describes.
+// operators' declarations and from chips.toml, as docs/development/declarations.md describes.
 #pragma once
 
 #include <span>

@@ -1,4 +1,4 @@
-// From random bits to values, as docs/random.md defines it.
+// From random bits to values, as docs/reference/random.md defines it.
 #pragma once
 
 #include <cstdint>

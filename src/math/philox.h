@@ -1,4 +1,4 @@
-// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), and the stream of docs/random.md.
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), and the stream of docs/reference/random.md.
 #pragma once
 
 #include <cstdint>

@@ -9,7 +9,7 @@ from operator_generator import declarations, legacy_types, reference
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
-    page for folder in (".", "docs", "docs/*", "tests/*") for page in ROOT.glob(f"{folder}/*.md")
+    page for pattern in ("*.md", "docs/**/*.md", "tests/*/*.md") for page in ROOT.glob(pattern)
 ]
 
 
@@ -28,7 +28,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_list_of_operators_is_current():
-    written = (ROOT / "docs/operator-list.md").read_text(encoding="utf-8")
+    written = (ROOT / "docs/reference/operator-list.md").read_text(encoding="utf-8")
     operators = declarations.load(ROOT / "src/ops")
     types = legacy_types.load(ROOT / "src/bindings/aclop/types.toml", operators)
     current = reference.page(operators) + legacy_types.reference_section(types)

@@ -1,4 +1,4 @@
-"""The environment variables of docs/settings.md."""
+"""The environment variables of docs/reference/settings.md."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""What the sources say that each chip takes. docs/declarations.md describes the format."""
+"""What the sources say that each chip takes. Format: docs/development/declarations.md"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Reads the declarations. docs/declarations.md describes their format."""
+"""Reads the declarations. docs/development/declarations.md describes their format."""
 
 import fnmatch
 import itertools

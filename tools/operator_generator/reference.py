@@ -1,4 +1,4 @@
-"""The list of operators, docs/operator-list.md."""
+"""The list of operators, docs/reference/operator-list.md."""
 
 import itertools
 import re
@@ -12,8 +12,8 @@ _CUDA = {"native": "yes", "partly-staged": "partly", "staged": "no"}
 _INTRODUCTION = """\
 # List of operators
 
-`make reference` writes this page from [the declarations](declarations.md), so do not edit it. It
-has all {count} operators, less their prefix `aclnn` (`acl` for Stft and Rfft1D).
+`make reference` writes this page from [the declarations](../development/declarations.md), so do not
+edit it. It has all {count} operators, less their prefix `aclnn` (`acl` for Stft and Rfft1D).
 [The rules](operators.md) have the details.
 
 - **Arguments** are in the order of phase 1, less `workspaceSize` and `executor`. One with dtypes is
@@ -21,8 +21,8 @@ has all {count} operators, less their prefix `aclnn` (`acl` for Stft and Rfft1D)
   unsupported argument must be null or 0.
 - **Dtypes:** "signed" are i8 to i64, "unsigned" u8 to u64, "floats" f16, bf16, f32 and f64, and
   "complex" c64 and c128. "Real" are all of those but the complex ones, and bool; "any" adds them.
-- **CUDA** says whether the operator runs natively [there](cuda.md#kernels). With "partly", some of
-  its steps or some of its calls are staged through the CPU, and with "no" all.
+- **CUDA** says whether the operator runs natively [there](../cuda.md#kernels). With "partly",
+  some of its steps or some of its calls are staged through the CPU, and with "no" all.
 """
 
 _TABLE = """

@@ -1,5 +1,5 @@
 // Where torch-npu gives another result than PyTorch would, as far as that shows in its calls and
-// its warnings. docs/torch-npu-traps.md has all that are known.
+// its warnings. docs/reference/torch-npu-traps.md has all that are known.
 #pragma once
 
 #include <string>

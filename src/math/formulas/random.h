@@ -1,4 +1,4 @@
-// From uniform draws in [0, 1) to other distributions, as docs/operators/random.md defines it.
+// From uniform draws in [0, 1) to the distributions of docs/reference/operators/random.md.
 #pragma once
 
 #include "math/formula.h"

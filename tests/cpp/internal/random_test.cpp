@@ -1,4 +1,4 @@
-// Philox and the Random primitive, against docs/random.md written out plainly.
+// Philox and the Random primitive, against docs/reference/random.md written out plainly.
 #include <algorithm>
 #include <array>
 #include <cmath>

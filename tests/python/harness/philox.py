@@ -1,4 +1,4 @@
-"""The random stream, written from docs/random.md alone."""
+"""The random stream, written from docs/reference/random.md alone."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Dropout and the other operators that draw, modelled on docs/operators/random.md alone."""
+"""Dropout and other random operators, modelled on docs/reference/operators/random.md alone."""
 
 import itertools
 import math

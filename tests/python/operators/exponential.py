@@ -1,4 +1,4 @@
-"""Exponential draws, modelled on docs/operators/random.md alone."""
+"""Exponential draws, modelled on docs/reference/operators/random.md alone."""
 
 import math
 
