@@ -102,7 +102,7 @@ def test_a_chips_rules_are_listed_with_their_sources(family):
 
 
 def test_the_manual_gives_each_chips_coverage():
-    manual = (Path(__file__).parents[2] / "docs/chips.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/chips.md").read_text()
     for family in FAMILIES:
         claims = [
             {rule["claim"] for rule in each["rules"]} for each in rules_of(family)["operators"]
