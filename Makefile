@@ -33,9 +33,11 @@ build: configure ## Build all that is installed
 stage: build
 	@cmake --install "$(BUILD)" --prefix "$(STAGE)" >/dev/null
 
-demo: configure ## Build, and run a tour of the core operators
-	cmake --build "$(BUILD)" -j $(JOBS) --target foothill_tour
-	@"$(BUILD)/examples/foothill_tour"
+demo: ## Build the core operators for this CPU, and run a tour of them
+	@scripts/install-packages build
+	cmake --preset demo --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build build/demo -j $(JOBS) --target foothill_tour
+	@build/demo/examples/foothill_tour
 
 # The shell leaves a tilde after PREFIX= alone in some modes.
 install: DESTINATION = $(if $(filter ~/%,$(firstword $(PREFIX))),$(HOME)$(subst ~/,/,$(PREFIX)),$(PREFIX))
@@ -44,7 +46,7 @@ install: ## Build, and install into PREFIX=DIR
 	@$(MAKE) --no-print-directory build
 	cmake --install "$(BUILD)" --prefix "$(DESTINATION)"
 
-test: test-cpp test-python test-pytorch test-distributed ## Set up what is missing, and run the tests
+test: test-cpp test-python test-pytorch test-activation test-distributed ## Set up what is missing, and run the tests
 
 test-cpp: ## Run the C++ tests alone
 	@scripts/install-packages build test
@@ -55,7 +57,7 @@ test-cpp: ## Run the C++ tests alone
 test-env:
 	@scripts/install-packages build test
 	@scripts/make-python-env "$(TEST_ENV)" $(TORCH_VERSION) \
-	  numpy scipy matplotlib pytest pytest-xdist hypothesis ruff mypy
+	  numpy scipy matplotlib pytest pytest-xdist hypothesis jsonschema pyyaml ruff mypy
 
 test-python: stage test-env ## Run the differential suite alone; ARGS go to pytest
 	cmake --build "$(BUILD)" --target foothill_plan_facts

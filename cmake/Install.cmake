@@ -52,11 +52,12 @@ install(FILES "${foothill_generated}/probe/chip_probe.cpp" DESTINATION share/foo
 
 # The Python parts, in the folder that the vendor's toolkit puts on PYTHONPATH too.
 set(site python/site-packages)
-install(DIRECTORY python/acl python/foothill_vllm DESTINATION ${site} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY python/acl python/foothill python/foothill_vllm DESTINATION ${site}
+        PATTERN __pycache__ EXCLUDE)
 file(CONFIGURE OUTPUT METADATA
-     CONTENT "Metadata-Version: 2.1\nName: foothill-vllm\nVersion: ${PROJECT_VERSION}\n")
+     CONTENT "Metadata-Version: 2.1\nName: foothill-plugins\nVersion: ${PROJECT_VERSION}\n")
 install(FILES "${PROJECT_BINARY_DIR}/METADATA" python/entry_points.txt
-        DESTINATION ${site}/foothill_vllm.dist-info)
+        DESTINATION ${site}/foothill_plugins.dist-info)
 
 # torch-npu looks for these folders, and takes its choice of optimiser from the version.
 foreach(folder compiler opp runtime)

@@ -17,7 +17,18 @@ set(foothill_flags_avx512 -march=x86-64-v4 -mprefer-vector-width=512)
 set(foothill_flags_neon -march=armv8-a+crypto)
 
 set(FOOTHILL_SIMD_TARGETS "${foothill_known_simd_targets}" CACHE STRING
-    "Instruction sets to compile kernels for; one alone builds faster")
+    "Instruction sets to compile kernels for, or native for this CPU's best; one builds faster")
+
+if(FOOTHILL_SIMD_TARGETS STREQUAL "native")
+  list(GET foothill_known_simd_targets 0 FOOTHILL_SIMD_TARGETS)
+  file(STRINGS /proc/cpuinfo features REGEX "^flags" LIMIT_COUNT 1)
+  # Of the features of x86-64-v3 and v4, these came last.
+  if(features MATCHES " avx512bw" AND features MATCHES " avx512vl")
+    set(FOOTHILL_SIMD_TARGETS avx512)
+  elseif(features MATCHES " avx2" AND features MATCHES " bmi2" AND features MATCHES " fma")
+    set(FOOTHILL_SIMD_TARGETS avx2)
+  endif()
+endif()
 
 foreach(target IN LISTS FOOTHILL_SIMD_TARGETS)
   if(NOT target IN_LIST foothill_known_simd_targets)

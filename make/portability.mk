@@ -1,4 +1,4 @@
-# Other processors, compilers and systems: see docs/development/portability.md. CI leaves them out.
+# Other processors, compilers and systems: see docs/development/testing.md. CI leaves them out.
 
 # The preset aarch64 names the first folder too, and the preset highway the second.
 SYSROOT := $(CURDIR)/build/arm64-sysroot

@@ -16,7 +16,7 @@ WITH_TORCH_NPU = PYTHONPATH="$(TORCH_NPU):$(CURDIR)/tools$(1)" \
 PRETRAINED_TESTS = $(call WITH_TORCH_NPU,:$(TRANSFORMERS)) -m pytest -q tests/pretrained
 
 .PHONY: torch-npu-env transformers-env test-pytorch test-distributed test-wheels record-wheels test-pretrained \
-        test-pythons test-opinfo bench-pytorch bench-memory bench-checker bench-allreduce
+        test-activation test-pythons test-opinfo bench-pytorch bench-memory bench-checker bench-allreduce
 
 # The wheel asks for PyTorch's own CPU build by name, and conda-forge's serves as well.
 torch-npu-env: stage test-env
@@ -34,6 +34,9 @@ test-pytorch: torch-npu-env ## Test PyTorch through torch-npu, in its three mode
 	printf '%s\n' 1 2 | xargs -P $(JOBS) -I MODE env TASK_QUEUE_ENABLE=MODE $(WITH_TORCH_NPU) \
 	  -m pytest -q tests/pytorch -k 'not (example or checker)' $(ARGS)
 
+test-activation: torch-npu-env ## Test the pytest plug-in and foothill.activate()
+	$(WITH_TORCH_NPU) -m pytest -q -n $(JOBS) tests/activation $(ARGS)
+
 test-distributed: torch-npu-env ## Test torch.distributed on 2 and 4 ranks, and on two hosts
 	$(WITH_TORCH_NPU) -m pytest -q -n $(JOBS) tests/distributed $(ARGS)
 
@@ -42,10 +45,11 @@ test-opinfo: torch-npu-env ## Run PyTorch's own samples of its operators; ARGS=-
 	FOOTHILL_THREADS=1 $(call WITH_TORCH_NPU,:$(OPINFO)) tests/opinfo/opinfo.py --jobs $(JOBS) \
 	  --output "$(BUILD)/opinfo.tsv" --expected tests/opinfo/expected-failures.txt $(ARGS)
 
-test-wheels: ## Run the two targets above with every supported torch-npu (takes 20 GiB of disk)
+test-wheels: ## Run the three targets above with every supported torch-npu (takes 20 GiB of disk)
 	@failed=; for wheel in $(TORCH_NPU_WHEELS); do \
 	  echo "torch-npu $$wheel"; \
-	  $(MAKE) --no-print-directory -k test-pytorch test-distributed TORCH_NPU_VERSION=$$wheel || \
+	  $(MAKE) --no-print-directory -k test-pytorch test-activation test-distributed \
+	    TORCH_NPU_VERSION=$$wheel || \
 	    failed="$$failed $$wheel"; \
 	done; [ -z "$$failed" ] || { echo "These wheels failed:$$failed" >&2; exit 1; }
 

@@ -21,9 +21,7 @@ endforeach()
 
 # Each component is installed by a process of its own, and only this one knows what it bundled.
 find_program(FOOTHILL_PATCHELF patchelf REQUIRED)
-install(CODE "set(patchelf [[${FOOTHILL_PATCHELF}]])
-              set(built_in [[${built_in}]])
-              ${with_licences}" COMPONENT bundled)
+install(CODE "set(patchelf [[${FOOTHILL_PATCHELF}]])" COMPONENT bundled)
 install(CODE [[
   if(foothill_unbundled)
     message(FATAL_ERROR "The wheel would not work without ${foothill_unbundled}")
@@ -33,5 +31,13 @@ install(CODE [[
   foreach(copy IN LISTS copies)
     execute_process(COMMAND "${patchelf}" --set-rpath $ORIGIN "${copy}" COMMAND_ERROR_IS_FATAL ANY)
   endforeach()
-  foothill_install_licences(share/licenses ${built_in} ${foothill_bundled})
 ]] COMPONENT bundled)
+
+# The manylinux toolchain has gathered the licences of its libraries.
+if(FOOTHILL_LICENCES)
+  install(DIRECTORY "${FOOTHILL_LICENCES}/" DESTINATION share/licenses COMPONENT bundled)
+else()
+  install(CODE "${with_licences}
+                foothill_install_licences(share/licenses [[${built_in}]] \${foothill_bundled})"
+          COMPONENT bundled)
+endif()

@@ -28,7 +28,7 @@ constexpr std::array<Family, kChipFamilyCount> kFamilies{{
     {"Ascend950", {"Ascend950PR", "Ascend950DT"}},
 }};
 
-// docs/chips.md gives the source of each size.
+// docs/reference/chips.md gives the source of each size.
 std::optional<int64_t> memory_of(ChipFamily family, std::string_view member) {
   constexpr int64_t kGiB = int64_t{1} << 30;
   if (member == "Ascend910B4") return 32 * kGiB;

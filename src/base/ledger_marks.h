@@ -10,6 +10,8 @@ namespace foothill {
 
 // Begins a line that holds a JSON object for the summary.
 inline constexpr std::string_view kLedgerNote = "note ";
+// Begins a line that holds a finding in JSON, for the SARIF log. Another line counts it.
+inline constexpr std::string_view kLedgerFinding = "finding ";
 
 // A finding for which the ledger has no room sets a bit of the file's mode, which a full disk
 // allows.

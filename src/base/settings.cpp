@@ -1,6 +1,7 @@
 #include "base/settings.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <numeric>
 
@@ -102,11 +103,21 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
   return result;
 }
 
+namespace {
+constinit std::atomic<bool> settings_were_read{false};
+}
+
 const Settings& settings() {
   // Never destroyed: streams may still be working while the process exits.
-  static const Settings& instance =
-      *new Settings(parse_settings([](const char* name) { return std::getenv(name); }));
+  static const Settings& instance = *[] {
+    auto* read = new Settings(parse_settings([](const char* name) { return std::getenv(name); }));
+    settings_were_read = true;
+    return read;
+  }();
   return instance;
 }
+
+// For python/foothill, which refuses a setting that would have no effect.
+extern "C" int foothill_has_read_settings() { return settings_were_read ? 1 : 0; }
 
 }  // namespace foothill

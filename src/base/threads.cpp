@@ -1,6 +1,8 @@
 #include "base/threads.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <initializer_list>
@@ -39,5 +41,7 @@ void start_thread(const char* name, std::function<void()> body) {
     body();
   }).detach();
 }
+
+pid_t thread_id() { return static_cast<pid_t>(syscall(SYS_gettid)); }
 
 }  // namespace foothill

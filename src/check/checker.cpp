@@ -305,6 +305,12 @@ class Checker final : public Observer {
     *status = rule_state_.reporter.exit_status(*status);
   }
 
+  void hand_over_findings() {
+    work_.await_inspections();
+    const std::lock_guard guard(lock_);
+    rule_state_.reporter.hand_over();
+  }
+
   // For base/fork.h.
   bool try_lock() { return lock_.try_lock(); }
   void prepare_to_fork() { rule_state_.blocks.prepare_to_fork(); }
@@ -342,7 +348,15 @@ class Checker final : public Observer {
   std::atomic<int> captures_{0};                                         // Those in progress.
 };
 
+constinit std::atomic<Checker*> started{nullptr};
+
 }  // namespace
+
+// The pytest plug-in calls this after each test, and then reads the test's findings from the JSON
+// file. So it first writes those that wait for queued work.
+extern "C" [[gnu::visibility("default")]] void foothill_hand_over_findings() {
+  if (Checker* checker = started) checker->hand_over_findings();
+}
 
 Installation start_checker(const Settings& settings, Backend& backend) {
   Checker& checker = *new Checker(settings, backend);
@@ -351,6 +365,7 @@ Installation start_checker(const Settings& settings, Backend& backend) {
   listen_to_system_calls(checker.host());
   listen_to_warnings(checker.chip());
   intercept_imports();
+  started = &checker;
   return {checker.backend(), checker};
 }
 

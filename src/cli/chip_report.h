@@ -1,4 +1,4 @@
-// Reads the report that chip_probe.cpp writes. docs/chips.md has its format.
+// Reads the report that chip_probe.cpp writes. docs/reference/chips.md has its format.
 #pragma once
 
 #include <map>

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/failure.h"
 #include "cli/problems.h"
+#include "cli/python_environment.h"
 #include "cli/trial.h"
 
 namespace foothill::cli {
@@ -43,7 +44,7 @@ void print_machine(const Trial& trial) {
 
 }  // namespace
 
-bool print_info(const Variables& settings) {
+bool print_info(const Variables& settings, const std::string& python) {
   set_variables(settings);
   print_fact("Foothill", FOOTHILL_VERSION);
   print_fact("Tree", foothill::quoted(installed_tree().string()));
@@ -62,7 +63,16 @@ bool print_info(const Variables& settings) {
                                               "start it with the number of one, or unset it");
     }
   }
-  const std::vector<std::string> warnings = setup_warnings();
+  if (!shell_is_set_up()) {
+    print_fact("Shell", "not set up, so start programs with `foothill run`, or `pytest --npu`");
+  }
+  std::vector<std::string> warnings = setup_warnings();
+
+  // With a bad setting, torch-npu would only fail for the same cause.
+  const PythonReport report = examine_python(python, errors.empty());
+  for (const auto& [label, text] : report.facts) print_fact(label, text);
+  errors.insert(errors.end(), report.errors.begin(), report.errors.end());
+  warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
 
   fmt::print("\n");
   for (const std::string& error : errors) fmt::print("error: {}\n", error);

@@ -13,6 +13,7 @@
 #include "cli/commands.h"
 #include "cli/failure.h"
 #include "cli/ledger.h"
+#include "cli/sarif.h"
 #include "cli/trial.h"
 
 namespace foothill::cli {
@@ -82,6 +83,13 @@ void append_line(const std::string& file, const std::string& line) {
   if (!is_written) tell(fmt::format("{} lacks the summary ({})", foothill::quoted(file), cause));
 }
 
+void write_file(const std::string& file, const std::string& text) {
+  std::ofstream out(file);
+  if (out << text << std::flush) return;
+  const char* cause = std::strerror(errno);
+  throw Failure(kOwnFailure, "{} cannot be written: {}", foothill::quoted(file), cause);
+}
+
 }  // namespace
 
 void run(const Variables& settings, Program program) {
@@ -98,12 +106,16 @@ Ending check(Variables settings, const CheckFiles& files, Program program) {
   enter_environment(settings);
   const Ledger ledger;
   set_variables({{"FOOTHILL_CHECK_LEDGER", ledger.path()}});
-  if (!files.json.empty()) {
-    start_afresh(files.json, {program[0], variable("FOOTHILL_CHECK_SUPPRESSIONS")});
-  }
+  std::vector<std::string> needed{program[0], variable("FOOTHILL_CHECK_SUPPRESSIONS")};
+  if (!files.json.empty()) start_afresh(files.json, needed);
+  needed.push_back(variable("FOOTHILL_CHECK_JSON"));
+  if (!files.sarif.empty()) start_afresh(files.sarif, needed);
 
   const Ending ending = supervise(program);
   const Ledger::Contents found = ledger.read();
+  if (!files.sarif.empty()) {
+    write_file(files.sarif, sarif_log(found.findings, program[0], !found.nobody_came));
+  }
   if (found.nobody_came) {
     tell_that_the_runtime_was_unused(program, "nothing was checked");
     return ending;

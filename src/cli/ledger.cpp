@@ -17,18 +17,20 @@
 namespace foothill::cli {
 namespace {
 
-constexpr int kLongestLine =
-    1 << 16;  // A note may hold a path, with six bytes for each of its own.
-
 struct stat add_findings(std::FILE* file, Ledger::Contents& contents) {
   std::fseek(file, 0, SEEK_SET);
-  for (std::vector<char> line(kLongestLine);
-       std::fgets(line.data(), kLongestLine, file) != nullptr;) {
-    if (const std::string_view text = line.data(); text.starts_with(kLedgerNote)) {
-      contents.notes.emplace_back(text.substr(kLedgerNote.size()));
+  char* buffer = nullptr;
+  for (size_t capacity = 0; getline(&buffer, &capacity, file) >= 0;) {
+    const std::string_view line = buffer;
+    if (line.starts_with(kLedgerNote)) {
+      contents.notes.emplace_back(line.substr(kLedgerNote.size()));
       continue;
     }
-    const std::vector<std::string_view> words = split(trim(line.data()), ' ');
+    if (line.starts_with(kLedgerFinding)) {
+      contents.findings.emplace_back(line.substr(kLedgerFinding.size()));
+      continue;
+    }
+    const std::vector<std::string_view> words = split(trim(line), ' ');
     if (words.size() < 2) continue;
     std::string id(words[1]);
     const bool is_plain = id.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos;
@@ -36,6 +38,7 @@ struct stat add_findings(std::FILE* file, Ledger::Contents& contents) {
     if (words[0] == "error") ++contents.errors.by_id[id];
     if (words[0] == "warning") ++contents.warnings.by_id[id];
   }
+  std::free(buffer);
   struct stat status {};
   fstat(fileno(file), &status);
   contents.errors.has_uncounted |= (status.st_mode & kUncountedError) != 0;

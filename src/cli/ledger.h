@@ -23,7 +23,8 @@ class Ledger {
     Counts errors;
     Counts warnings;
     std::vector<std::string> notes;
-    bool nobody_came = false;  // Each process opens the file when it starts the runtime.
+    std::vector<std::string> findings;  // In JSON.
+    bool nobody_came = false;           // Each process opens the file when it starts the runtime.
   };
 
   Ledger();

@@ -33,11 +33,19 @@ class CommandLine {
     add_file(check_, "--suppressions", check_files_.suppressions,
              "Ignore the findings listed here");
     add_file(check_, "--json", check_files_.json, "Also write the findings here, as JSON Lines");
+    add_file(check_, "--sarif", check_files_.sarif,
+             "Also write them here as SARIF, for annotations on a pull request");
 
     trace_ = add_launcher("trace", "Run a program, and record a timeline for Perfetto");
     add_file(trace_, "-o,--output", trace_file_, "Write the trace here")->required();
 
+    setup_ = add("setup", "Install PyTorch and a matching torch-npu into a Python environment");
+    add_file(setup_, "--python", python_, "The environment's interpreter");
+    setup_->add_option("--torch", torch_, "Install this PyTorch, such as 2.13, in place of another")
+        ->type_name("VERSION");
+
     info_ = add_with_settings("info", "Show the devices, and what is wrong with the set-up");
+    add_file(info_, "--python", python_, "Examine this interpreter's PyTorch and torch-npu");
     env_ = add_with_settings("env", "Print the variables, for eval \"$(foothill env)\"");
 
     CLI::App* ops = add("ops", "List the operators, with their dtypes, chips and back ends");
@@ -61,7 +69,8 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       refuse(error, argc > 1 ? argv[1] : "");
     }
-    if (info_->parsed()) return print_info(settings_) ? 0 : kNegativeAnswer;
+    if (setup_->parsed()) set_up_torch_npu(python_, torch_);
+    if (info_->parsed()) return print_info(settings_, python_) ? 0 : kNegativeAnswer;
     if (compare_->parsed()) return compare_with_rules(report_, soc_) ? 0 : kNegativeAnswer;
     if (!is_launcher(app_.get_subcommands().front())) {
       env_->parsed() ? print_environment(settings_) : list_operators(operator_names_, soc_, json_);
@@ -168,6 +177,7 @@ class CommandLine {
   CLI::App* run_;
   CLI::App* check_;
   CLI::App* trace_;
+  CLI::App* setup_;
   CLI::App* info_;
   CLI::App* env_;
   CLI::App* compare_;
@@ -177,6 +187,8 @@ class CommandLine {
   std::string trace_file_;
   std::vector<std::string> operator_names_;
   std::optional<std::string> soc_;
+  std::string python_;
+  std::string torch_;
   std::string report_;
   bool json_ = false;
 };

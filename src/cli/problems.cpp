@@ -127,10 +127,18 @@ std::vector<std::string> refused_settings() {
   return messages;
 }
 
+bool shell_is_set_up() {
+  return !variable("ASCEND_HOME_PATH").empty() || !variable("ASCEND_TOOLKIT_HOME").empty() ||
+         first_on_library_path("libascendcl.so");
+}
+
 std::vector<std::string> setup_warnings() {
   std::vector<std::string> warnings;
-  for (const auto check : {check_libraries, check_homes, check_huge_pages, check_threads,
-                           check_memory, check_spelling}) {
+  if (shell_is_set_up()) {
+    check_libraries(warnings);
+    check_homes(warnings);
+  }
+  for (const auto check : {check_huge_pages, check_threads, check_memory, check_spelling}) {
     check(warnings);
   }
   return warnings;

@@ -9,7 +9,10 @@ namespace foothill::cli {
 // One message for each variable whose value the runtime would refuse.
 std::vector<std::string> refused_settings();
 
-// What would make programs slow, or lead them to other libraries. Each says how to mend it.
+// Whether the variables lead to some toolkit, be it this Foothill or not.
+bool shell_is_set_up();
+
+// What would make programs slow, or lead them to other libraries. Each says how to fix it.
 std::vector<std::string> setup_warnings();
 
 }  // namespace foothill::cli

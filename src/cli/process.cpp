@@ -93,6 +93,18 @@ Ending supervise(Program program) {
   return ending;
 }
 
+std::string output_of(Program program) {
+  const Fork fork;
+  if (fork.child() == 0) {
+    fork.answer_by_output();
+    execvp(program[0], program);
+    fork.answer_and_exit("");
+  }
+  std::string output = fork.read_answer();
+  waitpid(fork.child(), nullptr, 0);
+  return output;
+}
+
 int imitate(const Ending& ending) {
   if (ending.signal == 0) return ending.status;
   prctl(PR_SET_DUMPABLE, 0);  // The core that matters is the program's.
@@ -116,6 +128,8 @@ Fork::~Fork() { close(pipe_); }
 void Fork::answer_and_exit(const std::string& text) const {
   _exit(write(pipe_, text.data(), text.size()) == std::ssize(text) ? 0 : kOwnFailure);
 }
+
+void Fork::answer_by_output() const { dup2(pipe_, STDOUT_FILENO); }
 
 std::string Fork::read_answer() const {
   std::string text;

@@ -23,6 +23,9 @@ struct Ending {
 // Passes signals on to the program while it runs, and leaves them blocked afterwards.
 Ending supervise(Program program);
 
+// What the program prints. Empty if it cannot be started.
+std::string output_of(Program program);
+
 // Dies of the signal, if there is one, and otherwise returns the status.
 int imitate(const Ending& ending);
 
@@ -37,6 +40,8 @@ class Fork {
   // 0 in the child.
   pid_t child() const { return child_; }
   [[noreturn]] void answer_and_exit(const std::string& text) const;
+  // In the child: makes the standard output its answer.
+  void answer_by_output() const;
   // Empty if the child ended, or became another program, without answering.
   std::string read_answer() const;
 

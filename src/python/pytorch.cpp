@@ -27,7 +27,6 @@ struct Wheel {
   std::string_view packages;  // The folder that holds the package torch_npu.
 };
 
-// The wheel needs this library, so it is mapped before this library's constructors run.
 Wheel find_wheel() {
   Wheel found;
   dl_iterate_phdr(
@@ -114,7 +113,9 @@ bool is_in_backward_pass(const Stack* stack) {
 }
 
 void turn_on_mstx_calls(const Settings& settings, std::string_view folder) {
-  if (wheel().begin == 0) return;
+  // Not wheel(): this may run as the library loads, which foothill.activate() does before
+  // torch-npu.
+  if (find_wheel().begin == 0) return;
   // With the task queue, a tensor's free is announced before the launches that use it are made.
   if (settings.check.enabled && variable("TASK_QUEUE_ENABLE") == "0")
     list_hook(folder, kMemoryHook);

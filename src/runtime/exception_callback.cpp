@@ -1,4 +1,5 @@
 #include "runtime/exception_callback.h"
+#include "base/threads.h"
 
 #include <unistd.h>
 
@@ -21,7 +22,7 @@ void raise_exception(const StreamInfo& stream, const Error& fault) {
   const aclrtExceptionInfoCallback callback = installed;
   if (callback == nullptr) return;
   aclrtExceptionInfo info{number, static_cast<uint32_t>(stream.name),
-                          static_cast<uint32_t>(gettid()), static_cast<uint32_t>(stream.device),
+                          static_cast<uint32_t>(thread_id()), static_cast<uint32_t>(stream.device),
                           static_cast<uint32_t>(fault.status())};
   const aclrtExceptionInfo* outer = std::exchange(current, &info);
   try {

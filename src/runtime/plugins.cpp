@@ -26,4 +26,10 @@ void* find_in_plugin(const char* file, const char* symbol, int dlopen_flags) {
   return library != nullptr ? dlsym(library, symbol) : nullptr;
 }
 
+// For python/foothill, which is too late for LD_LIBRARY_PATH. This library's run path finds the
+// file, and the loader then knows it by that name, whoever asks. Returns null, or the cause.
+extern "C" [[gnu::visibility("default")]] const char* foothill_load_by_name(const char* name) {
+  return dlopen(name, RTLD_LAZY | RTLD_LOCAL) != nullptr ? nullptr : dlerror();
+}
+
 }  // namespace foothill

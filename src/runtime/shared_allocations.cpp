@@ -50,6 +50,20 @@ auto find_open(uint64_t key, bool is_imported) {
   });
 }
 
+// Null unless this process has the key imported.
+void* open_again(uint64_t key, int device) {
+  const auto found = find_open(key, true);
+  if (found == table().by_address.end()) return nullptr;
+  const int holder = allocation_around(found->first).value().padded.device;
+  if (holder != device) {
+    fail(ACL_ERROR_INVALID_PARAM,
+         "key is already imported on device {}, and the current device is {}; close it first",
+         holder, device);
+  }
+  ++found->second.opens;
+  return found->first;
+}
+
 }  // namespace
 
 uint64_t export_allocation(void* pointer, size_t size, bool admits_all) {
@@ -76,22 +90,26 @@ uint64_t export_allocation(void* pointer, size_t size, bool admits_all) {
 
 void* import_allocation(uint64_t key, int device) {
   auto file = std::make_unique<SharedFile>(kKind, "key", key);
-  {
-    const std::lock_guard lock(table().mutex);
-    if (const auto found = find_open(key, true); found != table().by_address.end()) {
-      ++found->second.opens;
-      return found->first;
-    }
-  }
+  std::unique_lock lock(table().mutex);
+  if (void* known = open_again(key, device)) return known;
+  // Allocating and freeing may wait for streams, so neither is done under the lock. Another thread
+  // may import the same key meanwhile.
+  lock.unlock();
   void* pointer = allocate(file->pages(false).size, device);
+  void* known = nullptr;
   try {
-    const std::lock_guard lock(table().mutex);
-    share(allocation_around(pointer).value().padded, {std::move(file), true});
+    const std::lock_guard again(table().mutex);
+    known = open_again(key, device);
+    if (known == nullptr) {
+      share(allocation_around(pointer).value().padded, {std::move(file), true});
+      return pointer;
+    }
   } catch (...) {
     free_device_memory(pointer);
     throw;
   }
-  return pointer;
+  free_device_memory(pointer);
+  return known;
 }
 
 void close_shared_allocation(uint64_t key) {

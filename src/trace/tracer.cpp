@@ -11,6 +11,7 @@
 #include <set>
 
 #include "base/fork.h"
+#include "base/threads.h"
 #include "python/executor_stacks.h"
 #include "trace/stream_log.h"
 #include "trace/trace_file.h"
@@ -104,7 +105,7 @@ class Tracer final : public Recorder {
           fmt::format("{}:{} in {}", frame.file, frame.line, frame.function));
     }
     StreamLog::Item* slot = nullptr;
-    write([&](Events&) { slot = &(being_queued_[gettid()] = std::move(item)); });
+    write([&](Events&) { slot = &(being_queued_[thread_id()] = std::move(item)); });
     // Last, so that little but the work lies between the fences. A full queue makes this wait.
     if (slot != nullptr && stream != nullptr) slot->before = stream->queue->record();
   }
@@ -113,7 +114,7 @@ class Tracer final : public Recorder {
     const auto after = accepted && stream != nullptr ? stream->queue->record() : nullptr;
     const Time ended = now();
     write([&](Events& events) {
-      auto entry = being_queued_.extract(gettid());
+      auto entry = being_queued_.extract(thread_id());
       if (!accepted || entry.empty()) return;
       StreamLog::Item& item = entry.mapped();
       if (stream == nullptr) {
@@ -189,7 +190,7 @@ class Tracer final : public Recorder {
   }
 
   Track this_thread(Events& events) {
-    const Track track = gettid();
+    const Track track = thread_id();
     if (named_.insert(track).second) events.name_track(track, name_of_this_thread());
     return track;
   }

@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[2]
 CONSUMER = ROOT / "tests/python/consumer"
 BARE = {"PATH": "/usr/bin:/bin", "LC_ALL": "C"}
 FINDINGS = 66
+WORKFLOWS = re.findall(r"```yaml\n(name: .*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)
 
 
 def run(*command, status=0, env=BARE, **options):

@@ -1,5 +1,6 @@
-"""The Debian package, and the recipe for CI that installs it."""
+"""The Debian package, and the commands of the recipe for CI."""
 
+import json
 import os
 import re
 import shutil
@@ -7,10 +8,10 @@ from pathlib import Path
 
 import clients
 import pytest
-from clients import CONSUMER, ROOT, package, run
+from clients import CONSUMER, ROOT, WORKFLOWS, package, run
 
 COMMAND = Path("/usr/bin/foothill")
-(WORKFLOW,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.DOTALL)
+(WORKFLOW,) = [each for each in WORKFLOWS if "ctest" in each]
 
 
 @pytest.fixture(scope="module")
@@ -94,9 +95,5 @@ def test_the_workflows_commands(foothill, tmp_path, source, findings):
         run("sh", "-c", step, cwd=tmp_path)
     ctests_failure = 8
     run("sh", "-c", checking, cwd=tmp_path, status=ctests_failure if findings else 0)
-    assert (tmp_path / "findings.jsonl").read_text().count('"stream-race"') == findings
-
-
-def test_the_workflow_is_valid():
-    actionlint = shutil.which("actionlint") or pytest.skip("needs actionlint, from conda-forge")
-    assert run(actionlint, "-", input=WORKFLOW, env=os.environ) == ""
+    (log,) = json.loads((tmp_path / "foothill.sarif").read_text())["runs"]
+    assert [result["ruleId"] for result in log["results"]] == ["stream-race"] * findings

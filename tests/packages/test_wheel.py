@@ -2,14 +2,17 @@
 
 import os
 import re
+import shutil
 import signal
 import sys
 import zipfile
 
 import clients
 import pytest
+import yaml
 from clients import BARE, CONSUMER, ROOT, package, run, tree_of
 
+WHEEL = f"foothill-*_{os.uname().machine}.whl"
 SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s)\.so")
 
 
@@ -30,7 +33,7 @@ def install(environment, *words, status=0, **variables):
 def foothill(request, tmp_path_factory):
     environment = new_environment(tmp_path_factory.mktemp(request.param))
     if request.param == "wheel":
-        install(environment, "--no-index", package("foothill-*.whl"))
+        install(environment, "--no-index", package(WHEEL))
     else:
         install(environment, f"git+{ROOT.as_uri()}")
     assert tree_of(environment / "bin/foothill") == environment / "libexec/foothill"
@@ -127,15 +130,92 @@ def test_the_launcher_changes_nothing_that_a_program_inherits(foothill, tmp_path
     assert inherited(tmp_path / "link") == inherited(tree_of(foothill) / "bin/foothill")
 
 
-def test_the_wheel_suits_any_python():
-    wheel = package("foothill-*.whl")
-    assert wheel.name.endswith(f"-py3-none-linux_{os.uname().machine}.whl")
-    assert not [name for name in zipfile.ZipFile(wheel).namelist() if name.endswith(".py")]
+def test_the_wheel_puts_only_its_own_package_on_the_path():
+    folders = {name.partition("/")[0] for name in zipfile.ZipFile(package(WHEEL)).namelist()}
+    assert {name for name in folders if not name.endswith((".data", ".dist-info"))} == {"foothill"}
+
+
+SUITE = """
+import torch
+
+def test_the_device():
+    print("the device is", torch.accelerator.current_accelerator())
+"""
+
+
+def test_from_nothing_to_a_suite_on_the_npu(tmp_path):
+    """The action's steps, in an environment that already has conda-forge's PyTorch."""
+    environment = tmp_path / "env"
+    run(sys.executable, "-m", "venv", "--system-site-packages", environment)
+    python = environment / "bin/python"
+    github = {name: tmp_path / name for name in ("GITHUB_OUTPUT", "GITHUB_PATH", "RUNNER_TEMP")}
+    inputs = {"PYTHON": python, "TORCH": "", "WHEEL": "", "REPOSITORY": "", "REF": ""}
+    variables = os.environ | github | inputs | {"GITHUB_ACTION_PATH": ROOT}
+    # As if the cache had the wheel.
+    (github["RUNNER_TEMP"] / "foothill-wheel").mkdir(parents=True)
+    shutil.copy(package(WHEEL), github["RUNNER_TEMP"] / "foothill-wheel")
+    for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]:
+        if "run" in step and "cache-hit" not in step.get("if", ""):
+            run("bash", "-eo", "pipefail", "-c", step["run"], env=variables)
+    assert re.match(r"key=foothill-\w+-\w{32}\n", github["GITHUB_OUTPUT"].read_text())
+    assert github["GITHUB_PATH"].read_text() == f"{environment}/bin\n"
+
+    facts = run(environment / "bin/foothill", "info")
+    assert "x.npu() works" in facts
+    assert not re.search("^(error|warning): (?!huge pages)", facts, re.MULTILINE)
+    (tmp_path / "test_suite.py").write_text(SUITE)
+    pytest_there = [python, "-m", "pytest", "-s"]
+    assert "the device is None" in run(*pytest_there, cwd=tmp_path)
+    assert "the device is npu" in run(*pytest_there, "--npu", cwd=tmp_path)
+    race = [environment / "bin/foothill", "check", python, ROOT / "examples/pytorch/race.py"]
+    assert "race.py:8" in run(*race, status=clients.FINDINGS)
+
+
+def test_on_an_older_debian():
+    root = ROOT / "build/debian-11"
+    if os.getuid() != 0:
+        pytest.skip("debootstrap and chroot need root")
+    if not (root / "usr/bin/g++").exists():
+        fields = ["--format", "$(REPO_URI)", "Label: Debian"]
+        mirror = run("apt-get", "indextargets", *fields).split()[0]
+        options = ["--variant=minbase", "--include=g++,python3-venv", "bullseye", root, mirror]
+        run("debootstrap", *options, env=os.environ)
+    shutil.rmtree(root / "work", ignore_errors=True)
+    (root / "work").mkdir()
+    for file in (package(WHEEL), ROOT / "examples/race.cpp", ROOT / "tests/packages/allreduce.cpp"):
+        shutil.copy(file, root / "work")
+    script = """
+        cd /work && python3 -m venv env && env/bin/pip install --quiet --no-index *.whl
+        eval "$(env/bin/foothill env)"
+        for name in race allreduce; do
+          g++ -g $name.cpp -o $name -I$ASCEND_HOME_PATH/include -L$ASCEND_HOME_PATH/lib64 \\
+            -lhccl -lopapi -lnnopbase -lascendcl
+        done
+        HCCL_IF_IP=127.0.0.1 ./allreduce
+        foothill check ./race
+    """
+    inside = (
+        'mount --rbind /dev "$0/dev" && mount --rbind /proc "$0/proc" && chroot "$0" sh -ec "$1"'
+    )
+    variables = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}
+    output = run(
+        "unshare",
+        "--mount",
+        "sh",
+        "-c",
+        inside,
+        root,
+        script,
+        env=variables,
+        status=clients.FINDINGS,
+    )
+    assert "the sum is 3, with glibc 2.31" in output
+    assert "race.cpp:31" in output
 
 
 def test_uninstalling_leaves_nothing(tmp_path):
     environment = new_environment(tmp_path)
-    install(environment, "--no-index", package("foothill-*.whl"))
+    install(environment, "--no-index", package(WHEEL))
     run(environment / "bin/foothill", "info")
     run(environment / "bin/python", "-m", "pip", "uninstall", "--yes", "foothill")
     assert not list(environment.rglob("*foothill*"))

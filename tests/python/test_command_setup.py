@@ -19,7 +19,7 @@ from harness.command import (
 from harness.machine import INSTRUCTION_SETS
 from pyacl import installed_tree
 
-SUBCOMMANDS = ["run", "check", "trace", "info", "env", "ops"]
+SUBCOMMANDS = ["run", "check", "trace", "setup", "info", "env", "ops"]
 PR_SET_THP_DISABLE = 41
 
 

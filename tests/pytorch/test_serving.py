@@ -184,7 +184,8 @@ def test_the_plug_in_renormalises_the_chosen_experts():
 
 
 def test_vllm_finds_the_plug_in_which_blocks_the_vendors_extension(monkeypatch):
-    points = importlib.metadata.distribution("foothill-vllm").entry_points
+    points = importlib.metadata.distribution("foothill-plugins").entry_points
+    points = [each for each in points if each.group != "pytest11"]
     assert {(each.group, each.name, callable(each.load())) for each in points} == {
         ("vllm.platform_plugins", "foothill", True),
         ("vllm.general_plugins", "foothill", True),

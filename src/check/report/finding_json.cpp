@@ -1,9 +1,10 @@
-// Findings for programs. docs/checker.md lists the fields.
+// Findings for programs. docs/reference/checker.md lists the fields.
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "check/report/finding.h"
 
 namespace foothill::check {
@@ -70,6 +71,7 @@ std::string as_json(const Finding& finding, int number, bool all_frames) {
   json["memory"] = memory_of(finding.place);
   json["calls"] = calls_of(finding.parties, all_frames);
   json["background"] = calls_of(finding.background, all_frames);
+  json["text"] = trim(as_text(finding, number, all_frames));
   return line_of(json);
 }
 

@@ -118,14 +118,16 @@ void Reporter::report(const Finding& finding) {
     return;
   }
   tallies_.push_back({finding, 1});
-  const auto number = static_cast<int>(tallies_.size());
-  entry->second = number - 1;
+  entry->second = static_cast<int>(tallies_.size()) - 1;
+  const int number = handed_over_ + static_cast<int>(tallies_.size());
   if (strict_ || finding.level == Level::kError) fails_ = true;
   // The files first: standard error may be a pipe that blocks, or that ends the process.
-  if (!append(ledger_path_, fmt::format("{} {}\n", name(finding.level), name(finding.id)))) {
+  const std::string json = as_json(finding, number, all_frames_);
+  if (!append(ledger_path_, fmt::format("{} {}\n{}{}", name(finding.level), name(finding.id),
+                                        kLedgerFinding, json))) {
     mark_uncounted(ledger_path_, finding.level == Level::kError);
   }
-  if (!json_path_.empty()) append(json_path_, as_json(finding, number, all_frames_));
+  append(json_path_, json);
   write_all(STDERR_FILENO, as_text(finding, number, all_frames_));
 }
 
@@ -141,24 +143,28 @@ void Reporter::note_unchecked(size_t launches) {
                                        getpid(), launches, launches == 1 ? "launch" : "launches"));
 }
 
-void Reporter::write_summary() const {
-  if (tallies_.empty()) return;
-  int errors = 0;
-  int number = 0;
+std::string Reporter::write_repeats() const {
+  int number = handed_over_;
   std::string lines;
   for (const auto& [finding, count] : tallies_) {
     ++number;
-    if (finding.level == Level::kError) ++errors;
     if (count == 1) continue;
     lines += fmt::format("  finding {} ({}) happened {} times\n", number, name(finding.id), count);
     append(json_path_, repeats_as_json(finding, number, count));
   }
+  return lines;
+}
+
+void Reporter::write_summary() const {
+  if (tallies_.empty()) return;
+  const int64_t errors = std::ranges::count_if(
+      tallies_, [](const Tally& tally) { return tally.finding.level == Level::kError; });
   const size_t suppressed = positions_.size() - tallies_.size();
   write_all(STDERR_FILENO,
             fmt::format("foothill check: process {} had {} and {}{}\n{}", getpid(),
-                        counted(errors, "error"), counted(number - errors, "warning"),
+                        counted(errors, "error"), counted(std::ssize(tallies_) - errors, "warning"),
                         suppressed > 0 ? fmt::format(", with {} more suppressed", suppressed) : "",
-                        lines));
+                        write_repeats()));
 }
 
 int Reporter::exit_status(int status) const {
@@ -166,7 +172,18 @@ int Reporter::exit_status(int status) const {
   return fails_ && static_cast<uint8_t>(status) == 0 ? kStatusWithFindings : status;
 }
 
+void Reporter::hand_over() {
+  write_repeats();
+  handed_over_ += static_cast<int>(tallies_.size());
+  forget_findings();
+}
+
 void Reporter::restart_in_child() {
+  handed_over_ = 0;
+  forget_findings();
+}
+
+void Reporter::forget_findings() {
   fails_ = false;
   tallies_.clear();
   positions_.clear();

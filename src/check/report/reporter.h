@@ -31,6 +31,10 @@ class Reporter {
   // The status that a process which exits with `status` should have. Needs no lock.
   int exit_status(int status) const;
 
+  // Leaves the findings so far to a test runner. They no longer decide the exit status, and each is
+  // reported anew if it happens again.
+  void hand_over();
+
   // A child answers only for what it does itself.
   void restart_in_child();
 
@@ -42,6 +46,10 @@ class Reporter {
 
   static constexpr int kSuppressed = -1;
 
+  // To the JSON file. Returns the same as text.
+  std::string write_repeats() const;
+  void forget_findings();
+
   bool strict_;
   bool all_frames_;
   std::atomic<bool> fails_{false};
@@ -49,6 +57,7 @@ class Reporter {
   std::vector<Suppression> suppressions_;
   std::string json_path_;
   std::string ledger_path_;
+  int handed_over_ = 0;
   std::vector<Tally> tallies_;
   std::unordered_map<std::string, int> positions_;  // In tallies_, or kSuppressed.
 };

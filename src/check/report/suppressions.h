@@ -1,4 +1,4 @@
-// The suppression file of docs/checker.md.
+// The suppression file of docs/reference/checker.md.
 #pragma once
 
 #include <optional>

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <barrier>
 #include <chrono>
 #include <thread>
 
@@ -37,6 +38,33 @@ TEST_F(Sharing, AnotherProcessReadsAndWritesAnAllocation) {
     EXPECT_REFUSED(aclrtMemset(same, 4, 0, 4), kInvalid, "freed");
   });
   EXPECT_EQ(download(last, 1), Floats{5});
+}
+
+TEST_F(Sharing, ThreadsThatImportOneKeyGetOnePointerOnOneDevice) {
+  Key key;
+  EXPECT_OK(aclrtIpcMemGetExportKey(allocate(kBytes), kBytes, key.data(), key.size(), kToAll));
+  for (int round = 0; round < 50; ++round) {
+    std::array<void*, 2> imported{};
+    std::barrier start(2);
+    const auto import = [&](int index) {
+      EXPECT_OK(aclrtSetDevice(0));
+      start.arrive_and_wait();
+      EXPECT_OK(aclrtIpcMemImportByKey(&imported[index], key.data(), 0));
+      EXPECT_OK(aclrtResetDevice(0));
+    };
+    std::jthread other(import, 1);
+    std::jthread(import, 0).join();
+    other.join();
+    ASSERT_EQ(imported[0], imported[1]);
+    std::jthread([&] {
+      EXPECT_OK(aclrtSetDevice(1));
+      EXPECT_REFUSED(aclrtIpcMemImportByKey(imported.data(), key.data(), 0), kInvalid,
+                     "already imported on device 0");
+      EXPECT_OK(aclrtResetDevice(1));
+    }).join();
+    EXPECT_OK(aclrtIpcMemClose(key.data()));
+    EXPECT_OK(aclrtIpcMemClose(key.data()));
+  }
 }
 
 TEST_F(Sharing, OnlyAdmittedProcessesImportAndOnlyUntilTheFree) {

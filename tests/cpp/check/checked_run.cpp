@@ -51,8 +51,8 @@ Report run_program(const std::function<void()>& main, const Environment& environ
   EXPECT_EQ(waitpid(child, &status, 0), child);
   Report report{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), "",
                 lines_of(ledger), lines_of(json)};
-  // The ledger also carries notes for the command's summary, which the Python tests cover.
-  std::erase_if(report.ledger, [](const std::string& line) { return line.starts_with("note "); });
+  // The ledger also carries JSON for the command's summary and log, which the Python tests cover.
+  std::erase_if(report.ledger, [](const std::string& line) { return line.ends_with('}'); });
   for (const std::string& line : lines_of(text)) report.text += line + '\n';
   return report;
 }
