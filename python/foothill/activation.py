@@ -69,6 +69,11 @@ def activate(
     os.environ.update(_environment_with(settings))
     _active_settings = settings
 
+    # A cell that is run again with the same mistake must not look fixed.
+    ipython = sys.modules.get("IPython")
+    if check and ipython and (shell := ipython.get_ipython()):
+        shell.events.register("post_run_cell", lambda result: hand_over_findings())
+
     parts = str(installed_tree() / "python/site-packages")
     sys.path.extend(each for each in (parts, *pairs.folders_apart()) if each not in sys.path)
     if importlib.util.find_spec("torch_npu") is None:
@@ -81,8 +86,14 @@ def activate(
             entry.load()()
 
 
+def hand_over_findings() -> None:
+    """Has the checker write the findings that it holds back, and report a repeated one anew."""
+    if runtime := _loaded_runtime():
+        runtime.foothill_hand_over_findings()
+
+
 def _require_in_time(settings: dict[str, str]) -> None:
-    runtime = loaded_runtime()
+    runtime = _loaded_runtime()
     if runtime is None and "torch_npu._C" in sys.modules:
         raise ActivationError("torch-npu has already loaded another toolkit; activate before that")
     changed = [name for name, value in settings.items() if os.environ.get(name) != value]
@@ -106,7 +117,7 @@ def _runtime_path() -> str:
     return str(installed_tree() / "lib64/libascendcl.so")
 
 
-def loaded_runtime() -> ctypes.CDLL | None:
+def _loaded_runtime() -> ctypes.CDLL | None:
     """libascendcl.so, if the process has it. Loading it here could come before PyTorch."""
     try:
         return ctypes.CDLL(_runtime_path(), os.RTLD_NOLOAD)
@@ -132,3 +143,4 @@ class _LoadBeforeTorchNpu:
     def find_spec(name: str, path: object = None, target: object = None) -> None:
         if name == "torch_npu._C":
             _load_libraries()
+            ctypes.CDLL(_runtime_path()).foothill_withdraw_cuda_options()

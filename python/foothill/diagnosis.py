@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import signal
 import subprocess
 import sys
@@ -45,7 +46,8 @@ def trial_failure() -> str | None:
     if trial.returncode == 0:
         return None
     if trial.returncode < 0:
-        return f"Python died: {signal.strsignal(-trial.returncode)}"
+        uncaught = "".join(re.findall(r"what\(\):( .*)", trial.stderr)[:1])
+        return f"Python died: {signal.strsignal(-trial.returncode)}{uncaught}"
     # PyTorch wraps the first exception in one that says little.
     lines = trial.stderr.splitlines()
     causes = [line for line in lines if line.partition(":")[0].endswith("Error")]

@@ -7,8 +7,6 @@ import os
 import tempfile
 from dataclasses import dataclass
 
-from foothill.activation import loaded_runtime
-
 
 @dataclass(frozen=True)
 class Finding:
@@ -44,9 +42,3 @@ class FindingsFile:
                 copy.write(data)
         lines = [line for line in map(json.loads, data.splitlines()) if line["type"] == "finding"]
         return [Finding(line["level"] == "error", line["text"]) for line in lines]
-
-
-def hand_over_findings() -> None:
-    """Has the checker write the findings that it holds back, and report a repeated one anew."""
-    if library := loaded_runtime():
-        library.foothill_hand_over_findings()

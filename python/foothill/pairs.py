@@ -48,9 +48,6 @@ def known_crash(torch: metadata.Distribution) -> str | None:
     """Why no torch-npu works with this build of a supported PyTorch."""
     if is_from_conda(torch) and series(torch.version) in ("2.8", "2.14"):
         return "conda-forge's build has another pybind11 than torch-npu, which then crashes"
-    has_cuda = Path(str(torch.locate_file("torch/lib/libc10_cuda.so"))).exists()
-    if has_cuda and series(torch.version) == "2.14":
-        return "its CUDA build registers the same options as torch-npu, which then aborts"
     return None
 
 

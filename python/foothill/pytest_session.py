@@ -12,9 +12,9 @@ from typing import Any
 import pytest
 
 from foothill import pairs
-from foothill.activation import ActivationError, activate
+from foothill.activation import ActivationError, activate, hand_over_findings
 from foothill.commands import setup_command
-from foothill.findings import Finding, FindingsFile, hand_over_findings
+from foothill.findings import Finding, FindingsFile
 from foothill.tree import installed_tree
 
 # The runtime's refusal of an operator, a mode or a dtype that an NPU may have. The line may start

@@ -81,6 +81,8 @@ void find_pytorch() {
   }
 }
 
+bool torch_npu_is_mapped() { return find_wheel().begin != 0; }
+
 bool is_in_torch_npu(const void* address) {
   return reinterpret_cast<uintptr_t>(address) - wheel().begin < wheel().end - wheel().begin;
 }
@@ -113,9 +115,7 @@ bool is_in_backward_pass(const Stack* stack) {
 }
 
 void turn_on_mstx_calls(const Settings& settings, std::string_view folder) {
-  // Not wheel(): this may run as the library loads, which foothill.activate() does before
-  // torch-npu.
-  if (find_wheel().begin == 0) return;
+  if (!torch_npu_is_mapped()) return;
   // With the task queue, a tensor's free is announced before the launches that use it are made.
   if (settings.check.enabled && variable("TASK_QUEUE_ENABLE") == "0")
     list_hook(folder, kMemoryHook);

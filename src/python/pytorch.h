@@ -11,6 +11,9 @@ namespace foothill::python {
 // Call it before the rest, with no lock held: it takes the loader's.
 void find_pytorch();
 
+// Looks anew at each call, so it may be called before torch-npu is imported.
+bool torch_npu_is_mapped();
+
 // Whether the address is in torch-npu's code. This one needs no find_pytorch.
 bool is_in_torch_npu(const void* address);
 

@@ -26,6 +26,24 @@ def test_the_process_and_its_children_get_the_npu(python, before):
     assert "\n2.0\n" in finished.stdout
 
 
+CELLS = """
+import sys, types, foothill
+hooks = {}
+shell = types.SimpleNamespace(events=types.SimpleNamespace(register=hooks.__setitem__))
+sys.modules["IPython"] = types.SimpleNamespace(get_ipython=lambda: shell)
+foothill.activate(check=True)
+del sys.modules["IPython"]
+import torch
+for _ in range(2):
+    torch.empty(4, device="npu").add(1)
+    hooks["post_run_cell"](None)
+"""
+
+
+def test_a_cell_that_is_run_again_shows_its_finding_again(python):
+    assert python("-c", CELLS).stdout.count("error uninitialized-read") == 2
+
+
 def test_the_other_names_of_the_libraries_are_found(python):
     code = "import ctypes, foothill; foothill.activate(); import torch_npu\n"
     code += "for name in 'atb', 'hcomm', 'aclnn_rand': ctypes.CDLL(f'lib{name}.so')"
