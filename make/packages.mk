@@ -24,7 +24,7 @@ wheel: wheel-tools ## Build a manylinux wheel, in build/packages; ARCH=aarch64 c
 	  CMAKE_TOOLCHAIN_FILE="$(MANYLINUX)/toolchain.cmake" CMAKE_ARGS="-DFOOTHILL_CUDA=ON $(CMAKE_FLAGS)" \
 	  pip wheel --verbose --no-build-isolation --config-settings build-dir="$(MANYLINUX)/build" \
 	  --wheel-dir "$(MANYLINUX)" .
-	PATH="$(WHEEL_TOOLS):$$PATH" auditwheel repair --only-plat --plat manylinux_2_28_$(ARCH) \
+	PATH="$(WHEEL_TOOLS):$$PATH" auditwheel repair --only-plat --plat auto \
 	  --wheel-dir "$(PACKAGES)" "$(MANYLINUX)"/*.whl
 
 deb: build ## Build a Debian package, in build/packages

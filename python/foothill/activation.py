@@ -69,6 +69,9 @@ def activate(
     os.environ.update(_environment_with(settings))
     _active_settings = settings
 
+    if runtime := _loaded_runtime():
+        _keep_settings(runtime)
+
     # A cell that is run again with the same mistake must not look fixed.
     ipython = sys.modules.get("IPython")
     if check and ipython and (shell := ipython.get_ipython()):
@@ -90,6 +93,11 @@ def hand_over_findings() -> None:
     """Has the checker write the findings that it holds back, and report a repeated one anew."""
     if runtime := _loaded_runtime():
         runtime.foothill_hand_over_findings()
+
+
+def mute_findings(is_muted: bool) -> None:
+    if runtime := _loaded_runtime():
+        runtime.foothill_mute_findings(is_muted)
 
 
 def _require_in_time(settings: dict[str, str]) -> None:
@@ -125,9 +133,16 @@ def _loaded_runtime() -> ctypes.CDLL | None:
         return None
 
 
+def _keep_settings(runtime: ctypes.CDLL) -> None:
+    for name, value in (_active_settings or {}).items():
+        runtime.foothill_keep_setting(name.encode(), os.fsencode(value))
+
+
 def _load_libraries() -> None:
     """The loader read LD_LIBRARY_PATH when the process began, so it has to be shown each one."""
-    load = ctypes.CDLL(_runtime_path()).foothill_load_by_name
+    runtime = ctypes.CDLL(_runtime_path())
+    _keep_settings(runtime)
+    load = runtime.foothill_load_by_name
     load.restype = ctypes.c_char_p
     for library in sorted(installed_tree().glob("lib64/*.so")):
         # Foothill loads its plug-ins itself.

@@ -12,9 +12,9 @@ from typing import Any
 import pytest
 
 from foothill import pairs
-from foothill.activation import ActivationError, activate, hand_over_findings
+from foothill.activation import ActivationError, activate, hand_over_findings, mute_findings
 from foothill.commands import setup_command
-from foothill.findings import Finding, FindingsFile
+from foothill.findings import Finding, findings_file
 from foothill.tree import installed_tree
 
 # The runtime's refusal of an operator, a mode or a dtype that an NPU may have. The line may start
@@ -23,18 +23,19 @@ LACK = re.compile(r"(?:\w+: )?[^:\n]*Foothill lacks .*")
 WARNING_PROPERTY = "foothill-warning"
 
 
-def causes(error: BaseException | None) -> Iterator[BaseException]:
-    seen = set()
-    while error is not None and id(error) not in seen:
-        seen.add(id(error))
-        yield error
-        error = error.__cause__ or error.__context__
-
-
-def lack_behind(error: BaseException) -> str | None:
-    """A test that expected some other error has the refusal as the context of its own."""
-    texts = (str(each) for each in causes(error) if isinstance(each, RuntimeError))
-    return next((match[0].strip() for match in map(LACK.search, texts) if match), None)
+def lack_behind(error: BaseException | None) -> str | None:
+    """The refusal that is this error or its cause. Not one that a fallback has caught and handled,
+    nor one that came while an assertion was already failing."""
+    # pytest.raises(match=...) has got the refusal in place of the error that it expected.
+    if isinstance(error, AssertionError) and str(error).startswith("Regex pattern did not match"):
+        error = error.__context__
+    seen = []
+    while error is not None and error not in seen:
+        if isinstance(error, RuntimeError) and (match := LACK.search(str(error))):
+            return None if isinstance(error.__context__, AssertionError) else match[0].strip()
+        seen.append(error)
+        error = error.__cause__
+    return None
 
 
 def exception_info(error: BaseException) -> pytest.ExceptionInfo[BaseException]:
@@ -45,20 +46,27 @@ def exception_info(error: BaseException) -> pytest.ExceptionInfo[BaseException]:
 
 
 def synchronise() -> Exception | None:
-    """The device's fault, such as a bad index, which would otherwise strike a later test."""
+    """A device's fault, such as a bad index, which would otherwise strike a later test."""
     npu = sys.modules.get("torch_npu.npu")
-    try:
-        if npu is not None and npu.is_initialized():
-            npu.synchronize()
-    except RuntimeError as fault:
-        return fault
-    return None
+    if npu is None or not npu.is_initialized():
+        return None
+    fault = None
+    for device in range(npu.device_count()):
+        try:
+            # Synchronising a device that no test has used would start it.
+            if npu.memory_reserved(device) > 0:
+                npu.synchronize(device)
+        except RuntimeError as error:
+            fault = error
+    return fault
 
 
 class NpuSession:
     def __init__(self, checks: bool, settings: dict[str, Any]) -> None:
         try:
-            self.file = FindingsFile(settings.pop("json", None)) if checks else None
+            self.file = findings_file() if checks else None
+            if self.file and "json" in settings:
+                self.file.copy_to(settings.pop("json"))
             activate(check=checks, json=self.file.path if self.file else None, **settings)
         except (ActivationError, OSError) as error:
             raise pytest.UsageError(f"Foothill: {error}") from None
@@ -67,6 +75,7 @@ class NpuSession:
             raise pytest.UsageError(f"Foothill: torch-npu is not installed; run: {setup_command()}")
         self.is_strict = os.environ.get("FOOTHILL_CHECK_STRICT", "").strip() == "1"
         self.fault: Exception | None = None
+        self.outside_tests: list[str] = []
         self.warnings: dict[str, list[str]] = {}
 
     def take_findings(self) -> tuple[str, list[Finding]]:
@@ -74,6 +83,19 @@ class NpuSession:
         findings = self.file.take() if self.file else []
         failing = [each.text for each in findings if each.is_error or self.is_strict]
         return "\n\n".join(failing), [each for each in findings if each.text not in failing]
+
+    def take_findings_outside_tests(self) -> None:
+        hand_over_findings()
+        failure, warnings = self.take_findings()
+        if failure:
+            self.outside_tests.append(failure)
+        if warnings:
+            self.warnings.setdefault("(no test)", []).extend(each.text for each in warnings)
+
+    # A worker of pytest-xdist shows none of these, but its controller imports the same conftest.py.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
+        self.take_findings_outside_tests()
 
     def pytest_report_header(self) -> str:
         chip = os.environ.get("FOOTHILL_SOC") or "any chip"
@@ -95,12 +117,13 @@ class NpuSession:
         self.fault = synchronise()
         hand_over_findings()
 
+    pytest_runtest_teardown = pytest_runtest_call
+
+    # Synchronising here would hide a race between a fixture and its test.
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_setup(self) -> Iterator[None]:
         yield
         hand_over_findings()
-
-    pytest_runtest_teardown = pytest_runtest_setup
 
     # After unittest's plug-in has put its result in `call`, and before the report is made of that.
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
@@ -112,7 +135,9 @@ class NpuSession:
 
         error = call.excinfo.value if call.excinfo else None
         has_failed = isinstance(error, (Exception, pytest.fail.Exception))
-        if failure and has_failed:
+        # The test's own error may be the only one that it expects.
+        expects_it = isinstance(error, pytest.xfail.Exception) or item.get_closest_marker("xfail")
+        if failure and has_failed and not expects_it:
             notes = [*getattr(error, "__notes__", ()), "\n" + failure]
             vars(error)["__notes__"] = notes
         elif failure:
@@ -120,20 +145,36 @@ class NpuSession:
         elif error is not None and (lack := lack_behind(error)):
             skip = pytest.skip.Exception(lack).with_traceback(error.__traceback__)
             call.excinfo = exception_info(skip)
+        mute_findings(call.excinfo is not None)
 
     @pytest.hookimpl(hookwrapper=True, specname="pytest_runtest_makereport")
-    def pytest_pass_over_own_findings(self) -> Generator[None, Any, None]:
-        """For a traceback, pytest prints the tensors among the arguments, even unwritten ones."""
-        if (yield).get_result().longrepr is not None:
+    def pytest_after_the_report(self, call: pytest.CallInfo[None]) -> Iterator[None]:
+        """The checker was muted while pytest printed the tensors of a traceback."""
+        yield
+        if call.excinfo is not None:
             hand_over_findings()
-            self.take_findings()
+            mute_findings(False)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         texts = [str(text) for name, text in report.user_properties if name == WARNING_PROPERTY]
         if texts:
             self.warnings[report.nodeid] = texts
 
+    # Last, when the workers of pytest-xdist have exited.
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if hasattr(session.config, "workerinput"):
+            if self.file:
+                self.file.leave_the_rest_to_the_parent()
+            return
+        self.take_findings_outside_tests()
+        if self.outside_tests and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self.outside_tests:
+            terminalreporter.section("Foothill's findings outside any test fail the run", red=True)
+            terminalreporter.write_line("\n\n".join(self.outside_tests))
         if not self.warnings:
             return
         terminalreporter.section("Foothill's warnings, which fail a test with --npu-strict")
@@ -148,7 +189,3 @@ class NpuSession:
         for identity, text in first.items():
             again = f"\n  and {counts[identity] - 1} more times" if counts[identity] > 1 else ""
             terminalreporter.write_line(f"{text}{again}\n")
-
-    def pytest_unconfigure(self) -> None:
-        """Passes on what the workers of pytest-xdist have found."""
-        self.take_findings()

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <map>
 #include <numeric>
 
 #include "base/byte_size.h"
@@ -104,17 +105,36 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
 }
 
 namespace {
+
 constinit std::atomic<bool> settings_were_read{false};
+
+// For variables that are no longer set. Written only before the runtime's first use.
+std::map<std::string, std::string>& kept_settings() {
+  static auto& kept = *new std::map<std::string, std::string>;
+  return kept;
 }
+
+const char* look_up(const char* name) {
+  if (const char* value = std::getenv(name)) return value;
+  const auto kept = kept_settings().find(name);
+  return kept != kept_settings().end() ? kept->second.c_str() : nullptr;
+}
+
+}  // namespace
 
 const Settings& settings() {
   // Never destroyed: streams may still be working while the process exits.
   static const Settings& instance = *[] {
-    auto* read = new Settings(parse_settings([](const char* name) { return std::getenv(name); }));
+    auto* read = new Settings(parse_settings(&look_up));
     settings_were_read = true;
     return read;
   }();
   return instance;
+}
+
+// For python/foothill. The first test to use the device may have cleared the environment.
+extern "C" void foothill_keep_setting(const char* name, const char* value) {
+  if (!settings_were_read) kept_settings()[name] = value;
 }
 
 // For python/foothill, which refuses a setting that would have no effect.

@@ -311,6 +311,8 @@ class Checker final : public Observer {
     rule_state_.reporter.hand_over();
   }
 
+  void mute(bool is_muted) { rule_state_.reporter.mute(is_muted); }
+
   // For base/fork.h.
   bool try_lock() { return lock_.try_lock(); }
   void prepare_to_fork() { rule_state_.blocks.prepare_to_fork(); }
@@ -356,6 +358,11 @@ constinit std::atomic<Checker*> started{nullptr};
 // file. So it first writes those that wait for queued work.
 extern "C" [[gnu::visibility("default")]] void foothill_hand_over_findings() {
   if (Checker* checker = started) checker->hand_over_findings();
+}
+
+// For a traceback, pytest prints the tensors among the arguments, even unwritten ones.
+extern "C" [[gnu::visibility("default")]] void foothill_mute_findings(int is_muted) {
+  if (Checker* checker = started) checker->mute(is_muted != 0);
 }
 
 Installation start_checker(const Settings& settings, Backend& backend) {

@@ -71,8 +71,38 @@ def test_nan_that_is_held_back():
     torch.zeros(2).npu().log()
 
 
+def leave_a_fault(device="npu"):
+    torch.nn.functional.embedding(torch.tensor([5]).to(device), torch.ones(2, 2).to(device))
+
+
 def test_bad_index_that_is_never_awaited():
-    torch.nn.functional.embedding(torch.tensor([5]).npu(), torch.ones(2, 2).npu())
+    leave_a_fault()
+
+
+def test_bad_index_on_another_device():
+    leave_a_fault("npu:1")
+
+
+def test_bad_index_in_teardown(request):
+    request.addfinalizer(leave_a_fault)
+
+
+@pytest.mark.xfail(raises=ValueError)
+def test_race_beside_an_expected_error():
+    race()
+    raise ValueError
+
+
+def test_race_before_an_xfail():
+    race()
+    pytest.xfail()
+
+
+def test_fallback_that_fails():
+    try:
+        use_missing_operator()
+    except RuntimeError:
+        pytest.fail("its own failure")
 
 
 def test_warning():

@@ -107,7 +107,7 @@ bool Reporter::needs_all_frames() const {
 }
 
 void Reporter::report(const Finding& finding) {
-  if (is_torch_npus_own_affair(finding)) return;
+  if (is_muted_ || is_torch_npus_own_affair(finding)) return;
   const auto [entry, is_new] = positions_.try_emplace(identity_of(finding), kSuppressed);
   if (!is_new) {
     if (entry->second != kSuppressed) ++tallies_[entry->second].count;

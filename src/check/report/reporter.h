@@ -35,6 +35,9 @@ class Reporter {
   // reported anew if it happens again.
   void hand_over();
 
+  // Drops all findings meanwhile. Needs no lock.
+  void mute(bool is_muted) { is_muted_ = is_muted; }
+
   // A child answers only for what it does itself.
   void restart_in_child();
 
@@ -53,6 +56,7 @@ class Reporter {
   bool strict_;
   bool all_frames_;
   std::atomic<bool> fails_{false};
+  std::atomic<bool> is_muted_{false};
   bool takes_notes_ = true;
   std::vector<Suppression> suppressions_;
   std::string json_path_;
