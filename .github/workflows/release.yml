@@ -19,7 +19,7 @@ jobs:
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git make
       - uses: actions/checkout@v5
-      - name: Build the wheel, and test it with the oldest libraries that its tag allows
+      - name: Build the wheel, and test it with glibc 2.28
         run: make test-manylinux ARCH=${{ matrix.arch }}
       - uses: actions/upload-artifact@v4
         with:

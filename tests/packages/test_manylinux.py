@@ -1,4 +1,4 @@
-"""The manylinux wheel with the oldest C and C++ runtimes that its tag allows, under qemu."""
+"""The manylinux wheel with the C and C++ runtimes that it was linked against, under qemu."""
 
 import os
 import re
@@ -12,18 +12,18 @@ ARCH = os.environ.get("ARCH", "x86_64")
 TOOLCHAIN = ROOT / f"build/manylinux-{ARCH}"
 TRIPLE = f"{ARCH}-conda-linux-gnu"
 SYSROOT = TOOLCHAIN / "gcc" / TRIPLE / "sysroot"
-PLATFORM = f"manylinux_2_28_{ARCH}"
 
 
 @pytest.fixture(scope="module")
 def wheel():
-    return package(f"foothill-*-py3-none-{PLATFORM}.whl")
+    return package(f"foothill-*-py3-none-manylinux_*_{ARCH}.whl")
 
 
 @pytest.fixture(scope="module")
 def tree(wheel, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    options = ["--no-index", "--only-binary=:all:", "--platform", PLATFORM, "--target", folder]
+    platform = wheel.stem.rpartition("-")[2]
+    options = ["--no-index", "--only-binary=:all:", "--platform", platform, "--target", folder]
     run(sys.executable, "-m", "pip", "install", *options, wheel)
     return folder / "libexec/foothill"
 
