@@ -27,9 +27,10 @@ fs::path source_root() {
 
 std::string percent_encoded(const std::string& path) {
   std::string text;
-  for (const unsigned char c : path) {
-    const bool is_plain = std::isalnum(c) != 0 || std::string_view("/-._~").find(c) != path.npos;
-    text += is_plain ? std::string(1, c) : fmt::format("%{:02X}", c);
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_plain = std::isalnum(byte) != 0 || std::string_view("/-._~").find(c) != path.npos;
+    text += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
   }
   return text;
 }
