@@ -11,7 +11,7 @@ from importlib import metadata
 from typing import Literal
 
 from foothill import pairs
-from foothill.tree import installed_tree
+from foothill.tree import command_path, installed_tree
 
 _active_settings: dict[str, str] | None = None
 
@@ -113,7 +113,7 @@ def _require_in_time(settings: dict[str, str]) -> None:
 
 def _environment_with(settings: dict[str, str]) -> dict[str, str]:
     """The command validates the settings, and knows which other variables to set."""
-    command = [str(installed_tree() / "bin/foothill"), "run", "--", "env", "-0"]
+    command = [command_path(), "run", "--", "env", "-0"]
     answer = subprocess.run(command, env=os.environ | settings, capture_output=True, check=False)
     if answer.returncode != 0:
         raise ActivationError(os.fsdecode(answer.stderr).strip().removeprefix("foothill: "))
@@ -138,7 +138,7 @@ def _keep_settings(runtime: ctypes.CDLL) -> None:
         runtime.foothill_keep_setting(name.encode(), os.fsencode(value))
 
 
-def _load_libraries() -> None:
+def _load_libraries() -> ctypes.CDLL:
     """The loader read LD_LIBRARY_PATH when the process began, so it has to be shown each one."""
     runtime = ctypes.CDLL(_runtime_path())
     _keep_settings(runtime)
@@ -148,6 +148,7 @@ def _load_libraries() -> None:
         # Foothill loads its plug-ins itself.
         if not library.name.startswith("libfoothill_") and (cause := load(library.name.encode())):
             raise ActivationError(f"{library} cannot be loaded: {os.fsdecode(cause)}")
+    return runtime
 
 
 class _LoadBeforeTorchNpu:
@@ -157,5 +158,4 @@ class _LoadBeforeTorchNpu:
     @staticmethod
     def find_spec(name: str, path: object = None, target: object = None) -> None:
         if name == "torch_npu._C":
-            _load_libraries()
-            ctypes.CDLL(_runtime_path()).foothill_withdraw_cuda_options()
+            _load_libraries().foothill_withdraw_cuda_options()

@@ -6,11 +6,11 @@ import sys
 from importlib import metadata
 
 from foothill import pairs
-from foothill.tree import installed_tree
+from foothill.tree import command_path
 
 
 def setup_command(*options: str) -> str:
-    foothill = "foothill" if shutil.which("foothill") else str(installed_tree() / "bin/foothill")
+    foothill = "foothill" if shutil.which("foothill") else command_path()
     return shlex.join([foothill, "setup", "--python", sys.executable, *options])
 
 
@@ -21,3 +21,8 @@ def replacing_command(torch: metadata.Distribution, version: str = pairs.DEFAULT
     conda = next(filter(shutil.which, ("micromamba", "mamba")), "conda")
     install = [conda, "install", "-p", sys.prefix, "-c", "conda-forge", f"pytorch-cpu={version}"]
     return f"{shlex.join(install)} && {setup_command()}"
+
+
+def pairing_command(torch: metadata.Distribution | None) -> str:
+    """Leads to a supported pair, and keeps this PyTorch if it can be a part of one."""
+    return replacing_command(torch) if torch and pairs.unsuitable(torch) else setup_command()

@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, field
 from importlib import metadata
 
 from foothill import pairs
-from foothill.commands import replacing_command, setup_command
-from foothill.tree import installed_tree
+from foothill.commands import pairing_command, replacing_command, setup_command
+from foothill.tree import command_path
 
 TRIAL = "import torch, torch_npu; assert (torch.ones(2).npu() * 2).tolist() == [2, 2]"
 TRIAL_SECONDS = 300
@@ -29,7 +29,7 @@ class Report:
 
 def trial_failure() -> str | None:
     """Runs one operator on the NPU. If that fails, says why, and what to do where that is known."""
-    command = [str(installed_tree() / "bin/foothill"), "run", "--", sys.executable, "-c", TRIAL]
+    command = [command_path(), "run", "--", sys.executable, "-c", TRIAL]
     variables = {name: value for name, value in os.environ.items() if name not in OUTPUT_SETTINGS}
     try:
         trial = subprocess.run(
@@ -63,10 +63,9 @@ def mismatch(torch: metadata.Distribution | None, torch_npu: metadata.Distributi
     if torch is None:
         return f"torch-npu is installed without PyTorch; run: {setup_command()}"
     if pairs.series(torch.version) != pairs.series(torch_npu.version):
-        remedy = replacing_command(torch) if pairs.unsuitable(torch) else setup_command()
         return (
             f"torch-npu {torch_npu.version} is for PyTorch {pairs.series(torch_npu.version)}, "
-            f"not {torch.version}; run: {remedy}"
+            f"not {torch.version}; run: {pairing_command(torch)}"
         )
     if pairs.known_crash(torch):
         return f"{pairs.unsuitable(torch)}; run: {replacing_command(torch)}"
@@ -78,7 +77,7 @@ def examine(tries_it: bool) -> Report:
     report = Report([("Python", f'{platform.python_version()}, "{sys.executable}"')])
     report.facts.append(("PyTorch", torch.version if torch else "not installed"))
     if torch_npu is None:
-        remedy = replacing_command(torch) if torch and pairs.unsuitable(torch) else setup_command()
+        remedy = pairing_command(torch)
         report.facts.append(("torch-npu", f"not installed; for PyTorch programs, run: {remedy}"))
         return report
 

@@ -12,3 +12,7 @@ def installed_tree() -> Path:
             if (tree / "lib64/libascendcl.so").exists():
                 return tree
     raise FileNotFoundError(f"no libraries of Foothill lie above {__file__}; install it again")
+
+
+def command_path() -> str:
+    return str(installed_tree() / "bin/foothill")
